@@ -1,0 +1,22 @@
+# One target for each folder. A layer may use only those above it here.
+gpuc_layer(base fmt::fmt Threads::Threads PRIVATE PkgConfig::xxhash)
+gpuc_layer(formats gpuc_base)
+gpuc_layer(term gpuc_base)
+
+gpuc_layer(shader gpuc_base PRIVATE sdk::shaderc)
+gpuc_embed(gpuc_shader ${PROJECT_SOURCE_DIR}/shaders embedded_shaders)
+set_property(SOURCE shader/glsl.cpp PROPERTY COMPILE_DEFINITIONS GPUC_SHADERC_ID="${GPUC_SHADERC_ID}")
+
+gpuc_layer(gpu gpuc_shader PRIVATE sdk::vulkan)
+gpuc_layer(devices gpuc_gpu)
+
+gpuc_layer(matmul gpuc_gpu gpuc_formats PRIVATE ${CMAKE_DL_LIBS})
+target_include_directories(gpuc_matmul SYSTEM PRIVATE ${openblas_INCLUDE_DIRS})
+
+gpuc_layer(commands gpuc_devices gpuc_matmul gpuc_term PRIVATE nlohmann_json::nlohmann_json)
+
+gpuc_layer(cli gpuc_commands PRIVATE CLI11::CLI11)
+set_property(SOURCE cli/run.cpp PROPERTY COMPILE_DEFINITIONS GPUC_VERSION="${PROJECT_VERSION}")
+
+add_executable(gpuc cli/main.cpp)
+target_link_libraries(gpuc PRIVATE gpuc_cli)

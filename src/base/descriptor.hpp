@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string_view>
+#include <utility>
+
+#include "base/bytes.hpp"
+
+namespace gpuc {
+
+/// Owns a POSIX file descriptor.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  /// A descriptor of our own for a stream that somebody else owns.
+  static Descriptor duplicate(int number, std::string_view name);
+
+  int get() const { return number_; }
+  int release() { return std::exchange(number_, -1); }
+  explicit operator bool() const { return number_ >= 0; }
+
+ private:
+  int number_ = -1;
+};
+
+/// If this is a pipe, asks for a larger buffer, so that bulk data takes fewer wake-ups.
+void widen_pipe(int descriptor);
+
+/// Reads what is there, waiting for at least a byte; returns 0 at the end. Copes with non-blocking descriptors.
+std::size_t read_some(int descriptor, MutableBytes into, std::string_view name);
+
+/// Writes everything or throws. Copes with non-blocking descriptors.
+void write_all(int descriptor, ByteView bytes, std::string_view name);
+
+}  // namespace gpuc

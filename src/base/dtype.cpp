@@ -1,0 +1,52 @@
+#include "base/dtype.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/checked.hpp"
+
+namespace gpuc {
+namespace {
+
+struct Traits {
+  std::string_view name;
+  std::size_t size;
+};
+
+// In the order of DType.
+constexpr std::array<Traits, 12> traits{{{"bool", 1},
+                                         {"u8", 1},
+                                         {"i8", 1},
+                                         {"u16", 2},
+                                         {"i16", 2},
+                                         {"u32", 4},
+                                         {"i32", 4},
+                                         {"u64", 8},
+                                         {"i64", 8},
+                                         {"f16", 2},
+                                         {"f32", 4},
+                                         {"f64", 8}}};
+
+}  // namespace
+
+std::size_t size_of(DType dtype) { return traits.at(static_cast<std::size_t>(dtype)).size; }
+
+std::string_view name_of(DType dtype) { return traits.at(static_cast<std::size_t>(dtype)).name; }
+
+std::size_t element_count(const Shape& shape) {
+  if (std::ranges::count(shape, 0U) > 0) return 0;
+  std::size_t count = 1;
+  for (const std::size_t length : shape) count = checked_product(count, length);
+  return count;
+}
+
+std::string format_shape(const Shape& shape) {
+  std::string text;
+  for (const std::size_t length : shape) {
+    if (!text.empty()) text += 'x';
+    text += std::to_string(length);
+  }
+  return shape.empty() ? "scalar" : text;
+}
+
+}  // namespace gpuc

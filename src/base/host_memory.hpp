@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <string_view>
+
+#include "base/bytes.hpp"
+
+namespace gpuc {
+
+/// Uninitialised bulk memory, for pixels and matrices. Large blocks sit on huge pages, since faulting in small ones
+/// takes longer than most of what is then done with them.
+class HostBuffer {
+ public:
+  HostBuffer() = default;
+  explicit HostBuffer(std::size_t size);
+
+  MutableBytes bytes() { return {data_.get(), data_ ? size_ : 0}; }
+  ByteView bytes() const { return {data_.get(), data_ ? size_ : 0}; }
+
+ private:
+  struct Free {
+    void operator()(std::uint8_t* data) const { std::free(data); }
+  };
+  std::unique_ptr<std::uint8_t, Free> data_;
+  std::size_t size_ = 0;
+};
+
+/// Throws if `size` bytes exceed this machine's memory, which is kinder than meeting the kernel's killer later.
+void require_host_memory(std::size_t size, std::string_view what);
+
+}  // namespace gpuc

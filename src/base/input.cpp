@@ -1,0 +1,97 @@
+#include "base/input.hpp"
+
+#include <algorithm>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/cancellation.hpp"
+#include "base/checked.hpp"
+#include "base/fail.hpp"
+#include "base/host_memory.hpp"
+
+namespace gpuc {
+namespace {
+
+constexpr std::size_t read_ahead = 64 * kibibyte;
+
+}  // namespace
+
+Input::Input(Descriptor descriptor, std::string name) : descriptor_(std::move(descriptor)), name_(std::move(name)) {}
+
+Input Input::open(const std::filesystem::path& path, std::string name) {
+  Descriptor descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+  if (!descriptor) fail_errno(name, "open");
+  return {std::move(descriptor), std::move(name)};
+}
+
+ByteView Input::peek(std::size_t count) {
+  if (buffered() < count) {
+    buffer_.erase(buffer_.begin(), buffer_.begin() + narrow<std::ptrdiff_t>(std::exchange(consumed_, 0)));
+    std::size_t filled = buffer_.size();
+    while (filled < count) {
+      // The buffer grows with what arrives, so a false `count` costs no memory.
+      if (filled == buffer_.size()) buffer_.resize(filled + std::max(read_ahead, std::min(filled, count - filled)));
+      const std::size_t got = fetch(MutableBytes(buffer_).subspan(filled));
+      if (got == 0) break;
+      filled += got;
+    }
+    buffer_.resize(filled);
+  }
+  return ByteView(buffer_).subspan(consumed_, std::min(count, buffered()));
+}
+
+void Input::read(MutableBytes into) {
+  const ByteView ready = peek(into.size() < read_ahead ? into.size() : std::min(into.size(), buffered()));
+  std::ranges::copy(ready, into.begin());
+  consumed_ += ready.size();
+  for (into = into.subspan(ready.size()); !into.empty();) {
+    const std::size_t got = fetch(into);
+    if (got == 0) fail("{}: the file is cut short", name_);
+    into = into.subspan(got);
+  }
+}
+
+Bytes Input::read(std::size_t count) {
+  const ByteView bytes = peek(count);
+  if (bytes.size() < count) fail("{}: the file is cut short", name_);
+  consumed_ += count;
+  return to_bytes(bytes);
+}
+
+Bytes Input::read_rest() {
+  const std::size_t expected = remaining().value_or(0);
+  require_host_memory(expected, name_ + ": the file");
+  buffer_.reserve(expected + 2 * read_ahead);
+  std::size_t size = expected + 1;
+  while (peek(size).size() == size) size *= 2;
+  return std::exchange(buffer_, {});
+}
+
+void Input::expect(std::size_t count) const {
+  const std::size_t left = remaining().value_or(count);
+  if (left < count) fail("{}: the file is cut short: expected {} more bytes, found {}", name_, count, left);
+}
+
+std::size_t Input::fetch(MutableBytes into) {
+  constexpr int patience_ms = 50;
+  pollfd request{descriptor_.get(), POLLIN, 0};
+  while (stop_.stop_possible() && poll(&request, 1, patience_ms) == 0) throw_if_cancelled(stop_);
+  return read_some(descriptor_.get(), into, name_);
+}
+
+std::optional<std::size_t> Input::remaining() const {
+  struct stat status{};
+  const off_t position = lseek(descriptor_.get(), 0, SEEK_CUR);
+  if (position < 0 || fstat(descriptor_.get(), &status) != 0) return std::nullopt;
+  if (!S_ISREG(status.st_mode) || status.st_size < position) return std::nullopt;
+  return static_cast<std::size_t>(status.st_size - position) + buffered();
+}
+
+std::string read_text_file(const std::filesystem::path& path, std::string name) {
+  return std::string(text_of(Input::open(path, std::move(name)).read_rest()));
+}
+
+}  // namespace gpuc

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "base/bytes.hpp"
+#include "base/descriptor.hpp"
+
+namespace gpuc {
+
+/// A file or pipe being read once, with look-ahead. No call waits for more bytes than it was asked for.
+class Input {
+ public:
+  /// `name` is what messages call it.
+  Input(Descriptor descriptor, std::string name);
+  static Input open(const std::filesystem::path& path, std::string name);
+
+  const std::string& name() const { return name_; }
+
+  /// Makes a read that is waiting on a pipe give up, as cancelled, soon after `stop` is requested.
+  void stop_on(std::stop_token stop) { stop_ = std::move(stop); }
+
+  /// The next `count` bytes, without consuming them; fewer only at the end. Valid until the next call.
+  ByteView peek(std::size_t count);
+  bool at_end() { return peek(1).empty(); }
+
+  /// These consume exactly as many bytes as asked, or throw that the file is cut short.
+  void read(MutableBytes into);
+  Bytes read(std::size_t count);
+
+  Bytes read_rest();
+
+  /// Throws that the file is cut short if it is known to hold fewer than `count` more bytes. Call it before making room
+  /// for a size that a header claims.
+  void expect(std::size_t count) const;
+
+ private:
+  std::size_t buffered() const { return buffer_.size() - consumed_; }
+  std::optional<std::size_t> remaining() const;
+  std::size_t fetch(MutableBytes into);
+
+  Descriptor descriptor_;
+  std::string name_;
+  std::stop_token stop_;
+  Bytes buffer_;
+  std::size_t consumed_ = 0;
+};
+
+std::string read_text_file(const std::filesystem::path& path, std::string name);
+
+}  // namespace gpuc

@@ -1,0 +1,113 @@
+#include "base/output.hpp"
+
+#include <cerrno>
+#include <optional>
+#include <random>
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "base/fail.hpp"
+
+namespace gpuc {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+// The file that writing to `path` would reach, which need not exist. There is none for /dev/stdout and its like: they
+// lead through /proc to a file that is already open, and replacing that would cut off whoever holds it.
+std::optional<fs::path> follow_links(fs::path path) {
+  while (true) {
+    std::error_code not_a_link;
+    const fs::path next = fs::read_symlink(path, not_a_link);
+    if (not_a_link) return path;
+    struct statfs system{};
+    if (statfs(folder_of(path).c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC) return std::nullopt;
+    path = folder_of(path) / next;
+  }
+}
+
+fs::path unique_sibling(const fs::path& target) {
+  std::random_device random;
+  return folder_of(target) / fmt::format(".gpuc-{:08x}{:08x}", random(), random());
+}
+
+}  // namespace
+
+Output::Output(Descriptor descriptor, std::string name) : descriptor_(std::move(descriptor)), name_(std::move(name)) {}
+
+Output::Output(Output&& other) noexcept
+    : descriptor_(std::move(other.descriptor_)),
+      name_(std::move(other.name_)),
+      target_(std::move(other.target_)),
+      draft_(std::exchange(other.draft_, {})) {}
+
+Output::~Output() {
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+Output Output::create(const fs::path& path, std::string name) {
+  Output output(Descriptor(), std::move(name));
+  struct stat old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (!exists && errno != ENOENT) fail_errno(output.name_, "write");
+
+  const std::optional<fs::path> target = follow_links(path);
+  if (!target || (exists && !S_ISREG(old.st_mode))) {
+    output.descriptor_ = Descriptor(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY));
+    if (!output.descriptor_) fail_errno(output.name_, "write");
+    return output;
+  }
+
+  if (exists && access(target->c_str(), W_OK) != 0) fail_errno(output.name_, "write");
+  output.open_draft(*target);
+  if (exists) {
+    // Only root may give a file away, but a member may still keep its group. Some file systems have neither owners nor
+    // modes, and that is no reason to fail.
+    const int draft = output.descriptor_.get();
+    [[maybe_unused]] const bool owner_kept =
+        fchown(draft, old.st_uid, old.st_gid) == 0 || fchown(draft, static_cast<uid_t>(-1), old.st_gid) == 0;
+    fchmod(draft, old.st_mode & ALLPERMS);
+  }
+  return output;
+}
+
+// A draft with no name vanishes however the process dies. Where the file system has no such thing, it is a hidden file.
+void Output::open_draft(const fs::path& target) {
+  target_ = target;
+  if (access("/proc/self/fd", X_OK) == 0) {
+    descriptor_ = Descriptor(open(folder_of(target).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE));
+    if (descriptor_) return;
+  }
+  const fs::path draft = unique_sibling(target);
+  descriptor_ = Descriptor(open(draft.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, DEFFILEMODE));
+  if (!descriptor_) fail_errno(name_, "write");
+  draft_ = draft;
+}
+
+bool Output::is_terminal() const { return isatty(descriptor_.get()) == 1; }
+
+void Output::commit() {
+  if (target_.empty()) return;
+  if (draft_.empty()) {
+    const std::string self = fmt::format("/proc/self/fd/{}", descriptor_.get());
+    const auto link_as = [&](const fs::path& path) {
+      return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    };
+    if (link_as(target_)) return;
+    const fs::path draft = unique_sibling(target_);
+    if (!link_as(draft)) fail_errno(name_, "write");
+    draft_ = draft;
+  }
+  // Network file systems report a failed write as late as this.
+  if (close(descriptor_.release()) != 0) fail_errno(name_, "write");
+  if (rename(draft_.c_str(), target_.c_str()) != 0) fail_errno(name_, "write");
+  draft_.clear();
+}
+
+}  // namespace gpuc

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "base/bytes.hpp"
+#include "base/descriptor.hpp"
+
+namespace gpuc {
+
+/// Somewhere to write a result. A regular file appears whole at commit(), or not at all; overwriting keeps its
+/// permissions and follows symbolic links. Pipes and devices are written in place.
+class Output {
+ public:
+  /// Writes straight to an open stream. `name` is what messages call it.
+  Output(Descriptor descriptor, std::string name);
+  static Output create(const std::filesystem::path& path, std::string name);
+
+  Output(Output&& other) noexcept;
+  Output& operator=(Output&&) = delete;
+  ~Output();
+
+  const std::string& name() const { return name_; }
+  bool is_terminal() const;
+
+  void write(ByteView bytes) { write_all(descriptor_.get(), bytes, name_); }
+  void write(std::string_view text) { write(bytes_of(text)); }
+  void commit();
+
+ private:
+  void open_draft(const std::filesystem::path& target);
+
+  Descriptor descriptor_;
+  std::string name_;
+  std::filesystem::path target_;  ///< Empty when writing in place.
+  std::filesystem::path draft_;   ///< Empty while the draft has no name.
+};
+
+}  // namespace gpuc
