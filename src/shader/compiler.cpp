@@ -1,0 +1,83 @@
+#include "shader/compiler.hpp"
+
+#include <algorithm>
+
+#include "base/byte_reader.hpp"
+#include "base/fail.hpp"
+
+namespace gpuc {
+namespace {
+
+// Raise this when the layout in serialise() changes.
+constexpr std::uint64_t entry_revision = 1;
+
+Digest key_of(const ShaderSource& source, const std::vector<Define>& defines) {
+  Digest key = glsl_compiler_identity().add(entry_revision);
+  key.add(source.name).add(static_cast<std::uint64_t>(source.origin)).add(source.text);
+  for (const Define& define : defines) key.add(define.name).add(define.value);
+  return key;
+}
+
+bool is_current(const Spirv& spirv) {
+  return std::ranges::all_of(spirv.dependencies, [](const Dependency& dependency) {
+    const std::optional<ShaderSource> now = resolve_include(dependency.request);
+    return now && digest_of(bytes_of(now->text)) == dependency.text;
+  });
+}
+
+Bytes serialise(const Spirv& spirv) {
+  Bytes bytes;
+  append_integer<std::uint64_t>(bytes, spirv.dependencies.size());
+  for (const auto& [request, text] : spirv.dependencies) {
+    for (const std::string* field : {&request.target, &request.from}) {
+      append_integer<std::uint64_t>(bytes, field->size());
+      append(bytes, *field);
+    }
+    append_integer(bytes, static_cast<std::uint8_t>(request.origin));
+    append_integer(bytes, text.high);
+    append_integer(bytes, text.low);
+  }
+  append(bytes, bytes_of(std::span(spirv.words)));
+  return bytes;
+}
+
+Spirv deserialise(ByteView bytes) {
+  ByteReader reader(bytes);
+  Spirv spirv;
+  spirv.dependencies.resize(reader.read<std::uint64_t>());
+  for (auto& [request, text] : spirv.dependencies) {
+    for (std::string* field : {&request.target, &request.from})
+      *field = text_of(reader.take(reader.read<std::uint64_t>()));
+    request.origin = static_cast<ShaderSource::Origin>(reader.read<std::uint8_t>());
+    text.high = reader.read<std::uint64_t>();
+    text.low = reader.read<std::uint64_t>();
+  }
+  spirv.words.resize(reader.remaining() / sizeof(std::uint32_t));
+  const MutableBytes words = mutable_bytes_of(std::span(spirv.words));
+  std::ranges::copy(reader.take(words.size()), words.begin());
+  return spirv;
+}
+
+}  // namespace
+
+std::shared_ptr<const CompiledShader> ShaderCompiler::compile(const ShaderSource& source,
+                                                              const std::vector<Define>& defines) {
+  const Digest key = key_of(source, defines);
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = compiled_.find(key); known != compiled_.end() && is_current(known->second->spirv)) {
+    return known->second;
+  }
+
+  auto shader = std::make_shared<CompiledShader>();
+  const std::optional<Bytes> stored = cache_.load(key);
+  if (stored) shader->spirv = deserialise(*stored);
+  if (!stored || !is_current(shader->spirv)) {
+    shader->spirv = profiled(profiler_, "compile GLSL", [&] { return compile_glsl(source, defines); });
+    cache_.store(key, serialise(shader->spirv));
+  }
+  shader->digest = digest_of(bytes_of(std::span(shader->spirv.words)));
+  shader->reflection = blaming(source.name, [&] { return reflect(shader->spirv.words); });
+  return compiled_[key] = std::move(shader);
+}
+
+}  // namespace gpuc

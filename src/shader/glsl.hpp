@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/hash.hpp"
+#include "shader/source.hpp"
+
+namespace gpuc {
+
+struct Define {
+  std::string name;
+  std::string value = "1";
+};
+
+/// An include that a compilation followed, and the text it found there.
+struct Dependency {
+  IncludeRequest request;
+  Digest text;
+};
+
+struct Spirv {
+  std::vector<std::uint32_t> words;
+  std::vector<Dependency> dependencies;
+};
+
+/// Runs shaderc, for Vulkan 1.2. A source without #version is taken as 460. Throws "FILE:LINE: what is wrong".
+Spirv compile_glsl(const ShaderSource& source, const std::vector<Define>& defines);
+
+/// Changes whenever compile_glsl might give other words for the same text.
+Digest glsl_compiler_identity();
+
+}  // namespace gpuc

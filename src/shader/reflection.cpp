@@ -1,0 +1,153 @@
+#include "shader/reflection.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/fail.hpp"
+#include "shader/spirv_module.hpp"
+
+namespace gpuc {
+namespace {
+
+using Declaration = SpirvModule::Declaration;
+using spv::Decoration;
+using spv::Op;
+
+std::optional<DType> scalar_of(const SpirvModule& module, std::uint32_t type_id) {
+  const Declaration* type = &module[type_id];
+  constexpr std::array containers{Op::OpTypeVector, Op::OpTypeMatrix, Op::OpTypeArray, Op::OpTypeRuntimeArray};
+  while (std::ranges::count(containers, type->op) > 0) type = &module[type->operands[0]];
+  if (type->op == Op::OpTypeBool) return DType::Bool;
+  if (type->op != Op::OpTypeInt && type->op != Op::OpTypeFloat) return std::nullopt;
+
+  const auto width = static_cast<std::size_t>(std::countr_zero(type->operands[0] / 8));
+  if (type->op == Op::OpTypeFloat) return std::array{DType::U8, DType::F16, DType::F32, DType::F64}.at(width);
+  if (type->operands[1] != 0) return std::array{DType::I8, DType::I16, DType::I32, DType::I64}.at(width);
+  return std::array{DType::U8, DType::U16, DType::U32, DType::U64}.at(width);
+}
+
+// Arrays whose length is not fixed at compile time count as empty.
+// NOLINTNEXTLINE(misc-no-recursion): types nest.
+std::uint32_t size_in_block(const SpirvModule& module, const Declaration& type,
+                            const SpirvModule::Annotations& member) {
+  switch (type.op) {
+    case Op::OpTypeInt:
+    case Op::OpTypeFloat:
+      return type.operands[0] / 8;
+    case Op::OpTypeVector:
+      return type.operands[1] * size_in_block(module, module[type.operands[0]], member);
+    case Op::OpTypeMatrix: {
+      const Declaration& vectors = member.has(Decoration::RowMajor) ? module[type.operands[0]] : type;
+      return vectors.operands[1] * member.get(Decoration::MatrixStride).value_or(0);
+    }
+    case Op::OpTypeArray: {
+      const Declaration& length = module[type.operands[1]];
+      return length.op == Op::OpConstant ? length.operands[0] * type.get(Decoration::ArrayStride).value_or(0) : 0;
+    }
+    case Op::OpTypeStruct: {
+      std::uint32_t size = 0;
+      for (const auto& [index, field] : type.members) {
+        const std::uint32_t offset = field.get(Decoration::Offset).value_or(0);
+        size = std::max(size, offset + size_in_block(module, module[type.operands[index]], field));
+      }
+      return size;
+    }
+    default:
+      return 0;
+  }
+}
+
+std::vector<BlockMember> members_of(const SpirvModule& module, const Declaration& block) {
+  std::vector<BlockMember> members;
+  members.reserve(block.members.size());
+  for (const auto& [index, field] : block.members) {
+    members.push_back(
+        {field.name, field.get(Decoration::Offset).value_or(0), scalar_of(module, block.operands[index])});
+  }
+  return members;
+}
+
+void add_buffer(Reflection& reflection, const SpirvModule& module, const Declaration& variable,
+                const Declaration& block, BufferBinding::Kind kind) {
+  if (block.op != Op::OpTypeStruct)
+    fail("'{}' is an array of buffers; give each buffer its own binding", variable.name);
+  if (variable.get(Decoration::DescriptorSet).value_or(0) != 0) fail("buffer '{}' must be in set 0", block.name);
+  const bool read_only =
+      kind == BufferBinding::Kind::Uniform || variable.has(Decoration::NonWritable) ||
+      std::ranges::all_of(block.members, [](const auto& member) { return member.second.has(Decoration::NonWritable); });
+  BufferBinding buffer{variable.get(Decoration::Binding).value_or(0),
+                       block.name,
+                       kind,
+                       !read_only,
+                       size_in_block(module, block, {}),
+                       members_of(module, block)};
+
+  const auto alias = std::ranges::find(reflection.buffers, buffer.binding, &BufferBinding::binding);
+  if (alias == reflection.buffers.end()) {
+    reflection.buffers.push_back(std::move(buffer));
+    return;
+  }
+  if (alias->kind != kind) fail("'{}' and '{}' are of different kinds but share a binding", alias->name, block.name);
+  alias->written |= buffer.written;
+  alias->fixed_size = std::max(alias->fixed_size, buffer.fixed_size);
+  alias->members.insert(alias->members.end(), buffer.members.begin(), buffer.members.end());
+}
+
+void add_variable(Reflection& reflection, const SpirvModule& module, const Declaration& variable) {
+  const Declaration& type = module[module[variable.type].operands[1]];
+  switch (static_cast<spv::StorageClass>(variable.operands[0])) {
+    case spv::StorageClass::StorageBuffer:
+      return add_buffer(reflection, module, variable, type, BufferBinding::Kind::Storage);
+    case spv::StorageClass::Uniform:
+      return add_buffer(reflection, module, variable, type, BufferBinding::Kind::Uniform);
+    case spv::StorageClass::PushConstant:
+      reflection.push_constants = members_of(module, type);
+      reflection.push_size = size_in_block(module, type, {});
+      return;
+    case spv::StorageClass::UniformConstant:
+      fail("'{}' is an image or sampler; kernels take buffers only", variable.name);
+    default:
+      return;
+  }
+}
+
+// A named constant and local_size_x_id may share an id.
+void add_constant(Reflection& reflection, const SpirvModule& module, const Declaration& constant, std::uint32_t id) {
+  const auto known = std::ranges::find(reflection.constants, id, &SpecializationConstant::id);
+  const SpecializationConstant entry{id, constant.name, scalar_of(module, constant.type).value_or(DType::U32)};
+  if (known == reflection.constants.end()) {
+    reflection.constants.push_back(entry);
+  } else if (known->name.empty()) {
+    *known = entry;
+  }
+}
+
+bool is_built_in(const Declaration& declaration, spv::BuiltIn which) {
+  return declaration.get(Decoration::BuiltIn) == static_cast<std::uint32_t>(which);
+}
+
+}  // namespace
+
+Reflection reflect(std::span<const std::uint32_t> spirv) {
+  const SpirvModule module(spirv);
+  Reflection reflection;
+  for (std::size_t axis = 0; axis < module.local_size.size(); ++axis) {
+    reflection.workgroup.at(axis).size = module.local_size[axis];
+  }
+  for (const auto& [id, declaration] : module.declarations) {
+    if (declaration.op == Op::OpVariable) add_variable(reflection, module, declaration);
+    if (const auto constant_id = declaration.get(Decoration::SpecId)) {
+      add_constant(reflection, module, declaration, *constant_id);
+    }
+    if (is_built_in(declaration, spv::BuiltIn::NumWorkgroups)) reflection.reads_workgroup_count = true;
+    if (!is_built_in(declaration, spv::BuiltIn::WorkgroupSize)) continue;
+    for (std::size_t axis = 0; axis < reflection.workgroup.size(); ++axis) {
+      const Declaration& size = module[declaration.operands.at(axis)];
+      reflection.workgroup.at(axis) = {size.operands.at(0), size.get(Decoration::SpecId)};
+    }
+  }
+  std::ranges::sort(reflection.buffers, {}, &BufferBinding::binding);
+  return reflection;
+}
+
+}  // namespace gpuc
