@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "gpu/event.hpp"
+#include "gpu/kernel.hpp"
+#include "gpu/launch.hpp"
+#include "gpu/tensor.hpp"
+
+namespace gpuc {
+namespace vk {
+struct Command;
+struct Range;
+}  // namespace vk
+
+/// Steps that go to the device together. They behave as if run in order, within a batch and from one batch to the next:
+/// barriers follow from what each step reads and writes. Desktop drivers reset a GPU that spends about two seconds on
+/// one batch, so cut long work into several.
+class Batch {
+ public:
+  Batch(Batch&&) noexcept;
+  Batch& operator=(Batch&&) noexcept;
+  ~Batch();
+
+  /// `tensors` go to the kernel's buffers in order of their binding numbers.
+  Batch& dispatch(const Kernel& kernel, const std::vector<Tensor>& tensors, const Launch& launch);
+
+  /// Source and target must be of one size in bytes.
+  Batch& copy(const Tensor& from, const Tensor& to);
+  Batch& upload(const Staging& from, const Tensor& to);
+  Batch& download(const Tensor& from, const Staging& to);
+
+  /// Sets every 32-bit word.
+  Batch& fill(const Tensor& tensor, std::uint32_t word);
+
+  /// Has the Event report each step's device time. The steps then never overlap.
+  Batch& timed();
+
+  /// Starts the work without waiting for it. A batch may be submitted again.
+  Event submit() const;
+
+ private:
+  friend class Context;
+  friend class Tensor;
+
+  explicit Batch(std::shared_ptr<vk::Engine> engine);
+  vk::Range range_of(const Tensor& tensor) const;
+  Batch& add_copy(std::string name, vk::Range from, vk::Range to);
+
+  std::shared_ptr<vk::Engine> engine_;
+  std::vector<vk::Command> commands_;
+  bool timed_ = false;
+};
+
+}  // namespace gpuc

@@ -1,0 +1,31 @@
+#include "gpu/context.hpp"
+
+#include "gpu/vk/engine.hpp"
+
+namespace gpuc {
+
+Context::Context(const ContextOptions& options) : engine_(std::make_shared<vk::Engine>(options)) {}
+
+const DeviceInfo& Context::info() const { return engine_->info(); }
+
+std::size_t Context::memory_budget() const { return engine_->memory_budget(); }
+
+Tensor Context::tensor(DType dtype, Shape shape) const { return {engine_, dtype, std::move(shape)}; }
+
+Staging Context::staging(std::size_t bytes) const { return {*engine_, bytes}; }
+
+Kernel Context::compile(const ShaderSource& source, const KernelOptions& options) const {
+  return Kernel(engine_->pipeline(source, options));
+}
+
+Kernel Context::compile(std::string_view glsl, const KernelOptions& options) const {
+  return compile(ShaderSource{"kernel", std::string(glsl)}, options);
+}
+
+Batch Context::batch() const { return Batch(engine_); }
+
+Event Context::dispatch(const Kernel& kernel, const std::vector<Tensor>& tensors, const Launch& launch) const {
+  return batch().dispatch(kernel, tensors, launch).submit();
+}
+
+}  // namespace gpuc

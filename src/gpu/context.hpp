@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <ranges>
+#include <string_view>
+
+#include "gpu/batch.hpp"
+#include "gpu/context_options.hpp"
+
+namespace gpuc {
+
+/// An open device. Copies share it, and it closes when the last of them and of its tensors, kernels and events is gone.
+/// Any thread may call it. Everything here reports failure by throwing Error; once the device is lost, it stays lost.
+///
+///     gpuc::Context gpu;
+///     auto x = gpu.upload(values);
+///     auto y = gpu.tensor<float>(x.shape());
+///     gpu.dispatch(gpu.compile(source), {x, y}, {.threads = x.size()});
+///     std::vector<float> result = y.download<float>();
+class Context {
+ public:
+  explicit Context(const ContextOptions& options = {});
+
+  const DeviceInfo& info() const;
+
+  /// The bytes of device memory that a job should plan to stay within.
+  std::size_t memory_budget() const;
+
+  /// The contents are undefined until written.
+  Tensor tensor(DType dtype, Shape shape) const;
+
+  template <class T>
+  Tensor tensor(Shape shape) const {
+    return tensor(dtype_of<T>(), std::move(shape));
+  }
+
+  template <std::ranges::contiguous_range Values>
+  Tensor upload(const Values& values, Shape shape) const {
+    Tensor result = tensor<std::ranges::range_value_t<Values>>(std::move(shape));
+    result.write(bytes_of(std::span(values)));
+    return result;
+  }
+
+  template <std::ranges::contiguous_range Values>
+  Tensor upload(const Values& values) const {
+    return upload(values, {std::ranges::size(values)});
+  }
+
+  Staging staging(std::size_t bytes) const;
+
+  /// Compiling the same thing again is cheap.
+  Kernel compile(const ShaderSource& source, const KernelOptions& options = {}) const;
+  Kernel compile(std::string_view glsl, const KernelOptions& options = {}) const;
+
+  Batch batch() const;
+
+  /// A batch of one step, submitted.
+  Event dispatch(const Kernel& kernel, const std::vector<Tensor>& tensors, const Launch& launch) const;
+
+ private:
+  std::shared_ptr<vk::Engine> engine_;
+};
+
+}  // namespace gpuc

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "base/profiler.hpp"
+#include "gpu/device_choice.hpp"
+
+namespace gpuc {
+
+/// Receives each message of the validation layer, on any thread, until the device is closed. It must not throw.
+using ValidationSink = std::function<void(std::string_view)>;
+
+struct ContextOptions {
+  DeviceChoice device = BestDevice{};
+  std::filesystem::path cache_folder = {};     ///< For SPIR-V and pipelines. Empty keeps nothing on disk.
+  std::optional<std::size_t> max_memory = {};  ///< A cap on device memory, in bytes.
+  std::shared_ptr<Profiler> profiler = {};     ///< Told of every compilation, transfer and kernel.
+  ValidationSink validation = {};              ///< Turns on the validation layer, with its synchronisation checks.
+  /// Treats the device as the least that Vulkan allows: the smallest limits, and no timestamps. What runs so runs
+  /// anywhere.
+  bool minimal_device = false;
+};
+
+}  // namespace gpuc

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpuc {
+
+/// Best first.
+enum class DeviceType { Discrete, Integrated, Virtual, Software };
+
+std::string_view name_of(DeviceType type);
+
+/// The defaults are the least that Vulkan promises.
+struct DeviceLimits {
+  std::size_t buffer_range = std::size_t{1} << 27;  ///< Bytes that one binding can cover.
+  std::size_t uniform_range = 16384;
+  std::size_t offset_alignment = 256;  ///< A bound slice starts at a multiple of this.
+  std::array<std::uint32_t, 3> workgroup_count{65535, 65535, 65535};
+  std::array<std::uint32_t, 3> workgroup_size{128, 128, 64};
+  std::uint32_t invocations = 128;  ///< In one workgroup.
+  std::uint32_t shared_memory = 16384;
+  std::uint32_t push_constants = 128;
+};
+
+/// Some lavapipe versions silently end loops after this many trips, counted over a whole invocation. Every built-in
+/// kernel stays below it, on every device.
+constexpr std::size_t max_loop_trips = 65535;
+
+/// A cooperative-matrix product of f16 operands, m x k by k x n, summed in f32.
+struct FragmentShape {
+  std::uint32_t m = 0;
+  std::uint32_t n = 0;
+  std::uint32_t k = 0;
+};
+
+struct DeviceInfo {
+  static constexpr std::uint32_t nvidia = 0x10de;
+
+  std::size_t index = 0;
+  std::string name;
+  DeviceType type = DeviceType::Software;
+  std::uint32_t vendor_id = 0;
+  std::string driver;
+  std::string api_version;
+  std::size_t memory = 0;
+  std::uint32_t subgroup_size = 0;
+  bool fp16 = false;
+  bool fp64 = false;
+  bool int8 = false;
+  bool timestamps = false;  ///< Without them, device time is taken on the host's clock.
+  std::optional<FragmentShape> tensor_cores;
+  std::string why_no_tensor_cores;
+  std::string why_unusable;  ///< Empty if gpuc can open it.
+  DeviceLimits limits;
+};
+
+/// Every Vulkan device, in the loader's order. Empty when there is no driver.
+std::vector<DeviceInfo> list_devices();
+
+}  // namespace gpuc

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace gpuc {
+namespace vk {
+class Engine;
+struct Submission;
+}  // namespace vk
+
+struct Timing {
+  std::string name;
+  double ms = 0;
+};
+
+/// Submitted work. Dropping it neither waits nor cancels.
+class Event {
+ public:
+  bool done() const;
+  void wait() const;
+
+  /// These wait, and give device time. They throw unless the batch was timed.
+  const std::vector<Timing>& timings() const;
+  double device_ms() const;
+
+ private:
+  friend class Batch;
+
+  Event(std::shared_ptr<vk::Engine> engine, std::shared_ptr<const vk::Submission> submission)
+      : engine_(std::move(engine)), submission_(std::move(submission)) {}
+
+  std::shared_ptr<vk::Engine> engine_;
+  std::shared_ptr<const vk::Submission> submission_;
+};
+
+}  // namespace gpuc

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "shader/glsl.hpp"
+#include "shader/reflection.hpp"
+
+namespace gpuc {
+namespace vk {
+struct Pipeline;
+}
+
+/// A value for a specialisation constant, by its name in the shader. The type must be the one declared there.
+struct Constant {
+  std::string name;
+  std::variant<bool, std::int32_t, std::uint32_t, float> value;
+};
+
+struct KernelOptions {
+  std::vector<Define> defines;
+  std::vector<Constant> constants;
+  /// Guarantees that every subgroup is full and of DeviceInfo::subgroup_size. Cooperative matrices need this.
+  bool whole_subgroups = false;
+};
+
+/// A compute shader, ready to run on one Context. Cheap to copy. Buffers are bound when it is dispatched.
+class Kernel {
+ public:
+  const std::string& name() const;
+  const Reflection& reflection() const;
+  std::array<std::uint32_t, 3> workgroup_size() const;
+
+ private:
+  friend class Batch;
+  friend class Context;
+
+  explicit Kernel(std::shared_ptr<const vk::Pipeline> pipeline) : pipeline_(std::move(pipeline)) {}
+
+  std::shared_ptr<const vk::Pipeline> pipeline_;
+};
+
+}  // namespace gpuc

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <type_traits>
+
+#include "base/bytes.hpp"
+
+namespace gpuc {
+
+struct Extent {
+  Extent(std::size_t x, std::size_t y = 1, std::size_t z = 1) : axes{x, y, z} {}
+  std::array<std::size_t, 3> axes;
+};
+
+/// A copy of a structure laid out like the kernel's push-constant block.
+class PushConstants {
+ public:
+  static constexpr std::size_t max_size = 128;  ///< All that Vulkan promises.
+
+  PushConstants() = default;
+
+  template <class Block>
+    requires std::is_trivially_copyable_v<Block> && (sizeof(Block) <= max_size) && (sizeof(Block) % 4 == 0)
+  PushConstants(const Block& block) : size_(sizeof block) {
+    std::memcpy(bytes_.data(), &block, sizeof block);
+  }
+
+  ByteView bytes() const { return {bytes_.data(), size_}; }
+
+ private:
+  std::array<std::uint8_t, max_size> bytes_{};
+  std::size_t size_ = 0;
+};
+
+/// How much of a kernel to run: give either `threads` or `groups`.
+///
+/// A grid may exceed the device's workgroup count along x or y, provided it is one workgroup deep. The kernel sees the
+/// ids that it would on a larger device, and each workgroup runs once.
+struct Launch {
+  std::optional<Extent> threads = {};  ///< Rounded up to whole workgroups, so the kernel must check its bounds.
+  std::optional<Extent> groups = {};
+  PushConstants push = {};
+};
+
+}  // namespace gpuc

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+
+#include "gpu/vk/device.hpp"
+
+namespace gpuc::vk {
+
+enum class Memory {
+  Device,  ///< Where kernels work.
+  Host,    ///< Mapped, and cached if possible: reading uncached memory back is many times slower.
+};
+
+/// A buffer with an allocation of its own.
+struct Buffer {
+  Buffer(std::shared_ptr<const Device> owner, Memory where, std::size_t bytes);
+
+  /// Where host memory is not coherent, these pass the host's writes to the device, and the device's to the host.
+  void flush() const;
+  void invalidate() const;
+
+  std::shared_ptr<const Device> device;
+  Memory memory;
+  std::size_t capacity;
+  Handle<VkDeviceMemory, vkFreeMemory> allocation;
+  Handle<VkBuffer, vkDestroyBuffer> handle;
+  std::uint8_t* mapped = nullptr;
+  bool coherent = true;
+
+  // Kept by Hazards, under the queue's lock.
+  std::uint64_t read_in_epoch = 0;
+  std::uint64_t written_in_epoch = 0;
+};
+
+}  // namespace gpuc::vk

@@ -1,0 +1,75 @@
+#include "gpu/vk/buffer_pool.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/checked.hpp"
+#include "base/fail.hpp"
+#include "base/text.hpp"
+
+namespace gpuc::vk {
+namespace {
+
+constexpr std::size_t max_idle_buffers = 256;
+
+// Eight sizes to each doubling: near sizes share buffers, and at most an eighth is wasted.
+std::size_t size_class(std::size_t size) {
+  constexpr std::size_t smallest = 256;
+  return round_up(std::max(size, smallest), std::max(smallest, std::bit_floor(size) / 8));
+}
+
+}  // namespace
+
+BufferPool::BufferPool(std::shared_ptr<const Device> device, std::size_t device_cap)
+    : device_(std::move(device)), device_cap_(device_cap) {}
+
+std::shared_ptr<Buffer> BufferPool::acquire(Memory memory, std::size_t size) {
+  const std::size_t largest = round_down(std::min(device_->physical().max_allocation, device_->info().memory), 256);
+  if (size > largest) {
+    fail("cannot allocate {}: this device's largest buffer is {}", format_size(size), format_size(largest));
+  }
+  return {take(memory, std::min(size_class(size), largest)).release(),
+          [pool = shared_from_this()](Buffer* buffer) { pool->give_back(std::unique_ptr<Buffer>(buffer)); }};
+}
+
+void BufferPool::free_idle() {
+  const std::scoped_lock lock(mutex_);
+  while (!idle_.empty()) free_oldest();
+}
+
+std::unique_ptr<Buffer> BufferPool::take(Memory memory, std::size_t capacity) {
+  const std::scoped_lock lock(mutex_);
+  const auto idle =
+      std::ranges::find_if(idle_, [&](const auto& b) { return b->memory == memory && b->capacity == capacity; });
+  if (idle != idle_.end()) {
+    std::unique_ptr<Buffer> buffer = std::move(*idle);
+    idle_.erase(idle);
+    idle_bytes_ -= capacity;
+    return buffer;
+  }
+  const std::size_t charge = memory == Memory::Device ? capacity : 0;
+  while (device_bytes_ + charge > device_cap_ && !idle_.empty()) free_oldest();
+  if (device_bytes_ + charge > device_cap_) {
+    throw OutOfMemory(fmt::format("cannot allocate {} of device memory: {} is in use, and the limit is {}",
+                                  format_size(capacity), format_size(device_bytes_), format_size(device_cap_)));
+  }
+  auto buffer = std::make_unique<Buffer>(device_, memory, capacity);
+  device_bytes_ += charge;
+  return buffer;
+}
+
+void BufferPool::give_back(std::unique_ptr<Buffer> buffer) {
+  const std::scoped_lock lock(mutex_);
+  idle_bytes_ += buffer->capacity;
+  idle_.push_front(std::move(buffer));
+  while (idle_.size() > max_idle_buffers || idle_bytes_ > device_->info().memory / 4) free_oldest();
+}
+
+void BufferPool::free_oldest() {
+  const Buffer& oldest = *idle_.back();
+  idle_bytes_ -= oldest.capacity;
+  if (oldest.memory == Memory::Device) device_bytes_ -= oldest.capacity;
+  idle_.pop_back();
+}
+
+}  // namespace gpuc::vk

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <mutex>
+
+#include "gpu/vk/buffer.hpp"
+
+namespace gpuc::vk {
+
+/// Lends buffers and takes them back, since drivers allocate slowly. Thread-safe; must be owned by a shared_ptr.
+class BufferPool : public std::enable_shared_from_this<BufferPool> {
+ public:
+  /// Lent and idle device buffers together never exceed `device_cap` bytes.
+  BufferPool(std::shared_ptr<const Device> device, std::size_t device_cap);
+
+  /// A buffer of at least `size` bytes, in whole words. It comes back when its last owner lets go. Throws OutOfMemory.
+  std::shared_ptr<Buffer> acquire(Memory memory, std::size_t size);
+
+  void free_idle();
+
+ private:
+  std::unique_ptr<Buffer> take(Memory memory, std::size_t capacity);
+  void give_back(std::unique_ptr<Buffer> buffer);
+  void free_oldest();
+
+  std::shared_ptr<const Device> device_;
+  std::size_t device_cap_;
+  std::mutex mutex_;
+  std::list<std::unique_ptr<Buffer>> idle_;  ///< Most recently used first.
+  std::size_t idle_bytes_ = 0;
+  std::size_t device_bytes_ = 0;
+};
+
+}  // namespace gpuc::vk

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "gpu/context_options.hpp"
+#include "gpu/vk/instance.hpp"
+
+namespace gpuc::vk {
+
+/// The chosen device, opened. Every Vulkan object keeps a share in it, so it is the last to go.
+class Device {
+ public:
+  explicit Device(const ContextOptions& options);
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device();
+
+  VkDevice handle() const { return handle_; }
+  const PhysicalDevice& physical() const { return physical_; }
+  const DeviceInfo& info() const { return physical_.info; }
+
+ private:
+  Instance instance_;
+  PhysicalDevice physical_;
+  VkDevice handle_ = VK_NULL_HANDLE;
+};
+
+}  // namespace gpuc::vk

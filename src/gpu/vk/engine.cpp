@@ -1,0 +1,47 @@
+#include "gpu/vk/engine.hpp"
+
+#include "base/fail.hpp"
+
+namespace gpuc::vk {
+
+Engine::Engine(const ContextOptions& options)
+    : profiler_(options.profiler),
+      device_(profiled(profiler(), "start-up", [&] { return std::make_shared<const Device>(options); })),
+      memory_cap_(std::min(options.max_memory.value_or(info().memory), info().memory)),
+      pool_(std::make_shared<BufferPool>(device_, memory_cap_)),
+      cache_(options.cache_folder),
+      compiler_(cache_, profiler()),
+      queue_(device_, profiler()) {}
+
+// Half the card leaves room for other programs; three quarters of the cap, for the pool's rounding.
+std::size_t Engine::memory_budget() const { return std::min(info().memory / 2, memory_cap_ / 4 * 3); }
+
+std::shared_ptr<Buffer> Engine::allocate(Memory memory, std::size_t size) {
+  try {
+    return pool_->acquire(memory, size);
+  } catch (const OutOfMemory&) {
+    // Unfinished work may be all that holds some buffers.
+    queue_.wait_all();
+    pool_->free_idle();
+    return pool_->acquire(memory, size);
+  }
+}
+
+std::shared_ptr<const Pipeline> Engine::pipeline(const ShaderSource& source, const KernelOptions& options) {
+  std::shared_ptr<const CompiledShader> shader = compiler_.compile(source, options.defines);
+  return blaming(source.name, [&] {
+    const Specialization specialization(shader->reflection, options.constants);
+    Digest key = shader->digest;
+    key.add(source.name).add(options.whole_subgroups ? 1 : 0);
+    key.add(bytes_of(std::span(specialization.entries))).add(bytes_of(std::span(specialization.words)));
+
+    const std::scoped_lock lock(pipelines_mutex_);
+    if (const auto known = pipelines_.find(key); known != pipelines_.end()) return known->second;
+    const ProfiledStage stage(profiler(), "compile pipeline");
+    auto pipeline = std::make_shared<Pipeline>(Pipeline{device_, source, options, shader});
+    pipeline->build(specialization, cache_, key);
+    return pipelines_[key] = std::move(pipeline);
+  });
+}
+
+}  // namespace gpuc::vk

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "gpu/vk/buffer_pool.hpp"
+#include "gpu/vk/queue.hpp"
+
+namespace gpuc::vk {
+
+/// What stands behind a Context: the device with its queue, memory and pipelines.
+class Engine {
+ public:
+  explicit Engine(const ContextOptions& options);
+
+  const DeviceInfo& info() const { return device_->info(); }
+  std::size_t memory_budget() const;
+  Profiler* profiler() const { return profiler_.get(); }
+  Queue& queue() { return queue_; }
+
+  std::shared_ptr<Buffer> allocate(Memory memory, std::size_t size);
+  std::shared_ptr<const Pipeline> pipeline(const ShaderSource& source, const KernelOptions& options);
+
+  template <class Resource>
+  bool owns(const Resource& resource) const {
+    return resource.device == device_;
+  }
+
+ private:
+  std::shared_ptr<Profiler> profiler_;
+  std::shared_ptr<const Device> device_;
+  std::size_t memory_cap_;
+  std::shared_ptr<BufferPool> pool_;
+  DiskCache cache_;
+  ShaderCompiler compiler_;
+  std::mutex pipelines_mutex_;
+  std::map<Digest, std::shared_ptr<const Pipeline>> pipelines_;
+  Queue queue_;  ///< Last, so that it has drained before the rest is destroyed.
+};
+
+}  // namespace gpuc::vk

@@ -1,0 +1,175 @@
+#include "gpu/vk/physical_device.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include <fmt/core.h>
+
+#include "base/checked.hpp"
+
+namespace gpuc::vk {
+namespace {
+
+constexpr const char* cooperative_matrix = "VK_KHR_cooperative_matrix";
+
+DeviceType type_of(VkPhysicalDeviceType type) {
+  if (type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU) return DeviceType::Discrete;
+  if (type == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU) return DeviceType::Integrated;
+  return type == VK_PHYSICAL_DEVICE_TYPE_CPU ? DeviceType::Software : DeviceType::Virtual;
+}
+
+DeviceLimits limits_of(const VkPhysicalDeviceLimits& limits, std::size_t max_allocation) {
+  return {
+      .buffer_range = round_down(std::min<std::size_t>(limits.maxStorageBufferRange, max_allocation), 256),
+      .uniform_range = limits.maxUniformBufferRange,
+      .offset_alignment = std::max(limits.minStorageBufferOffsetAlignment, limits.minUniformBufferOffsetAlignment),
+      .workgroup_count = std::to_array(limits.maxComputeWorkGroupCount),
+      .workgroup_size = std::to_array(limits.maxComputeWorkGroupSize),
+      .invocations = limits.maxComputeWorkGroupInvocations,
+      .shared_memory = limits.maxComputeSharedMemorySize,
+      .push_constants = limits.maxPushConstantsSize,
+  };
+}
+
+void read_properties(PhysicalDevice& device) {
+  VkPhysicalDeviceVulkan11Properties v11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};
+  VkPhysicalDeviceVulkan12Properties v12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES, &v11};
+  VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &v12};
+  vkGetPhysicalDeviceProperties2(device.handle, &all);
+  device.max_allocation = v11.maxMemoryAllocationSize;
+  device.info.driver = fmt::format("{} {}", v12.driverName, v12.driverInfo);
+  device.info.subgroup_size = v11.subgroupSize;
+  device.info.limits = limits_of(device.properties.limits, device.max_allocation);
+
+  vkGetPhysicalDeviceMemoryProperties(device.handle, &device.memory);
+  for (const VkMemoryHeap& heap : std::span(device.memory.memoryHeaps, device.memory.memoryHeapCount)) {
+    if (heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
+      device.info.memory = std::max<std::size_t>(device.info.memory, heap.size);
+  }
+}
+
+bool find_queue(PhysicalDevice& device) {
+  const auto families = enumerate<VkQueueFamilyProperties>([&](auto* count, VkQueueFamilyProperties* items) {
+    vkGetPhysicalDeviceQueueFamilyProperties(device.handle, count, items);
+  });
+  const auto family = std::ranges::find_if(families, [](const auto& f) { return f.queueFlags & VK_QUEUE_COMPUTE_BIT; });
+  if (family == families.end()) return false;
+  device.queue_family = narrow<std::uint32_t>(family - families.begin());
+  device.timestamp_bits = family->timestampValidBits;
+  device.info.timestamps = device.timestamp_bits > 0 && device.properties.limits.timestampPeriod > 0;
+  return true;
+}
+
+// Only what shaders can use is turned on: other features, such as robust access, may cost speed.
+Features useful_features(VkPhysicalDevice handle) {
+  const auto available = enumerate<VkExtensionProperties>([&](auto* count, VkExtensionProperties* items) {
+    vkEnumerateDeviceExtensionProperties(handle, nullptr, count, items);
+  });
+  Features offered;
+  for (const char* name : {VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, "VK_KHR_portability_subset",
+#ifdef VK_KHR_cooperative_matrix
+                           cooperative_matrix
+#endif
+       }) {
+    const auto is_it = [&](const auto& extension) { return std::string_view(name) == extension.extensionName; };
+    if (std::ranges::any_of(available, is_it)) offered.extensions.push_back(name);
+  }
+  vkGetPhysicalDeviceFeatures2(handle, offered.link());
+
+  Features wanted = offered;
+  const VkPhysicalDeviceFeatures& core = offered.core.features;
+  wanted.core.features = {
+      .shaderFloat64 = core.shaderFloat64, .shaderInt64 = core.shaderInt64, .shaderInt16 = core.shaderInt16};
+  wanted.v11 = {.sType = offered.v11.sType, .storageBuffer16BitAccess = offered.v11.storageBuffer16BitAccess};
+  wanted.v12 = {
+      .sType = offered.v12.sType,
+      .storageBuffer8BitAccess = offered.v12.storageBuffer8BitAccess,
+      .shaderFloat16 = offered.v12.shaderFloat16,
+      .shaderInt8 = offered.v12.shaderInt8,
+      .scalarBlockLayout = offered.v12.scalarBlockLayout,
+      .shaderSubgroupExtendedTypes = offered.v12.shaderSubgroupExtendedTypes,
+      .timelineSemaphore = offered.v12.timelineSemaphore,
+      .vulkanMemoryModel = offered.v12.vulkanMemoryModel,
+      .vulkanMemoryModelDeviceScope = offered.v12.vulkanMemoryModelDeviceScope,
+  };
+#ifdef VK_KHR_cooperative_matrix
+  wanted.matrices.cooperativeMatrixRobustBufferAccess = VK_FALSE;
+#endif
+  return wanted;
+}
+
+void find_tensor_cores([[maybe_unused]] VkInstance instance, PhysicalDevice& device) {
+  DeviceInfo& info = device.info;
+#ifdef VK_KHR_cooperative_matrix
+  const Features& features = device.features;
+  if (!features.matrices.cooperativeMatrix) {
+    info.why_no_tensor_cores = fmt::format("the driver lacks {}", cooperative_matrix);
+    return;
+  }
+  if (!info.fp16 || !features.v12.vulkanMemoryModel || !features.subgroups.computeFullSubgroups) {
+    info.why_no_tensor_cores = "the driver lacks fp16, the Vulkan memory model or full subgroups";
+    return;
+  }
+  const auto query = reinterpret_cast<PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR>(
+      vkGetInstanceProcAddr(instance, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR"));
+  const auto shapes = enumerate<VkCooperativeMatrixPropertiesKHR>(
+      [&](auto* count, VkCooperativeMatrixPropertiesKHR* items) { query(device.handle, count, items); },
+      {VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR});
+  std::uint32_t largest = 0;
+  for (const auto& shape : shapes) {
+    const bool fits = shape.scope == VK_SCOPE_SUBGROUP_KHR && shape.AType == VK_COMPONENT_TYPE_FLOAT16_KHR &&
+                      shape.BType == VK_COMPONENT_TYPE_FLOAT16_KHR && shape.CType == VK_COMPONENT_TYPE_FLOAT32_KHR &&
+                      shape.ResultType == VK_COMPONENT_TYPE_FLOAT32_KHR && !shape.saturatingAccumulation;
+    if (!fits || shape.MSize * shape.NSize * shape.KSize <= largest) continue;
+    largest = shape.MSize * shape.NSize * shape.KSize;
+    info.tensor_cores = {shape.MSize, shape.NSize, shape.KSize};
+  }
+  if (!info.tensor_cores) info.why_no_tensor_cores = "the driver has no f16 product that sums in f32";
+#else
+  info.why_no_tensor_cores =
+      fmt::format("gpuc was built with a Vulkan SDK (1.3.{}) that predates {}", VK_HEADER_VERSION, cooperative_matrix);
+#endif
+}
+
+}  // namespace
+
+VkPhysicalDeviceFeatures2* Features::link() {
+  core.pNext = nullptr;
+  chain(core, v11);
+  chain(core, v12);
+  if (has(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) chain(core, subgroups);
+#ifdef VK_KHR_cooperative_matrix
+  if (has(cooperative_matrix)) chain(core, matrices);
+#endif
+  return &core;
+}
+
+bool Features::has(std::string_view extension) const { return std::ranges::count(extensions, extension) > 0; }
+
+PhysicalDevice inspect(VkInstance instance, VkPhysicalDevice handle, std::size_t index) {
+  PhysicalDevice device{.handle = handle};
+  vkGetPhysicalDeviceProperties(handle, &device.properties);
+  const std::uint32_t version = device.properties.apiVersion;
+  DeviceInfo& info = device.info;
+  info.index = index;
+  info.name = device.properties.deviceName;
+  info.type = type_of(device.properties.deviceType);
+  info.vendor_id = device.properties.vendorID;
+  info.api_version = fmt::format("{}.{}.{}", VK_API_VERSION_MAJOR(version), VK_API_VERSION_MINOR(version),
+                                 VK_API_VERSION_PATCH(version));
+  if (version < VK_API_VERSION_1_2) {
+    info.why_unusable =
+        fmt::format("its driver offers Vulkan {}, and gpuc needs 1.2; update the driver", info.api_version);
+    return device;
+  }
+  read_properties(device);
+  if (!find_queue(device)) info.why_unusable = "it has no compute queue";
+  device.features = useful_features(handle);
+  info.fp16 = device.features.v12.shaderFloat16 && device.features.v11.storageBuffer16BitAccess;
+  info.fp64 = device.features.core.features.shaderFloat64;
+  info.int8 = device.features.v12.shaderInt8 && device.features.v12.storageBuffer8BitAccess;
+  find_tensor_cores(instance, device);
+  return device;
+}
+
+}  // namespace gpuc::vk

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "gpu/device_info.hpp"
+#include "gpu/vk/api.hpp"
+
+namespace gpuc::vk {
+
+/// The feature structures that gpuc cares about, and the extensions that they come with.
+struct Features {
+  /// Chains the structures of the listed extensions. The result is valid until this object moves.
+  VkPhysicalDeviceFeatures2* link();
+  bool has(std::string_view extension) const;
+
+  std::vector<const char*> extensions;
+  VkPhysicalDeviceFeatures2 core{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+  VkPhysicalDeviceVulkan11Features v11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
+  VkPhysicalDeviceVulkan12Features v12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+  VkPhysicalDeviceSubgroupSizeControlFeatures subgroups{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES};
+#ifdef VK_KHR_cooperative_matrix
+  VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
+#endif
+};
+
+/// What is known of a device before it is opened.
+struct PhysicalDevice {
+  VkPhysicalDevice handle = VK_NULL_HANDLE;
+  DeviceInfo info;
+  VkPhysicalDeviceProperties properties{};
+  VkPhysicalDeviceMemoryProperties memory{};
+  Features features;  ///< Those to enable.
+  std::size_t max_allocation = 0;
+  std::uint32_t queue_family = 0;
+  std::uint32_t timestamp_bits = 0;
+};
+
+PhysicalDevice inspect(VkInstance instance, VkPhysicalDevice handle, std::size_t index);
+
+}  // namespace gpuc::vk

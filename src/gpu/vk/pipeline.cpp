@@ -1,0 +1,92 @@
+#include "gpu/vk/pipeline.hpp"
+
+#include "base/checked.hpp"
+#include "base/fail.hpp"
+#include "gpu/launch.hpp"
+#include "gpu/vk/pipeline_cache.hpp"
+
+namespace gpuc::vk {
+namespace {
+
+void check_limits(const Pipeline& pipeline) {
+  const DeviceInfo& info = pipeline.device->info();
+  const auto [x, y, z] = pipeline.workgroup_size;
+  const auto [max_x, max_y, max_z] = info.limits.workgroup_size;
+  const std::size_t invocations = checked_product(x, y, z);
+  if (invocations == 0 || invocations > info.limits.invocations || x > max_x || y > max_y || z > max_z) {
+    fail("the workgroup is {}x{}x{}; this device allows {}x{}x{}, and {} invocations in all", x, y, z, max_x, max_y,
+         max_z, info.limits.invocations);
+  }
+  const Reflection& reflection = pipeline.shader->reflection;
+  if (reflection.push_size > PushConstants::max_size) {
+    fail("the push constants take {} bytes, and the limit is {}", reflection.push_size, PushConstants::max_size);
+  }
+  const std::uint32_t max_buffers = pipeline.device->physical().properties.limits.maxPerStageDescriptorStorageBuffers;
+  if (reflection.buffers.size() > max_buffers) {
+    fail("has {} buffers; this device allows {}", reflection.buffers.size(), max_buffers);
+  }
+  if (!pipeline.options.whole_subgroups) return;
+  if (!pipeline.device->physical().features.subgroups.computeFullSubgroups)
+    fail("this device cannot promise whole subgroups");
+  if (x % info.subgroup_size != 0) fail("the workgroup is {} wide, not whole subgroups of {}", x, info.subgroup_size);
+}
+
+void create_layout(Pipeline& pipeline) {
+  const Reflection& reflection = pipeline.shader->reflection;
+  std::vector<VkDescriptorSetLayoutBinding> bindings;
+  bindings.reserve(reflection.buffers.size());
+  for (const BufferBinding& buffer : reflection.buffers) {
+    bindings.push_back({buffer.binding, descriptor_type(buffer), 1, VK_SHADER_STAGE_COMPUTE_BIT});
+  }
+  const VkDescriptorSetLayoutCreateInfo set{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                            .bindingCount = narrow<std::uint32_t>(bindings.size()),
+                                            .pBindings = bindings.data()};
+  pipeline.set_layout = {pipeline.device->handle(), vkCreateDescriptorSetLayout, set, "create a pipeline"};
+
+  const VkPushConstantRange push{VK_SHADER_STAGE_COMPUTE_BIT, 0, PushConstants::max_size};
+  const VkPipelineLayoutCreateInfo layout{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                          .setLayoutCount = 1,
+                                          .pSetLayouts = pipeline.set_layout.address(),
+                                          .pushConstantRangeCount = reflection.push_size > 0 ? 1U : 0U,
+                                          .pPushConstantRanges = &push};
+  pipeline.layout = {pipeline.device->handle(), vkCreatePipelineLayout, layout, "create a pipeline"};
+}
+
+}  // namespace
+
+void Pipeline::build(const Specialization& specialization, const DiskCache& cache, const Digest& key) {
+  workgroup_size = specialization.workgroup_size;
+  check_limits(*this);
+  create_layout(*this);
+
+  const std::span<const std::uint32_t> words = shader->spirv.words;
+  const VkShaderModuleCreateInfo code{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, words.size_bytes(),
+                                      words.data()};
+  const Handle<VkShaderModule, vkDestroyShaderModule> module(device->handle(), vkCreateShaderModule, code,
+                                                             "load a shader");
+  const VkSpecializationInfo constants = specialization.info();
+  // Without the flag that allows a varying size, subgroups have the device's reported size.
+  const VkPipelineShaderStageCreateFlags full = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+  const VkComputePipelineCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
+      .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .flags = options.whole_subgroups ? full : 0,
+                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                .module = module.get(),
+                .pName = "main",
+                .pSpecializationInfo = &constants},
+      .layout = layout.get(),
+  };
+
+  const PipelineCache driver_cache(*device, cache, key);
+  VkPipeline created = VK_NULL_HANDLE;
+  const VkResult result =
+      vkCreateComputePipelines(device->handle(), driver_cache.handle(), 1, &info, nullptr, &created);
+  if (result == VK_ERROR_UNKNOWN || result == VK_ERROR_INITIALIZATION_FAILED) fail("the driver could not compile it");
+  check(result, "create a pipeline");
+  handle = {device->handle(), created};
+  driver_cache.save();
+}
+
+}  // namespace gpuc::vk

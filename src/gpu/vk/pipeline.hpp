@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+
+#include "gpu/kernel.hpp"
+#include "gpu/vk/device.hpp"
+#include "gpu/vk/specialization.hpp"
+#include "shader/compiler.hpp"
+
+namespace gpuc::vk {
+
+/// What stands behind a Kernel. It remembers what it was made from, so that variants can be made.
+struct Pipeline {
+  /// Checks the shader against the device's limits, and creates the Vulkan objects through the disk cache.
+  void build(const Specialization& specialization, const DiskCache& cache, const Digest& key);
+
+  std::shared_ptr<const Device> device;
+  ShaderSource source;
+  KernelOptions options;
+  std::shared_ptr<const CompiledShader> shader;
+
+  std::array<std::uint32_t, 3> workgroup_size{};
+  Handle<VkDescriptorSetLayout, vkDestroyDescriptorSetLayout> set_layout;
+  Handle<VkPipelineLayout, vkDestroyPipelineLayout> layout;
+  Handle<VkPipeline, vkDestroyPipeline> handle;
+};
+
+inline VkDescriptorType descriptor_type(const BufferBinding& buffer) {
+  return buffer.kind == BufferBinding::Kind::Uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
+                                                     : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+}
+
+}  // namespace gpuc::vk

@@ -1,0 +1,160 @@
+#include "gpu/vk/recorder.hpp"
+
+#include <bit>
+
+#include "base/checked.hpp"
+
+namespace gpuc::vk {
+namespace {
+
+constexpr std::string_view action = "record commands";
+constexpr VkPipelineStageFlags device_stages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
+constexpr VkAccessFlags device_writes = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
+constexpr VkAccessFlags device_reads =
+    VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT;
+
+void barrier(VkCommandBuffer buffer, VkPipelineStageFlags later_stages, VkAccessFlags later_access) {
+  const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, device_writes, later_access};
+  vkCmdPipelineBarrier(buffer, device_stages, later_stages, 0, 1, &memory, 0, nullptr, 0, nullptr);
+}
+
+bool writes_host_memory(const Command& command) {
+  return std::ranges::any_of(command.ranges,
+                             [](const Range& r) { return r.written && r.buffer->memory == Memory::Host; });
+}
+
+}  // namespace
+
+Recorder::Recorder(const Device& device) : device_(device) {
+  const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
+                                     VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, device.physical().queue_family};
+  command_pool_ = {device.handle(), vkCreateCommandPool, pool, action};
+  const VkCommandBufferAllocateInfo request{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
+                                            command_pool_.get(), VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+  check(vkAllocateCommandBuffers(device.handle(), &request, &buffer_), action);
+}
+
+VkCommandBuffer Recorder::record(std::span<const Command> commands, Hazards& hazards, bool timestamps) {
+  check(vkResetCommandPool(device_.handle(), command_pool_.get(), 0), action);
+  reset_descriptors(commands);
+  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
+                                       VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+  check(vkBeginCommandBuffer(buffer_, &begin), action);
+
+  std::uint32_t query = 0;
+  const auto stamp = [&] {
+    if (timestamps) vkCmdWriteTimestamp(buffer_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query_pool_.get(), query++);
+  };
+  if (timestamps) reset_queries(narrow<std::uint32_t>(commands.size() + 1));
+  stamp();
+  for (const Command& command : commands) {
+    if (hazards.take_distrust() || timestamps || hazards.conflicts(command)) {
+      barrier(buffer_, device_stages, device_reads | device_writes);
+      hazards.note_barrier();
+    }
+    hazards.note(command);
+    std::visit([&](const auto& step) { encode(command, step); }, command.action);
+    stamp();
+  }
+  if (std::ranges::any_of(commands, writes_host_memory))
+    barrier(buffer_, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+  check(vkEndCommandBuffer(buffer_), action);
+  return buffer_;
+}
+
+std::vector<double> Recorder::durations(std::size_t count) const {
+  std::vector<std::uint64_t> ticks(count + 1);
+  check(vkGetQueryPoolResults(device_.handle(), query_pool_.get(), 0, narrow<std::uint32_t>(ticks.size()),
+                              std::span(ticks).size_bytes(), ticks.data(), sizeof ticks[0],
+                              VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+        "read timestamps");
+  const PhysicalDevice& physical = device_.physical();
+  const std::uint64_t valid = ~std::uint64_t{0} >> (64 - physical.timestamp_bits);
+  const double ms_per_tick = static_cast<double>(physical.properties.limits.timestampPeriod) / 1e6;
+  std::vector<double> result(count);
+  for (std::size_t i = 0; i < count; ++i)
+    result[i] = static_cast<double>((ticks[i + 1] - ticks[i]) & valid) * ms_per_tick;
+  return result;
+}
+
+void Recorder::reset_descriptors(std::span<const Command> commands) {
+  std::size_t needed = 0;
+  for (const Command& command : commands) {
+    if (std::holds_alternative<Dispatch>(command.action)) needed += command.ranges.size();
+  }
+  if (needed == 0) return;
+  if (needed <= descriptor_capacity_) {
+    check(vkResetDescriptorPool(device_.handle(), descriptor_pool_.get(), 0), action);
+    return;
+  }
+  const auto capacity = narrow<std::uint32_t>(std::bit_ceil(std::max<std::size_t>(needed, 32)));
+  const std::array<VkDescriptorPoolSize, 2> sizes{
+      {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, capacity}, {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, capacity}}};
+  const VkDescriptorPoolCreateInfo info{
+      VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, capacity, sizes.size(), sizes.data()};
+  descriptor_pool_ = {device_.handle(), vkCreateDescriptorPool, info, action};
+  descriptor_capacity_ = capacity;
+}
+
+void Recorder::reset_queries(std::uint32_t count) {
+  if (count > query_capacity_) {
+    const VkQueryPoolCreateInfo info{VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP,
+                                     std::bit_ceil(std::max(count, 16U))};
+    query_pool_ = {device_.handle(), vkCreateQueryPool, info, action};
+    query_capacity_ = info.queryCount;
+  }
+  vkCmdResetQueryPool(buffer_, query_pool_.get(), 0, count);
+}
+
+void Recorder::encode(const Command& command, const Dispatch& dispatch) {
+  const Pipeline& pipeline = *dispatch.pipeline;
+  vkCmdBindPipeline(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle.get());
+  if (!command.ranges.empty()) {
+    const VkDescriptorSetAllocateInfo request{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
+                                              descriptor_pool_.get(), 1, pipeline.set_layout.address()};
+    VkDescriptorSet set = VK_NULL_HANDLE;
+    check(vkAllocateDescriptorSets(device_.handle(), &request, &set), action);
+    for (std::size_t i = 0; i < command.ranges.size(); ++i) {
+      const Range& range = command.ranges[i];
+      const BufferBinding& binding = pipeline.shader->reflection.buffers[i];
+      const VkDescriptorBufferInfo bound{range.buffer->handle.get(), range.offset, range.size};
+      const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                       .dstSet = set,
+                                       .dstBinding = binding.binding,
+                                       .descriptorCount = 1,
+                                       .descriptorType = descriptor_type(binding),
+                                       .pBufferInfo = &bound};
+      vkUpdateDescriptorSets(device_.handle(), 1, &write, 0, nullptr);
+    }
+    vkCmdBindDescriptorSets(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout.get(), 0, 1, &set, 0, nullptr);
+  }
+  if (const ByteView push = dispatch.push.bytes(); !push.empty()) {
+    vkCmdPushConstants(buffer_, pipeline.layout.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                       narrow<std::uint32_t>(push.size()), push.data());
+  }
+  for (const auto& [base_z, count] : dispatch.parts) {
+    if (base_z == 0) {
+      vkCmdDispatch(buffer_, count[0], count[1], count[2]);
+      continue;
+    }
+    // The parts are independent, but the validation layer cannot know that.
+    barrier(buffer_, device_stages, device_reads | device_writes);
+    vkCmdDispatchBase(buffer_, 0, 0, base_z, count[0], count[1], count[2]);
+  }
+}
+
+void Recorder::encode(const Command& command, const Copy& /*copy*/) {
+  const Range& from = command.ranges[0];
+  const Range& to = command.ranges[1];
+  from.buffer->flush();
+  to.buffer->flush();  // Or the host's stale writes could land on top of the copy.
+  const VkBufferCopy region{from.offset, to.offset, from.size};
+  vkCmdCopyBuffer(buffer_, from.buffer->handle.get(), to.buffer->handle.get(), 1, &region);
+}
+
+void Recorder::encode(const Command& command, const Fill& fill) {
+  const Range& range = command.ranges[0];
+  vkCmdFillBuffer(buffer_, range.buffer->handle.get(), range.offset, range.size, fill.word);
+}
+
+}  // namespace gpuc::vk

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+
+#include "gpu/vk/command.hpp"
+#include "gpu/vk/hazards.hpp"
+
+namespace gpuc::vk {
+
+/// A reusable command buffer, with the descriptors and timestamp queries that one submission needs.
+class Recorder {
+ public:
+  explicit Recorder(const Device& device);
+
+  /// Its previous submission must have finished.
+  VkCommandBuffer record(std::span<const Command> commands, Hazards& hazards, bool timestamps);
+
+  /// After a submission with timestamps has finished: the milliseconds that each of its `count` commands took.
+  std::vector<double> durations(std::size_t count) const;
+
+ private:
+  void reset_descriptors(std::span<const Command> commands);
+  void reset_queries(std::uint32_t count);
+  void encode(const Command& command, const Dispatch& dispatch);
+  void encode(const Command& command, const Copy& copy);
+  void encode(const Command& command, const Fill& fill);
+
+  const Device& device_;
+  Handle<VkCommandPool, vkDestroyCommandPool> command_pool_;
+  VkCommandBuffer buffer_ = VK_NULL_HANDLE;
+  Handle<VkDescriptorPool, vkDestroyDescriptorPool> descriptor_pool_;
+  std::uint32_t descriptor_capacity_ = 0;
+  Handle<VkQueryPool, vkDestroyQueryPool> query_pool_;
+  std::uint32_t query_capacity_ = 0;
+};
+
+}  // namespace gpuc::vk

@@ -1,0 +1,54 @@
+#include "gpu/vk/specialization.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/checked.hpp"
+#include "base/fail.hpp"
+#include "base/text.hpp"
+
+namespace gpuc::vk {
+namespace {
+
+const SpecializationConstant& declaration_of(const Reflection& reflection, const std::string& name) {
+  std::vector<std::string> known;
+  for (const SpecializationConstant& constant : reflection.constants) {
+    if (constant.name.empty()) continue;
+    if (constant.name == name) return constant;
+    known.push_back(constant.name);
+  }
+  fail("has no constant '{}'; it has {}", name, known.empty() ? "none" : join(known, ", "));
+}
+
+std::pair<DType, std::uint32_t> typed_word(bool value) { return {DType::Bool, value ? VK_TRUE : VK_FALSE}; }
+
+template <class T>
+std::pair<DType, std::uint32_t> typed_word(T value) {
+  return {dtype_of<T>(), std::bit_cast<std::uint32_t>(value)};
+}
+
+}  // namespace
+
+Specialization::Specialization(const Reflection& reflection, const std::vector<Constant>& constants) {
+  std::ranges::transform(reflection.workgroup, workgroup_size.begin(), &WorkgroupAxis::size);
+  for (const Constant& constant : constants) {
+    const SpecializationConstant& declared = declaration_of(reflection, constant.name);
+    const auto [type, word] = std::visit([](auto value) { return typed_word(value); }, constant.value);
+    if (type != declared.type)
+      fail("constant '{}' is {}, not {}", constant.name, name_of(declared.type), name_of(type));
+    if (std::ranges::count(entries, declared.id, &VkSpecializationMapEntry::constantID) > 0) {
+      fail("constant '{}' is set twice", constant.name);
+    }
+    entries.push_back({declared.id, narrow<std::uint32_t>(words.size() * sizeof word), sizeof word});
+    words.push_back(word);
+    for (std::size_t axis = 0; axis < workgroup_size.size(); ++axis) {
+      if (reflection.workgroup.at(axis).id == declared.id) workgroup_size.at(axis) = word;
+    }
+  }
+}
+
+VkSpecializationInfo Specialization::info() const {
+  return {narrow<std::uint32_t>(entries.size()), entries.data(), std::span(words).size_bytes(), words.data()};
+}
+
+}  // namespace gpuc::vk
