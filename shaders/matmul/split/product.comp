@@ -1,0 +1,125 @@
+#version 460
+// C = A B on tensor cores, from operands that pack.comp split into halves: low*high + high*low + high*high.
+// If the ranges make that unsafe, it writes its verdict and leaves C alone.
+//
+// A workgroup owns a tile of C, and each subgroup DOWN x ACROSS fragments of that. Operands come straight from global
+// memory, one step ahead of their use. Tensor cores truncate as they add, so they sum only CHAIN steps at a time, from
+// zero, and ordinary additions keep the running total.
+#include "fragments.glsl"
+#include "../matrix.glsl"
+#include "range.glsl"
+
+layout(local_size_x_id = 0) in;
+layout(constant_id = 0) const uint THREADS = 256;
+layout(constant_id = 1) const uint DOWN = 4;
+layout(constant_id = 2) const uint ACROSS = 2;
+layout(constant_id = 3) const uint SUBGROUPS_DOWN = 2;
+layout(constant_id = 4) const uint SUBGROUPS_ACROSS = 4;
+layout(constant_id = 5) const uint CHAIN = 1;
+
+const uint BAND = 8;  // tiles run down a band of this many rows before moving across, to share operands in the cache
+const uint A_FRAGMENT = PARTS * A_OCTETS * LANES, A_STEP = SUBGROUPS_DOWN * DOWN * A_FRAGMENT;
+const uint B_FRAGMENT = PARTS * B_OCTETS * LANES, B_STEP = SUBGROUPS_ACROSS * ACROSS * B_FRAGMENT;
+const uint C_FRAGMENT = FRAGMENT_M * FRAGMENT_N;
+
+layout(push_constant) uniform Product {
+  uint m, n, k;
+  uint accumulate;
+  uint steps;
+  uint tiles_down, tiles_across;
+};
+layout(binding = 1) readonly buffer PackedA { uvec4 packed_a[]; };
+layout(binding = 2) readonly buffer PackedB { uvec4 packed_b[]; };
+layout(binding = 3) buffer C { float c[]; };
+
+shared float results[SUBGROUPS_DOWN * SUBGROUPS_ACROSS * C_FRAGMENT];
+
+#define DEFINE_LOAD(name, Fragment, source, HALVES, OCTETS)           \
+  Fragment name(uint at, uint part) {                                 \
+    Fragment fragment = Fragment(0);                                  \
+    UNROLL(octet, OCTETS) {                                           \
+      uvec4 words = source[at + (part * OCTETS + octet) * LANES];     \
+      UNROLL(i, 8) {                                                  \
+        if (octet * 8 + i < HALVES) fragment[octet * 8 + i] = unpackFloat2x16(words[i / 2])[i % 2]; \
+      }                                                               \
+    }                                                                 \
+    return fragment;                                                  \
+  }
+DEFINE_LOAD(load_a, FragmentA, packed_a, A_HALVES, A_OCTETS)
+DEFINE_LOAD(load_b, FragmentB, packed_b, B_HALVES, B_OCTETS)
+
+uvec2 own_tile() {
+  uint band = gl_WorkGroupID.x / (BAND * tiles_across), within = gl_WorkGroupID.x % (BAND * tiles_across);
+  uint height = min(BAND, tiles_down - band * BAND);
+  return uvec2(band * BAND + within % height, within / height);
+}
+
+// Goes through shared memory, because only there is it known which element is which.
+void store(FragmentC sum, uvec2 corner) {
+  uint first = gl_SubgroupID * C_FRAGMENT;
+  coopMatStore(sum, results, first, FRAGMENT_N, gl_CooperativeMatrixLayoutRowMajor);
+  subgroupBarrier();
+  UNROLL(i, C_FRAGMENT / LANES) {
+    uint element = i * LANES + gl_SubgroupInvocationID;
+    uint row = corner.x + element / FRAGMENT_N, column = corner.y + element % FRAGMENT_N;
+    if (row >= m || column >= n) continue;
+    float value = results[first + element] * power_of_two(max(-scale_exponent(row) - scale_exponent(m + column), -126));
+    c[row * n + column] = accumulate != 0 ? c[row * n + column] + value : value;
+  }
+  subgroupBarrier();
+}
+
+void main() {
+  uint judgement = judge(k);
+  if (judgement != SAFE) {
+    if (gl_GlobalInvocationID.x == 0) verdict = judgement;
+    return;
+  }
+
+  uvec2 tile = own_tile();
+  uvec2 first = uvec2(gl_SubgroupID % SUBGROUPS_DOWN * DOWN, gl_SubgroupID / SUBGROUPS_DOWN * ACROSS);
+  uint at_a = tile.x * steps * A_STEP + first.x * A_FRAGMENT + gl_SubgroupInvocationID;
+  uint at_b = tile.y * steps * B_STEP + first.y * B_FRAGMENT + gl_SubgroupInvocationID;
+
+  FragmentC sums[DOWN * ACROSS];
+  FragmentA a[DOWN * PARTS];
+  FragmentB b[ACROSS * PARTS];
+  UNROLL(i, DOWN * ACROSS) sums[i] = FragmentC(0);
+  UNROLL(i, DOWN) UNROLL(part, PARTS) a[i * PARTS + part] = load_a(at_a + i * A_FRAGMENT, part);
+  UNROLL(j, ACROSS) UNROLL(part, PARTS) b[j * PARTS + part] = load_b(at_b + j * B_FRAGMENT, part);
+
+  // The last look ahead reads one step past the end; the buffers have room for it.
+  [[dont_unroll]] for (uint step = 0; step < steps; step += CHAIN) {
+    FragmentC chains[DOWN * ACROSS];
+    UNROLL(link, CHAIN) {
+      at_a += A_STEP;
+      at_b += B_STEP;
+      FragmentB next_b[ACROSS * PARTS];
+      UNROLL(j, ACROSS) UNROLL(part, PARTS) next_b[j * PARTS + part] = load_b(at_b + j * B_FRAGMENT, part);
+#ifdef EARLY_A
+      FragmentA next_a[DOWN * PARTS];
+      UNROLL(i, DOWN) UNROLL(part, PARTS) next_a[i * PARTS + part] = load_a(at_a + i * A_FRAGMENT, part);
+#endif
+      UNROLL(i, DOWN) {
+        UNROLL(j, ACROSS) {
+          FragmentC chain = FragmentC(0);
+          if (link > 0) chain = chains[i * ACROSS + j];
+          chain = coopMatMulAdd(a[i * PARTS + LOW], b[j * PARTS + HIGH], chain);
+          chain = coopMatMulAdd(a[i * PARTS + HIGH], b[j * PARTS + LOW], chain);
+          chain = coopMatMulAdd(a[i * PARTS + HIGH], b[j * PARTS + HIGH], chain);
+          chains[i * ACROSS + j] = chain;
+          if (link == CHAIN - 1) sums[i * ACROSS + j] += chain;
+        }
+#ifdef EARLY_A
+        UNROLL(part, PARTS) a[i * PARTS + part] = next_a[i * PARTS + part];
+#else
+        UNROLL(part, PARTS) a[i * PARTS + part] = load_a(at_a + i * A_FRAGMENT, part);
+#endif
+      }
+      UNROLL(j, ACROSS * PARTS) b[j] = next_b[j];
+    }
+  }
+
+  first += tile * uvec2(SUBGROUPS_DOWN * DOWN, SUBGROUPS_ACROSS * ACROSS);
+  UNROLL(i, DOWN) UNROLL(j, ACROSS) store(sums[i * ACROSS + j], (first + uvec2(i, j)) * uvec2(FRAGMENT_M, FRAGMENT_N));
+}

@@ -1,0 +1,143 @@
+#include "cli/command_line.hpp"
+
+#include <algorithm>
+
+#include <CLI/CLI.hpp>
+
+namespace gpuc {
+namespace {
+
+class HelpFormat final : public CLI::Formatter {
+ public:
+  explicit HelpFormat(std::string usage) : usage_(std::move(usage)) { column_width(34); }
+
+  std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
+    return "\nUsage:\n" + usage_ + "\n";
+  }
+  std::string make_positionals(const CLI::App* /*app*/) const override { return {}; }
+
+  std::string make_option_name(const CLI::Option* option, bool /*positional*/) const override {
+    std::vector<std::string> names;
+    for (const std::string& name : option->get_snames()) names.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+    return join(names, ", ");
+  }
+
+  std::string make_option_opts(const CLI::Option* option) const override { return option->get_option_text(); }
+
+ private:
+  std::string usage_;
+};
+
+Options::Setter naming(const std::string& names, Options::Setter set) {
+  return [name = std::string(split(names, ',').back()), set = std::move(set)](const std::string& text) {
+    try {
+      set(text);
+    } catch (const Error& error) {
+      if (std::string_view(error.what()).starts_with(name)) throw;
+      throw Error(error.kind(), fmt::format("{}: {}", name, error.what()));
+    }
+  };
+}
+
+std::vector<std::string> subcommand_names(const CLI::App& app) {
+  std::vector<std::string> names;
+  for (const CLI::App* subcommand : app.get_subcommands({})) names.push_back(subcommand->get_name());
+  return names;
+}
+
+}  // namespace
+
+void Options::flag(const std::string& names, const std::string& help, std::function<void()> set) {
+  app_.add_flag_callback(names, std::move(set), help)->disable_flag_override()->group(group_);
+}
+
+void Options::flag(const std::string& names, const std::string& help, bool& target) {
+  flag(names, help, [&target] { target = true; });
+}
+
+void Options::value(const std::string& names, const std::string& placeholder, const std::string& help, Setter set) {
+  app_.add_option_function<std::string>(names, naming(names, std::move(set)), help)
+      ->take_last()
+      ->option_text(" " + placeholder)
+      ->group(group_);
+}
+
+void Options::value(const std::string& names, const std::string& placeholder, const std::string& help,
+                    std::optional<std::string>& target) {
+  value(names, placeholder, help, [&target](const std::string& text) { target = text; });
+}
+
+void Options::flag_or_value(const std::string& name, const std::string& help, Setter set) {
+  // CLI11 hands a bare flag over as "true".
+  app_.add_flag(name, help)
+      ->option_text("[=FILE]")
+      ->group(group_)
+      ->each([set = std::move(set)](const std::string& text) { set(text == "true" ? "" : text); });
+}
+
+void Options::positionals(const std::string& name, const std::string& help, std::vector<std::string>& target) {
+  app_.add_option(name, target, help);
+  positionals_[&app_] = &target;
+}
+
+CommandLine::CommandLine(const std::string& summary, const std::string& version, const std::string& examples)
+    : app_(std::make_unique<CLI::App>(summary, "gpuc")) {
+  app_->formatter(std::make_shared<HelpFormat>("  gpuc [OPTIONS] COMMAND [OPTIONS]"));
+  app_->footer("Examples:\n" + examples);
+  app_->set_help_flag("-h,--help", "Show this help");
+  app_->set_version_flag("--version", version, "Show the version");
+  app_->require_subcommand(0, 1);
+}
+
+CommandLine::~CommandLine() = default;
+
+Options CommandLine::top() { return {*app_, positionals_}; }
+
+Options CommandLine::subcommand(const std::string& name, const std::string& summary, const std::string& usage,
+                                const std::string& examples) {
+  CLI::App& app = *app_->add_subcommand(name, summary)->group("Commands");
+  app.formatter(std::make_shared<HelpFormat>(usage));
+  app.footer("Examples:\n" + examples);
+  app.set_version_flag("--version", app_->version(), "Show the version");
+  return {app, positionals_};
+}
+
+CommandLine::Outcome CommandLine::parse(std::vector<std::string> arguments) {
+  // CLI11 would hand what follows "--" back to the top level as soon as the subcommand had one positional.
+  const auto marker = std::ranges::find(arguments, "--");
+  const std::vector<std::string> literals(marker == arguments.end() ? marker : marker + 1, arguments.end());
+  arguments.erase(marker, arguments.end());
+  std::ranges::reverse(arguments);
+  const auto hint = [&] {
+    const std::vector<CLI::App*> chosen = app_->get_subcommands();
+    return fmt::format("see 'gpuc {}--help'", chosen.empty() ? "" : chosen[0]->get_name() + " ");
+  };
+  try {
+    app_->parse(arguments);
+  } catch (const CLI::CallForHelp&) {
+    return {.text = std::string(trim(app_->help())) + '\n'};
+  } catch (const CLI::CallForVersion& version) {
+    return {.text = std::string(version.what()) + '\n'};
+  } catch (const CLI::ExtrasError&) {
+    const std::string extra = app_->remaining(true).front();
+    const bool is_option = extra.size() > 1 && extra.starts_with('-');
+    fail_usage("{} '{}'; {}",
+               is_option                         ? "unknown option"
+               : app_->get_subcommands().empty() ? "unknown command"
+                                                 : "unexpected argument",
+               extra, hint());
+  } catch (const CLI::ParseError& error) {
+    fail_usage("{}; {}", error.what(), hint());
+  }
+  if (app_->get_subcommands().empty())
+    fail_usage("name a command: {}; {}", join(subcommand_names(*app_), ", "), hint());
+  const CLI::App* chosen = app_->get_subcommands()[0];
+  for (const std::string& literal : literals) {
+    if (!positionals_.contains(chosen)) fail_usage("unexpected argument '{}'; {}", literal, hint());
+    positionals_[chosen]->push_back(literal);
+  }
+  return {.subcommand = chosen->get_name()};
+}
+
+}  // namespace gpuc

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/fail.hpp"
+#include "base/names.hpp"
+#include "base/text.hpp"
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace gpuc {
+
+/// Declares the options of one command. It keeps CLI11, which is slow to compile, in a single file.
+/// A setter rejects its text by throwing a usage error, and the option's name is put before the message.
+class Options {
+ public:
+  using Setter = std::function<void(const std::string&)>;
+
+  /// Names the section of the help that later options go in.
+  void group(std::string title) { group_ = std::move(title); }
+
+  void flag(const std::string& names, const std::string& help, std::function<void()> set);
+  void flag(const std::string& names, const std::string& help, bool& target);
+  void value(const std::string& names, const std::string& placeholder, const std::string& help, Setter set);
+  void value(const std::string& names, const std::string& placeholder, const std::string& help,
+             std::optional<std::string>& target);
+
+  /// An option whose value is optional, and so must follow an equals sign. It is empty when left out.
+  void flag_or_value(const std::string& name, const std::string& help, Setter set);
+
+  void positionals(const std::string& name, const std::string& help, std::vector<std::string>& target);
+
+  template <std::unsigned_integral T>
+  void count(const std::string& names, const std::string& help, std::optional<T>& target, T least = 0) {
+    value(names, "N", help, [&target, least](const std::string& text) {
+      const std::optional<std::uint64_t> number = parse_count(text);
+      if (!number || *number < least || !std::in_range<T>(*number))
+        fail_usage("expected a whole number from {}, not '{}'", least, text);
+      target = static_cast<T>(*number);
+    });
+  }
+
+  template <class Table, class Value>
+  void choice(const std::string& names, const std::string& help, const Table& table, std::optional<Value>& target) {
+    value(names, join(names_in(table), "|"), help, [&target, table](const std::string& text) {
+      target = value_named(table, lower_case(text));
+      if (!target) fail_usage("expected one of {}, not '{}'", join(names_in(table), ", "), text);
+    });
+  }
+
+ private:
+  friend class CommandLine;
+  using PositionalTargets = std::map<const CLI::App*, std::vector<std::string>*>;
+  Options(CLI::App& app, PositionalTargets& positionals) : app_(app), positionals_(positionals) {}
+
+  CLI::App& app_;
+  PositionalTargets& positionals_;
+  std::string group_ = "Options";
+};
+
+class CommandLine {
+ public:
+  CommandLine(const std::string& summary, const std::string& version, const std::string& examples);
+  ~CommandLine();
+
+  /// The options that come before the subcommand.
+  Options top();
+  Options subcommand(const std::string& name, const std::string& summary, const std::string& usage,
+                     const std::string& examples);
+
+  struct Outcome {
+    std::string subcommand;  ///< Empty if help or the version was asked for.
+    std::string text;        ///< That help or version.
+  };
+
+  /// Runs the setters. Throws usage errors.
+  Outcome parse(std::vector<std::string> arguments);
+
+ private:
+  std::unique_ptr<CLI::App> app_;
+  Options::PositionalTargets positionals_;
+};
+
+}  // namespace gpuc

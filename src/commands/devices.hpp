@@ -1,0 +1,13 @@
+#pragma once
+
+#include "commands/job.hpp"
+
+namespace gpuc {
+
+struct DevicesOptions {
+  bool bench = false;
+};
+
+void run_devices(const DevicesOptions& options, Job& job);
+
+}  // namespace gpuc

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "base/input.hpp"
+#include "base/output.hpp"
+
+namespace gpuc {
+
+/// All that a command may know of the process that asked for it. The descriptors stay the caller's.
+struct Invocation {
+  int in = -1;
+  int out = -1;
+  int err = -1;
+  std::filesystem::path working_directory;  ///< Empty for the process's own.
+  std::map<std::string, std::string, std::less<>> environment;
+  std::stop_token stop;
+
+  /// An empty variable counts as unset.
+  std::optional<std::string> variable(std::string_view name) const;
+
+  /// Empty if there is no telling where they are.
+  std::filesystem::path cache_folder() const;
+  std::filesystem::path config_folder() const;
+
+  /// These take a path as the user typed it; "-" is stdin or stdout.
+  std::filesystem::path resolve(const std::string& path) const;
+  Input open(const std::string& path) const;
+  Output create(const std::string& path) const;
+
+  /// As create(), but refuses a terminal.
+  Output create_binary(const std::string& path) const;
+
+  /// Whether writing to `path` would land on stdout, under whatever name.
+  bool is_stdout(const std::string& path) const;
+
+  void print(std::string_view text) const;
+};
+
+}  // namespace gpuc

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <future>
+#include <mutex>
+
+#include "gpu/context.hpp"
+
+namespace gpuc {
+
+/// The device, with its pipelines and memory, opened when it is first wanted. Thread-safe.
+class Runtime {
+ public:
+  explicit Runtime(ContextOptions options) : options_(std::move(options)) {}
+
+  const ContextOptions& options() const { return options_; }
+
+  /// Starts to open the device in the background, so that it is ready by the time the input is.
+  void warm_up() { opening(); }
+
+  /// Waits for the device. If it would not open, every call throws.
+  Context gpu() { return opening().get(); }
+
+ private:
+  std::shared_future<Context> opening() {
+    const std::scoped_lock lock(mutex_);
+    if (!context_.valid()) context_ = std::async(std::launch::async, [this] { return Context(options_); });
+    return context_;
+  }
+
+  ContextOptions options_;
+  std::mutex mutex_;
+  std::shared_future<Context> context_;
+};
+
+}  // namespace gpuc

@@ -1,0 +1,202 @@
+#include "matmul/split.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "base/checked.hpp"
+
+namespace gpuc::matmul {
+namespace {
+
+// These mirror the shaders.
+enum class Verdict : std::uint32_t { Safe, NotFinite, Extreme, WideRange };
+constexpr std::size_t range_header_words = 9;
+constexpr std::size_t words_per_line = 3;
+constexpr std::size_t scan_rows = 4;
+constexpr std::size_t scan_columns = 128;
+constexpr std::uint32_t scan_repeats = 8;
+constexpr std::size_t pack_rows = 32;
+constexpr std::size_t pack_columns = 64;
+constexpr std::size_t pack_threads = 128;
+
+std::string explain(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::Safe:
+      return {};
+    case Verdict::NotFinite:
+      return "the input holds infinity or NaN";
+    case Verdict::Extreme:
+      return "the product may overflow or underflow f32";
+    default:
+      return "a row of A or a column of B spans too wide a range";
+  }
+}
+
+struct ProbeAnswers {
+  std::uint32_t a_halves;
+  std::uint32_t b_halves;
+  std::array<float, 2> products;
+};
+
+// How one operand is packed. Its lines are the rows of A, or the columns of B.
+struct Packing {
+  bool is_b;
+  std::size_t lines;
+  std::size_t depth;
+  std::uint32_t tile_fragments;
+  std::size_t tiles;
+  std::size_t padded_lines;
+  std::size_t padded_depth;
+  std::size_t steps;
+  std::size_t bytes;
+};
+
+class Split final : public Multiplier {
+ public:
+  Split(Context gpu, SplitTiling tiling)
+      : gpu_(std::move(gpu)), shape_(*gpu_.info().tensor_cores), tiling_(std::move(tiling)) {
+    fragment_constants_ = {
+        {"FRAGMENT_M", shape_.m}, {"FRAGMENT_N", shape_.n}, {"FRAGMENT_K", shape_.k}, {"LANES", lanes()}};
+    constexpr float subnormal = 0x3p-24F;
+    const Tensor answers = gpu_.tensor<std::uint8_t>({sizeof probed_});
+    gpu_.dispatch(with_fragments("probe", {}), {answers}, {.groups = 1, .push = subnormal});
+    answers.read(mutable_bytes_of(std::span(&probed_, 1)));
+    keeps_subnormals_ = std::ranges::count(probed_.products, subnormal * static_cast<float>(shape_.k)) == 2;
+    fragment_constants_.push_back({"A_HALVES", probed_.a_halves});
+    fragment_constants_.push_back({"B_HALVES", probed_.b_halves});
+  }
+
+  std::vector<std::size_t> scratch_bytes(const Dims& dims) const override {
+    return {packing(dims, false).bytes, packing(dims, true).bytes, range_words(dims) * sizeof(std::uint32_t)};
+  }
+
+  KernelRun run(const DeviceProduct& product) override {
+    if (!keeps_subnormals_) return {.declined = "this device flushes f16 subnormals to zero"};
+    const Packing a = packing(product.dims, false);
+    const Packing b = packing(product.dims, true);
+    const auto m = narrow<std::uint32_t>(product.dims.m);
+    const auto n = narrow<std::uint32_t>(product.dims.n);
+    const Tensor ranges = gpu_.tensor<std::uint32_t>({range_words(product.dims)});
+    const Staging verdict = gpu_.staging(sizeof(Verdict));
+
+    Batch batch = gpu_.batch();
+    batch.fill(ranges, 0);
+    const Tensor packed_a = pack(batch, product.a, a, ranges, 0);
+    const Tensor packed_b = pack(batch, product.b, b, ranges, m);
+    batch.dispatch(gpu_.compile(source("summarise")), {ranges},
+                   {.threads = std::size_t{m} + n, .push = std::array{m, n}});
+    const std::array push{m,
+                          n,
+                          narrow<std::uint32_t>(product.dims.k),
+                          product.accumulate ? 1U : 0U,
+                          narrow<std::uint32_t>(a.steps),
+                          narrow<std::uint32_t>(a.tiles),
+                          narrow<std::uint32_t>(b.tiles)};
+    batch.dispatch(product_kernel(), {ranges, packed_a, packed_b, product.c},
+                   {.groups = a.tiles * b.tiles, .push = push});
+    const double device_ms = batch.download(ranges.slice(0, 1), verdict).timed().submit().device_ms();
+    return {device_ms, explain(view_as<Verdict>(verdict.bytes())[0])};
+  }
+
+ private:
+  static ShaderSource source(const std::string& name) {
+    return ShaderSource::embedded("matmul/split/" + name + ".comp");
+  }
+  static std::size_t range_words(const Dims& dims) { return range_header_words + words_per_line * (dims.m + dims.n); }
+  std::uint32_t lanes() const { return gpu_.info().subgroup_size; }
+
+  Kernel with_fragments(const std::string& name, std::vector<Constant> constants) const {
+    constants.insert(constants.end(), fragment_constants_.begin(), fragment_constants_.end());
+    if (name == "product" && !tiling_.file.empty())
+      return gpu_.compile(ShaderSource::file(tiling_.file),
+                          {.defines = tiling_.defines, .constants = std::move(constants), .whole_subgroups = true});
+    return gpu_.compile(source(name), {.constants = std::move(constants), .whole_subgroups = true});
+  }
+
+  Kernel product_kernel() const {
+    return with_fragments("product", {{"THREADS", tiling_.subgroups_down * tiling_.subgroups_across * lanes()},
+                                      {"DOWN", tiling_.down},
+                                      {"ACROSS", tiling_.across},
+                                      {"SUBGROUPS_DOWN", tiling_.subgroups_down},
+                                      {"SUBGROUPS_ACROSS", tiling_.subgroups_across},
+                                      {"CHAIN", tiling_.chain}});
+  }
+
+  Packing packing(const Dims& dims, bool is_b) const {
+    Packing p{.is_b = is_b, .lines = is_b ? dims.n : dims.m, .depth = dims.k};
+    p.tile_fragments = is_b ? tiling_.across * tiling_.subgroups_across : tiling_.down * tiling_.subgroups_down;
+    const std::size_t tile_lines = std::size_t{p.tile_fragments} * (is_b ? shape_.n : shape_.m);
+    p.tiles = ceil_div(p.lines, tile_lines);
+    p.padded_lines = round_up(p.lines, std::lcm(tile_lines, pack_columns));
+    p.padded_depth = round_up(p.depth, std::lcm(std::size_t{shape_.k} * tiling_.chain, pack_columns));
+    p.steps = p.padded_depth / shape_.k;
+    const std::size_t lane_bytes = 2 * round_up(is_b ? probed_.b_halves : probed_.a_halves, 8) * sizeof(std::uint16_t);
+    constexpr std::size_t look_ahead = 2;
+    p.bytes = (p.padded_lines / tile_lines * p.steps + look_ahead) * p.tile_fragments * lanes() * lane_bytes;
+    return p;
+  }
+
+  Tensor pack(Batch& batch, const Tensor& operand, const Packing& p, const Tensor& ranges,
+              std::uint32_t first_line) const {
+    const auto rows = narrow<std::uint32_t>(p.is_b ? p.depth : p.lines);
+    const auto columns = narrow<std::uint32_t>(p.is_b ? p.lines : p.depth);
+    const Constant is_b{"IS_B", p.is_b};
+    const Constant aligned{"ALIGNED", columns % 4 == 0};
+
+    const Extent strips(ceil_div(columns, scan_columns * (p.is_b ? 1 : scan_repeats)),
+                        ceil_div(rows, scan_rows * (p.is_b ? scan_repeats : 1)));
+    batch.dispatch(gpu_.compile(source("scan"), {.constants = {is_b, aligned, {"REPEATS", scan_repeats}}}),
+                   {ranges, operand}, {.groups = strips, .push = std::array{rows, columns, first_line}});
+
+    Tensor packed = gpu_.tensor<std::uint8_t>({p.bytes});
+    const Extent blocks((p.is_b ? p.padded_lines : p.padded_depth) / pack_columns,
+                        (p.is_b ? p.padded_depth : p.padded_lines) / pack_rows);
+    batch.dispatch(with_fragments("pack", {is_b, aligned, {"TILE_FRAGMENTS", p.tile_fragments}}),
+                   {ranges, operand, packed},
+                   {.groups = blocks, .push = std::array{rows, columns, first_line, narrow<std::uint32_t>(p.steps)}});
+    return packed;
+  }
+
+  Context gpu_;
+  FragmentShape shape_;
+  SplitTiling tiling_;
+  std::vector<Constant> fragment_constants_;
+  ProbeAnswers probed_{};
+  bool keeps_subnormals_ = false;
+};
+
+}  // namespace
+
+std::string why_split_is_unavailable(const DeviceInfo& device) {
+  if (!device.tensor_cores) return device.why_no_tensor_cores;
+  const auto [m, n, k] = *device.tensor_cores;
+  const auto packable = [](std::uint32_t side) { return side % 8 == 0 && pack_rows % side == 0; };
+  if (packable(m) && packable(n) && packable(k) && pack_threads % device.subgroup_size == 0 &&
+      m * n % device.subgroup_size == 0) {
+    return {};
+  }
+  return "its cooperative matrices have a shape that gpuc cannot pack";
+}
+
+// Three f16 products must cost less than one in f32. That holds for NVIDIA's tensor cores, not for matrix instructions
+// that run on the ordinary units, and it takes a large product to repay the packing.
+bool split_pays_off(const DeviceInfo& device, const Dims& dims) {
+  constexpr std::size_t min_side = 256;
+  constexpr double min_flops = 1e9;
+  return device.vendor_id == DeviceInfo::nvidia && std::min({dims.m, dims.n, dims.k}) >= min_side &&
+         dims.flops() >= min_flops;
+}
+
+std::unique_ptr<Multiplier> prepare_split(const Context& gpu) {
+  const DeviceInfo& device = gpu.info();
+  if (device.vendor_id == DeviceInfo::nvidia && device.limits.invocations >= 256)
+    return prepare_split_with(gpu, {4, 2, 2, 4, 1});
+  return prepare_split_with(gpu, {2, 2, device.subgroup_size <= 64 ? 2U : 1U, 1, 2});
+}
+
+std::unique_ptr<Multiplier> prepare_split_with(const Context& gpu, const SplitTiling& tiling) {
+  return std::make_unique<Split>(gpu, tiling);
+}
+
+}  // namespace gpuc::matmul

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "matmul/product.hpp"
+
+namespace gpuc::matmul {
+
+/// Most devices flush f32 subnormals to zero. Given a product that one of them finished, this recomputes on the CPU the
+/// rows where that could have mattered, and returns how many. Ordinary data has none.
+std::size_t mend_underflow(const Product& product);
+
+}  // namespace gpuc::matmul
