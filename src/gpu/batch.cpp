@@ -89,6 +89,13 @@ Batch& Batch::upload(const Staging& from, const Tensor& to) {
   return add_copy("upload", {from.buffer_, 0, from.size_}, range_of(to));
 }
 
+Batch& Batch::upload(const Staging& from, const Window& window, const Tensor& to) {
+  window.check(from.size_, to);
+  add_copy("upload", {from.buffer_, window.first, window.bytes()}, range_of(to));
+  if (window.bytes() > 0 && !window.is_dense()) commands_.back().action = vk::Copy{window.rows, window.stride};
+  return *this;
+}
+
 Batch& Batch::download(const Tensor& from, const Staging& to) {
   return add_copy("download", range_of(from), {to.buffer_, 0, to.size_});
 }

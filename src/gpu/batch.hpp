@@ -7,6 +7,7 @@
 #include "gpu/kernel.hpp"
 #include "gpu/launch.hpp"
 #include "gpu/tensor.hpp"
+#include "gpu/window.hpp"
 
 namespace gpuc {
 namespace vk {
@@ -29,6 +30,7 @@ class Batch {
   /// Source and target must be of one size in bytes.
   Batch& copy(const Tensor& from, const Tensor& to);
   Batch& upload(const Staging& from, const Tensor& to);
+  Batch& upload(const Staging& from, const Window& window, const Tensor& to);
   Batch& download(const Tensor& from, const Staging& to);
 
   /// Sets every 32-bit word.

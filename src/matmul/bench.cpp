@@ -98,8 +98,7 @@ Measurement measure_kernel(const Context& gpu, const KernelEntry& kernel, const 
   Measurement result = measure_whole(kernel.name, multiply, whole, budget_ms);
   times.erase(times.begin(), times.end() - narrow<std::ptrdiff_t>(result.repeats));
 
-  // With no transfers between runs the device stays at its working temperature and clock, as under any peer's
-  // benchmark.
+  // Only with no transfers between runs does the device stay at its working clock.
   const Product product = shrunk(whole, result.timed);
   if (matmul.block_size(product.dims) == product.dims && watch.elapsed_ms() + result.total_ms < budget_ms) {
     const DeviceProduct resident{gpu.upload(product.a), gpu.upload(product.b), gpu.tensor<float>({product.c.size()}),

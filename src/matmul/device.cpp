@@ -5,32 +5,16 @@
 
 #include "base/cancellation.hpp"
 #include "base/fail.hpp"
+#include "gpu/window.hpp"
 #include "matmul/blocks.hpp"
 #include "matmul/underflow.hpp"
 
 namespace gpuc::matmul {
 namespace {
 
-// A rectangle within a row-major matrix, in elements.
-struct Window {
-  std::size_t first;
-  std::size_t rows;
-  std::size_t columns;
-  std::size_t stride;
-
-  bool operator==(const Window&) const = default;
-
-  // Calls `copy(place in the matrix, place in the piece, count)` for each run of a piece of the densely packed window.
-  template <class Copy>
-  void for_each_run(std::size_t offset, std::size_t count, const Copy& copy) const {
-    for (std::size_t done = 0; done < count;) {
-      const std::size_t at = offset + done;
-      const std::size_t run = columns == stride ? count : std::min(count - done, columns - at % columns);
-      copy(first + at / columns * stride + at % columns, done, run);
-      done += run;
-    }
-  }
-};
+Window window_of(std::size_t row, std::size_t column, std::size_t rows, std::size_t columns, std::size_t stride) {
+  return {(row * stride + column) * sizeof(float), rows, columns * sizeof(float), stride * sizeof(float)};
+}
 
 // One operand's block on the device. It is sent again only when the window moves.
 class ResidentBlock {
@@ -38,14 +22,8 @@ class ResidentBlock {
   ResidentBlock(Tensor storage, std::span<const float> matrix) : storage_(std::move(storage)), matrix_(matrix) {}
 
   Tensor show(const Window& window) {
-    Tensor block = storage_.slice(0, window.rows * window.columns);
-    if (std::exchange(shown_, window) == window) return block;
-    block.write_with([&](std::size_t offset, MutableBytes bytes) {
-      const std::span<float> piece = mutable_view_as<float>(bytes);
-      window.for_each_run(
-          offset / sizeof(float), piece.size(),
-          [&](std::size_t from, std::size_t to, std::size_t count) { std::copy_n(&matrix_[from], count, &piece[to]); });
-    });
+    Tensor block = storage_.slice(0, window.bytes() / sizeof(float));
+    if (std::exchange(shown_, window) != window) upload_window(bytes_of(matrix_), window, block);
     return block;
   }
 
@@ -54,15 +32,6 @@ class ResidentBlock {
   std::span<const float> matrix_;
   std::optional<Window> shown_;
 };
-
-void fetch(const Tensor& block, const Window& window, std::span<float> matrix) {
-  block.read_with([&](std::size_t offset, ByteView bytes) {
-    const std::span<const float> piece = view_as<float>(bytes);
-    window.for_each_run(offset / sizeof(float), piece.size(), [&](std::size_t to, std::size_t from, std::size_t count) {
-      std::copy_n(&piece[from], count, &matrix[to]);
-    });
-  });
-}
 
 }  // namespace
 
@@ -91,10 +60,10 @@ void DeviceMatmul::multiply(const Product& product) {
       const Tensor c = c_storage.slice(0, block.m * block.n);
       for (std::size_t depth = 0; depth < k; depth += most.k) {
         block.k = std::min(most.k, k - depth);
-        run({a.show({row * k + depth, block.m, block.k, k}), b.show({depth * n + column, block.k, block.n, n}), c,
-             block, depth > 0});
+        run({a.show(window_of(row, depth, block.m, block.k, k)), b.show(window_of(depth, column, block.k, block.n, n)),
+             c, block, depth > 0});
       }
-      fetch(c, {row * n + column, block.m, block.n, n}, product.c);
+      download_window(c, window_of(row, column, block.m, block.n, n), mutable_bytes_of(product.c));
     }
   }
   // The other kernels decline whatever comes near to underflow.

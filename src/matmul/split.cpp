@@ -89,11 +89,11 @@ class Split final : public Multiplier {
     const std::array push{m,
                           n,
                           narrow<std::uint32_t>(product.dims.k),
-                          product.accumulate ? 1U : 0U,
+                          
                           narrow<std::uint32_t>(a.steps),
                           narrow<std::uint32_t>(a.tiles),
                           narrow<std::uint32_t>(b.tiles)};
-    batch.dispatch(product_kernel(), {ranges, packed_a, packed_b, product.c},
+    batch.dispatch(product_kernel(product.accumulate), {ranges, packed_a, packed_b, product.c},
                    {.groups = a.tiles * b.tiles, .push = push});
     const double device_ms = batch.download(ranges.slice(0, 1), verdict).timed().submit().device_ms();
     return {device_ms, explain(view_as<Verdict>(verdict.bytes())[0])};
@@ -114,13 +114,13 @@ class Split final : public Multiplier {
     return gpu_.compile(source(name), {.constants = std::move(constants), .whole_subgroups = true});
   }
 
-  Kernel product_kernel() const {
+  Kernel product_kernel(bool accumulate) const {
     return with_fragments("product", {{"THREADS", tiling_.subgroups_down * tiling_.subgroups_across * lanes()},
                                       {"DOWN", tiling_.down},
                                       {"ACROSS", tiling_.across},
                                       {"SUBGROUPS_DOWN", tiling_.subgroups_down},
                                       {"SUBGROUPS_ACROSS", tiling_.subgroups_across},
-                                      {"CHAIN", tiling_.chain}});
+                                      {"CHAIN", tiling_.chain}, {"ACCUMULATE", accumulate}});
   }
 
   Packing packing(const Dims& dims, bool is_b) const {

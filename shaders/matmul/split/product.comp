@@ -16,15 +16,16 @@ layout(constant_id = 2) const uint ACROSS = 2;
 layout(constant_id = 3) const uint SUBGROUPS_DOWN = 2;
 layout(constant_id = 4) const uint SUBGROUPS_ACROSS = 4;
 layout(constant_id = 5) const uint CHAIN = 1;
+layout(constant_id = 6) const bool ACCUMULATE = false;
 
 const uint BAND = 8;  // tiles run down a band of this many rows before moving across, to share operands in the cache
 const uint A_FRAGMENT = PARTS * A_OCTETS * LANES, A_STEP = SUBGROUPS_DOWN * DOWN * A_FRAGMENT;
 const uint B_FRAGMENT = PARTS * B_OCTETS * LANES, B_STEP = SUBGROUPS_ACROSS * ACROSS * B_FRAGMENT;
 const uint C_FRAGMENT = FRAGMENT_M * FRAGMENT_N;
+const uint TILE_ROWS = SUBGROUPS_DOWN * DOWN * FRAGMENT_M, TILE_COLUMNS = SUBGROUPS_ACROSS * ACROSS * FRAGMENT_N;
 
 layout(push_constant) uniform Product {
   uint m, n, k;
-  uint accumulate;
   uint steps;
   uint tiles_down, tiles_across;
 };
@@ -33,6 +34,7 @@ layout(binding = 2) readonly buffer PackedB { uvec4 packed_b[]; };
 layout(binding = 3) buffer C { float c[]; };
 
 shared float results[SUBGROUPS_DOWN * SUBGROUPS_ACROSS * C_FRAGMENT];
+shared float unscales[TILE_ROWS + TILE_COLUMNS];
 
 #define DEFINE_LOAD(name, Fragment, source, HALVES, OCTETS)           \
   Fragment name(uint at, uint part) {                                 \
@@ -54,17 +56,24 @@ uvec2 own_tile() {
   return uvec2(band * BAND + within % height, within / height);
 }
 
+void fetch_unscales(uvec2 corner) {
+  for (uint i = gl_LocalInvocationID.x; i < TILE_ROWS + TILE_COLUMNS; i += THREADS) {
+    uint line = i < TILE_ROWS ? min(corner.x + i, m - 1) : m + min(corner.y + i - TILE_ROWS, n - 1);
+    unscales[i] = power_of_two(-scale_exponent(line));
+  }
+}
+
 // Goes through shared memory, because only there is it known which element is which.
-void store(FragmentC sum, uvec2 corner) {
+void store(FragmentC sum, uvec2 corner, uvec2 fragment) {
   uint first = gl_SubgroupID * C_FRAGMENT;
   coopMatStore(sum, results, first, FRAGMENT_N, gl_CooperativeMatrixLayoutRowMajor);
   subgroupBarrier();
   UNROLL(i, C_FRAGMENT / LANES) {
     uint element = i * LANES + gl_SubgroupInvocationID;
-    uint row = corner.x + element / FRAGMENT_N, column = corner.y + element % FRAGMENT_N;
-    if (row >= m || column >= n) continue;
-    float value = results[first + element] * power_of_two(max(-scale_exponent(row) - scale_exponent(m + column), -126));
-    c[row * n + column] = accumulate != 0 ? c[row * n + column] + value : value;
+    uvec2 own = fragment * uvec2(FRAGMENT_M, FRAGMENT_N) + uvec2(element / FRAGMENT_N, element % FRAGMENT_N);
+    float value = results[first + element] * (unscales[own.x] * unscales[TILE_ROWS + own.y]);
+    uvec2 at = corner + own;
+    if (at.x < m && at.y < n) c[at.x * n + at.y] = ACCUMULATE ? c[at.x * n + at.y] + value : value;
   }
   subgroupBarrier();
 }
@@ -76,7 +85,8 @@ void main() {
     return;
   }
 
-  uvec2 tile = own_tile();
+  uvec2 tile = own_tile(), corner = tile * uvec2(TILE_ROWS, TILE_COLUMNS);
+  fetch_unscales(corner);
   uvec2 first = uvec2(gl_SubgroupID % SUBGROUPS_DOWN * DOWN, gl_SubgroupID / SUBGROUPS_DOWN * ACROSS);
   uint at_a = tile.x * steps * A_STEP + first.x * A_FRAGMENT + gl_SubgroupInvocationID;
   uint at_b = tile.y * steps * B_STEP + first.y * B_FRAGMENT + gl_SubgroupInvocationID;
@@ -120,6 +130,6 @@ void main() {
     }
   }
 
-  first += tile * uvec2(SUBGROUPS_DOWN * DOWN, SUBGROUPS_ACROSS * ACROSS);
-  UNROLL(i, DOWN) UNROLL(j, ACROSS) store(sums[i * ACROSS + j], (first + uvec2(i, j)) * uvec2(FRAGMENT_M, FRAGMENT_N));
+  barrier();
+  UNROLL(i, DOWN) UNROLL(j, ACROSS) store(sums[i * ACROSS + j], corner, first + uvec2(i, j));
 }

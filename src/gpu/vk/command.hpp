@@ -34,8 +34,11 @@ struct Dispatch {
   PushConstants push;
 };
 
-/// From its first range to its second.
-struct Copy {};
+/// From its first range to its second. The source may lie in several rows, `stride` bytes apart.
+struct Copy {
+  std::size_t rows = 1;
+  std::size_t stride = 0;
+};
 
 struct Fill {
   std::uint32_t word;

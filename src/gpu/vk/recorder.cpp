@@ -143,13 +143,16 @@ void Recorder::encode(const Command& command, const Dispatch& dispatch) {
   }
 }
 
-void Recorder::encode(const Command& command, const Copy& /*copy*/) {
+void Recorder::encode(const Command& command, const Copy& copy) {
   const Range& from = command.ranges[0];
   const Range& to = command.ranges[1];
   from.buffer->flush();
   to.buffer->flush();  // Or the host's stale writes could land on top of the copy.
-  const VkBufferCopy region{from.offset, to.offset, from.size};
-  vkCmdCopyBuffer(buffer_, from.buffer->handle.get(), to.buffer->handle.get(), 1, &region);
+  const std::size_t width = from.size / copy.rows;
+  std::vector<VkBufferCopy> rows(copy.rows);
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = {from.offset + i * copy.stride, to.offset + i * width, width};
+  vkCmdCopyBuffer(buffer_, from.buffer->handle.get(), to.buffer->handle.get(), narrow<std::uint32_t>(rows.size()),
+                  rows.data());
 }
 
 void Recorder::encode(const Command& command, const Fill& fill) {

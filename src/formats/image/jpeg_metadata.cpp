@@ -1,0 +1,136 @@
+#include "formats/image/jpeg_metadata.hpp"
+
+#include <map>
+
+#include "base/byte_reader.hpp"
+#include "base/checked.hpp"
+#include "base/encoding.hpp"
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "formats/metadata/iptc.hpp"
+#include "formats/metadata/xmp.hpp"
+
+namespace gpuc {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t max_segment = 65533;
+constexpr std::size_t digest_size = 32;
+
+struct Kind {
+  int marker;
+  std::string_view prefix;
+
+  std::size_t room() const { return max_segment - prefix.size(); }
+
+  std::vector<ByteView> find(const std::vector<JpegSegment>& segments) const {
+    std::vector<ByteView> found;
+    for (const JpegSegment& segment : segments) {
+      if (segment.marker == marker && starts_with(segment.data, prefix))
+        found.push_back(ByteView(segment.data).subspan(prefix.size()));
+    }
+    return found;
+  }
+
+  // Adds as many segments as `payload` needs. `header(offset, size of a piece)` gives what follows the prefix in each.
+  template <class Header>
+  void add(std::vector<JpegSegment>& segments, ByteView payload, const Header& header) const {
+    const std::size_t piece = room() - header(0, max_segment).size();
+    for (std::size_t offset = 0; offset < payload.size(); offset += piece) {
+      Bytes& data = segments.emplace_back(JpegSegment{marker, to_bytes(bytes_of(prefix))}).data;
+      append(data, header(offset, piece));
+      append(data, payload.subspan(offset, std::min(piece, payload.size() - offset)));
+    }
+  }
+
+  void add(std::vector<JpegSegment>& segments, ByteView payload) const {
+    add(segments, payload, [](std::size_t, std::size_t) { return Bytes(); });
+  }
+};
+
+constexpr Kind exif{JpegSegment::app1, "Exif\0\0"sv};
+constexpr Kind xmp{JpegSegment::app1, "http://ns.adobe.com/xap/1.0/\0"sv};
+constexpr Kind xmp_extension{JpegSegment::app1, "http://ns.adobe.com/xmp/extension/\0"sv};
+constexpr Kind icc{JpegSegment::app2, "ICC_PROFILE\0"sv};
+constexpr Kind photoshop{JpegSegment::app13, "Photoshop 3.0\0"sv};
+constexpr Kind comment{JpegSegment::comment, ""};
+
+Bytes in_order(const std::map<std::size_t, ByteView>& pieces) {
+  Bytes whole;
+  for (const auto& [position, piece] : pieces) append(whole, piece);
+  return whole;
+}
+
+std::string read_xmp(const std::vector<JpegSegment>& segments) {
+  const std::vector<ByteView> packets = xmp.find(segments);
+  if (packets.empty()) return {};
+  std::optional<Xmp> main = Xmp::parse(text_of(packets[0]));
+  const std::string digest = main ? main->extension_digest().value_or("") : "";
+  std::map<std::size_t, ByteView> pieces;
+  for (const ByteView segment : xmp_extension.find(segments)) {
+    if (segment.size() < digest_size + 8 || text_of(segment.first(digest_size)) != digest) continue;
+    ByteReader reader(segment.subspan(digest_size + 4));
+    const std::size_t offset = reader.read<std::uint32_t>();
+    pieces[offset] = reader.rest();
+  }
+  const std::optional<Xmp> extension = Xmp::parse(text_of(in_order(pieces)));
+  if (!extension) return std::string(text_of(packets[0]));
+  main->merge_extension(*extension);
+  return main->serialise();
+}
+
+void write_xmp(std::vector<JpegSegment>& segments, const std::string& packet) {
+  if (packet.size() <= xmp.room()) return xmp.add(segments, bytes_of(packet));
+  std::optional<Xmp> main = Xmp::parse(packet);
+  const Xmp::Extension extension = main ? main->split_extension(xmp.room()) : Xmp::Extension();
+  if (!main || main->serialise().size() > xmp.room())
+    fail("its XMP is too large for JPEG; --metadata copyright or none drops it");
+  xmp.add(segments, bytes_of(main->serialise()));
+  xmp_extension.add(segments, bytes_of(extension.packet), [&](std::size_t offset, std::size_t) {
+    Bytes header = to_bytes(bytes_of(extension.digest));
+    append_integer(header, narrow<std::uint32_t>(extension.packet.size()));
+    append_integer(header, narrow<std::uint32_t>(offset));
+    return header;
+  });
+}
+
+}  // namespace
+
+Metadata metadata_of(const std::vector<JpegSegment>& segments) {
+  Metadata metadata{.xmp = read_xmp(segments)};
+  // EXIF that overflows a segment goes on in the next. A second, whole EXIF block does no harm at the end of the first.
+  for (const ByteView piece : exif.find(segments)) append(metadata.exif, piece);
+
+  std::map<std::size_t, ByteView> profile;
+  for (const ByteView piece : icc.find(segments)) {
+    if (piece.size() > 2) profile.emplace(piece[0], piece.subspan(2));
+  }
+  metadata.icc = in_order(profile);
+
+  Bytes resources;
+  for (const ByteView piece : photoshop.find(segments)) append(resources, piece);
+  metadata.iptc = unwrap_iptc(resources);
+
+  for (const ByteView bytes : comment.find(segments)) {
+    const std::string_view text = text_of(bytes);
+    metadata.texts.push_back({"Comment", as_utf8(text.substr(0, text.find('\0')))});
+  }
+  return metadata;
+}
+
+std::vector<JpegSegment> jpeg_segments_of(const Metadata& metadata) {
+  std::vector<JpegSegment> segments;
+  exif.add(segments, metadata.exif);
+  write_xmp(segments, metadata.xmp);
+  icc.add(segments, metadata.icc, [&](std::size_t offset, std::size_t piece) {
+    return Bytes{narrow<std::uint8_t>(offset / piece + 1), narrow<std::uint8_t>(ceil_div(metadata.icc.size(), piece))};
+  });
+  if (!metadata.iptc.empty()) photoshop.add(segments, wrap_iptc(metadata.iptc));
+  for (const TextEntry& entry : metadata.texts) {
+    if (entry.key == "Comment") comment.add(segments, bytes_of(entry.text));
+  }
+  return segments;
+}
+
+}  // namespace gpuc

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "formats/metadata/metadata.hpp"
+
+namespace gpuc {
+
+/// An application or comment segment, without its marker and length.
+struct JpegSegment {
+  static constexpr int app1 = 0xe1;
+  static constexpr int app2 = 0xe2;
+  static constexpr int app13 = 0xed;
+  static constexpr int comment = 0xfe;
+
+  int marker;
+  Bytes data;
+};
+
+Metadata metadata_of(const std::vector<JpegSegment>& segments);
+std::vector<JpegSegment> jpeg_segments_of(const Metadata& metadata);
+
+}  // namespace gpuc

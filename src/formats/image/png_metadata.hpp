@@ -1,0 +1,13 @@
+#pragma once
+
+#include "formats/metadata/metadata.hpp"
+
+namespace gpuc {
+
+/// Takes in an ancillary chunk, if it is of a kind that we keep. Returns false if it is, but cannot be read.
+bool absorb_png_chunk(std::string_view type, ByteView data, Metadata& metadata);
+
+/// The chunks that go between the header and the pixels.
+std::vector<PngChunk> png_chunks_of(const Metadata& metadata);
+
+}  // namespace gpuc

@@ -1,0 +1,114 @@
+#include "formats/image/reader.hpp"
+
+#include <array>
+
+#include "base/fail.hpp"
+#include "base/names.hpp"
+#include "formats/npy.hpp"
+
+namespace gpuc {
+namespace {
+
+using namespace std::string_view_literals;
+using Decoder = Image (*)(ByteView, const DecodeOptions&);
+
+constexpr std::array<Named<Decoder>, 10> signatures{{{"\xff\xd8\xff", decode_jpeg},
+                                                     {"II*\0"sv, decode_tiff},
+                                                     {"MM\0*"sv, decode_tiff},
+                                                     {"II+\0"sv, decode_tiff},
+                                                     {"MM\0+"sv, decode_tiff},
+                                                     {"RIFF", decode_webp},
+                                                     {"BM", decode_bmp},
+                                                     {"GIF8", decode_gif},
+                                                     {"#?RADIANCE", decode_hdr},
+                                                     {"#?RGBE", decode_hdr}}};
+
+bool is_pnm(ByteView start) { return start.size() >= 2 && start[0] == 'P' && start[1] >= '1' && start[1] <= '7'; }
+
+Decoder decoder_for(ByteView start) {
+  for (const auto& [signature, decoder] : signatures) {
+    if (starts_with(start, signature)) return decoder;
+  }
+  if (looks_like_tga(start)) return decode_tga;
+  if (start.size() >= 8 && starts_with(start.subspan(4), "ftyp")) fail("HEIF, AVIF and video files are not supported");
+  if (starts_with(start, "\xff\x0a") || starts_with(start, "\0\0\0\x0cJXL"sv)) fail("JPEG XL is not supported");
+  fail("not a picture in a known format (PNG, JPEG, TIFF, WebP, PNM, BMP, TGA, GIF, HDR or .npy)");
+}
+
+ImageReader::Frame ready(Image image) {
+  return [image = std::move(image)]() mutable { return std::move(image); };
+}
+
+ImageReader::Frame deferred(Decoder decode, Bytes file, const DecodeOptions& options) {
+  return [decode, file = std::move(file), options] { return decode(file, options); };
+}
+
+}  // namespace
+
+ImageReader::ImageReader(Input input, DecodeOptions options, std::optional<PixelLayout> raw)
+    : input_(std::move(input)), options_(std::move(options)), raw_(raw) {}
+
+std::optional<ImageReader::Frame> ImageReader::next() {
+  std::optional<Frame> frame;
+  try {
+    frame = take_frame();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Job) throw;
+    std::string_view cause = error.what();
+    if (cause.starts_with(name() + ": ")) cause.remove_prefix(name().size() + 2);
+    fail("{}: {}", frame_name(), cause);
+  }
+  if (!frame) return std::nullopt;
+  Frame named = [name = frame_name(), decode = *std::move(frame)] { return blaming(name, decode); };
+  ++count_;
+  return named;
+}
+
+std::string ImageReader::frame_name() const {
+  return count_ == 0 ? name() : fmt::format("{}: frame {}", name(), count_ + 1);
+}
+
+std::optional<ImageReader::Frame> ImageReader::take_frame() {
+  if (count_ == 0 && input_.at_end()) fail("the file is empty");
+  if (raw_) {
+    if (input_.at_end()) return std::nullopt;
+    Image image{.pixels = options_.make_pixels(*raw_)};
+    input_.read(image.pixels.bytes());
+    return ready(std::move(image));
+  }
+  if (count_ == 0) return take_first();
+
+  // Anything else after a picture is padding or somebody's trailer, as other readers hold too.
+  if (stream_ == ImageFormat::Png && starts_with(input_.peek(1), png_signature.substr(0, 1))) {
+    const ByteView start = input_.peek(png_signature.size());
+    if (png_signature.starts_with(text_of(start))) return deferred(decode_png, take_png(input_), options_);
+  }
+  if (stream_ == ImageFormat::Pnm) {
+    while (!input_.at_end() && input_.peek(1)[0] <= ' ') input_.read(1);
+    if (is_pnm(input_.peek(2))) return ready(read_pnm(input_, options_));
+  }
+  stream_.reset();
+  return std::nullopt;
+}
+
+ImageReader::Frame ImageReader::take_first() {
+  if (is_pnm(input_.peek(2))) {
+    stream_ = ImageFormat::Pnm;
+    return ready(read_pnm(input_, options_));
+  }
+  constexpr std::size_t longest_signature = 18;
+  const ByteView start = input_.peek(longest_signature);
+  if (start.size() >= 4 && (starts_with(start.subspan(1), "PNG") || starts_with(start, png_signature.substr(0, 1)))) {
+    stream_ = ImageFormat::Png;
+    return deferred(decode_png, take_png(input_), options_);
+  }
+  if (starts_with(start, npy_magic)) return ready(read_npy_image(input_, options_));
+  const Decoder decoder = decoder_for(start);
+  return deferred(decoder, input_.read_rest(), options_);
+}
+
+Image read_image(Input input, const DecodeOptions& options) {
+  return (*ImageReader(std::move(input), options).next())();
+}
+
+}  // namespace gpuc

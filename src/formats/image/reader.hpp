@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "formats/image/codec.hpp"
+
+namespace gpuc {
+
+/// Takes pictures from a file or a pipe, recognising the format by content. PNG, PNM and raw frames may follow one
+/// another.
+class ImageReader {
+ public:
+  /// Finishes the decoding. That needs the input no longer, so another thread can be reading the next frame.
+  using Frame = std::function<Image()>;
+
+  /// With `raw`, the input is headerless frames of that layout.
+  ImageReader(Input input, DecodeOptions options, std::optional<PixelLayout> raw = {});
+
+  const std::string& name() const { return input_.name(); }
+
+  /// Nothing after the last frame. The first call gives a frame or throws. Errors name the file.
+  std::optional<Frame> next();
+
+ private:
+  std::optional<Frame> take_frame();
+  Frame take_first();
+  std::string frame_name() const;
+
+  Input input_;
+  DecodeOptions options_;
+  std::optional<PixelLayout> raw_;
+  std::optional<ImageFormat> stream_;  ///< Set if more frames may follow.
+  std::size_t count_ = 0;
+};
+
+/// The first picture.
+Image read_image(Input input, const DecodeOptions& options = {});
+
+}  // namespace gpuc

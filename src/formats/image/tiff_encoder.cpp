@@ -1,0 +1,73 @@
+#include <algorithm>
+
+#include "formats/image/codec.hpp"
+#include "formats/image/libtiff.hpp"
+#include "formats/metadata/exif.hpp"
+
+namespace gpuc {
+namespace {
+
+constexpr std::size_t strip_bytes = 256 * kibibyte;
+
+void describe(const TiffFile& tiff, const Image& image, const EncodeOptions& options, std::size_t rows) {
+  const PixelLayout& layout = image.pixels.layout;
+  const auto set = [&](std::uint32_t tag, auto... values) {
+    tiff.check(TIFFSetField(tiff.get(), tag, values...) == 1);
+  };
+  const bool is_float = layout.depth == Depth::F32;
+  set(TIFFTAG_IMAGEWIDTH, narrow<std::uint32_t>(layout.width));
+  set(TIFFTAG_IMAGELENGTH, narrow<std::uint32_t>(layout.height));
+  set(TIFFTAG_ROWSPERSTRIP, narrow<std::uint32_t>(rows));
+  set(TIFFTAG_SAMPLESPERPIXEL, narrow<int>(layout.channels));
+  set(TIFFTAG_BITSPERSAMPLE, static_cast<int>(layout.depth));
+  set(TIFFTAG_SAMPLEFORMAT, is_float ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT);
+  set(TIFFTAG_PHOTOMETRIC, layout.has_colour() ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+  set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
+  const std::uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
+  if (layout.has_alpha()) set(TIFFTAG_EXTRASAMPLES, 1, &alpha);
+  if (options.compression > 0) {
+    set(TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
+    set(TIFFTAG_ZIPQUALITY, options.compression);
+    if (!is_float) set(TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
+  }
+
+  const Metadata& metadata = image.metadata;
+  if (!metadata.icc.empty()) set(TIFFTAG_ICCPROFILE, narrow<std::uint32_t>(metadata.icc.size()), metadata.icc.data());
+  if (!metadata.xmp.empty()) set(TIFFTAG_XMLPACKET, narrow<std::uint32_t>(metadata.xmp.size()), metadata.xmp.data());
+  if (metadata.dots_per_inch) {
+    set(TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
+    set(TIFFTAG_XRESOLUTION, (*metadata.dots_per_inch)[0]);
+    set(TIFFTAG_YRESOLUTION, (*metadata.dots_per_inch)[1]);
+  }
+}
+
+}  // namespace
+
+void encode_tiff(const Image& image, const EncodeOptions& options, const ByteSink& sink) {
+  const PixelLayout& layout = image.pixels.layout;
+  Exif exif = Exif::parse(image.metadata.exif).value_or(Exif());
+  exif.drop_storage_tags();
+  if (!image.metadata.iptc.empty()) exif.main[exif_tag::iptc] = Exif::Field::of_bytes(image.metadata.iptc);
+  const bool big_tiff = layout.bytes() > 3 * gibibyte;
+
+  TiffFile tiff(std::string(exif.order == std::endian::little ? "wl" : "wb") + (big_tiff ? "8" : ""));
+  const std::size_t rows = std::min(layout.height, ceil_div(strip_bytes, layout.row_bytes()));
+  describe(tiff, image, options, rows);
+  for (std::size_t top = 0; top < layout.height; top += rows) {
+    // A copy, since libtiff swaps bytes in place.
+    Bytes strip = to_bytes(image.pixels.bytes().subspan(top * layout.row_bytes(),
+                                                        std::min(rows, layout.height - top) * layout.row_bytes()));
+    tiff.check(TIFFWriteEncodedStrip(tiff.get(), narrow<std::uint32_t>(top / rows), strip.data(),
+                                     narrow<tmsize_t>(strip.size())) >= 0);
+  }
+  Bytes file = tiff.finish();
+
+  // libtiff writes only the EXIF tags that it knows, so the directory is written again with all of them.
+  if (std::optional<Exif> own = exif.empty() ? std::nullopt : Exif::parse(file)) {
+    for (auto& [tag, field] : own->main) exif.main[tag] = std::move(field);
+    exif.append_to(file);
+  }
+  sink(file);
+}
+
+}  // namespace gpuc

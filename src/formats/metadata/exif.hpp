@@ -1,0 +1,60 @@
+#pragma once
+
+#include <bit>
+#include <map>
+#include <optional>
+
+#include "base/bytes.hpp"
+
+namespace gpuc {
+
+namespace exif_tag {
+constexpr std::uint16_t image_width = 0x0100;
+constexpr std::uint16_t image_height = 0x0101;
+constexpr std::uint16_t orientation = 0x0112;
+constexpr std::uint16_t artist = 0x013b;
+constexpr std::uint16_t xmp = 0x02bc;
+constexpr std::uint16_t copyright = 0x8298;
+constexpr std::uint16_t iptc = 0x83bb;
+constexpr std::uint16_t maker_note = 0x927c;
+constexpr std::uint16_t colour_space = 0xa001;
+constexpr std::uint16_t pixel_width = 0xa002;
+constexpr std::uint16_t pixel_height = 0xa003;
+}  // namespace exif_tag
+
+/// The tags of a TIFF structure's first image, and of the directories that hang from it. The second image, which in
+/// EXIF is a thumbnail that any edit makes stale, is not kept.
+struct Exif {
+  struct Field {
+    std::uint16_t type = 0;
+    std::uint32_t count = 0;
+    Bytes value;               ///< In the byte order of the whole.
+    std::uint32_t offset = 0;  ///< Where it was found.
+
+    static Field of_bytes(ByteView bytes);
+  };
+  using Directory = std::map<std::uint16_t, Field>;
+
+  /// Skips fields and directories that point outside the data. Gives nothing if the first directory cannot be read.
+  static std::optional<Exif> parse(ByteView tiff);
+
+  Bytes serialise() const;
+
+  /// Adds the directories to the end of a TIFF file in the same byte order, and makes them its first image's.
+  void append_to(Bytes& tiff) const;
+
+  bool empty() const { return main.empty() && photo.empty() && gps.empty(); }
+  std::optional<std::uint32_t> integer(const Directory& directory, std::uint16_t tag) const;
+  void set_integer(Directory& directory, std::uint16_t tag, std::uint32_t value) const;
+
+  /// Removes the tags that say how a TIFF file stores its pixels, or hold another kind of metadata.
+  void drop_storage_tags();
+
+  std::endian order = std::endian::little;
+  Directory main;
+  Directory photo;
+  Directory gps;
+  Directory interoperability;
+};
+
+}  // namespace gpuc

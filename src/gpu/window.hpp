@@ -1,0 +1,26 @@
+#pragma once
+
+#include "gpu/tensor.hpp"
+
+namespace gpuc {
+
+/// A rectangle within a larger row-major array in host memory. All but `rows` are in bytes.
+struct Window {
+  std::size_t first = 0;
+  std::size_t rows = 0;
+  std::size_t width = 0;
+  std::size_t stride = 0;
+
+  std::size_t bytes() const { return rows * width; }
+  bool is_dense() const { return width == stride || rows == 1; }
+  bool operator==(const Window&) const = default;
+
+  /// Throws unless it lies within `array_bytes`, and is as large as `tensor`.
+  void check(std::size_t array_bytes, const Tensor& tensor) const;
+};
+
+/// Between a window and a tensor that holds it densely.
+void upload_window(ByteView array, const Window& window, const Tensor& to);
+void download_window(const Tensor& from, const Window& window, MutableBytes array);
+
+}  // namespace gpuc
