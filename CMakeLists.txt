@@ -19,6 +19,7 @@ include(GNUInstallDirs)
 include(Dependencies)
 include(VulkanSdk)
 include(Layers)
+include(Operations)
 
 add_subdirectory(src)
 include(Install)

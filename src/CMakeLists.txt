@@ -1,6 +1,8 @@
 # One target for each folder. A layer may use only those above it here.
 gpuc_layer(base fmt::fmt Threads::Threads PRIVATE PkgConfig::xxhash)
-gpuc_layer(formats gpuc_base)
+gpuc_layer(formats gpuc_base PRIVATE PkgConfig::isal PkgConfig::jpeg PkgConfig::md PkgConfig::png PkgConfig::pugixml
+           PkgConfig::tiff PkgConfig::webp PkgConfig::zlib)
+target_include_directories(gpuc_formats SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 gpuc_layer(term gpuc_base)
 
 gpuc_layer(shader gpuc_base PRIVATE sdk::shaderc)
@@ -13,7 +15,13 @@ gpuc_layer(devices gpuc_gpu)
 gpuc_layer(matmul gpuc_gpu gpuc_formats PRIVATE ${CMAKE_DL_LIBS})
 target_include_directories(gpuc_matmul SYSTEM PRIVATE ${openblas_INCLUDE_DIRS})
 
-gpuc_layer(commands gpuc_devices gpuc_matmul gpuc_term PRIVATE nlohmann_json::nlohmann_json)
+gpuc_layer(image gpuc_gpu gpuc_formats PRIVATE PkgConfig::lcms PkgConfig::toml)
+gpuc_embed(gpuc_image ${PROJECT_SOURCE_DIR}/presets embedded_presets)
+gpuc_register_operations(gpuc_image)
+# Lets the CPU twins' selections vectorise. It changes no result.
+target_compile_options(gpuc_image PRIVATE -fno-trapping-math -fno-math-errno)
+
+gpuc_layer(commands gpuc_devices gpuc_image gpuc_matmul gpuc_term PRIVATE nlohmann_json::nlohmann_json)
 
 gpuc_layer(cli gpuc_commands PRIVATE CLI11::CLI11)
 set_property(SOURCE cli/run.cpp PROPERTY COMPILE_DEFINITIONS GPUC_VERSION="${PROJECT_VERSION}")

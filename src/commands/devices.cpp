@@ -138,10 +138,10 @@ void run_devices(const DevicesOptions& options, Job& job) {
     if (job.options.json) {
       list.push_back(as_json(listing));
     } else {
-      job.call.print((device.index > 0 ? "\n" : "") + as_text(listing));
+      job.print((device.index > 0 ? "\n" : "") + as_text(listing));
     }
   }
-  if (job.options.json) job.call.print(json_line({{"devices", list}}));
+  if (job.options.json) job.print(json_line({{"devices", list}}));
   if (std::ranges::none_of(devices, is_hardware)) {
     job.log.notice(fmt::format("no {} device: {}", devices.empty() ? "Vulkan" : "hardware", missing_hardware_advice()));
   }

@@ -31,6 +31,11 @@ Context Job::gpu() {
 
 std::string Job::device_name() { return on_cpu() ? "cpu" : gpu().info().name; }
 
+void Job::print(std::string_view text) {
+  const std::scoped_lock lock(print_mutex_);
+  call.print(text);
+}
+
 void Job::keep_stdout_for_one(const std::string& path) const {
   if (!call.is_stdout(path)) return;
   if (options.json) fail_usage("--json and the data cannot both go to stdout; name an output file");

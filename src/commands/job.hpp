@@ -27,6 +27,9 @@ class Job {
   /// For reports.
   std::string device_name();
 
+  /// To stdout, in one piece even if other threads print too.
+  void print(std::string_view text);
+
   /// Null unless --profile was given.
   Profiler* profiler() const { return runtime.options().profiler.get(); }
 
@@ -40,6 +43,7 @@ class Job {
 
  private:
   std::once_flag announced_;
+  std::mutex print_mutex_;
 };
 
 /// Thrown by a command that has already said what went wrong.

@@ -156,8 +156,8 @@ void report(const Problem& problem, const std::string& kernel, const Json& verif
   const std::span<const float> c = problem.c.values<float>();
   const double checksum = std::accumulate(c.begin(), c.end(), 0.0);
   if (!job.options.json) {
-    job.call.print(fmt::format("{0}x{2} @ {2}x{1} f32, {3} on {4}: checksum {5:.9g}\n", m, n, k, kernel,
-                               job.device_name(), checksum));
+    job.print(fmt::format("{0}x{2} @ {2}x{1} f32, {3} on {4}: checksum {5:.9g}\n", m, n, k, kernel, job.device_name(),
+                          checksum));
     return;
   }
   Json json{{"device", job.device_name()},
@@ -169,7 +169,7 @@ void report(const Problem& problem, const std::string& kernel, const Json& verif
             {"kernel", kernel},
             {"checksum", checksum}};
   if (!verification.is_null()) json["verify"] = verification;
-  job.call.print(json_line(json));
+  job.print(json_line(json));
 }
 
 }  // namespace

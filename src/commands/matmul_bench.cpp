@@ -69,7 +69,7 @@ void list_matmul_kernels(Job& job) {
     table.add({std::string(kernel.name), std::string(kernel.summary)});
     list.push_back({{"name", kernel.name}, {"summary", kernel.summary}});
   }
-  job.call.print(job.options.json ? json_line({{"kernels", list}}) : table.render());
+  job.print(job.options.json ? json_line({{"kernels", list}}) : table.render());
 }
 
 void bench_matmul(const matmul::Product& product, const matmul::KernelEntry& chosen, bool all_kernels, Job& job) {
@@ -85,7 +85,7 @@ void bench_matmul(const matmul::Product& product, const matmul::KernelEntry& cho
     }
   }
   const std::vector<Measurement> results = matmul::bench(gpu, kernels, product, budget_ms, job.call.stop);
-  job.call.print((job.options.json ? as_json : as_text)(gpu.info().name, product.dims, results, skipped));
+  job.print((job.options.json ? as_json : as_text)(gpu.info().name, product.dims, results, skipped));
 }
 
 }  // namespace gpuc

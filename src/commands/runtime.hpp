@@ -20,15 +20,28 @@ class Runtime {
   /// Waits for the device. If it would not open, every call throws.
   Context gpu() { return opening().get(); }
 
+  /// Never waits, opens or throws.
+  std::optional<Context> gpu_if_ready() {
+    const std::scoped_lock lock(mutex_);
+    return ready_;
+  }
+
  private:
   std::shared_future<Context> opening() {
     const std::scoped_lock lock(mutex_);
-    if (!context_.valid()) context_ = std::async(std::launch::async, [this] { return Context(options_); });
+    if (!context_.valid()) context_ = std::async(std::launch::async, [this] { return open(); });
     return context_;
+  }
+
+  Context open() {
+    Context context(options_);
+    const std::scoped_lock lock(mutex_);
+    return ready_.emplace(std::move(context));
   }
 
   ContextOptions options_;
   std::mutex mutex_;
+  std::optional<Context> ready_;
   std::shared_future<Context> context_;
 };
 

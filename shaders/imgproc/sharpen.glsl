@@ -1,0 +1,7 @@
+// Unsharp mask: pushes the kept pixel away from the blurred one. Both come premultiplied; alpha stays as it was.
+#include "step.glsl"
+
+vec4 sharpen(vec4 blurred, uint at) {
+  vec4 c = unpremultiplied(kept_pixel());
+  return vec4(c.rgb + parameter(at) * (c.rgb - unpremultiplied(blurred).rgb), c.a);
+}

@@ -1,0 +1,94 @@
+#include "commands/imgproc.hpp"
+
+#include "cli/subcommands.hpp"
+
+namespace gpuc {
+namespace {
+
+// ffmpeg's names.
+constexpr std::array<Named<PixelLayout>, 6> raw_formats{{{"rgb24", {0, 0, 3, Depth::U8}},
+                                                         {"rgba", {0, 0, 4, Depth::U8}},
+                                                         {"rgb48le", {0, 0, 3, Depth::U16}},
+                                                         {"rgba64le", {0, 0, 4, Depth::U16}},
+                                                         {"gray", {0, 0, 1, Depth::U8}},
+                                                         {"gray16le", {0, 0, 1, Depth::U16}}}};
+
+// Two positive numbers around a separator.
+std::optional<std::array<std::size_t, 2>> parse_pair(std::string_view text, char separator) {
+  const std::vector<std::string_view> parts = split(text, separator);
+  const std::array<std::size_t, 2> pair{parse_count(parts.front()).value_or(0), parse_count(parts.back()).value_or(0)};
+  return parts.size() == 2 && pair[0] > 0 && pair[1] > 0 ? std::optional(pair) : std::nullopt;
+}
+
+PixelLayout parse_raw(const std::string& text) {
+  const std::string lower = lower_case(text);
+  const std::vector<std::string_view> parts = split(lower, ':');
+  const auto size = parse_pair(parts.front(), 'x');
+  const std::optional<PixelLayout> layout = value_named(raw_formats, parts.back());
+  if (parts.size() != 2 || !size || !layout)
+    fail_usage("expected WxH:FORMAT, with one of {}, not '{}'", join(names_in(raw_formats), ", "), text);
+  return {(*size)[0], (*size)[1], layout->channels, layout->depth};
+}
+
+Shard parse_shard(const std::string& text) {
+  const auto pair = parse_pair(text, '/');
+  if (!pair || (*pair)[0] > (*pair)[1] || (*pair)[1] > UINT32_MAX)
+    fail_usage("expected K/N with K from 1 to N, not '{}'", text);
+  return {(*pair)[0], (*pair)[1]};
+}
+
+void declare_parameters(Options& add, const std::vector<image::Parameter*>& parameters) {
+  for (image::Parameter* parameter : parameters) {
+    const auto& [name, kind, placeholder, help] = parameter->description();
+    if (kind == image::Parameter::Kind::Switch) {
+      add.flag("--" + name, help, [parameter] { parameter->set("true"); });
+    } else {
+      add.value("--" + name, placeholder, help, [parameter](const std::string& text) { parameter->set(text); });
+    }
+  }
+}
+
+Command declare(Options& add) {
+  const auto options = std::make_shared<ImgprocOptions>();
+  add.positionals("PATH", "Inputs, or IN and OUT", options->paths);
+  add.group("Operations, which apply in this order");
+  declare_parameters(add, options->recipe.operation_parameters());
+  add.group("Output");
+  add.value("-o,--output", "OUT", "A file, a folder/, or a template with {stem}, {ext}, {dir}, {index}",
+            options->output);
+  declare_parameters(add, options->recipe.output.parameters());
+  add.group("Presets");
+  add.value("--preset", "NAME|FILE", "Take settings from a preset; flags override it", options->preset);
+  add.flag("--list-presets", "List the presets", options->list_presets);
+  add.value("--save-preset", "FILE", "Write these settings as a preset", options->save_preset);
+  add.value("--export-cube", "FILE", "Write the colour operations as a 3D LUT", options->export_cube);
+  add.count("--cube-size", "Its points along each axis; default 33", options->cube_size, std::size_t{2});
+  add.group("Batches and streams");
+  add.flag("-r,--recursive", "Descend into folders, and mirror the tree", options->recursive);
+  add.value("--files-from", "FILE", "Take more inputs from this list, one to a line", options->files_from);
+  add.flag("-0,--null", "The list is separated by NULs", options->null_separated);
+  add.flag("--skip-existing", "Leave out inputs whose output exists", options->skip_existing);
+  add.value("--shard", "K/N", "Do part K of N; every machine splits alike",
+            [options](const std::string& text) { options->shard = parse_shard(text); });
+  add.count("-j,--threads", "Host threads; default one for each core", options->threads, std::size_t{1});
+  add.value("--raw", "WxH:FORMAT", "Headerless frames in and out: rgb24, rgba or rgb48le",
+            [options](const std::string& text) { options->raw = parse_raw(text); });
+  add.count("--max-pixels", "Refuse larger pictures; default 1000000000", options->max_pixels, std::size_t{1});
+  return [options](Job& job) { run_imgproc(*options, job); };
+}
+
+}  // namespace
+
+Subcommand imgproc_subcommand() {
+  return {
+      "imgproc", "Grade, resize and convert pictures",
+      "  gpuc imgproc [OPTIONS] IN OUT\n"
+      "  gpuc imgproc [OPTIONS] IN... -o FOLDER/ | -o TEMPLATE",
+      "  gpuc imgproc --brightness 0.6 in.png out.png\n"
+      "  gpuc imgproc --preset warm --metadata no-gps shoot/ -o export/\n"
+      "  gpuc imgproc -r --resize '400x400^' --sharpen 0.5 site/ -o 'thumbs/{dir}/{stem}.webp'\n"
+      "  ffmpeg -i in.mp4 -f rawvideo -pix_fmt rgb24 - | gpuc imgproc --raw 1920x1080:rgb24 --lut film.cube - - | ...",
+      declare};
+}
+
+}  // namespace gpuc

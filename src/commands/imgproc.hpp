@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "commands/job.hpp"
+#include "image/recipe.hpp"
+
+namespace gpuc {
+
+/// Part `index` (from 1) of `count`.
+struct Shard {
+  std::size_t index = 1;
+  std::size_t count = 1;
+};
+
+struct ImgprocOptions {
+  image::Recipe recipe;
+  std::optional<std::string> preset;
+  bool list_presets = false;
+  std::optional<std::string> save_preset;
+  std::optional<std::string> export_cube;
+  std::optional<std::size_t> cube_size;
+
+  std::vector<std::string> paths;
+  std::optional<std::string> output;
+  std::optional<PixelLayout> raw;
+  bool recursive = false;
+  std::optional<std::string> files_from;
+  bool null_separated = false;
+  bool skip_existing = false;
+  Shard shard;
+  std::optional<std::size_t> threads;
+  std::optional<std::size_t> max_pixels;
+};
+
+/// Completes `options.recipe` from the preset, and then does what is asked.
+void run_imgproc(ImgprocOptions& options, Job& job);
+
+}  // namespace gpuc

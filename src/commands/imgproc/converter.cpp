@@ -1,0 +1,126 @@
+#include "commands/imgproc/converter.hpp"
+
+#include <algorithm>
+
+#include "base/cancellation.hpp"
+#include "base/parallel.hpp"
+#include "commands/imgproc/frame_line.hpp"
+#include "image/device_renderer.hpp"
+#include "image/process.hpp"
+#include "term/progress.hpp"
+
+namespace gpuc::imgproc {
+namespace {
+
+ImageFormat writable(ImageFormat format) { return format == ImageFormat::Gif ? ImageFormat::Png : format; }
+
+void merge(std::optional<image::Verification>& all, const std::optional<image::Verification>& one) {
+  if (one)
+    all = {one->pixels + (all ? all->pixels : 0), std::max(one->max_error, all ? all->max_error : 0), one->tolerance};
+}
+
+}  // namespace
+
+Converter::Converter(const ImgprocOptions& options, Job& job, const Work& work)
+    : options_(options), job_(job), is_batch_(work.is_batch) {
+  const std::size_t threads = options.threads.value_or(available_threads());
+  files_at_once_ = std::clamp<std::size_t>(work.tasks.size(), 1, threads);
+  threads_per_file_ = threads / files_at_once_;
+  // Reading, the device and writing take one each. Compressed frames can use more.
+  frames_at_once_ = is_batch_ || threads == 1 ? 1 : options.raw ? 4 : std::clamp<std::size_t>(threads, 3, 8);
+}
+
+Outcome Converter::convert(const Task& task) {
+  Profiler* profiler = job_.profiler();
+  FrameLine line(job_.call.open(task.input), decode_options(), options_.raw, job_.call.stop);
+  std::optional<Output> output;
+  if (!is_batch_) output.emplace(create_output(task));
+  std::optional<Progress> progress;
+  Outcome outcome;
+  bool warned_of_frames = false;
+
+  line.run(frames_at_once_, [&](std::size_t index, ImageReader::Frame& frame, const FrameLine::AwaitTurn& await_turn) {
+    if (index > 0 && task.format && !traits_of(*task.format).concatenates) {
+      await_turn();
+      if (!std::exchange(warned_of_frames, true))
+        job_.log.notice(fmt::format("{}: it has more frames; only the first is used", line.name()));
+      return;
+    }
+    Image image = profiled(profiler, "read", std::exchange(frame, {}));
+    const ImageFormat format = task.format.value_or(writable(image.format));
+    std::optional<image::Verification> verification;
+    const Image result = blaming(line.name(), [&] { return transform(std::move(image), format, verification); });
+
+    const ProfiledStage stage(profiler, "write");
+    if (!output) output.emplace(create_output(task));
+    blaming(output->name(), [&] {
+      encode_image(result, options_.recipe.output.encode_options(threads_per_file_), [&](ByteView bytes) {
+        await_turn();
+        output->write(bytes);
+      });
+    });
+    if (index == 0) {
+      for (const std::string& warning : result.warnings) job_.log.notice(fmt::format("{}: {}", line.name(), warning));
+    }
+    outcome = {result.pixels.layout, format, index + 1, outcome.verification};
+    merge(outcome.verification, verification);
+    if (index == 0 && !is_batch_) progress.emplace(job_.log, "frames", 0);
+    if (progress) progress->advance();
+  });
+  throw_if_cancelled(job_.call.stop);
+  output->commit();
+  return outcome;
+}
+
+image::Renderer& Converter::renderer() {
+  const std::scoped_lock lock(renderer_mutex_);
+  if (renderer_) return *renderer_;
+  if (job_.on_cpu()) {
+    renderer_ = std::make_unique<image::CpuRenderer>(threads_per_file_);
+  } else {
+    renderer_ = std::make_unique<image::DeviceRenderer>(job_.gpu(), files_at_once_ * frames_at_once_);
+  }
+  return *renderer_;
+}
+
+DecodeOptions Converter::decode_options() const {
+  DecodeOptions options;
+  options.max_pixels = options_.max_pixels.value_or(options.max_pixels);
+  // Decoding never waits for the device to open.
+  options.allocate = [this](std::size_t bytes) {
+    const std::optional<Context> gpu = job_.runtime.gpu_if_ready();
+    return gpu ? image::DeviceRenderer::allocate(*gpu, bytes) : allocate_on_heap(bytes);
+  };
+  return options;
+}
+
+Output Converter::create_output(const Task& task) const {
+  const std::filesystem::path folder = job_.call.resolve(task.output).parent_path();
+  std::error_code error;
+  if (is_batch_ && !folder.empty()) std::filesystem::create_directories(folder, error);
+  if (error) fail("{}: cannot make its folder: {}", task.output, error.message());
+  return job_.call.create_binary(task.output);
+}
+
+Image Converter::transform(Image image, ImageFormat format, std::optional<image::Verification>& verification) {
+  const std::size_t max_pixels = options_.max_pixels.value_or(DecodeOptions().max_pixels);
+  auto [program, source, result] =
+      image::plan_image(std::move(image), options_.recipe, format, max_pixels, threads_per_file_);
+  const Pixels original = job_.options.verify ? source : Pixels();
+  image::Renderer& chosen = renderer();
+  {
+    const ProfiledStage stage(job_.profiler(), "render");
+    result.pixels = chosen.render(program, std::move(source), job_.call.stop);
+  }
+  if (!job_.options.verify) return result;
+
+  const ProfiledStage stage(job_.profiler(), "verify");
+  verification = image::verify(program, original, result.pixels, threads_per_file_);
+  if (verification->max_error > verification->tolerance) {
+    fail("verify failed: the largest error is {:.3g}, and the tolerance {}", verification->max_error,
+         verification->tolerance);
+  }
+  return result;
+}
+
+}  // namespace gpuc::imgproc

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "commands/imgproc/work.hpp"
+#include "image/cpu_renderer.hpp"
+
+namespace gpuc::imgproc {
+
+/// Of the last frame; the verification covers them all.
+struct Outcome {
+  PixelLayout layout;
+  ImageFormat format = ImageFormat::Raw;
+  std::size_t frames = 0;
+  std::optional<image::Verification> verification;
+};
+
+/// Takes one input to its output, with every frame that it holds. Thread-safe.
+class Converter {
+ public:
+  Converter(const ImgprocOptions& options, Job& job, const Work& work);
+
+  /// How many threads may call convert() at once.
+  std::size_t files_at_once() const { return files_at_once_; }
+
+  Outcome convert(const Task& task);
+
+  /// Waits for the device.
+  image::Renderer& renderer();
+
+ private:
+  DecodeOptions decode_options() const;
+  Output create_output(const Task& task) const;
+  Image transform(Image image, ImageFormat format, std::optional<image::Verification>& verification);
+
+  const ImgprocOptions& options_;
+  Job& job_;
+  bool is_batch_;
+  std::size_t files_at_once_;
+  std::size_t frames_at_once_;
+  std::size_t threads_per_file_;
+  std::mutex renderer_mutex_;
+  std::unique_ptr<image::Renderer> renderer_;
+};
+
+}  // namespace gpuc::imgproc

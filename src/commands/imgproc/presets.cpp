@@ -1,0 +1,58 @@
+#include "commands/imgproc/presets.hpp"
+
+#include "commands/json.hpp"
+#include "image/preset.hpp"
+#include "term/table.hpp"
+
+namespace gpuc::imgproc {
+namespace {
+
+std::vector<image::Preset> known_presets(const Job& job) {
+  const std::filesystem::path config = job.call.config_folder();
+  return image::find_presets(config.empty() ? config : config / "presets");
+}
+
+}  // namespace
+
+void list_presets(Job& job) {
+  Table table;
+  Json list = Json::array();
+  for (const image::Preset& preset : known_presets(job)) {
+    std::string description;
+    try {
+      description = preset.description();
+    } catch (const Error& error) {
+      job.log.notice(error.what());
+    }
+    table.add({preset.name, description, preset.file});
+    list.push_back({{"name", preset.name},
+                    {"description", description},
+                    {"file", preset.file.empty() ? Json() : Json(preset.file)}});
+  }
+  job.print(job.options.json ? json_line({{"presets", list}}) : table.render());
+}
+
+void load_preset(const std::string& name, image::Recipe& recipe, const Job& job) {
+  if (name.find('/') == std::string::npos && extension_of(name) != "toml") {
+    const std::vector<image::Preset> presets = known_presets(job);
+    for (const image::Preset& preset : presets) {
+      if (preset.name == name) return preset.apply_to(recipe);
+    }
+    std::error_code ignored;
+    if (name != "-" && !std::filesystem::exists(job.call.resolve(name), ignored)) {
+      fail_usage("there is no preset '{}'; there are {}", name, join(names_in(presets), ", "));
+    }
+  }
+  image::Preset{name, std::string(text_of(job.call.open(name).read_rest())), name}.apply_to(recipe);
+}
+
+void save_preset(const std::string& path, image::Recipe& recipe, const Job& job) {
+  const std::filesystem::path folder = job.call.resolve(path).parent_path() / ".";
+  std::error_code left_to_create;
+  std::filesystem::create_directories(folder, left_to_create);
+  Output output = job.call.create(path);
+  output.write(image::format_preset(recipe, folder, job.call.working_directory));
+  output.commit();
+}
+
+}  // namespace gpuc::imgproc

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "commands/job.hpp"
+#include "image/recipe.hpp"
+
+namespace gpuc::imgproc {
+
+void list_presets(Job& job);
+
+/// `name` is a known preset's, or a file's.
+void load_preset(const std::string& name, image::Recipe& recipe, const Job& job);
+void save_preset(const std::string& path, image::Recipe& recipe, const Job& job);
+
+}  // namespace gpuc::imgproc

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <semaphore>
+
+#include "gpu/context.hpp"
+#include "image/renderer.hpp"
+
+namespace gpuc::image {
+
+class DeviceRenderer final : public Renderer {
+ public:
+  /// The device's memory budget is shared out among up to `callers` threads; if it is small, they take turns.
+  DeviceRenderer(Context gpu, std::size_t callers);
+
+  /// Memory that the device reaches directly. A picture that is decoded into it, and its result, are never copied on
+  /// the host.
+  static std::shared_ptr<PixelStore> allocate(const Context& gpu, std::size_t bytes);
+
+ private:
+  TileLimits limits(const Program& program) const override;
+  Pixels render_tiles(const Program& program, Pixels source, const std::vector<Rect>& tiles,
+                      const std::stop_token& stop) override;
+
+  Context gpu_;
+  std::size_t shares_;
+  std::counting_semaphore<> free_shares_;
+};
+
+}  // namespace gpuc::image

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "image/geometry.hpp"
+
+namespace gpuc::image {
+
+/// Makes each pixel a weighted sum of its neighbours along one axis. Resizing and blurring are two of these each.
+struct Filter {
+  /// Neighbours beyond the edge read as the edge.
+  struct Taps {
+    std::int32_t first;
+    std::uint32_t count;
+    std::uint32_t weights;  ///< Where they start in Filter::weights.
+  };
+
+  /// Four pixels' worth must stay within one shader invocation's max_loop_trips.
+  static constexpr std::size_t max_taps = 12000;
+
+  static Filter gaussian(Axis axis, std::size_t length, double sigma);
+
+  /// The input that a part of the output reads.
+  Rect input_for(const Rect& output) const;
+
+  /// The most input, along the axis, that `length` consecutive outputs read.
+  std::size_t reach(std::size_t length) const;
+  std::size_t most_taps() const;
+
+  Axis axis = X;
+  std::size_t input_length = 0;
+  std::vector<Taps> taps;  ///< For each output. Neither end ever moves backwards.
+  std::vector<float> weights;
+};
+
+}  // namespace gpuc::image

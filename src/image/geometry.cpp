@@ -1,0 +1,46 @@
+#include "image/geometry.hpp"
+
+#include <algorithm>
+
+#include "base/checked.hpp"
+
+namespace gpuc::image {
+
+void View::flip(Axis axis) {
+  Size far{};
+  far.at(axis) = size_.at(axis) - 1;
+  origin_ = source_point(far);
+  for (std::ptrdiff_t& step : steps_.at(axis)) step = -step;
+}
+
+void View::transpose() {
+  std::swap(size_[X], size_[Y]);
+  std::swap(steps_[X], steps_[Y]);
+  transposed_ = !transposed_;
+}
+
+void View::crop(const Rect& rect) {
+  origin_ = source_point(rect.origin);
+  size_ = rect.size;
+}
+
+Rect View::source_of(const Rect& rect) const {
+  const Point near = source_point(rect.origin);
+  const Point far = source_point({rect.origin[X] + rect.size[X] - 1, rect.origin[Y] + rect.size[Y] - 1});
+  return {{narrow<std::size_t>(std::min(near[X], far[X])), narrow<std::size_t>(std::min(near[Y], far[Y]))},
+          transposed_ ? Size{rect.size[Y], rect.size[X]} : rect.size};
+}
+
+View::Walk View::walk(const Rect& rect, const Rect& held) const {
+  const auto offset = [width = narrow<std::ptrdiff_t>(held.size[X])](const Point& p) { return p[Y] * width + p[X]; };
+  const Point corner{narrow<std::ptrdiff_t>(held.origin[X]), narrow<std::ptrdiff_t>(held.origin[Y])};
+  return {offset(source_point(rect.origin)) - offset(corner), offset(steps_[X]), offset(steps_[Y])};
+}
+
+View::Point View::source_point(const Size& point) const {
+  const auto x = narrow<std::ptrdiff_t>(point[X]);
+  const auto y = narrow<std::ptrdiff_t>(point[Y]);
+  return {origin_[X] + x * steps_[X][X] + y * steps_[Y][X], origin_[Y] + x * steps_[X][Y] + y * steps_[Y][Y]};
+}
+
+}  // namespace gpuc::image

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace gpuc::image {
+
+/// These index sizes and points.
+enum Axis : std::size_t { X = 0, Y = 1 };
+
+using Size = std::array<std::size_t, 2>;
+
+struct Rect {
+  Size origin{};
+  Size size{};
+
+  std::size_t area() const { return size[X] * size[Y]; }
+};
+
+/// A source picture seen through turns, flips and crops, none of which costs a pass.
+class View {
+ public:
+  explicit View(Size source) : size_(source) {}
+
+  const Size& size() const { return size_; }
+  bool transposed() const { return transposed_; }
+
+  /// Each applies to the picture as it now looks.
+  void flip(Axis axis);
+  void transpose();
+  void crop(const Rect& rect);
+
+  /// The part of the source that a part of the view shows.
+  Rect source_of(const Rect& rect) const;
+
+  /// How to walk a part of the view through `held`, a densely stored part of the source. In pixels.
+  struct Walk {
+    std::ptrdiff_t first;
+    std::ptrdiff_t across;
+    std::ptrdiff_t down;
+  };
+  Walk walk(const Rect& rect, const Rect& held) const;
+
+ private:
+  using Point = std::array<std::ptrdiff_t, 2>;
+  Point source_point(const Size& point) const;
+
+  Size size_;
+  Point origin_{0, 0};
+  std::array<Point, 2> steps_{{{1, 0}, {0, 1}}};
+  bool transposed_ = false;
+};
+
+}  // namespace gpuc::image

@@ -1,0 +1,25 @@
+#include "image/operation.hpp"
+
+namespace gpuc::image {
+namespace {
+
+class Blur final : public Operation {
+ public:
+  Blur() : Operation({.order = 30}) {}
+
+  std::vector<Parameter*> parameters() override { return {&sigma_}; }
+
+  void plan(Plan& plan) const override {
+    if (*sigma_ > 0)
+      plan.filter({Filter::gaussian(X, plan.size()[X], *sigma_), Filter::gaussian(Y, plan.size()[Y], *sigma_)});
+  }
+
+ private:
+  Setting<double> sigma_ = number_setting("blur", "Gaussian blur: its sigma, in pixels", {0, 1000, 0});
+};
+
+}  // namespace
+
+std::unique_ptr<Operation> make_blur() { return std::make_unique<Blur>(); }
+
+}  // namespace gpuc::image

@@ -1,0 +1,85 @@
+// Orientation, cropping, turning and flipping. They only change how the first pass walks the source.
+
+#include <algorithm>
+
+#include "image/operation.hpp"
+
+namespace gpuc::image {
+namespace {
+
+// EXIF's codes for the same turns.
+enum class Turn { None = 1, Clockwise = 6, Half = 3, Anticlockwise = 8 };
+
+constexpr std::array<Named<Turn>, 5> turns{{{"0", Turn::None},
+                                            {"90", Turn::Clockwise},
+                                            {"180", Turn::Half},
+                                            {"270", Turn::Anticlockwise},
+                                            {"-90", Turn::Anticlockwise}}};
+constexpr std::array<Named<Axis>, 2> flips{{{"h", X}, {"v", Y}}};
+
+void orient(View& view, int code) {
+  if (code >= 5) view.transpose();
+  if (code == 2 || code == 3 || code == 6 || code == 7) view.flip(X);
+  if (code == 3 || code == 4 || code == 7 || code == 8) view.flip(Y);
+}
+
+Rect parse_crop(std::string_view text) {
+  const std::string lower = lower_case(text);
+  const std::vector<std::string_view> parts = split(lower, '+');
+  std::vector<std::string_view> fields = split(parts[0], 'x');
+  const bool well_formed = fields.size() == 2 && (parts.size() == 1 || parts.size() == 3);
+  fields.insert(fields.end(), parts.begin() + 1, parts.end());
+  fields.resize(4, "0");
+  std::array<std::size_t, 4> numbers{};
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    const std::optional<std::uint64_t> number = parse_count(fields[i]);
+    if (!well_formed || !number || (i < 2 && *number == 0))
+      fail_usage("expected WxH+X+Y, such as 640x480+10+20, not '{}'", text);
+    numbers.at(i) = *number;
+  }
+  return {{numbers[2], numbers[3]}, {numbers[0], numbers[1]}};
+}
+
+class Reframe final : public Operation {
+ public:
+  Reframe() : Operation({.order = 10}) {}
+
+  std::vector<Parameter*> parameters() override { return {&as_stored_, &crop_, &rotate_, &flip_}; }
+
+  void plan(Plan& plan) const override {
+    plan.reframe([&](View& view) {
+      if (!*as_stored_) orient(view, std::exchange(plan.facts.orientation, 1));
+      if (crop_.given()) view.crop(clipped(view.size(), plan));
+      orient(view, static_cast<int>(*rotate_));
+      if (flip_.given()) view.flip(*flip_);
+    });
+  }
+
+ private:
+  Rect clipped(const Size& size, Plan& plan) const {
+    Rect rect = *crop_;
+    for (const Axis axis : {X, Y}) {
+      if (rect.origin.at(axis) >= size.at(axis))
+        fail("the crop {} lies outside the picture, which is {}x{}", *crop_.given(), size[X], size[Y]);
+      rect.size.at(axis) = std::min(rect.size.at(axis), size.at(axis) - rect.origin.at(axis));
+    }
+    if (rect.size != crop_->size) {
+      plan.facts.warnings.push_back(
+          fmt::format("the crop runs past the edge, and is cut to {}x{}", rect.size[X], rect.size[Y]));
+    }
+    return rect;
+  }
+
+  Setting<bool> as_stored_ =
+      switch_setting("no-auto-orient", "Leave the pixels as stored, and the orientation tag as it is");
+  Setting<Rect> crop_{
+      {"crop", Parameter::Kind::Text, "WxH+X+Y", "Keep this part of the upright picture"}, {}, parse_crop};
+  Setting<Turn> rotate_ = choice_setting("rotate", "Turn clockwise", turns, "90|180|270");
+  Setting<Axis> flip_ = choice_setting("flip", "Mirror left to right, or top to bottom", flips);
+};
+
+}  // namespace
+
+std::unique_ptr<Operation> make_reframe() { return std::make_unique<Reframe>(); }
+
+}  // namespace gpuc::image

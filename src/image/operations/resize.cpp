@@ -1,0 +1,112 @@
+// Resampling, across and then down. The kernels and their placement are those of Pillow.
+
+#include <algorithm>
+#include <numbers>
+
+#include "image/operation.hpp"
+#include "image/resize_geometry.hpp"
+
+namespace gpuc::image {
+namespace {
+
+struct Shape {
+  double radius;
+  double (*weight)(double);  // Null picks the nearest pixel.
+};
+
+double sinc(double x) { return x == 0 ? 1 : std::sin(x * std::numbers::pi) / (x * std::numbers::pi); }
+
+double lanczos3(double x) { return std::abs(x) < 3 ? sinc(x) * sinc(x / 3) : 0; }
+
+// Catmull and Rom's.
+double cubic(double x) {
+  x = std::abs(x);
+  return x < 1 ? (1.5 * x - 2.5) * x * x + 1 : x < 2 ? ((-0.5 * x + 2.5) * x - 4) * x + 2 : 0;
+}
+
+double triangle(double x) { return std::max(0.0, 1 - std::abs(x)); }
+
+double rectangle(double x) { return x > -0.5 && x <= 0.5 ? 1 : 0; }
+
+constexpr Shape box{0.5, rectangle};
+constexpr std::array<Named<Shape>, 5> shapes{{{"lanczos3", {3, lanczos3}},
+                                              {"bicubic", {2, cubic}},
+                                              {"bilinear", {1, triangle}},
+                                              {"box", box},
+                                              {"nearest", {0, nullptr}}}};
+
+// Output i is centred on (first + i + 0.5) * step in the input.
+Filter resample(const Shape& shape, Axis axis, std::size_t input_length, double step, std::size_t first,
+                std::size_t count) {
+  Filter filter{.axis = axis, .input_length = input_length};
+  const double stretch = std::max(step, 1.0);
+  const auto limit = static_cast<double>(input_length);
+  std::vector<double> weights;
+  for (std::size_t i = first; i < first + count; ++i) {
+    const double centre = (static_cast<double>(i) + 0.5) * step;
+    const double begin =
+        std::clamp(std::floor(shape.weight ? centre - shape.radius * stretch + 0.5 : centre), 0.0, limit - 1);
+    const double end = std::clamp(std::floor(centre + shape.radius * stretch + 0.5), begin + 1, limit);
+    weights.assign(shape.weight ? static_cast<std::size_t>(end - begin) : 1, 1.0);
+    double total = 0;
+    for (std::size_t tap = 0; tap < weights.size(); ++tap) {
+      if (weights.size() > 1) weights[tap] = shape.weight((begin + static_cast<double>(tap) + 0.5 - centre) / stretch);
+      total += weights[tap];
+    }
+    filter.taps.push_back({static_cast<std::int32_t>(begin), narrow<std::uint32_t>(weights.size()),
+                           narrow<std::uint32_t>(filter.weights.size())});
+    for (const double weight : weights) filter.weights.push_back(static_cast<float>(weight / total));
+  }
+  return filter;
+}
+
+// A shrink so steep that one filter would have too many taps starts with averages over whole blocks.
+void add_filters(std::vector<Filter>& filters, const Shape& shape, Axis axis, std::size_t length,
+                 const ResizeGeometry::Result& goal) {
+  constexpr std::size_t block = 32;
+  const std::size_t scaled = goal.scaled.at(axis);
+  if (scaled == length && goal.kept.size.at(axis) == length) return;
+  double step = static_cast<double>(length) / static_cast<double>(scaled);
+  for (; 2 * shape.radius * step + 1 > Filter::max_taps; step /= block) {
+    filters.push_back(resample(box, axis, length, block, 0, ceil_div(length, block)));
+    length = ceil_div(length, block);
+  }
+  filters.push_back(resample(step == 1 ? shapes.back().value : shape, axis, length, step, goal.kept.origin.at(axis),
+                             goal.kept.size.at(axis)));
+}
+
+class Resize final : public Operation {
+ public:
+  Resize() : Operation({.order = 20}) {}
+
+  std::vector<Parameter*> parameters() override { return {&geometry_, &shape_, &no_linear_}; }
+
+  void plan(Plan& plan) const override {
+    plan.facts.linear_filters = !*no_linear_;
+    if (!geometry_.given()) return;
+    const ResizeGeometry::Result goal = geometry_->apply_to(plan.size());
+    if (goal.kept.area() > plan.facts.max_pixels) {
+      fail("the result would be {}x{}, over the limit of {} pixels; --max-pixels raises it", goal.kept.size[X],
+           goal.kept.size[Y], plan.facts.max_pixels);
+    }
+    std::vector<Filter> filters;
+    for (const Axis axis : {X, Y}) add_filters(filters, *shape_, axis, plan.size().at(axis), goal);
+    plan.filter(std::move(filters));
+  }
+
+ private:
+  Setting<ResizeGeometry> geometry_{{"resize", Parameter::Kind::Text, "GEOM",
+                                     "W, xH, WxH or N%; add ! to distort, > to only shrink, ^ to fill and crop"},
+                                    {},
+                                    ResizeGeometry::parse};
+  Setting<Shape> shape_ =
+      choice_setting("filter", "lanczos3 (default), bicubic, bilinear, box or nearest", shapes, "NAME");
+  Setting<bool> no_linear_ =
+      switch_setting("no-linear", "Resize and blur the stored values, as Pillow does, not light");
+};
+
+}  // namespace
+
+std::unique_ptr<Operation> make_resize() { return std::make_unique<Resize>(); }
+
+}  // namespace gpuc::image

@@ -1,0 +1,106 @@
+#include "image/plan.hpp"
+
+#include "image/conversions.hpp"
+
+namespace gpuc::image {
+
+Plan::Plan(const PixelLayout& input, ColourSpace space, Encoding stored, Facts known)
+    : facts(std::move(known)),
+      program_{input, View({input.width, input.height}), {Pass{{input.width, input.height}}}, input},
+      space_(std::move(space)),
+      stored_(stored),
+      encoding_(stored) {}
+
+void Plan::reframe(const std::function<void(View&)>& change) {
+  change(program_.view);
+  program_.passes.front().size = program_.view.size();
+}
+
+void Plan::add(StepPointer step, Encoding takes, Encoding gives) {
+  reads_colour_ = true;
+  convert(takes);
+  append(std::move(step));
+  encoding_ = gives;
+}
+
+void Plan::filter(std::vector<Filter> filters) {
+  if (filters.empty()) return;
+  // Copying pixels mixes nothing, so it needs no conversion that might round them.
+  const bool mixes = std::ranges::any_of(filters, [](const Filter& f) { return f.most_taps() > 1; });
+  reads_colour_ |= mixes && facts.linear_filters;
+  if (mixes) convert(facts.linear_filters ? Encoding::Linear : stored_);
+  if (mixes && has_alpha()) append(conversion::premultiply());
+  for (Filter& filter : filters) {
+    append(std::move(filter));
+    if (!facts.linear_filters && stored_ != Encoding::Linear)
+      clip();  // As Pillow does, holding integers between passes.
+  }
+  if (mixes && has_alpha()) append(conversion::unpremultiply());
+  if (mixes) clip();
+}
+
+void Plan::add_with_kept(Filter across, Filter down, StepPointer step) {
+  convert(stored_);
+  clip();
+  append(conversion::premultiply());
+  append(std::move(across));
+  append(std::move(down));
+  append(std::move(step));
+  program_.passes.back().reads_kept = true;
+}
+
+Program Plan::finish(const Target& target) && {
+  if (target.to_srgb && (space_.to_srgb || space_.curves)) {
+    convert(Encoding::Linear);
+    if (space_.to_srgb) append(conversion::transform(*space_.to_srgb));
+    space_ = {};
+  }
+  if (has_alpha() && !target.layout.has_alpha()) {
+    convert(target.encoding);
+    clip();
+    append(conversion::flatten(in_own_space(target.background)));
+  }
+  if (facts.coloured && !target.layout.has_colour()) {
+    convert(Encoding::Linear);
+    append(conversion::transform({space_.luminance, space_.luminance, space_.luminance}));
+  }
+  convert(target.encoding);
+  program_.output = target.layout;
+  return std::move(program_);
+}
+
+void Plan::append(Filter filter) {
+  Size size = this->size();
+  size.at(filter.axis) = filter.taps.size();
+  program_.passes.push_back({size, std::move(filter)});
+}
+
+void Plan::convert(Encoding wanted) {
+  const auto actual = [&](Encoding e) { return e == Encoding::Profile && !space_.curves ? Encoding::Srgb : e; };
+  const Encoding from = actual(std::exchange(encoding_, wanted));
+  const Encoding to = actual(wanted);
+  if (from == to) return;
+  if (from == Encoding::Srgb) append(conversion::decode_srgb());
+  if (from == Encoding::Profile) append(conversion::decode_profile(*space_.curves));
+  if (to == Encoding::Srgb) append(conversion::encode_srgb());
+  if (to == Encoding::Profile) append(conversion::encode_profile(*space_.curves));
+}
+
+void Plan::clip() { append(facts.unbounded ? conversion::clip_alpha() : conversion::clip()); }
+
+// In the primaries and encoding that the values now have.
+Triple Plan::in_own_space(Triple srgb) const {
+  const Rgba<double> linear{srgb_to_linear(srgb[0]), srgb_to_linear(srgb[1]), srgb_to_linear(srgb[2]), 1};
+  const Matrix from_srgb = inverse_of(space_.to_srgb.value_or(Matrix{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}));
+  Triple own{};
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    const double value = to_unit(dot(from_srgb.at(i), linear));
+    const bool profiled = encoding_ == Encoding::Profile && space_.curves;
+    own.at(i) = encoding_ == Encoding::Linear ? value
+                : profiled                    ? space_.curves->at(i).invert(value)
+                                              : linear_to_srgb(value);
+  }
+  return own;
+}
+
+}  // namespace gpuc::image

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "image/profile.hpp"
+#include "image/program.hpp"
+
+namespace gpuc::image {
+
+/// How the values that flow between steps relate to light. The primaries are the picture's own in all three.
+enum class Encoding {
+  Linear,
+  Srgb,     ///< Through the sRGB curve.
+  Profile,  ///< Through the curve of the picture's profile, as its integer samples are.
+};
+
+/// Builds the Program for one picture. Operations add to it in turn; it tracks what the values mean, and converts
+/// between.
+class Plan {
+ public:
+  /// What operations may ask, and tell one another.
+  struct Facts {
+    int orientation = 1;     ///< EXIF's code for how the picture is still to be turned.
+    bool unbounded = false;  ///< Floats in and out: values may leave 0..1.
+    bool linear_filters = true;
+    bool coloured = false;
+    std::size_t max_pixels = 0;
+    std::vector<std::string> warnings = {};
+  };
+
+  /// `stored` is the encoding of the source's samples.
+  Plan(const PixelLayout& input, ColourSpace space, Encoding stored, Facts known);
+
+  const Size& size() const { return program_.passes.back().size; }
+  const ColourSpace& space() const { return space_; }
+  bool has_alpha() const { return program_.input.has_alpha(); }
+  bool transposed() const { return program_.view.transposed(); }
+
+  /// Whether any operation depended on what the colours mean.
+  bool reads_colour() const { return reads_colour_; }
+
+  /// Changes the view of the source. Only before any step or filter.
+  void reframe(const std::function<void(View&)>& change);
+
+  /// Adds a step that takes straight alpha and values in one encoding, and gives them in another.
+  void add(StepPointer step, Encoding takes, Encoding gives);
+
+  /// Resamples or blurs, with premultiplied alpha, and in linear light unless the facts say otherwise.
+  void filter(std::vector<Filter> filters);
+
+  /// Filters the stored values across and down, and then runs a step that also sees the pixel from before. It gets both
+  /// premultiplied, and gives straight alpha.
+  void add_with_kept(Filter across, Filter down, StepPointer step);
+
+  struct Target {
+    PixelLayout layout;
+    Encoding encoding;
+    bool to_srgb = false;
+    Triple background{1, 1, 1};  ///< In sRGB.
+  };
+  Program finish(const Target& target) &&;
+
+  Facts facts;
+
+ private:
+  void append(StepPointer step) { program_.passes.back().steps.push_back(std::move(step)); }
+  void append(Filter filter);
+  void convert(Encoding wanted);
+  void clip();
+  Triple in_own_space(Triple srgb) const;
+
+  Program program_;
+  ColourSpace space_;
+  Encoding stored_;
+  Encoding encoding_;
+  bool reads_colour_ = false;
+};
+
+}  // namespace gpuc::image

@@ -1,0 +1,84 @@
+#include "image/renderer.hpp"
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+
+namespace gpuc::image {
+namespace {
+
+// Tiles overlap where filters reach across their edges. Beyond this much repeated work, it is better to cut the
+// program.
+constexpr double tolerable_overlap = 2;
+
+// Of the most demanding tile of one size.
+struct Cost {
+  Cost(const Program& program, const Size& size) : tile(size) {
+    const auto hold = [&](const Size& part, std::size_t pixel_bytes) {
+      const double bytes = static_cast<double>(round_up(part[X] * part[Y], 4)) * static_cast<double>(pixel_bytes);
+      total_bytes += bytes;
+      buffer_bytes = std::max(buffer_bytes, bytes);
+    };
+    Size part = tile;
+    for (std::size_t i = program.passes.size(); i-- > 0;) {
+      const std::optional<Filter>& filter = program.passes[i].filter;
+      hold(part, i + 1 == program.passes.size() ? program.output.pixel_bytes() : sizeof(Rgba<float>));
+      taps += static_cast<double>(part[X] * part[Y]) * static_cast<double>(filter ? filter->most_taps() : 1);
+      if (filter) part.at(filter->axis) = filter->reach(part.at(filter->axis));
+    }
+    hold(part, program.input.pixel_bytes());
+    all_taps = taps * static_cast<double>(program.output.width) / static_cast<double>(tile[X]) *
+               static_cast<double>(program.output.height) / static_cast<double>(tile[Y]);
+  }
+
+  bool within(const TileLimits& limits) const {
+    return total_bytes <= static_cast<double>(limits.total_bytes) &&
+           buffer_bytes <= static_cast<double>(limits.buffer_bytes) && taps <= limits.taps;
+  }
+
+  Size tile;
+  double total_bytes = 0;
+  double buffer_bytes = 0;
+  double taps = 0;
+  double all_taps = 0;  // Of the whole picture, in tiles of this size.
+};
+
+// Halves whichever side adds less overlap. Whole rows of the source are quickest to move, so they win a near tie.
+Cost shrink(const Program& program, const Size& tile) {
+  const Cost shorter(program, {tile[X], ceil_div(tile[Y], 2)});
+  const Cost narrower(program, {ceil_div(tile[X], 2), tile[Y]});
+  if (tile[X] == 1 || tile[Y] == 1) return tile[X] == 1 ? shorter : narrower;
+  constexpr std::size_t shortest_run = 256;
+  const double bias = program.view.transposed() && tile[X] > shortest_run ? 0.97 : 1.03;
+  return shorter.all_taps <= narrower.all_taps * bias ? shorter : narrower;
+}
+
+std::vector<Rect> tiles_of(const Size& whole, const Size& tile) {
+  std::vector<Rect> tiles;
+  for (std::size_t y = 0; y < whole[Y]; y += tile[Y]) {
+    for (std::size_t x = 0; x < whole[X]; x += tile[X]) {
+      tiles.push_back({{x, y}, {std::min(tile[X], whole[X] - x), std::min(tile[Y], whole[Y] - y)}});
+    }
+  }
+  return tiles;
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(misc-no-recursion): each cut leaves fewer passes.
+Pixels Renderer::render(const Program& program, Pixels source, const std::stop_token& stop) {
+  const TileLimits allowed = limits(program);
+  const Cost whole(program, {program.output.width, program.output.height});
+  Cost cost = whole;
+  while (!cost.within(allowed) && cost.tile != Size{1, 1}) cost = shrink(program, cost.tile);
+
+  if (!cost.within(allowed) || cost.all_taps > tolerable_overlap * whole.all_taps) {
+    if (const auto halves = program.cut_in_two())
+      return render(halves->second, render(halves->first, std::move(source), stop), stop);
+  }
+  if (!cost.within(allowed)) fail("even one pixel of this needs more device memory; raise --max-memory");
+  return render_tiles(program, std::move(source), tiles_of(whole.tile, cost.tile), stop);
+}
+
+}  // namespace gpuc::image

@@ -1,0 +1,59 @@
+#include "image/resize_geometry.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+
+namespace gpuc::image {
+namespace {
+
+constexpr double max_side = 1 << 30;
+
+}  // namespace
+
+ResizeGeometry ResizeGeometry::parse(std::string_view text) {
+  std::string rest = lower_case(text);
+  ResizeGeometry geometry;
+  geometry.percent_ = std::erase(rest, '%') > 0;
+  geometry.exact_ = std::erase(rest, '!') > 0;
+  geometry.fill_ = std::erase(rest, '^') > 0;
+  geometry.only_shrink_ = std::erase(rest, '>') > 0;
+  geometry.only_enlarge_ = std::erase(rest, '<') > 0;
+
+  const std::vector<std::string_view> sides = split(rest, 'x');
+  bool valid = sides.size() <= 2 && !rest.empty() && rest != "x" && !(geometry.only_shrink_ && geometry.only_enlarge_);
+  for (std::size_t axis = 0; valid && axis < sides.size(); ++axis) {
+    if (sides[axis].empty()) continue;
+    const double value = geometry.wanted_.at(axis) = parse_number(sides[axis]).value_or(0);
+    valid = value > 0 && value <= max_side && (geometry.percent_ || value == std::floor(value));
+  }
+  if (!valid) fail_usage("expected W, xH, WxH or N%, then perhaps !, ^ or >, not '{}'", text);
+  return geometry;
+}
+
+ResizeGeometry::Result ResizeGeometry::apply_to(const Size& size) const {
+  const std::array now{static_cast<double>(size[X]), static_cast<double>(size[Y])};
+  std::array scale{wanted_[X] / (percent_ ? 100 : now[X]), wanted_[Y] / (percent_ ? 100 : now[Y])};
+  const bool both = wanted_[X] > 0 && wanted_[Y] > 0;
+  if (exact_ && !percent_) {
+    std::ranges::replace(scale, 0.0, 1.0);
+  } else if (!both || !percent_) {
+    scale.fill(both && !fill_ ? std::ranges::min(scale) : std::ranges::max(scale));
+  }
+
+  Result result{};
+  for (const Axis axis : {X, Y}) {
+    const double factor = std::clamp(scale.at(axis), only_enlarge_ ? 1.0 : 0.0, only_shrink_ ? 1.0 : max_side);
+    const auto side = static_cast<std::size_t>(std::clamp(std::round(now.at(axis) * factor), 1.0, max_side));
+    const std::size_t kept =
+        fill_ && both && !percent_ ? std::min(side, static_cast<std::size_t>(wanted_.at(axis))) : side;
+    result.scaled.at(axis) = side;
+    result.kept.origin.at(axis) = (side - kept) / 2;
+    result.kept.size.at(axis) = kept;
+  }
+  return result;
+}
+
+}  // namespace gpuc::image

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string_view>
+
+#include "image/geometry.hpp"
+
+namespace gpuc::image {
+
+/// ImageMagick's way to say a size: W, xH, WxH or N%, then any of ! (exactly), ^ (fill), > (only shrink), < (only
+/// enlarge).
+class ResizeGeometry {
+ public:
+  /// Throws a usage error.
+  static ResizeGeometry parse(std::string_view text);
+
+  struct Result {
+    Size scaled;
+    Rect kept;  ///< All of it, except that filling keeps only the centre.
+  };
+  Result apply_to(const Size& size) const;
+
+ private:
+  std::array<double, 2> wanted_{};  ///< 0 where a side is left out.
+  bool percent_ = false;
+  bool exact_ = false;
+  bool fill_ = false;
+  bool only_shrink_ = false;
+  bool only_enlarge_ = false;
+};
+
+}  // namespace gpuc::image

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "image/colour.hpp"
+#include "image/geometry.hpp"
+#include "image/vectorise.hpp"
+
+namespace gpuc::image {
+
+/// A run of pixels along one row, to be changed in place.
+template <class Real>
+struct Run {
+  std::span<Rgba<Real>> pixels;
+  std::span<const Rgba<Real>> kept;  ///< See Plan::add_with_kept.
+  Size position;                     ///< Of the first.
+  Size picture_size;
+
+  /// Replaces each pixel with `function(pixel)`.
+  template <class Function>
+  void map(const Function& function) const {
+    for (Rgba<Real>& pixel : pixels) pixel = function(pixel);
+  }
+
+  /// Replaces each red, green and blue with `function(value)`.
+  template <class Function>
+  void map_colours(const Function& function) const {
+    map([&](const Rgba<Real>& pixel) { return image::map_colours(pixel, function); });
+  }
+};
+
+/// Something done to each pixel on its own. Neighbouring steps fuse into one kernel.
+class Step {
+ public:
+  /// The GLSL side: a function of this name (see shaders/imgproc/step.glsl), the text that defines it, and its
+  /// parameters.
+  struct Shader {
+    std::string function;
+    std::string source;
+    std::vector<float> parameters = {};
+  };
+
+  /// For a function defined in shaders/imgproc/FILE.glsl.
+  static Shader shader_in(const std::string& file, std::string function, std::vector<float> parameters = {}) {
+    return {std::move(function), "#include \"imgproc/" + file + ".glsl\"\n", std::move(parameters)};
+  }
+
+  explicit Step(Shader shader) : shader_(std::move(shader)) {}
+  virtual ~Step() = default;
+
+  const Shader& shader() const { return shader_; }
+
+  /// The CPU twin, and the same in double for --verify.
+  virtual void apply(const Run<float>& run) const = 0;
+  virtual void apply(const Run<double>& run) const = 0;
+
+ private:
+  Shader shader_;
+};
+
+using StepPointer = std::shared_ptr<const Step>;
+
+/// Makes a step whose twin is one generic lambda: `[]<class Real>(const Run<Real>& run) { ... }`.
+template <class Twin>
+StepPointer make_step(Step::Shader shader, Twin twin) {
+  class Twinned final : public Step {
+   public:
+    Twinned(Shader glsl, Twin cpu) : Step(std::move(glsl)), twin_(std::move(cpu)) {}
+    void apply(const Run<float>& run) const override {
+      vectorised([&] { twin_(run); });
+    }
+    void apply(const Run<double>& run) const override { twin_(run); }
+
+   private:
+    Twin twin_;
+  };
+  return std::make_shared<Twinned>(std::move(shader), std::move(twin));
+}
+
+/// Flattens numbers and triples into a step's parameters.
+template <class... Values>
+std::vector<float> parameters_of(const Values&... values) {
+  std::vector<float> flat;
+  const auto add = [&]<class Value>(const Value& value) {
+    if constexpr (std::is_arithmetic_v<Value>) {
+      flat.push_back(static_cast<float>(value));
+    } else {
+      for (const auto part : value) flat.push_back(static_cast<float>(part));
+    }
+  };
+  (add(values), ...);
+  return flat;
+}
+
+}  // namespace gpuc::image
