@@ -1,0 +1,2 @@
+add_executable(open_close EXCLUDE_FROM_ALL open_close.cpp)
+target_link_libraries(open_close PRIVATE gpuc_settings sdk::vulkan)

@@ -1,0 +1,101 @@
+"""imgproc beside vips, cat and a bare open of the device. Files are in memory; all but the kernel are whole processes."""
+
+import json
+import os
+import shlex
+import shutil
+import statistics
+
+from harness import CORES, Row, race, require, run, shell
+
+JPEG_OUT = ["--quality", "90", "--subsampling", "420"]
+
+
+def folder_of_links(setting, name, source, count):
+    folder = setting.scratch / name
+    folder.mkdir()
+    first = shutil.copy(source, folder / f"0{source.suffix}")
+    for i in range(1, count):
+        os.link(first, folder / f"{i}{source.suffix}")
+    (setting.scratch / "out").mkdir(exist_ok=True)
+    return folder
+
+
+def on_every_core(folder, count, command):
+    """A peer's process for each file, one to a core and single-threaded, which is its fastest way through a batch."""
+    return lambda: shell(f"cd {shlex.quote(str(folder))} && seq 0 {count - 1} | VIPS_CONCURRENCY=1 xargs -P {CORES} -I % {command}")
+
+
+def grade(setting):
+    trace = setting.scratch / "trace.json"
+    sliders = [f"--{name}=0.6" for name in ("exposure", "temperature", "tint", "brightness", "contrast", "saturation")]
+
+    def device_ms(*options):
+        run(setting.gpuc, "imgproc", *sliders, *options, f"--profile={trace}", setting.photo, setting.scratch / "out.ppm")
+        events = json.loads(trace.read_text())["traceEvents"]
+        return sum(event["dur"] for event in events if event.get("cat") == "device" and "grade" in event["name"]) / 1000
+
+    for case, options in ("as stored", ["--no-auto-orient"]), ("turned upright", []):
+        yield Row(f"grade kernel, every slider, {case}", statistics.median(device_ms(*options) for _ in range(5)), None, "ms")
+
+
+def startup(setting):
+    small = setting.scratch / "small.png"
+    run(setting.gpuc, "imgproc", "--resize", "512x512^", setting.photo, small)
+    ours, bare = race(15, lambda: run(setting.gpuc, "imgproc", "--brightness", "0.6", small, setting.scratch / "out.png"),
+                      lambda: run(setting.helpers / "open_close"))
+    yield Row("512x512 PNG, warm cache", ours * 1000, bare * 1000, "ms", "bare open and close")
+
+
+def png(setting):
+    require("vips")
+    source, ours_out, peer_out = (setting.scratch / f"{name}.png" for name in ("in", "ours", "peer"))
+    run("vips", "copy", setting.photo, f"{source}[strip]")
+    ours, peer = race(3, lambda: run(setting.gpuc, "imgproc", "--brightness", "0.6", source, ours_out),
+                      lambda: run("vips", "gamma", source, peer_out, "--exponent", "1.149"))
+    yield Row("PNG to PNG", ours * 1000, peer * 1000, "ms", "vips gamma")
+    yield Row("PNG to PNG, file size", ours_out.stat().st_size / 1e6, peer_out.stat().st_size / 1e6, "MB", "vips gamma")
+
+
+def jpegs(setting, count=512):
+    require("vips")
+    folder = folder_of_links(setting, "jpegs", setting.photo, count)
+    ours, peer = race(1, lambda: run(setting.gpuc, "imgproc", "--brightness", "0.6", *JPEG_OUT, folder, "-o", setting.scratch / "out"),
+                      on_every_core(folder, count, "vips gamma %.jpg '../out/%.jpg[Q=90,subsample-mode=on]' --exponent 1.149"))
+    yield Row(f"{count} JPEGs graded", ours, peer, "s", f"{CORES} x vips gamma", f"{count / ours:.0f} and {count / peer:.0f} files/s")
+
+
+def thumbnails(setting, count=512, peer_count=64):
+    require("vipsthumbnail")
+    folder = folder_of_links(setting, "thumbnails", setting.photo, count)
+    ours, peer = race(1, lambda: run(setting.gpuc, "imgproc", "--resize", "1024x1024", *JPEG_OUT, folder, "-o", setting.scratch / "out"),
+                      on_every_core(folder, peer_count, "vipsthumbnail %.jpg --linear -s 1024 -o '../out/t%.jpg[Q=90,subsample-mode=on]'"))
+    yield Row(f"{count} thumbnails in linear light", ours, peer * count / peer_count, "s", f"{CORES} x vipsthumbnail --linear",
+              f"{count / ours:.0f} and {peer_count / peer:.1f} files/s; the peer did {peer_count}")
+
+
+def frames(setting, count=240):
+    clip, cube = setting.scratch / "clip.raw", setting.scratch / "look.cube"
+    run(setting.gpuc, "imgproc", "--resize", "3840x2160^", setting.photo, clip)
+    run(setting.gpuc, "imgproc", "--preset", "vivid", "--export-cube", cube)
+
+    def through(*command):
+        return lambda: shell(f"cat {shlex.join([str(clip)] * count)} | {shlex.join(map(str, command))} | cat >/dev/null")
+
+    ours, peer = race(1, through(setting.gpuc, "imgproc", "--raw", "3840x2160:rgb24", "--lut", cube, "-", "-"), through("cat"))
+    yield Row(f"{count} raw 4K frames through a LUT", ours, peer, "s", "cat", f"{count / ours:.0f} and {count / peer:.0f} frames/s")
+
+
+def memory(setting):
+    source = setting.scratch / "medium.jpg"
+    run(setting.gpuc, "imgproc", "--resize", "2000x2000", setting.photo, source)
+
+    def peak_mib(count):
+        folder = folder_of_links(setting, f"memory-{count}", source, count)
+        # Through a shell of its own, since a child's peak starts from its parent's size.
+        output = run("bash", "-c", '"$@" & while grep -s VmHWM /proc/$!/status; do sleep 0.02; done; wait $!', "-",
+                     setting.gpuc, "imgproc", "--brightness", "0.6", folder, "-o", setting.scratch / "out")
+        return int(output.split()[-2]) / 1024
+
+    run(setting.gpuc, "imgproc", "--brightness", "0.6", source, setting.scratch / "out.jpg")
+    yield Row("peak memory, 5,000 JPEGs of 3 megapixels", peak_mib(5000), peak_mib(500), "MiB", "gpuc on 500")

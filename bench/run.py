@@ -1,0 +1,53 @@
+#!/usr/bin/env python3
+"""Measures gpuc beside its peers, and prints the table in docs/performance.md. A case whose peer is missing is skipped."""
+
+import argparse
+import os
+import pathlib
+import tempfile
+
+import imgproc
+import matmul
+from harness import CORES, Setting, Skip
+
+CASES = {case.__name__: case for case in (imgproc.grade, imgproc.startup, imgproc.png, imgproc.jpegs, imgproc.thumbnails,
+                                          imgproc.frames, imgproc.memory, matmul.matmul)}
+
+
+def parse_arguments():
+    corpus = os.environ.get("GPUC_CORPUS")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"default all: {', '.join(CASES)}")
+    parser.add_argument("--bin", type=pathlib.Path, required=True, help="the folder that holds gpuc and open_close")
+    parser.add_argument("--photo", type=pathlib.Path, help="a 12-megapixel JPEG",
+                        default=corpus and f"{corpus}/jpeg-camera/dog_exif_extended_xmp_icc.jpg")
+    parser.add_argument("--scratch", default="/dev/shm", help="a folder in memory, with 6 GB free")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.cases) - set(CASES):
+        parser.error(f"no such case: {', '.join(unknown)}")
+    return arguments
+
+
+def format_row(row):
+    peer = f"{row.peer_name} | {row.peer:.4g} {row.unit} | {row.peer / row.ours:.2f}" if row.peer else "| |"
+    return f"| {row.case} | {row.ours:.4g} {row.unit} | {peer} | {row.note} |"
+
+
+def main():
+    arguments = parse_arguments()
+    setting = Setting(str(arguments.bin.resolve() / "gpuc"), arguments.bin.resolve(), pathlib.Path(), arguments.photo)
+    device = next(device for device in setting.json("devices")["devices"] if device["default"])
+    print(f"{device['name']}, {device['driver']}, {CORES} cores\n")
+    print("| case | gpuc | peer | its figure | peer / gpuc | note |\n|---|---|---|---|---|---|")
+    for name in arguments.cases or CASES:
+        with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
+            setting.scratch = pathlib.Path(scratch)
+            try:
+                for row in CASES[name](setting):
+                    print(format_row(row), flush=True)
+            except Skip as reason:
+                print(f"| {name} | skipped | | | | {reason} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
