@@ -1,0 +1,20 @@
+// The tests in the suite "device" run on the Vulkan device that GPUC_TEST_DEVICE names, and the rest open none.
+#define DOCTEST_CONFIG_IMPLEMENT
+#include <csignal>
+
+#include <doctest/doctest.h>
+
+#include "matmul/cpu.hpp"
+#include "support/check.hpp"
+#include "support/device.hpp"
+
+int main(int argc, char** argv) {
+  gpuc::matmul::steer_blas();
+  std::signal(SIGPIPE, SIG_IGN);
+  doctest::Context context(argc, argv);
+  context.setOption("reporters", "tally");
+  context.setOption("no-intro", true);
+  const int status = context.run();
+  const bool closed_cleanly = gpuc::test::close_shared_devices();
+  return closed_cleanly && !gpuc::test::any_test_failed() ? status : 1;
+}

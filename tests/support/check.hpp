@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <ostream>
+#include <string>
+#include <string_view>
+
+#include <doctest/doctest.h>
+
+#include "base/error.hpp"
+
+namespace gpuc::test {
+
+/// Reports the running test as skipped rather than passed: `if (!possible) return skip("why");`.
+void skip(std::string_view reason);
+
+/// Whether the running test is in the suite "device".
+bool in_device_suite();
+
+/// Covers the failures that doctest does not know of: no assertion, or a complaint from the validation layer.
+bool any_test_failed();
+
+/// Text that compares equal to any string that holds it, so that a failed check shows both.
+struct Holding {
+  std::string part;
+
+  friend bool operator==(const std::string& text, const Holding& wanted) {
+    return text.find(wanted.part) != std::string::npos;
+  }
+  friend std::ostream& operator<<(std::ostream& stream, const Holding& wanted) {
+    return stream << "..." << wanted.part << "...";
+  }
+};
+
+/// The message of the Error that `work` throws, which must be of `kind`.
+template <class Work>
+std::string error_of(const Work& work, ErrorKind kind = ErrorKind::Job) {
+  try {
+    work();
+  } catch (const Error& error) {
+    CHECK_MESSAGE(error.kind() == kind, error.what());
+    return error.what();
+  }
+  return "(no error)";
+}
+
+}  // namespace gpuc::test

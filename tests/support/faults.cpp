@@ -1,0 +1,61 @@
+#include "support/faults.hpp"
+
+#include <mutex>
+#include <optional>
+
+#include <vulkan/vulkan_core.h>
+
+namespace gpuc::test {
+namespace {
+
+std::mutex mutex;
+std::optional<Fault::Kind> active;
+std::size_t still_spared = 0;
+
+bool strikes(Fault::Kind kind) {
+  const std::scoped_lock lock(mutex);
+  if (active != kind) return false;
+  if (still_spared == 0) return true;
+  --still_spared;
+  return false;
+}
+
+}  // namespace
+
+Fault::Fault(Kind kind, std::size_t spared) {
+  const std::scoped_lock lock(mutex);
+  active = kind;
+  still_spared = spared;
+}
+
+Fault::~Fault() {
+  const std::scoped_lock lock(mutex);
+  active.reset();
+}
+
+// The linker's --wrap sends the product's calls to __wrap_NAME, and gives the driver's function as __real_NAME.
+decltype(vkQueueSubmit) real_submit asm("__real_vkQueueSubmit");
+decltype(vkQueueSubmit) submit asm("__wrap_vkQueueSubmit");
+decltype(vkAllocateMemory) real_allocate asm("__real_vkAllocateMemory");
+decltype(vkAllocateMemory) allocate asm("__wrap_vkAllocateMemory");
+decltype(vkCmdPipelineBarrier) real_barrier asm("__real_vkCmdPipelineBarrier");
+decltype(vkCmdPipelineBarrier) barrier asm("__wrap_vkCmdPipelineBarrier");
+
+VkResult submit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* work, VkFence fence) {
+  return strikes(Fault::Kind::LostDevice) ? VK_ERROR_DEVICE_LOST : real_submit(queue, count, work, fence);
+}
+
+VkResult allocate(VkDevice device, const VkMemoryAllocateInfo* request, const VkAllocationCallbacks* callbacks,
+                  VkDeviceMemory* memory) {
+  return strikes(Fault::Kind::NoDeviceMemory) ? VK_ERROR_OUT_OF_DEVICE_MEMORY
+                                              : real_allocate(device, request, callbacks, memory);
+}
+
+void barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkPipelineStageFlags to, VkDependencyFlags flags,
+             std::uint32_t global_count, const VkMemoryBarrier* globals, std::uint32_t buffer_count,
+             const VkBufferMemoryBarrier* buffers, std::uint32_t image_count, const VkImageMemoryBarrier* images) {
+  if (strikes(Fault::Kind::NoBarriers)) return;
+  real_barrier(commands, from, to, flags, global_count, globals, buffer_count, buffers, image_count, images);
+}
+
+}  // namespace gpuc::test

@@ -1,0 +1,112 @@
+#include "support/sandbox.hpp"
+
+#include <csignal>
+#include <cstdlib>
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/text.hpp"
+#include "cli/run.hpp"
+#include "support/check.hpp"
+#include "support/device.hpp"
+
+namespace gpuc::test {
+namespace {
+
+/// Standard streams that are files in memory.
+class Streams {
+ public:
+  explicit Streams(std::string_view input) {
+    write_all(in.get(), bytes_of(input), "stdin");
+    lseek(in.get(), 0, SEEK_SET);
+  }
+
+  Outcome outcome(int status) const {
+    Outcome outcome{status, contents(out), contents(err)};
+    if (outcome.err.find("validation:") != std::string::npos) FAIL_CHECK(outcome.err);
+    return outcome;
+  }
+
+  Descriptor in{memfd_create("in", MFD_CLOEXEC)};
+  Descriptor out{memfd_create("out", MFD_CLOEXEC)};
+  Descriptor err{memfd_create("err", MFD_CLOEXEC)};
+
+ private:
+  static std::string contents(const Descriptor& file) { return read_file(fmt::format("/proc/self/fd/{}", file.get())); }
+};
+
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+int spawn_and_wait(std::vector<std::string> words, const Streams& streams, const std::filesystem::path& folder) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, streams.in.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, streams.out.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, streams.err.get(), STDERR_FILENO);
+  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+  pid_t child = 0;
+  const int problem = posix_spawnp(&child, words[0].c_str(), &actions, nullptr, pointers_to(words).data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  int status = 0;
+  if (problem != 0 || waitpid(child, &status, 0) != child) throw std::runtime_error("cannot run " + words[0]);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+Outcome required(Outcome outcome, const std::string& command) {
+  REQUIRE_MESSAGE(outcome.status == 0, command, "\n", outcome.err);
+  return outcome;
+}
+
+}  // namespace
+
+Sandbox::Sandbox()
+    : environment{{"GPUC_DEVICE", in_device_suite() ? device_name() : "cpu"},
+                  {"GPUC_VALIDATE", in_device_suite() && validating() ? "1" : "0"},
+                  {"GPUC_CACHE_DIR", shared_cache_folder()},
+                  {"XDG_CONFIG_HOME", path(".config")}} {}
+
+Outcome Sandbox::run(const std::vector<std::string>& arguments, std::string_view input) const {
+  const Streams streams(input);
+  const Invocation call{.in = streams.in.get(),
+                        .out = streams.out.get(),
+                        .err = streams.err.get(),
+                        .working_directory = root(),
+                        .environment = environment};
+  return streams.outcome(static_cast<int>(run_gpuc(arguments, call)));
+}
+
+Outcome Sandbox::ok(const std::vector<std::string>& arguments, std::string_view input) const {
+  return required(run(arguments, input), "gpuc " + join(arguments, " "));
+}
+
+Outcome Sandbox::shell(const std::string& script) const {
+  // The system's folders come before the rest, where a program may go by the name of one of the reference tools.
+  const char* inherited = std::getenv("PATH");
+  const std::filesystem::path programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  std::vector<std::string> words{"env", "--default-signal",
+                                 fmt::format("PATH={}:/usr/bin:/bin:{}", programs.string(), inherited ? inherited : "")};
+  for (const auto& [name, value] : environment) words.push_back(fmt::format("{}={}", name, value));
+  words.insert(words.end(), {"timeout", "--signal=KILL", "120", "bash", "-eo", "pipefail", "-c", script});
+  const Streams streams({});
+  return streams.outcome(spawn_and_wait(std::move(words), streams, root()));
+}
+
+Outcome Sandbox::shell_ok(const std::string& script) const { return required(shell(script), script); }
+
+bool Sandbox::has_or_skip(const std::string& probe) const {
+  const bool works = shell(probe).status == 0;
+  if (!works) skip(fmt::format("'{}' fails here", probe));
+  return works;
+}
+
+}  // namespace gpuc::test

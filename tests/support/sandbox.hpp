@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace gpuc::test {
+
+struct Outcome {
+  int status = 0;  ///< As a shell gives it: 128 plus the number of a fatal signal.
+  std::string out;
+  std::string err;
+};
+
+/// A folder to run gpuc in, cut off from the user's settings. In the suite "device" gpuc runs on the test device under
+/// the validation layer, and elsewhere on the CPU.
+class Sandbox : public TemporaryFolder {
+ public:
+  Sandbox();
+
+  /// The whole program, in this process.
+  Outcome run(const std::vector<std::string>& arguments, std::string_view input = {}) const;
+
+  /// As run(), but the test ends unless it succeeds.
+  Outcome ok(const std::vector<std::string>& arguments, std::string_view input = {}) const;
+
+  /// A bash script under `set -eo pipefail`, with the built gpuc on its PATH. It is killed after two minutes.
+  Outcome shell(const std::string& script) const;
+  Outcome shell_ok(const std::string& script) const;
+
+  /// Whether `probe`, a shell command, succeeds. If not, the test is marked as skipped and should return.
+  bool has_or_skip(const std::string& probe) const;
+
+  std::map<std::string, std::string, std::less<>> environment;
+};
+
+}  // namespace gpuc::test
