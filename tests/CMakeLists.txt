@@ -6,7 +6,7 @@ target_include_directories(gpuc_tests PRIVATE .)
 target_link_libraries(gpuc_tests PRIVATE gpuc_cli doctest::doctest nlohmann_json::nlohmann_json sdk::vulkan)
 # See support/faults.cpp.
 target_link_options(gpuc_tests PRIVATE LINKER:--wrap=vkQueueSubmit,--wrap=vkAllocateMemory,--wrap=vkCmdPipelineBarrier)
-target_compile_definitions(gpuc_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_TREAT_CHAR_STAR_AS_STRING)
+target_compile_definitions(gpuc_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_compile_options(gpuc_tests PRIVATE -O1)
 set_property(SOURCE support/files.cpp PROPERTY COMPILE_DEFINITIONS GPUC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(gpuc_tests gpuc)

@@ -1,4 +1,5 @@
 #include <thread>
+#include <utility>
 
 #include "gpu/kernels.hpp"
 #include "support/check.hpp"
