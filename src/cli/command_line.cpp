@@ -40,6 +40,12 @@ Options::Setter naming(const std::string& names, Options::Setter set) {
   };
 }
 
+// CLI11 leaves two blank lines between groups.
+std::string tidied(std::string help) {
+  for (std::size_t at = 0; (at = help.find("\n\n\n", at)) != std::string::npos;) help.erase(at, 1);
+  return std::string(trim(help)) + '\n';
+}
+
 std::vector<std::string> subcommand_names(const CLI::App& app) {
   std::vector<std::string> names;
   for (const CLI::App* subcommand : app.get_subcommands({})) names.push_back(subcommand->get_name());
@@ -116,7 +122,7 @@ CommandLine::Outcome CommandLine::parse(std::vector<std::string> arguments) {
   try {
     app_->parse(arguments);
   } catch (const CLI::CallForHelp&) {
-    return {.text = std::string(trim(app_->help())) + '\n'};
+    return {.text = tidied(app_->help())};
   } catch (const CLI::CallForVersion& version) {
     return {.text = std::string(version.what()) + '\n'};
   } catch (const CLI::ExtrasError&) {
