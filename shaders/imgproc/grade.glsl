@@ -14,8 +14,10 @@ vec4 grade(vec4 pixel, uint at) {
   if (exponent != 1) c = power(c, vec3(exponent));
   vec3 e = linear_to_srgb(c);
   if (slope != 1) {
-    vec3 x = 2 * e - 1;
-    e = (slope * x / (1 + (slope - 1) * abs(x)) + 1) / 2;
+    // Measured from the nearer end, since 2e - 1 would round the deepest shadows away.
+    vec3 gap = min(e, 1 - e);
+    vec3 bent = gap / (1 + (slope - 1) * (1 - 2 * gap));
+    e = mix(1 - bent, bent, lessThan(e, vec3(0.5)));
   }
   if (saturation != 1) {
     float grey = linear_to_srgb(vec3(dot(srgb_to_linear(e), luminance))).x;

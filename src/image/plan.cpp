@@ -47,6 +47,7 @@ void Plan::add_with_kept(Filter across, Filter down, StepPointer step) {
   append(std::move(down));
   append(std::move(step));
   program_.passes.back().reads_kept = true;
+  clip();
 }
 
 Program Plan::finish(const Target& target) && {

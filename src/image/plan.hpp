@@ -34,6 +34,7 @@ class Plan {
 
   const Size& size() const { return program_.passes.back().size; }
   const ColourSpace& space() const { return space_; }
+  Encoding stored() const { return stored_; }
   bool has_alpha() const { return program_.input.has_alpha(); }
   bool transposed() const { return program_.view.transposed(); }
 

@@ -17,9 +17,12 @@ Profile usable_profile(Image& image) {
   return profile;
 }
 
-PixelLayout output_layout(const Plan& plan, const OutputSettings& settings, ImageFormat format, Depth depth) {
-  const std::size_t natural = (plan.facts.coloured ? 3 : 1) + (plan.has_alpha() ? 1U : 0U);
-  const std::size_t channels = settings.channels.given() ? narrow<std::size_t>(*settings.channels) : natural;
+PixelLayout output_layout(const Plan& plan, const Image& image, const OutputSettings& settings, ImageFormat format,
+                          Depth depth) {
+  std::size_t channels = (plan.facts.coloured ? 3 : 1) + (plan.has_alpha() ? 1U : 0U);
+  // Headerless frames could not tell their reader that they had gained colour.
+  if (image.format == ImageFormat::Raw && format == ImageFormat::Raw) channels = image.pixels.layout.channels;
+  if (settings.channels.given()) channels = narrow<std::size_t>(*settings.channels);
   return fit_layout({plan.size()[X], plan.size()[Y], channels, depth}, format);
 }
 
@@ -52,9 +55,9 @@ PlannedImage plan_image(Image image, const Recipe& recipe, ImageFormat format, s
   for (const auto& operation : recipe.operations) operation->plan(plan);
 
   const Triple& background = *settings.background;
-  const bool flattens = input.has_alpha() && !output_layout(plan, settings, format, depth).has_alpha();
+  const bool flattens = input.has_alpha() && !output_layout(plan, image, settings, format, depth).has_alpha();
   plan.facts.coloured |= flattens && (background[0] != background[1] || background[1] != background[2]);
-  const PixelLayout output = output_layout(plan, settings, format, depth);
+  const PixelLayout output = output_layout(plan, image, settings, format, depth);
 
   const bool is_other = profile.kind == Profile::Kind::Other;
   const bool converts =

@@ -45,10 +45,13 @@ TransformHandle transform_to_srgb(const ProfileHandle& profile, const Image& ima
            BYTES_SH(narrow<unsigned>(layout.sample_bytes()));
   };
   const cmsUInt32Number to = layout.has_colour() ? format(PT_RGB, 3) : format(PT_GRAY, 1);
-  return {
-      cmsCreateTransform(profile.get(), image.cmyk ? format(PT_CMYK, 4) : to, srgb_profile(layout.has_colour()).get(),
-                         to, INTENT_PERCEPTUAL, cmsFLAGS_NOCACHE | cmsFLAGS_COPY_ALPHA),
-      cmsDeleteTransform};
+  // By default Little CMS interpolates among 33 points, which is levels out in the shadows.
+  cmsUInt32Number flags = cmsFLAGS_NOCACHE | cmsFLAGS_COPY_ALPHA;
+  if (!layout.has_colour()) flags |= cmsFLAGS_GRIDPOINTS(255);
+  if (layout.depth == Depth::U16) flags |= cmsFLAGS_NOOPTIMIZE;
+  return {cmsCreateTransform(profile.get(), image.cmyk ? format(PT_CMYK, 4) : to,
+                             srgb_profile(layout.has_colour()).get(), to, INTENT_PERCEPTUAL, flags),
+          cmsDeleteTransform};
 }
 
 ToneCurve parse_parametric(ByteReader& reader) {

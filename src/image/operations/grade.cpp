@@ -29,9 +29,12 @@ struct Grading {
     if (!shapes_tones()) return;
 
     if (exponent != 1) run.map_colours([p = Real(exponent)](Real c) { return power(c, p); });
+    // The S-curve is measured from the nearer end, since 2e - 1 would round the deepest shadows away.
     run.map_colours([k = Real(slope)](Real c) {
-      const Real x = 2 * linear_to_srgb(c) - 1;
-      return (k * x / (1 + (k - 1) * std::abs(x)) + 1) / 2;
+      const Real e = linear_to_srgb(c);
+      const Real gap = std::min(e, 1 - e);
+      const Real bent = gap / (1 + (k - 1) * (1 - 2 * gap));
+      return e < Real(0.5) ? bent : 1 - bent;
     });
     if (saturation == 1) return;
     run.map([&](const Rgba<Real>& e) {

@@ -92,7 +92,7 @@ class Lut final : public Operation {
   }
 
   void plan(Plan& plan) const override {
-    for (const StepPointer& step : steps_) plan.add(step, Encoding::Profile, Encoding::Profile);
+    for (const StepPointer& step : steps_) plan.add(step, plan.stored(), plan.stored());
     plan.facts.coloured |= colours_;
   }
 
