@@ -4,7 +4,8 @@
 #include "base/fail.hpp"
 #include "formats/image/stb.hpp"
 
-// stb reads only the plainest BMP files rightly. Run-length coding, OS/2 palettes and spare palettes are rewritten first.
+// stb reads only the plainest BMP files rightly. Run-length coding, OS/2 palettes and spare palettes are rewritten
+// first.
 
 namespace gpuc {
 namespace {

@@ -50,6 +50,14 @@ Metadata read_metadata(const jpeg_decompress_struct& jpeg) {
   return metadata;
 }
 
+// Cameras append previews and gain maps as whole JPEG files, and list them in a multi-picture segment.
+bool announces_attachments(const jpeg_decompress_struct& jpeg) {
+  for (jpeg_saved_marker_ptr saved = jpeg.marker_list; saved; saved = saved->next) {
+    if (saved->marker == JpegSegment::app2 && starts_with({saved->data, saved->data_length}, "MPF")) return true;
+  }
+  return false;
+}
+
 std::optional<JpegCoding> coding_of(const jpeg_decompress_struct& jpeg) {
   JpegCoding coding{.has_sampling = jpeg.jpeg_color_space == JCS_YCbCr};
   for (std::size_t i = 0; i < coding.components.size(); ++i) {
@@ -86,7 +94,11 @@ Image decode_jpeg(ByteView file, const DecodeOptions& options) {
     jpeg_read_scanlines(&jpeg, &rows[jpeg.output_scanline], jpeg.output_height - jpeg.output_scanline);
   }
   image.jpeg = coding_of(jpeg);
+  const bool has_attachments = announces_attachments(jpeg);
   jpeg_finish_decompress(&jpeg);
+  if (!has_attachments && starts_with({jpeg.src->next_input_byte, jpeg.src->bytes_in_buffer}, "\xff\xd8\xff")) {
+    image.warnings.emplace_back("it has more frames; only the first is used, as streams must be PPM, PAM, PNG or raw");
+  }
   // CMYK JPEG stores the ink inverted, after Photoshop's example.
   if (image.cmyk) {
     for (std::uint8_t& sample : image.pixels.bytes()) sample = static_cast<std::uint8_t>(~sample);

@@ -87,11 +87,16 @@ std::optional<ImageReader::Frame> ImageReader::take_frame() {
     while (!input_.at_end() && input_.peek(1)[0] <= ' ') input_.read(1);
     if (is_pnm(input_.peek(2))) return ready(read_pnm(input_, options_));
   }
+  if (stream_ == ImageFormat::Npy && starts_with(input_.peek(npy_magic.size()), npy_magic)) {
+    return ready(read_npy_image(input_, options_));
+  }
   stream_.reset();
   return std::nullopt;
 }
 
 ImageReader::Frame ImageReader::take_first() {
+  // An editor may have saved a text PNM file with a byte-order mark.
+  if (input_.peek(1)[0] == 0xef && starts_with(input_.peek(4), "\xef\xbb\xbfP")) input_.read(3);
   if (is_pnm(input_.peek(2))) {
     stream_ = ImageFormat::Pnm;
     return ready(read_pnm(input_, options_));
@@ -102,7 +107,10 @@ ImageReader::Frame ImageReader::take_first() {
     stream_ = ImageFormat::Png;
     return deferred(decode_png, take_png(input_), options_);
   }
-  if (starts_with(start, npy_magic)) return ready(read_npy_image(input_, options_));
+  if (starts_with(start, npy_magic)) {
+    stream_ = ImageFormat::Npy;
+    return ready(read_npy_image(input_, options_));
+  }
   const Decoder decoder = decoder_for(start);
   return deferred(decoder, input_.read_rest(), options_);
 }

@@ -7,8 +7,8 @@
 
 namespace gpuc {
 
-/// Takes pictures from a file or a pipe, recognising the format by content. PNG, PNM and raw frames may follow one
-/// another.
+/// Takes pictures from a file or a pipe, recognising the format by content. PNG, PNM, .npy and raw frames may follow
+/// one another.
 class ImageReader {
  public:
   /// Finishes the decoding. That needs the input no longer, so another thread can be reading the next frame.

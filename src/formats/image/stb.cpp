@@ -64,6 +64,15 @@ bool is_opaque(ByteView rgba) {
   return true;
 }
 
+void mirror(const Pixels& pixels) {
+  const std::size_t size = pixels.layout.pixel_bytes();
+  for (std::size_t y = 0; y < pixels.layout.height; ++y) {
+    const MutableBytes row = pixels.row(y);
+    std::ranges::reverse(row);
+    for (std::size_t at = 0; at < row.size(); at += size) std::ranges::reverse(row.subspan(at, size));
+  }
+}
+
 // stb would not notice a failed write, so it writes to memory.
 template <class Write, class Sample>
 void encode_with_stb(const Write& write, const Image& image, const Sample* samples, const ByteSink& sink) {
@@ -128,7 +137,11 @@ bool looks_like_tga(ByteView start) {
 }
 
 Image decode_tga(ByteView file, const DecodeOptions& options) {
-  return decode_with_stb(file, ImageFormat::Tga, options);
+  Image image = decode_with_stb(file, ImageFormat::Tga, options);
+  // stb heeds the order of the rows, but not that of the columns.
+  constexpr std::uint8_t right_to_left = 0x10;
+  if ((file[17] & right_to_left) != 0) mirror(image.pixels);
+  return image;
 }
 
 Image decode_hdr(ByteView file, const DecodeOptions& options) {

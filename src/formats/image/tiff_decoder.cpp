@@ -3,6 +3,7 @@
 
 #include "base/fail.hpp"
 #include "base/host_memory.hpp"
+#include "formats/array.hpp"
 #include "formats/image/codec.hpp"
 #include "formats/image/libtiff.hpp"
 #include "formats/metadata/exif.hpp"
@@ -26,15 +27,28 @@ struct Structure {
 
   bool is_grey() const { return photometric == PHOTOMETRIC_MINISBLACK || photometric == PHOTOMETRIC_MINISWHITE; }
   bool is_cmyk() const { return photometric == PHOTOMETRIC_SEPARATED; }
-  std::size_t colours() const { return is_grey() ? 1 : is_cmyk() ? 4 : 3; }
+  bool is_indexed() const { return photometric == PHOTOMETRIC_PALETTE; }
+  bool is_float() const { return sample_format == SAMPLEFORMAT_IEEEFP; }
+  std::size_t colours() const { return is_grey() || is_indexed() ? 1 : is_cmyk() ? 4 : 3; }
+  Depth depth() const { return is_float() ? Depth::F32 : bits > 8 ? Depth::U16 : Depth::U8; }
   bool has_alpha() const {
     return !is_cmyk() && samples > colours() && (extra != EXTRASAMPLE_UNSPECIFIED || samples == colours() + 1);
   }
 
-  // Whether the samples can be copied as they are.
+  // Whether the samples mean what ours do, or index a palette.
   bool is_plain() const {
-    const bool typed = sample_format == SAMPLEFORMAT_IEEEFP ? bits == 32 && !is_cmyk() : bits == 8 || bits == 16;
-    return typed && samples >= colours() && (is_grey() || is_cmyk() || photometric == PHOTOMETRIC_RGB);
+    return samples >= colours() && (is_grey() || is_cmyk() || is_indexed() || photometric == PHOTOMETRIC_RGB);
+  }
+
+  void require_known_samples() const {
+    if (is_float()) {
+      if ((bits == 16 || bits == 32 || bits == 64) && is_plain() && !is_cmyk() && !is_indexed()) return;
+      fail("TIFF of {}-bit floats is not supported, at least in this colour space", bits);
+    }
+    if (sample_format != SAMPLEFORMAT_UINT && sample_format != SAMPLEFORMAT_VOID) {
+      fail("TIFF of signed or complex numbers is not supported");
+    }
+    if (bits > 16 && (bits != 32 || is_indexed())) fail("TIFF of {}-bit integers is not supported", bits);
   }
 
   std::size_t width;
@@ -47,6 +61,38 @@ struct Structure {
   std::uint16_t extra = EXTRASAMPLE_UNSPECIFIED;
 };
 
+// libtiff gives 32-bit samples in the host's order, and packs the narrower ones from the high bit down.
+template <class Sample>
+void scale_integers(ByteView row, std::size_t bits, std::span<Sample> samples) {
+  const std::uint64_t top = (std::uint64_t{1} << bits) - 1;
+  std::uint64_t window = 0;
+  std::size_t held = 0;
+  for (std::size_t i = 0, next = 0; i < samples.size(); ++i) {
+    for (; held < bits; held += 8) window = window << 8 | row[next++];
+    held -= bits;
+    const std::uint64_t value = bits == 32 ? view_as<std::uint32_t>(row)[i] : window >> held & top;
+    samples[i] = static_cast<Sample>((value * std::numeric_limits<Sample>::max() + top / 2) / top);
+  }
+}
+
+// A stored row of `count` samples, at the nearest depth that we have.
+ByteView at_own_depth(ByteView row, std::size_t count, const Structure& structure, Bytes& scratch) {
+  const auto bits = static_cast<std::size_t>(structure.depth());
+  if (structure.bits == bits) return row;
+  scratch.resize(count * bits / 8);
+  if (structure.is_float()) {
+    Array floats(structure.bits == 16 ? DType::F16 : DType::F64, {count});
+    std::ranges::copy(row, floats.bytes().begin());
+    floats = to_f32(std::move(floats));
+    std::ranges::copy(floats.bytes(), scratch.begin());
+  } else if (bits == 8) {
+    scale_integers(row, structure.bits, MutableBytes(scratch));
+  } else {
+    scale_integers(row, structure.bits, mutable_view_as<std::uint16_t>(scratch));
+  }
+  return scratch;
+}
+
 // Strips are tiles as wide as the picture.
 void read_blocks(const TiffFile& tiff, const Structure& structure, const Pixels& pixels, const DecodeOptions& options) {
   const PixelLayout& layout = pixels.layout;
@@ -57,23 +103,28 @@ void read_blocks(const TiffFile& tiff, const Structure& structure, const Pixels&
   options.check_size(width, height);
   const std::size_t stored = (structure.planar ? 1 : structure.samples) * layout.sample_bytes();
   const std::size_t copied = structure.planar ? layout.sample_bytes() : layout.pixel_bytes();
-  HostBuffer block(checked_product(width, height, stored));
+  const std::size_t row_samples = checked_product(width, structure.planar ? 1 : structure.samples);
+  const std::size_t row_bytes = ceil_div(checked_product(row_samples, structure.bits), 8);
+  HostBuffer block(checked_product(row_bytes, height));
+  Bytes scratch;
 
   std::uint32_t index = 0;
   for (std::size_t plane = 0; plane < (structure.planar ? layout.channels : 1); ++plane) {
     for (std::size_t top = 0; top < layout.height; top += height) {
       for (std::size_t left = 0; left < layout.width; left += width) {
         const std::size_t down = std::min(height, layout.height - top);
-        const auto wanted = narrow<tmsize_t>(width * (tiled ? height : down) * stored);
+        const auto wanted = narrow<tmsize_t>((tiled ? height : down) * row_bytes);
         tiff.check((tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff.get(), index++, block.bytes().data(),
                                                                         wanted) == wanted);
         const std::size_t across = std::min(width, layout.width - left);
         const std::size_t run = stored == layout.pixel_bytes() && stored == copied ? across : 1;
         for (std::size_t y = 0; y < down; ++y) {
+          const ByteView from =
+              at_own_depth(block.bytes().subspan(y * row_bytes, row_bytes), row_samples, structure, scratch);
           const MutableBytes row =
               pixels.row(top + y).subspan(left * layout.pixel_bytes() + plane * layout.sample_bytes());
           for (std::size_t x = 0; x < across; x += run) {
-            std::copy_n(&block.bytes()[(y * width + x) * stored], run * copied, &row[x * layout.pixel_bytes()]);
+            std::copy_n(&from[x * stored], run * copied, &row[x * layout.pixel_bytes()]);
           }
         }
       }
@@ -97,11 +148,39 @@ void normalise(const Pixels& pixels, bool inverted, bool premultiplied) {
   }
 }
 
+// The indices come scaled to their depth, like any other sample.
+template <class Sample>
+Pixels look_up_colours(const TiffFile& tiff, std::size_t bits, const Pixels& indices, const DecodeOptions& options) {
+  std::array<const std::uint16_t*, 3> map{};
+  tiff.check(TIFFGetField(tiff.get(), TIFFTAG_COLORMAP, map.data(), &map[1], &map[2]) == 1);
+  constexpr std::size_t full = std::numeric_limits<Sample>::max();
+  const std::size_t last = (std::size_t{1} << bits) - 1;
+  // Some old writers fill the map with 8-bit values.
+  const bool wide = std::ranges::any_of(
+      map, [&](const std::uint16_t* channel) { return *std::max_element(channel, channel + last + 1) > 0xff; });
+
+  const PixelLayout& layout = indices.layout;
+  Pixels pixels = options.make_pixels({layout.width, layout.height, layout.channels + 2});
+  const std::span<const Sample> samples = view_as<Sample>(indices.bytes());
+  auto out = pixels.bytes().begin();
+  for (std::size_t i = 0; i < samples.size(); i += layout.channels) {
+    const std::size_t index = (samples[i] * last + full / 2) / full;
+    for (const std::uint16_t* channel : map) *out++ = static_cast<std::uint8_t>(channel[index] >> (wide ? 8 : 0));
+    if (layout.has_alpha()) *out++ = static_cast<std::uint8_t>(samples[i + 1] / (full / 0xff));
+  }
+  return pixels;
+}
+
 Pixels read_plain(const TiffFile& tiff, const Structure& structure, const DecodeOptions& options) {
-  const auto depth = static_cast<Depth>(structure.bits);
+  Depth depth = structure.depth();
   Pixels pixels = options.make_pixels(
       {structure.width, structure.height, structure.colours() + (structure.has_alpha() ? 1 : 0), depth});
   read_blocks(tiff, structure, pixels, options);
+  if (structure.is_indexed()) {
+    const auto look_up = depth == Depth::U8 ? look_up_colours<std::uint8_t> : look_up_colours<std::uint16_t>;
+    pixels = look_up(tiff, structure.bits, pixels, options);
+    depth = Depth::U8;
+  }
   const bool inverted = structure.photometric == PHOTOMETRIC_MINISWHITE;
   const bool premultiplied = structure.has_alpha() && structure.extra == EXTRASAMPLE_ASSOCALPHA;
   if (inverted || premultiplied) {
@@ -112,9 +191,9 @@ Pixels read_plain(const TiffFile& tiff, const Structure& structure, const Decode
   return pixels;
 }
 
-// Palettes, bitmaps, YCbCr and Lab, through libtiff's own conversion.
+// YCbCr and Lab, through libtiff's own conversion.
 Pixels read_converted(const TiffFile& tiff, const Structure& structure, const DecodeOptions& options) {
-  Pixels pixels = options.make_pixels({structure.width, structure.height, structure.is_grey() ? 1U : 3U});
+  Pixels pixels = options.make_pixels({structure.width, structure.height, 3});
   HostBuffer buffer(checked_product(structure.width, structure.height, sizeof(std::uint32_t)));
   const std::span<std::uint32_t> packed = mutable_view_as<std::uint32_t>(buffer.bytes());
   // Asking for the file's own orientation leaves the pixels as stored.
@@ -157,13 +236,7 @@ Metadata read_metadata(const TiffFile& tiff, ByteView file) {
 Image decode_tiff(ByteView file, const DecodeOptions& options) {
   const TiffFile tiff(file);
   const Structure structure(tiff);
-  const bool is_float = structure.sample_format == SAMPLEFORMAT_IEEEFP;
-  if (structure.sample_format == SAMPLEFORMAT_INT || (!structure.is_plain() && (is_float || structure.bits > 16))) {
-    fail("TIFF of {}-bit {} is not supported", structure.bits,
-         is_float                                      ? "floats"
-         : structure.sample_format == SAMPLEFORMAT_INT ? "signed integers"
-                                                       : "integers");
-  }
+  structure.require_known_samples();
   Image image{
       .pixels = structure.is_plain() ? read_plain(tiff, structure, options) : read_converted(tiff, structure, options),
       .metadata = read_metadata(tiff, file),
@@ -174,7 +247,10 @@ Image decode_tiff(ByteView file, const DecodeOptions& options) {
         fmt::format("it has {} bands; only the first {} are used", structure.samples, image.pixels.layout.channels));
   }
   std::size_t pages = 1;
-  for (; TIFFLastDirectory(tiff.get()) == 0; ++pages) tiff.check(TIFFReadDirectory(tiff.get()) == 1);
+  while (TIFFLastDirectory(tiff.get()) == 0) {
+    tiff.check(TIFFReadDirectory(tiff.get()) == 1);
+    if ((tiff.field<std::uint32_t>(TIFFTAG_SUBFILETYPE).value_or(0) & FILETYPE_REDUCEDIMAGE) == 0) ++pages;
+  }
   if (pages > 1) image.warnings.push_back(fmt::format("it has {} pages; only the first is used", pages));
   return image;
 }
