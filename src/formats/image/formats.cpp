@@ -29,7 +29,7 @@ const FormatTraits& traits_of(ImageFormat format) {
       {Ppm, {"PPM", {3}, {U8, U16}, any, false, true, encode_pnm}},
       {Pam, {"PAM", {1, 2, 3, 4}, {U8, U16}, any, false, true, encode_pnm}},
       {Bmp, {"BMP", {3, 4}, {U8}, any, false, false, encode_bmp}},
-      {Tga, {"TGA", {1, 2, 3, 4}, {U8}, 65535, false, false, encode_tga}},
+      {Tga, {"TGA", {1, 3, 4}, {U8}, 65535, false, false, encode_tga}},
       {Gif, {"GIF", {}, {}, 0, false, false, nullptr}},
       {Hdr, {"Radiance HDR", {3}, {F32}, any, false, false, encode_hdr}},
       {Npy, {".npy", {1, 2, 3, 4}, {U8, U16, F32}, any, false, true, encode_npy}},

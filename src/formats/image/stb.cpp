@@ -22,6 +22,10 @@
 namespace gpuc {
 namespace {
 
+constexpr std::size_t tga_descriptor = 17;
+constexpr std::uint8_t tga_right_to_left = 0x10;
+constexpr std::uint8_t tga_top_down = 0x20;
+
 // stb reads zeros past the end, and some of its loops then never finish. This source notes the overrun and feeds it
 // ones.
 struct Source {
@@ -75,7 +79,7 @@ void mirror(const Pixels& pixels) {
 
 // stb would not notice a failed write, so it writes to memory.
 template <class Write, class Sample>
-void encode_with_stb(const Write& write, const Image& image, const Sample* samples, const ByteSink& sink) {
+Bytes encode_with_stb(const Write& write, const Image& image, const Sample* samples) {
   const PixelLayout& layout = image.pixels.layout;
   if (layout.bytes() > INT_MAX / 2) fail("the result is too large for {}", traits_of(image.format).title);
   Bytes file;
@@ -87,7 +91,7 @@ void encode_with_stb(const Write& write, const Image& image, const Sample* sampl
             samples) == 0) {
     fail("cannot write {}", traits_of(image.format).title);
   }
-  sink(file);
+  return file;
 }
 
 }  // namespace
@@ -139,8 +143,7 @@ bool looks_like_tga(ByteView start) {
 Image decode_tga(ByteView file, const DecodeOptions& options) {
   Image image = decode_with_stb(file, ImageFormat::Tga, options);
   // stb heeds the order of the rows, but not that of the columns.
-  constexpr std::uint8_t right_to_left = 0x10;
-  if ((file[17] & right_to_left) != 0) mirror(image.pixels);
+  if ((file[tga_descriptor] & tga_right_to_left) != 0) mirror(image.pixels);
   return image;
 }
 
@@ -149,11 +152,18 @@ Image decode_hdr(ByteView file, const DecodeOptions& options) {
 }
 
 void encode_bmp(const Image& image, const EncodeOptions& /*options*/, const ByteSink& sink) {
-  encode_with_stb(stbi_write_bmp_to_func, image, image.pixels.bytes().data(), sink);
+  sink(encode_with_stb(stbi_write_bmp_to_func, image, image.pixels.bytes().data()));
 }
 
 void encode_tga(const Image& image, const EncodeOptions& /*options*/, const ByteSink& sink) {
-  encode_with_stb(stbi_write_tga_to_func, image, image.pixels.bytes().data(), sink);
+  // stb writes from the bottom up, which ImageMagick 6 shows upside down. So it gets the rows reversed, and the header
+  // is told.
+  Bytes reversed;
+  reversed.reserve(image.pixels.layout.bytes());
+  for (std::size_t y = image.pixels.layout.height; y-- > 0;) append(reversed, image.pixels.row(y));
+  Bytes file = encode_with_stb(stbi_write_tga_to_func, image, reversed.data());
+  file[tga_descriptor] |= tga_top_down;
+  sink(file);
 }
 
 void encode_hdr(const Image& image, const EncodeOptions& /*options*/, const ByteSink& sink) {
@@ -163,7 +173,7 @@ void encode_hdr(const Image& image, const EncodeOptions& /*options*/, const Byte
   std::vector<float> samples(given.size());
   std::ranges::transform(given, samples.begin(),
                          [&](float value) { return value > 0 ? std::min(value, brightest) : 0; });
-  encode_with_stb(stbi_write_hdr_to_func, image, samples.data(), sink);
+  sink(encode_with_stb(stbi_write_hdr_to_func, image, samples.data()));
 }
 
 }  // namespace gpuc
