@@ -1,5 +1,6 @@
 #include "commands/imgproc.hpp"
 
+#include <algorithm>
 #include <atomic>
 
 #include "base/cancellation.hpp"
@@ -24,9 +25,21 @@ void check_usage(const ImgprocOptions& options, const Job& job) {
   }
   if (options.cube_size && (!options.export_cube || *options.cube_size > 256))
     fail_usage("--cube-size is from 2 to 256, and goes with --export-cube");
-  for (const auto& path : {options.save_preset, options.export_cube}) {
-    if (path) job.keep_stdout_for_one(*path);
+}
+
+void check_streams(const ImgprocOptions& options, const Work& work, const Job& job) {
+  const Task single = work.is_batch || work.tasks.empty() ? Task() : work.tasks[0];
+  std::size_t writers = 0;
+  for (const std::string& path : {options.save_preset.value_or(""), options.export_cube.value_or(""), single.output}) {
+    if (path.empty() || !job.call.is_stdout(path)) continue;
+    job.keep_stdout_for_one(path);
+    if (++writers > 1) fail_usage("only one output can go to stdout");
   }
+  std::vector<std::optional<std::string>> inputs{options.preset, options.files_from, single.input};
+  for (const image::Parameter* parameter : options.recipe.operation_parameters()) {
+    if (parameter->description().kind == image::Parameter::Kind::Path) inputs.push_back(parameter->given());
+  }
+  if (std::ranges::count(inputs, std::optional<std::string>("-")) > 1) fail_usage("only one input can come from stdin");
 }
 
 // A mistake in the user's GLSL is one usage error, not one for each file.
@@ -110,6 +123,7 @@ void run_imgproc(ImgprocOptions& options, Job& job) {
   const bool only_exports =
       (options.save_preset || options.export_cube) && options.paths.empty() && !options.files_from && !options.output;
   const Work work = only_exports ? Work() : find_work(options, job);
+  check_streams(options, work, job);
   if (!work.tasks.empty() || options.export_cube) job.warm_up();
 
   for (const auto& operation : options.recipe.operations) {

@@ -102,9 +102,11 @@ void list_batch(Work& work, const std::vector<std::string>& inputs, const NameTe
     if (pattern.has_fields() && task.output.ends_with('/')) task.output += input.stem();
     const bool names_itself = pattern.has_fields() && !pattern.expand({"x", "x", "x"}).ends_with('/');
     if (!names_itself && !extension.empty()) task.output += "." + extension;
-    // An extension that came from the input, and means nothing to us, leaves the format to the content.
-    const bool inherited =
-        extension_of(task.output) == lower_case(extension) && !value_named(image_formats, lower_case(extension));
+    // What looks like an extension but came from the input's name, and means nothing to us, leaves the format to the
+    // content.
+    const std::string ending = extension_of(task.output);
+    const bool inherited = !value_named(image_formats, ending) &&
+                           (ending == lower_case(extension) || extension_of(pattern.expand({"x", "x", "x"})).empty());
     task.format = format_for(inherited ? "-" : task.output, options, job);
     work.tasks.push_back(std::move(task));
   }
@@ -148,7 +150,6 @@ Work find_work(const ImgprocOptions& options, const Job& job) {
       fail_usage("several inputs need -o with a folder or a template, such as -o '{}/'", output);
     }
     const std::string name = pattern.expand({});
-    job.keep_stdout_for_one(name);
     work.tasks.push_back({inputs[0], name, format_for(name, options, job)});
   }
   keep_own_share(work, options, job.call);
