@@ -1,6 +1,6 @@
 #version 460
 // Cooperative-matrix products and nothing else, to measure the tensor cores' peak rate.
-#include "matmul/split/fragments.glsl"
+#include "matmul/fragments.glsl"
 #extension GL_EXT_control_flow_attributes : require
 #include "common/random.glsl"
 

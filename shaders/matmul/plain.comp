@@ -1,87 +1,113 @@
 #version 460
-// C = A B in ordinary f32, for any device and shape.
+// Rung 6: 16-byte accesses, a layout that suits the banks of shared memory, and double buffering.
 //
-// A workgroup owns one tile of C, and each thread keeps 8x8 of it in registers. K is walked in slabs: while one slab of A
-// and B is multiplied out of shared memory, the next is on its way from global memory.
-#include "matrix.glsl"
+// While one slab is multiplied out of shared memory, the next is on its way from global memory into the other half, so
+// one barrier a slab is enough. A's slab is stored transposed, which lets a thread read its rows as vectors too.
+#include "vectors.glsl"
 
 layout(local_size_x_id = 0) in;
 layout(constant_id = 0) const uint THREADS = 256;
-layout(constant_id = 1) const uint SIDE = 16;  // threads along each side of the tile: 8 or 16
-layout(constant_id = 2) const bool K_ALIGNED = true;
-layout(constant_id = 3) const bool N_ALIGNED = true;
+layout(constant_id = 1) const uint DOWN = 8;  // entries that a thread owns
+layout(constant_id = 2) const uint ACROSS = 8;
+layout(constant_id = 3) const uint WORKERS_DOWN = 16;    // threads; a multiple of 4
+layout(constant_id = 4) const uint WORKERS_ACROSS = 16;  // a multiple of 8
+layout(constant_id = 5) const uint DEPTH = 8;
 
-const uint TILE = 8 * SIDE;
-const uint SLAB = 8;
-const uint SLAB_QUADS = TILE * SLAB / 4;
-const uint FETCHES = SLAB_QUADS / THREADS;
+const uint ROWS = DOWN * WORKERS_DOWN, COLUMNS = ACROSS * WORKERS_ACROSS;
+const uint A_FETCHES = ROWS * DEPTH / WIDTH / THREADS, B_FETCHES = COLUMNS * DEPTH / WIDTH / THREADS;
+const uint A_STRIDE = ROWS / WIDTH + 1;  // the spare vector spreads the transposing stores over the banks
+const uint B_STRIDE = COLUMNS / WIDTH;
+const uint VECTORS = ACROSS / WIDTH;
 
-layout(push_constant) uniform Product {
-  uint m, n, k;
-  uint accumulate;
-};
-MATRIX_INPUT(a, 0, K_ALIGNED)
-MATRIX_INPUT(b, 1, N_ALIGNED)
-layout(binding = 2) buffer c_scalars { float c_scalar[]; };
-layout(binding = 2) buffer c_quads { vec4 c_quad[]; };
+#ifdef SCALAR_A
+shared Sum a_slabs[2 * DEPTH * A_STRIDE * WIDTH];
+#else
+shared Vector a_slabs[2 * DEPTH * A_STRIDE];  // [half][d][row]
+#endif
+shared Vector b_slabs[2 * DEPTH * B_STRIDE];  // [half][d][column]
+Vector a_fetched[A_FETCHES], b_fetched[B_FETCHES];
 
-shared vec4 a_slabs[2 * SLAB_QUADS];  // [which][row][depth / 4]
-shared vec4 b_slabs[2 * SLAB_QUADS];  // [which][depth][column / 4]
-
-uvec2 corner;
-vec4 a_fetched[FETCHES], b_fetched[FETCHES];
-
-void fetch(uint depth) {
-  UNROLL(i, FETCHES) {
-    uint quad = gl_LocalInvocationID.x + i * THREADS;
-    a_fetched[i] = a(corner.x + quad / (SLAB / 4), depth + quad % (SLAB / 4) * 4, uvec2(m, k));
-    b_fetched[i] = b(depth + quad / (TILE / 4), corner.y + quad % (TILE / 4) * 4, uvec2(k, n));
+void fetch(uvec2 corner, uint start) {
+  UNROLL(pass, A_FETCHES) {
+    uint i = pass * THREADS + gl_LocalInvocationID.x;
+    a_fetched[pass] = a_vector(corner.x + i / (DEPTH / WIDTH), start + i % (DEPTH / WIDTH) * WIDTH);
+  }
+  UNROLL(pass, B_FETCHES) {
+    uint i = pass * THREADS + gl_LocalInvocationID.x;
+    b_fetched[pass] = b_vector(start + i / B_STRIDE, corner.y + i % B_STRIDE * WIDTH);
   }
 }
 
-void share(uint slab) {
-  UNROLL(i, FETCHES) {
-    a_slabs[slab + gl_LocalInvocationID.x + i * THREADS] = a_fetched[i];
-    b_slabs[slab + gl_LocalInvocationID.x + i * THREADS] = b_fetched[i];
+void share(uint first_d) {
+  UNROLL(pass, A_FETCHES) {
+    uint i = pass * THREADS + gl_LocalInvocationID.x;
+    uint row = i / (DEPTH / WIDTH), d = first_d + i % (DEPTH / WIDTH) * WIDTH;
+#ifdef SCALAR_A
+    UNROLL(j, WIDTH) a_slabs[(d + j) * A_STRIDE * WIDTH + row] = a_fetched[pass][j];
+#else
+    UNROLL(j, WIDTH) a_slabs[(d + j) * A_STRIDE + row / WIDTH][row % WIDTH] = a_fetched[pass][j];
+#endif
   }
+  UNROLL(pass, B_FETCHES) b_slabs[first_d * B_STRIDE + pass * THREADS + gl_LocalInvocationID.x] = b_fetched[pass];
   barrier();
 }
 
-void store(uint row, uint column, vec4 sum) {
-  if (row >= m) return;
-  uint at = row * n + column;
-  if (N_ALIGNED) {
-    if (column < n) c_quad[at / 4] = accumulate != 0 ? c_quad[at / 4] + sum : sum;
-  } else {
-    UNROLL(i, 4) if (column + i < n) c_scalar[at + i] = accumulate != 0 ? c_scalar[at + i] + sum[i] : sum[i];
-  }
+Vector from_a[2 * DOWN / WIDTH], from_b[2 * VECTORS];
+void read(uint into, uint d, uint down, uint across) {
+#ifdef SCALAR_A
+  UNROLL(i, DOWN / WIDTH) UNROLL(j, WIDTH) from_a[into * DOWN / WIDTH + i][j] = a_slabs[(d * A_STRIDE + i * WORKERS_DOWN + down) * WIDTH + j];
+#else
+  UNROLL(i, DOWN / WIDTH) from_a[into * DOWN / WIDTH + i] = a_slabs[d * A_STRIDE + i * WORKERS_DOWN + down];
+#endif
+  UNROLL(j, VECTORS) from_b[into * VECTORS + j] = b_slabs[d * B_STRIDE + j * WORKERS_ACROSS + across];
 }
 
 void main() {
-  corner = gl_WorkGroupID.yx * TILE;
-  // Each 32 threads form a patch of 4x8, so that what they read from shared memory at once lies in distinct banks.
-  uint patch_index = gl_LocalInvocationID.x / 32, lane = gl_LocalInvocationID.x % 32;
-  uint down = patch_index / (SIDE / 8) * 4 + lane / 8;
-  uint across = patch_index % (SIDE / 8) * 8 + lane % 8;
+  if (is_spare(uvec2(ROWS, COLUMNS))) return;
+  uvec2 corner = own_corner(uvec2(ROWS, COLUMNS));
+  // Each 32 threads form a patch of 4x8, so that what they read at once is little and lies in distinct banks.
+  uint patch_number = gl_LocalInvocationID.x / 32, lane = gl_LocalInvocationID.x % 32;
+#ifdef ZORDER
+  uint down = patch_number / (WORKERS_ACROSS / 8) * 4 + lane / 16 * 2 + lane % 2;
+  uint across = patch_number % (WORKERS_ACROSS / 8) * 8 + lane / 2 % 8;
+#else
+  uint down = patch_number / (WORKERS_ACROSS / 8) * 4 + lane / 8;
+  uint across = patch_number % (WORKERS_ACROSS / 8) * 8 + lane % 8;
+#endif
 
-  vec4 sums[8][2];
-  UNROLL(i, 8) UNROLL(j, 2) sums[i][j] = vec4(0);
-
-  fetch(0);
+  Vector sums[DOWN * VECTORS];
+  UNROLL(i, DOWN * VECTORS) sums[i] = Vector(0);
+  fetch(corner, 0);
   share(0);
-  uint slab = 0;
-  [[dont_unroll]] for (uint depth = 0; depth < k; depth += SLAB) {
-    fetch(depth + SLAB);
-    UNROLL(quad, SLAB / 4) {
-      vec4 rows[8];
-      UNROLL(i, 8) rows[i] = a_slabs[slab + (down + i * SIDE) * (SLAB / 4) + quad];
-      UNROLL(d, 4) UNROLL(j, 2) {
-        vec4 columns = b_slabs[slab + (quad * 4 + d) * (TILE / 4) + across + j * SIDE];
-        UNROLL(i, 8) sums[i][j] = fma(vec4(rows[i][d]), columns, sums[i][j]);
+#ifdef PIPE
+  read(0, 0, down, across);
+#endif
+  [[dont_unroll]] for (uint start = 0, first_d = 0; start < depth; start += DEPTH) {
+    fetch(corner, start + DEPTH < depth ? start + DEPTH : start);
+    UNROLL(d, DEPTH) {
+#ifdef PIPE
+      if (d == DEPTH - 1) share(first_d ^= DEPTH);
+      read((d + 1) % 2, first_d + (d + 1) % DEPTH, down, across);
+#else
+      read(d % 2, first_d + d, down, across);
+#endif
+#ifdef SNAKE
+      UNROLL(i, DOWN) UNROLL(jj, ACROSS) {
+        uint j = i % 2 == 0 ? jj : ACROSS - 1 - jj;
+        sums[i * VECTORS + j / WIDTH][j % WIDTH] = multiply_add(from_a[d % 2 * DOWN / WIDTH + i / WIDTH][i % WIDTH], from_b[d % 2 * VECTORS + j / WIDTH][j % WIDTH], sums[i * VECTORS + j / WIDTH][j % WIDTH]);
       }
+#else
+      UNROLL(i, DOWN) UNROLL(j, VECTORS) {
+        sums[i * VECTORS + j] = multiply_add(Vector(from_a[d % 2 * DOWN / WIDTH + i / WIDTH][i % WIDTH]), from_b[d % 2 * VECTORS + j], sums[i * VECTORS + j]);
+      }
+#endif
     }
-    slab = SLAB_QUADS - slab;
-    share(slab);
+#ifndef PIPE
+    share(first_d ^= DEPTH);
+#endif
   }
-  UNROLL(i, 8) UNROLL(j, 2) store(corner.x + down + i * SIDE, corner.y + (across + j * SIDE) * 4, sums[i][j]);
+  UNROLL(i, DOWN) UNROLL(j, VECTORS) {
+    uint row = (i / WIDTH * WORKERS_DOWN + down) * WIDTH + i % WIDTH, column = (j * WORKERS_ACROSS + across) * WIDTH;
+    store_vector(corner.x + row, corner.y + column, sums[i * VECTORS + j]);
+  }
 }

@@ -14,7 +14,7 @@ struct Traits {
 };
 
 // In the order of DType.
-constexpr std::array<Traits, 12> traits{{{"bool", 1},
+constexpr std::array<Traits, 13> traits{{{"bool", 1},
                                          {"u8", 1},
                                          {"i8", 1},
                                          {"u16", 2},
@@ -23,7 +23,7 @@ constexpr std::array<Traits, 12> traits{{{"bool", 1},
                                          {"i32", 4},
                                          {"u64", 8},
                                          {"i64", 8},
-                                         {"f16", 2},
+                                         {"f16", 2}, {"bf16", 2},
                                          {"f32", 4},
                                          {"f64", 8}}};
 

@@ -10,9 +10,13 @@
 namespace gpuc {
 
 /// The type of an array's elements, on the host or the device.
-enum class DType { Bool, U8, I8, U16, I16, U32, I32, U64, I64, F16, F32, F64 };
+enum class DType { Bool, U8, I8, U16, I16, U32, I32, U64, I64, F16, BF16, F32, F64 };
 
 std::size_t size_of(DType dtype);
+constexpr bool is_float(DType dtype) { return dtype >= DType::F16; }
+constexpr bool is_signed(DType dtype) {
+  return is_float(dtype) || dtype == DType::I8 || dtype == DType::I16 || dtype == DType::I32 || dtype == DType::I64;
+}
 
 /// "f32", "u8" and so on.
 std::string_view name_of(DType dtype);

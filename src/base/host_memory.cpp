@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
+#include <unistd.h>
 
 #include "base/checked.hpp"
 #include "base/fail.hpp"
@@ -19,6 +20,26 @@ HostBuffer::HostBuffer(std::size_t size) : size_(size) {
   data_.reset(static_cast<std::uint8_t*>(std::aligned_alloc(alignment, reserved)));
   if (!data_) fail("out of memory: cannot allocate {}", format_size(size));
   if (large) madvise(data_.get(), reserved, MADV_HUGEPAGE);
+}
+
+std::optional<HostBuffer> HostBuffer::map(int descriptor, std::size_t offset, std::size_t size) {
+  const std::size_t lead = offset % static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  auto* start = mmap(nullptr, lead + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, descriptor,
+                     narrow<off_t>(offset - lead));
+  if (start == MAP_FAILED) return std::nullopt;
+  const MutableBytes mapping(static_cast<std::uint8_t*>(start), lead + size);
+  HostBuffer buffer;
+  buffer.data_ = {&mapping[lead], Free{mapping}};
+  buffer.size_ = size;
+  return buffer;
+}
+
+void HostBuffer::Free::operator()(std::uint8_t* data) const {
+  if (mapping.empty()) {
+    std::free(data);
+  } else {
+    munmap(mapping.data(), mapping.size());
+  }
 }
 
 void require_host_memory(std::size_t size, std::string_view what) {

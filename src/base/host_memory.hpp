@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "base/bytes.hpp"
@@ -17,12 +18,16 @@ class HostBuffer {
   HostBuffer() = default;
   explicit HostBuffer(std::size_t size);
 
+  /// Part of a file, with no copy made. Writes stay private. Fails for files that cannot be mapped.
+  static std::optional<HostBuffer> map(int descriptor, std::size_t offset, std::size_t size);
+
   MutableBytes bytes() { return {data_.get(), data_ ? size_ : 0}; }
   ByteView bytes() const { return {data_.get(), data_ ? size_ : 0}; }
 
  private:
   struct Free {
-    void operator()(std::uint8_t* data) const { std::free(data); }
+    void operator()(std::uint8_t* data) const;
+    MutableBytes mapping;  ///< Empty for memory from the heap.
   };
   std::unique_ptr<std::uint8_t, Free> data_;
   std::size_t size_ = 0;

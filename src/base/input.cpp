@@ -70,6 +70,32 @@ Bytes Input::read_rest() {
   return std::exchange(buffer_, {});
 }
 
+HostBuffer Input::take(std::size_t count) {
+  constexpr std::size_t worth_mapping = 4 * mebibyte;
+  constexpr std::size_t alignment = 16;
+  expect(count);
+  if (count >= std::max(worth_mapping, buffered()) && remaining()) {
+    const std::size_t offset = narrow<std::size_t>(lseek(descriptor_.get(), 0, SEEK_CUR)) - buffered();
+    if (auto mapped = offset % alignment == 0 ? HostBuffer::map(descriptor_.get(), offset, count) : std::nullopt) {
+      lseek(descriptor_.get(), narrow<off_t>(offset + count), SEEK_SET);
+      consumed_ = buffer_.size();
+      return *std::move(mapped);
+    }
+  }
+  HostBuffer copy(count);
+  read(copy.bytes());
+  return copy;
+}
+
+HostBuffer Input::take_rest() {
+  // Files in /proc claim to be empty.
+  if (const std::size_t left = remaining().value_or(0); left > 0) return take(left);
+  const Bytes rest = read_rest();
+  HostBuffer copy(rest.size());
+  std::ranges::copy(rest, copy.bytes().begin());
+  return copy;
+}
+
 void Input::expect(std::size_t count) const {
   const std::size_t left = remaining().value_or(count);
   if (left < count) fail("{}: the file is cut short: expected {} more bytes, found {}", name_, count, left);

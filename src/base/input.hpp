@@ -7,6 +7,7 @@
 
 #include "base/bytes.hpp"
 #include "base/descriptor.hpp"
+#include "base/host_memory.hpp"
 
 namespace gpuc {
 
@@ -31,6 +32,10 @@ class Input {
   Bytes read(std::size_t count);
 
   Bytes read_rest();
+
+  /// As read(), but a large part of a regular file is mapped rather than copied.
+  HostBuffer take(std::size_t count);
+  HostBuffer take_rest();
 
   /// Throws that the file is cut short if it is known to hold fewer than `count` more bytes. Call it before making room
   /// for a size that a header claims.

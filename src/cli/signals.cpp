@@ -4,7 +4,10 @@
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <string_view>
 #include <thread>
+
+#include <unistd.h>
 
 namespace gpuc {
 namespace {
@@ -13,11 +16,19 @@ constexpr std::chrono::milliseconds grace(400);
 
 std::atomic<int> received = 0;
 
+// Large inputs are mapped, so this is how the kernel says that one of them could not be read.
+void report_lost_page(int /*signal*/) {
+  constexpr std::string_view message = "gpuc: an input file shrank, or its disk failed, while it was being read\n";
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
+  _exit(1);
+}
+
 }  // namespace
 
 std::stop_token take_over_signals() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGBUS, report_lost_page);
   sigset_t watched;
   sigemptyset(&watched);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {

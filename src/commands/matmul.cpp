@@ -1,43 +1,30 @@
 #include "commands/matmul.hpp"
 
-#include <algorithm>
-#include <numeric>
+#include <cmath>
 
 #include "base/cancellation.hpp"
 #include "base/checked.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "commands/json.hpp"
-#include "commands/matmul_bench.hpp"
-#include "formats/npy.hpp"
+#include "commands/matmul/bench.hpp"
+#include "commands/matmul/problem.hpp"
+#include "commands/matmul/tuning.hpp"
+#include "formats/convert.hpp"
+#include "formats/element.hpp"
 #include "matmul/cpu.hpp"
-#include "matmul/device.hpp"
-#include "matmul/random.hpp"
-#include "matmul/shapes.hpp"
+#include "matmul/overflow.hpp"
+#include "matmul/stream.hpp"
 #include "matmul/verify.hpp"
+#include "term/progress.hpp"
 
 namespace gpuc {
 namespace {
 
-using matmul::Broadcast;
-
-struct Operands {
-  Array a;
-  Array b;
-};
-
-// A product of whole arrays, with room for its result.
-struct Problem {
-  explicit Problem(Operands given)
-      : operands(std::move(given)), shapes(operands.a.shape(), operands.b.shape()), c(DType::F32, shapes.result()) {}
-
-  matmul::Product part(std::size_t index) {
-    return shapes.part(index, operands.a.values<float>(), operands.b.values<float>(), c.values<float>());
-  }
-
-  Operands operands;
-  Broadcast shapes;
-  Array c;
+// What did the work.
+struct Maker {
+  std::string kernel;
+  std::string device;
 };
 
 struct Destination {
@@ -46,6 +33,13 @@ struct Destination {
 };
 
 void check_usage(const MatmulOptions& options, const Job& job) {
+  if (options.tune) {
+    if (job.on_cpu()) fail_usage("--tune is for Vulkan kernels, so it cannot go with --device cpu");
+    if (options.n || !options.inputs.empty() || options.output || options.dtype || options.kernel || options.bench) {
+      fail_usage("--tune tries its own sizes, types and kernels; give it alone");
+    }
+    return;
+  }
   if (options.n && !options.inputs.empty()) fail_usage("give two arrays or --n, not both");
   if (!options.n && (options.m || options.k || options.seed)) fail_usage("--m, --k and --seed go with --n");
   if (!options.n && options.inputs.size() != 2) fail_usage("matmul needs two arrays, or --n; see 'gpuc matmul --help'");
@@ -71,70 +65,67 @@ std::optional<Destination> open_destination(const MatmulOptions& options, const 
   return Destination{job.call.create(path), format.value_or(ArrayFormat::Csv)};
 }
 
-Array read_operand(Input& input, const MatmulOptions& options) {
-  const NpyHeader header = read_npy_header(input);
-  if (header.dtype != DType::F32 && !options.dtype) {
-    fail("{}: it holds {}, and matmul works in f32; --dtype f32 converts it", input.name(), name_of(header.dtype));
-  }
-  return to_f32(read_npy_data(input, header));
-}
-
-Operands read_operands(const MatmulOptions& options, const Job& job) {
-  const ProfiledStage stage(job.profiler(), "read");
-  Input first = job.call.open(options.inputs[0]);
-  Array a = read_operand(first, options);
-  if (options.inputs[0] == "-" && options.inputs[1] == "-") return {std::move(a), read_operand(first, options)};
-  Input second = job.call.open(options.inputs[1]);
-  return {std::move(a), read_operand(second, options)};
-}
-
-Operands random_operands(const MatmulOptions& options, const Job& job) {
-  const ProfiledStage stage(job.profiler(), "generate");
-  const std::size_t n = *options.n;
-  const std::size_t m = options.m.value_or(n);
-  const std::size_t k = options.k.value_or(n);
-  const auto bytes = [](std::size_t rows, std::size_t columns) {
-    return checked_product(rows, columns, 4 * sizeof(float)) / 4;
-  };
-  require_host_memory(bytes(m, k) + bytes(k, n) + bytes(m, n), "the three matrices");
-  const std::uint64_t seed = options.seed.value_or(0);
-  return {matmul::random_normal({m, k}, seed, 0), matmul::random_normal({k, n}, seed, 1)};
-}
-
-const matmul::KernelEntry& choose_kernel(const MatmulOptions& options, const matmul::Dims& dims, Job& job) {
-  const matmul::KernelEntry& kernel = options.kernel ? *options.kernel : matmul::default_kernel(job.gpu().info(), dims);
-  job.gpu();
+const matmul::KernelEntry& choose_kernel(const MatmulProblem& problem, const MatmulOptions& options, Job& job) {
+  const Context gpu = job.gpu();
+  const matmul::KernelEntry& kernel =
+      options.kernel ? *options.kernel : matmul::default_kernel(gpu.info(), problem.a.dtype(), problem.shapes.dims());
   job.log.detail(fmt::format("kernel: {}, {}", kernel.name,
-                             options.kernel ? "as asked" : "the fastest for this device and shape"));
+                             options.kernel ? "as asked" : "the fastest for this device, type and shape"));
   return kernel;
 }
 
-// Returns the name of the kernel that ran.
-std::string multiply(Problem& problem, const MatmulOptions& options, Job& job) {
-  if (job.on_cpu()) {
-    const ProfiledStage stage(job.profiler(), "multiply");
-    for (std::size_t i = 0; i < problem.shapes.count(); ++i) {
-      throw_if_cancelled(job.call.stop);
-      matmul::multiply_on_cpu(problem.part(i));
-    }
-    return "cpu";
-  }
-  matmul::DeviceMatmul device(job.gpu(), choose_kernel(options, problem.shapes.dims(), job), job.call.stop);
-  for (std::size_t i = 0; i < problem.shapes.count(); ++i) device.multiply(problem.part(i));
-  if (const matmul::Tally& tally = device.tally(); tally.declined_blocks > 0) {
-    job.log.detail(fmt::format("kernel: {} took over {} of {} blocks, because {}", matmul::kernels().front().name,
-                               tally.declined_blocks, tally.blocks, tally.why_declined));
-  }
-  if (const std::size_t rows = device.tally().mended_rows; rows > 0) {
-    job.log.detail(fmt::format("the CPU redid {} rows, because the device may flush their subnormal values", rows));
-  }
-  return device.kernel_name();
+bool runs_on_device(const MatmulProblem& problem, const MatmulOptions& options, Job& job) {
+  if (job.on_cpu()) return false;
+  const std::string lack = matmul::why_type_is_missing(job.gpu().info(), problem.a.dtype());
+  if (lack.empty() || options.kernel) return true;
+  job.log.notice(fmt::format("{}, so the CPU does this product; --dtype f32 would use the device", lack));
+  return false;
 }
 
-Json verify(Problem& problem, Job& job) {
+Maker multiply_on_device(MatmulProblem& problem, const MatmulOptions& options, const matmul::Watcher& watcher, Job& job) {
+  const matmul::KernelEntry& kernel = choose_kernel(problem, options, job);
+  const matmul::Dims& dims = problem.shapes.dims();
+  const DType type = problem.a.dtype();
+  if (dims.flops() == 0 || problem.shapes.parts() == 0) {
+    std::ranges::fill(problem.c.bytes(), 0);
+    return {std::string(kernel.name), job.device_name()};
+  }
+  matmul::Runner runner(job.gpu(), kernel, type, dims, stored_tiling(kernel, type, dims, job), watcher);
+  if (const matmul::Dims& block = runner.plan().block; block != dims) {
+    job.log.detail(fmt::format("streaming in blocks of {0}x{2} @ {2}x{1}", block.m, block.n, block.k));
+  }
+  std::size_t mended_rows = 0;
+  for (std::size_t i = 0; i < problem.shapes.parts(); ++i) mended_rows += matmul::multiply_on_device(runner, problem.part(i));
+  if (const matmul::Tally& tally = runner.tally(); tally.declined > 0) {
+    job.log.detail(fmt::format("kernel: {} took over {} of {} blocks, because {}", matmul::plain_kernel().name,
+                               tally.declined, tally.submissions, tally.why_declined));
+  }
+  if (mended_rows > 0) {
+    job.log.detail(fmt::format("the CPU redid {} rows, because the device may flush their subnormal values", mended_rows));
+  }
+  return {runner.kernel_name(), job.device_name()};
+}
+
+Maker multiply(MatmulProblem& problem, const MatmulOptions& options, Job& job) {
+  const bool on_device = runs_on_device(problem, options, job);
+  const auto gigas = [](double flops) { return static_cast<std::size_t>(std::ceil(flops / 1e9)); };
+  const double total = problem.shapes.dims().flops() * static_cast<double>(problem.shapes.parts());
+  Progress progress(job.log, "GFLOP", gigas(total));
+  double done = 0;
+  const matmul::Watcher watcher{job.call.stop, [&](double flops) {
+                                  const double before = std::exchange(done, std::min(total, done + flops));
+                                  progress.advance(gigas(done) - gigas(before));
+                                }};
+  if (on_device) return multiply_on_device(problem, options, watcher, job);
+  const ProfiledStage stage(job.profiler(), "multiply");
+  for (std::size_t i = 0; i < problem.shapes.parts(); ++i) matmul::multiply_on_cpu(problem.part(i), watcher);
+  return {"cpu", "cpu"};
+}
+
+Json verify(MatmulProblem& problem, Job& job) {
   const ProfiledStage stage(job.profiler(), "verify");
   matmul::Accuracy accuracy;
-  const std::size_t count = problem.shapes.count();
+  const std::size_t count = problem.shapes.parts();
   for (std::size_t i = 0; i < count; ++i) {
     accuracy.check(problem.part(i), ceil_div(matmul::affordable_samples(problem.shapes.dims()), count));
   }
@@ -144,30 +135,35 @@ Json verify(Problem& problem, Job& job) {
     fail("verify failed: {} of {} entries are out of tolerance; {}", accuracy.out_of_tolerance, accuracy.checked,
          errors);
   }
-  job.log.notice(fmt::format("verified {} entries against float64: {}", accuracy.checked, errors));
+  const DType type = problem.a.dtype();
+  const std::string_view reference = !is_float(type) ? "integer arithmetic" : type == DType::F64 ? "long double" : "float64";
+  job.log.notice(fmt::format("verified {} entries against {}: {}", accuracy.checked, reference, errors));
   return {{"checked", accuracy.checked},
           {"rel_error", accuracy.relative_error()},
           {"max_error", accuracy.worst_entry},
-          {"tolerance", matmul::entry_tolerance}};
+          {"tolerance", matmul::entry_tolerance(type, problem.shapes.dims().k)}};
 }
 
-void report(const Problem& problem, const std::string& kernel, const Json& verification, Job& job) {
-  const auto [m, n, k] = problem.shapes.dims();
-  const std::span<const float> c = problem.c.values<float>();
-  const double checksum = std::accumulate(c.begin(), c.end(), 0.0);
+double checksum_of(const Array& array) {
+  return with_element(array.dtype(), [&]<class Element>(Element) {
+    double sum = 0;
+    for (const Element element : view_as<Element>(array.bytes())) sum += static_cast<double>(number_of(element));
+    return sum;
+  });
+}
+
+void report(const MatmulProblem& problem, const Maker& maker, const Json& verification, Job& job) {
+  const matmul::Dims& dims = problem.shapes.dims();
+  const std::string_view type = name_of(problem.a.dtype());
+  const double checksum = checksum_of(problem.c);
   if (!job.options.json) {
-    job.print(fmt::format("{0}x{2} @ {2}x{1} f32, {3} on {4}: checksum {5:.9g}\n", m, n, k, kernel, job.device_name(),
-                          checksum));
+    job.print(fmt::format("{} @ {} {}, {} on {}: checksum {:.9g}\n", format_shape(problem.a.shape()),
+                          format_shape(problem.b.shape()), type, maker.kernel, maker.device, checksum));
     return;
   }
-  Json json{{"device", job.device_name()},
-            {"m", m},
-            {"n", n},
-            {"k", k},
-            {"dtype", "f32"},
-            {"shape", problem.c.shape()},
-            {"kernel", kernel},
-            {"checksum", checksum}};
+  const Shape& a = problem.a.shape();
+  Json json{{"device", maker.device}, {"m", a.size() > 1 ? a[a.size() - 2] : 1}, {"n", dims.n}, {"k", dims.k}, {"dtype", type},
+            {"shape", problem.c.shape()}, {"kernel", maker.kernel}, {"checksum", checksum}};
   if (!verification.is_null()) json["verify"] = verification;
   job.print(json_line(json));
 }
@@ -177,25 +173,29 @@ void report(const Problem& problem, const std::string& kernel, const Json& verif
 void run_matmul(const MatmulOptions& options, Job& job) {
   if (options.list_kernels) return list_matmul_kernels(job);
   check_usage(options, job);
+  if (options.tune) return tune_matmul(job);
   std::optional<Destination> destination = open_destination(options, job);
   job.warm_up();
-  Problem problem(options.n ? random_operands(options, job) : read_operands(options, job));
+  MatmulProblem problem = pose_problem(options, job);
   if (destination) require_writable(destination->format, problem.c.shape(), destination->output.name());
 
   if (options.bench) {
-    if (problem.shapes.count() != 1) fail("--bench times one matrix product, not a batch or an empty one");
-    bench_matmul(problem.part(0), choose_kernel(options, problem.shapes.dims(), job), options.all_kernels, job);
+    const matmul::Dims& dims = problem.shapes.dims();
+    if (problem.shapes.parts() * dims.count != 1 || dims.flops() == 0) fail("--bench times one matrix product, not a batch or an empty one");
+    bench_matmul(problem.part(0), choose_kernel(problem, options, job), options.all_kernels, job);
     if (!destination) return;
   }
-  const std::string kernel = multiply(problem, options, job);
+  const Maker maker = multiply(problem, options, job);
+  for (std::size_t i = 0; i < problem.shapes.parts(); ++i) matmul::require_no_overflow(problem.part(i));
   const Json verification = job.options.verify ? verify(problem, job) : Json();
+  if (problem.logical) problem.c = convert(std::move(problem.c), DType::Bool);
   if (destination) {
     const ProfiledStage stage(job.profiler(), "write");
     write_array(destination->output, problem.c, destination->format);
     throw_if_cancelled(job.call.stop);
     destination->output.commit();
   }
-  if (!options.bench && (job.options.json || !destination)) report(problem, kernel, verification, job);
+  if (!options.bench && (job.options.json || !destination)) report(problem, maker, verification, job);
 }
 
 }  // namespace gpuc

@@ -15,6 +15,8 @@ struct MatmulOptions {
   std::optional<std::string> output;
   std::optional<ArrayFormat> format;
   std::optional<DType> dtype;
+  bool transpose_a = false;
+  bool transpose_b = false;
 
   std::optional<std::size_t> n;
   std::optional<std::size_t> m;
@@ -25,6 +27,7 @@ struct MatmulOptions {
   bool all_kernels = false;
   bool list_kernels = false;
   bool bench = false;
+  bool tune = false;
 };
 
 void run_matmul(const MatmulOptions& options, Job& job);

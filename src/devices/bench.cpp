@@ -77,7 +77,7 @@ double arithmetic_gflops(const Context& gpu, const std::string& pair_type) {
 
 double tensor_gflops(const Context& gpu) {
   constexpr std::uint32_t chains = 8;
-  const auto [m, n, k] = *gpu.info().tensor_cores;
+  const auto [m, n, k] = gpu.info().tensor_cores.at(DType::F16);
   const Kernel kernel =
       gpu.compile(ShaderSource::embedded("devices/tensor.comp"),
                   {.constants = {{"CHAINS", chains}, {"FRAGMENT_M", m}, {"FRAGMENT_N", n}, {"FRAGMENT_K", k}},
@@ -94,7 +94,7 @@ Rates measure(const Context& gpu) {
   rates.f32_gflops = arithmetic_gflops(gpu, "vec2");
   if (gpu.info().fp16) rates.f16_gflops = arithmetic_gflops(gpu, "f16vec2");
   if (gpu.info().fp64) rates.f64_gflops = arithmetic_gflops(gpu, "dvec2");
-  if (gpu.info().tensor_cores) rates.tensor_f16_gflops = tensor_gflops(gpu);
+  if (!gpu.info().tensor_cores.empty()) rates.tensor_f16_gflops = tensor_gflops(gpu);
   return rates;
 }
 

@@ -12,6 +12,7 @@ class Array {
  public:
   /// The contents are undefined until written.
   Array(DType dtype, Shape shape);
+  Array(DType dtype, Shape shape, HostBuffer data);
 
   DType dtype() const { return dtype_; }
   const Shape& shape() const { return shape_; }
@@ -40,8 +41,5 @@ class Array {
   Shape shape_;
   HostBuffer data_;
 };
-
-/// Rounds to nearest, as NumPy's astype does.
-Array to_f32(Array array);
 
 }  // namespace gpuc

@@ -8,17 +8,19 @@
 
 namespace gpuc {
 
-enum class ArrayFormat { Npy, Csv, Tsv, Text };
+enum class ArrayFormat { Npy, Csv, Tsv, Text, MatrixMarket };
 
 /// The names are also the extensions.
-constexpr std::array<Named<ArrayFormat>, 4> array_formats{
-    {{"npy", ArrayFormat::Npy}, {"csv", ArrayFormat::Csv}, {"tsv", ArrayFormat::Tsv}, {"txt", ArrayFormat::Text}}};
+constexpr std::array<Named<ArrayFormat>, 5> array_formats{{{"npy", ArrayFormat::Npy},
+                                                           {"csv", ArrayFormat::Csv},
+                                                           {"tsv", ArrayFormat::Tsv},
+                                                           {"txt", ArrayFormat::Text},
+                                                           {"mtx", ArrayFormat::MatrixMarket}}};
 
 /// Throws if the format cannot hold this shape.
 void require_writable(ArrayFormat format, const Shape& shape, const std::string& name);
 
-/// Text is for f32, with a line for each row (or each element of a vector), no header, and digits that read back
-/// exactly.
+/// In text, a vector is a column, there is no header, and the digits are the fewest that read back exactly.
 void write_array(Output& output, const Array& array, ArrayFormat format);
 
 }  // namespace gpuc

@@ -9,6 +9,7 @@
 #include "base/names.hpp"
 #include "base/text.hpp"
 #include "formats/byte_order.hpp"
+#include "formats/transpose.hpp"
 
 namespace gpuc {
 namespace {
@@ -86,31 +87,6 @@ Shape parse_shape(std::string_view text) {
   return shape;
 }
 
-// Reverses the order of the axes, in tiles so that both sides stay in the cache.
-template <class Word>
-void from_fortran_order(const Array& source, Array& target) {
-  constexpr std::size_t tile = 32;
-  const Shape& shape = source.shape();
-  const std::span<const Word> from = view_as<Word>(source.bytes());
-  const std::span<Word> to = mutable_view_as<Word>(target.bytes());
-  const std::size_t rows = shape.front();
-  const std::size_t columns = shape.back();
-  const std::size_t planes = from.size() / rows / columns;
-  for (std::size_t plane = 0; plane < planes; ++plane) {
-    std::size_t mirrored = 0;
-    for (std::size_t axis = shape.size() - 2, rest = plane; axis > 0; rest /= shape[axis--]) {
-      mirrored = mirrored * shape[axis] + rest % shape[axis];
-    }
-    for (std::size_t left = 0; left < columns; left += tile) {
-      for (std::size_t row = 0; row < rows; ++row) {
-        for (std::size_t column = left; column < std::min(columns, left + tile); ++column) {
-          to[(row * planes + plane) * columns + column] = from[(column * planes + mirrored) * rows + row];
-        }
-      }
-    }
-  }
-}
-
 }  // namespace
 
 NpyHeader read_npy_header(Input& input) {
@@ -141,18 +117,11 @@ NpyHeader read_npy_header(Input& input) {
 Array read_npy_data(Input& input, const NpyHeader& header) {
   return blaming(input.name(), [&] {
     const std::size_t width = size_of(header.dtype);
-    input.expect(checked_product(element_count(header.shape), width));
-    Array array(header.dtype, header.shape);
-    input.read(array.bytes());
+    Array array(header.dtype, header.shape, input.take(checked_product(element_count(header.shape), width)));
     if (header.foreign_endian) reverse_byte_order(array.bytes(), width);
-    if (!header.fortran_order || header.shape.size() < 2 || array.bytes().empty()) return array;
-
-    Array ordered(header.dtype, header.shape);
-    if (width == 1) from_fortran_order<std::uint8_t>(array, ordered);
-    if (width == 2) from_fortran_order<std::uint16_t>(array, ordered);
-    if (width == 4) from_fortran_order<std::uint32_t>(array, ordered);
-    if (width == 8) from_fortran_order<std::uint64_t>(array, ordered);
-    return ordered;
+    if (!header.fortran_order || header.shape.size() < 2) return array;
+    array.reshape({header.shape.rbegin(), header.shape.rend()});
+    return reverse_axes(array);
   });
 }
 

@@ -20,8 +20,8 @@ struct ContextOptions {
   std::optional<std::size_t> max_memory = {};  ///< A cap on device memory, in bytes.
   std::shared_ptr<Profiler> profiler = {};     ///< Told of every compilation, transfer and kernel.
   ValidationSink validation = {};              ///< Turns on the validation layer, with its synchronisation checks.
-  /// Treats the device as the least that Vulkan allows: the smallest limits, and no timestamps. What runs so runs
-  /// anywhere.
+  /// Treats the device as the least that Vulkan allows: the smallest limits, and no timestamps or 64-bit types.
+  /// What runs so runs anywhere.
   bool minimal_device = false;
 };
 

@@ -3,10 +3,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "base/dtype.hpp"
 
 namespace gpuc {
 
@@ -31,7 +33,7 @@ struct DeviceLimits {
 /// kernel stays below it, on every device.
 constexpr std::size_t max_loop_trips = 65535;
 
-/// A cooperative-matrix product of f16 operands, m x k by k x n, summed in f32.
+/// A cooperative-matrix product, m x k by k x n, summed in 32 bits.
 struct FragmentShape {
   std::uint32_t m = 0;
   std::uint32_t n = 0;
@@ -52,8 +54,9 @@ struct DeviceInfo {
   bool fp16 = false;
   bool fp64 = false;
   bool int8 = false;
+  bool int64 = false;
   bool timestamps = false;  ///< Without them, device time is taken on the host's clock.
-  std::optional<FragmentShape> tensor_cores;
+  std::map<DType, FragmentShape> tensor_cores;  ///< By the operands' type. F16 is there unless it is empty.
   std::string why_no_tensor_cores;
   std::string why_unusable;  ///< Empty if gpuc can open it.
   DeviceLimits limits;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/checked.hpp"
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
 
 namespace gpuc {
 namespace {
@@ -18,6 +20,17 @@ void for_each_run(const Window& window, std::size_t offset, std::size_t size, co
   }
 }
 
+// One core copies at a fraction of the bus's rate. Calls `move(part of the tensor, its byte offset)`.
+template <class Move>
+void share_out(const Tensor& tensor, std::size_t threads, const Move& move) {
+  constexpr std::size_t enough_threads = 8;
+  constexpr std::size_t least_share = 8 * mebibyte;
+  const std::size_t element = size_of(tensor.dtype());
+  const std::size_t share = std::max(least_share / element, ceil_div(tensor.size(), std::min(threads, enough_threads)));
+  parallel_ranges(tensor.size(), share, threads,
+                  [&](std::size_t begin, std::size_t end) { move(tensor.slice(begin, end - begin), begin * element); });
+}
+
 }  // namespace
 
 void Window::check(std::size_t array_bytes, const Tensor& tensor) const {
@@ -25,20 +38,24 @@ void Window::check(std::size_t array_bytes, const Tensor& tensor) const {
   if (bytes() > 0 && first + (rows - 1) * stride + width > array_bytes) fail("the window lies outside the array");
 }
 
-void upload_window(ByteView array, const Window& window, const Tensor& to) {
+void upload_window(ByteView array, const Window& window, const Tensor& to, std::size_t threads) {
   window.check(array.size(), to);
-  to.write_with([&](std::size_t offset, MutableBytes piece) {
-    for_each_run(window, offset, piece.size(), [&](std::size_t there, std::size_t here, std::size_t count) {
-      std::memcpy(&piece[here], &array[there], count);
+  share_out(to, threads, [&](const Tensor& part, std::size_t start) {
+    part.write_with([&](std::size_t offset, MutableBytes piece) {
+      for_each_run(window, start + offset, piece.size(), [&](std::size_t there, std::size_t here, std::size_t count) {
+        std::memcpy(&piece[here], &array[there], count);
+      });
     });
   });
 }
 
-void download_window(const Tensor& from, const Window& window, MutableBytes array) {
+void download_window(const Tensor& from, const Window& window, MutableBytes array, std::size_t threads) {
   window.check(array.size(), from);
-  from.read_with([&](std::size_t offset, ByteView piece) {
-    for_each_run(window, offset, piece.size(), [&](std::size_t there, std::size_t here, std::size_t count) {
-      std::memcpy(&array[there], &piece[here], count);
+  share_out(from, threads, [&](const Tensor& part, std::size_t start) {
+    part.read_with([&](std::size_t offset, ByteView piece) {
+      for_each_run(window, start + offset, piece.size(), [&](std::size_t there, std::size_t here, std::size_t count) {
+        std::memcpy(&array[there], &piece[here], count);
+      });
     });
   });
 }

@@ -20,7 +20,7 @@ struct Window {
 };
 
 /// Between a window and a tensor that holds it densely.
-void upload_window(ByteView array, const Window& window, const Tensor& to);
-void download_window(const Tensor& from, const Window& window, MutableBytes array);
+void upload_window(ByteView array, const Window& window, const Tensor& to, std::size_t threads = 1);
+void download_window(const Tensor& from, const Window& window, MutableBytes array, std::size_t threads = 1);
 
 }  // namespace gpuc

@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <functional>
-#include <limits>
 
-#include "base/cancellation.hpp"
+
+
 #include "base/checked.hpp"
-#include "base/fail.hpp"
+
 #include "base/timing.hpp"
+#include "formats/convert.hpp"
 #include "matmul/cpu.hpp"
-#include "matmul/device.hpp"
+#include "matmul/stream.hpp"
 #include "matmul/verify.hpp"
 
 namespace gpuc::matmul {
@@ -22,7 +23,9 @@ using Multiply = std::function<void(const Product&)>;
 
 // A smaller product over the same memory: as good as any for timing and checking, since it reads the values afresh.
 Product shrunk(const Product& whole, const Dims& dims) {
-  return {whole.a.first(dims.m * dims.k), whole.b.first(dims.k * dims.n), whole.c.first(dims.m * dims.n), dims};
+  const std::size_t element = size_of(whole.type);
+  return {whole.type, whole.a.first(dims.m * dims.k * element), whole.b.first(dims.k * dims.n * element),
+          whole.c.first(dims.m * dims.n * size_of(sum_type(whole.type))), dims};
 }
 
 // From a small product to the whole one, doubling the work each time.
@@ -73,59 +76,65 @@ std::vector<double> repeat(std::size_t most, const Stopwatch& watch, double dead
 Measurement measure_whole(std::string_view name, const Multiply& multiply, const Product& whole, double budget_ms) {
   const Stopwatch watch;
   const Product product = shrunk(whole, affordable_size(multiply, whole, budget_ms / 5));
-  std::ranges::fill(product.c, std::numeric_limits<float>::quiet_NaN());
+  std::ranges::fill(product.c, 0xff);
   multiply(product);
-  Accuracy accuracy;
-  accuracy.check(product, affordable_samples(product.dims));
-  if (accuracy.out_of_tolerance > 0) {
-    fail("kernel {} is wrong in {} of {} entries checked", name, accuracy.out_of_tolerance, accuracy.checked);
-  }
+  const Accuracy accuracy = require_accuracy(name, product);
   const std::vector<double> times =
       repeat(whole_repeats, watch, budget_ms * 3 / 4, [&] { return time_of(multiply, product); });
-  return {std::string(name), median(times), median(times), accuracy.relative_error(), times.size(), product.dims};
+  return {std::string(name), product.type, median(times), median(times), accuracy.relative_error(), times.size(), product.dims};
 }
 
-Measurement measure_kernel(const Context& gpu, const KernelEntry& kernel, const Product& whole, double budget_ms,
+Measurement measure_kernel(const Context& gpu, const Contender& contender, const Product& whole, double budget_ms,
                            const std::stop_token& stop) {
   const Stopwatch watch;
-  DeviceMatmul matmul(gpu, kernel, stop);
+  std::optional<Runner> runner;
   std::vector<double> times;
   const Multiply multiply = [&](const Product& product) {
-    const double before_ms = matmul.tally().device_ms;
-    matmul.multiply(product);
-    times.push_back(matmul.tally().device_ms - before_ms);
+    runner.emplace(gpu, *contender.kernel, product.type, product.dims,
+                   product.dims == whole.dims ? contender.tiling : std::nullopt, Watcher{stop});
+    multiply_on_device(*runner, product);
+    times.push_back(runner->tally().device_ms);
   };
-  Measurement result = measure_whole(kernel.name, multiply, whole, budget_ms);
+  Measurement result = measure_whole(contender.kernel->name, multiply, whole, budget_ms);
   times.erase(times.begin(), times.end() - narrow<std::ptrdiff_t>(result.repeats));
 
   // Only with no transfers between runs does the device stay at its working clock.
-  const Product product = shrunk(whole, result.timed);
-  if (matmul.block_size(product.dims) == product.dims && watch.elapsed_ms() + result.total_ms < budget_ms) {
-    const DeviceProduct resident{gpu.upload(product.a), gpu.upload(product.b), gpu.tensor<float>({product.c.size()}),
-                                 product.dims};
-    const auto once = [&] { return matmul.run(resident); };
+  if (runner.value().plan().block == result.timed && watch.elapsed_ms() + result.total_ms < budget_ms) {
+    const DeviceProduct resident = upload_operands(gpu, shrunk(whole, result.timed));
+    const auto once = [&] { return runner->run(resident); };
     if (gpu.info().type != DeviceType::Software) warm_up(once);
     times = repeat(resident_repeats, watch, budget_ms, once);
   }
-  result.kernel = matmul.kernel_name();
+  result.kernel = runner.value().kernel_name();
   result.median_ms = median(times);
   result.repeats = times.size();
   return result;
 }
 
+Measurement measure_rounded(const Context& gpu, const Contender& contender, const Product& whole, double budget_ms,
+                            const std::stop_token& stop) {
+  const Dims& dims = whole.dims;
+  const Array a = convert(whole.a, whole.type, {dims.m, dims.k}, contender.type);
+  const Array b = convert(whole.b, whole.type, {dims.k, dims.n}, contender.type);
+  Measurement result = measure_kernel(gpu, contender, {contender.type, a.bytes(), b.bytes(), whole.c, dims}, budget_ms, stop);
+  Accuracy accuracy;
+  accuracy.check(shrunk(whole, result.timed), affordable_samples(result.timed));
+  result.rel_error = accuracy.relative_error();
+  return result;
+}
+
 }  // namespace
 
-std::vector<Measurement> bench(const Context& gpu, const std::vector<const KernelEntry*>& chosen,
-                               const Product& product, double budget_ms, const std::stop_token& stop) {
-  if (product.dims.flops() == 0) fail("there is nothing to time in an empty product");
-  const double share_ms = budget_ms / static_cast<double>(chosen.size() + 1);
+std::vector<Measurement> bench(const Context& gpu, const std::vector<Contender>& contenders, const Product& product,
+                               double budget_ms, const std::stop_token& stop) {
+  const double share_ms = budget_ms / static_cast<double>(contenders.size() + 1);
   std::vector<Measurement> results;
-  results.reserve(chosen.size() + 1);
-  for (const KernelEntry* kernel : chosen) results.push_back(measure_kernel(gpu, *kernel, product, share_ms, stop));
-  const Multiply on_cpu = [&](const Product& part) {
-    throw_if_cancelled(stop);
-    multiply_on_cpu(part);
-  };
+  results.reserve(contenders.size() + 1);
+  for (const Contender& contender : contenders) {
+    const auto measure = contender.type == product.type ? measure_kernel : measure_rounded;
+    results.push_back(measure(gpu, contender, product, share_ms, stop));
+  }
+  const Multiply on_cpu = [&](const Product& part) { multiply_on_cpu(part, {stop}); };
   results.push_back(measure_whole("cpu", on_cpu, product, share_ms));
   for (Measurement& result : results) {
     const double scale = product.dims.flops() / result.timed.flops();

@@ -8,18 +8,25 @@
 
 namespace gpuc::matmul {
 
+struct Contender {
+  const KernelEntry* kernel;
+  DType type;  ///< If it is not the product's, the operands are rounded to it first.
+  std::optional<Tiling> tiling = {};
+};
+
 struct Measurement {
   std::string kernel;
+  DType type = DType::F32;
   double median_ms = 0;  ///< Every device pass.
   double total_ms = 0;   ///< With the transfers.
-  double rel_error = 0;
+  double rel_error = 0;  ///< Against the product as given, so any rounding of the operands counts.
   std::size_t repeats = 0;
   Dims timed;  ///< Smaller than the product if that would have taken too long; the times are then scaled up from it.
 };
 
-/// Checks each kernel, and then the CPU, against float64 and times it, all in about `budget_ms`. Throws if one is
-/// wrong. `product.c` is scratch space.
-std::vector<Measurement> bench(const Context& gpu, const std::vector<const KernelEntry*>& chosen,
-                               const Product& product, double budget_ms, const std::stop_token& stop);
+/// Checks each contender, and then the CPU, against float64 and times it, all in about `budget_ms`. Throws if one is
+/// wrong. `product` is not a batch, and its C is scratch space.
+std::vector<Measurement> bench(const Context& gpu, const std::vector<Contender>& contenders, const Product& product,
+                               double budget_ms, const std::stop_token& stop);
 
 }  // namespace gpuc::matmul

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "matmul/product.hpp"
+#include "matmul/watcher.hpp"
 
 namespace gpuc::matmul {
 
@@ -8,7 +9,7 @@ namespace gpuc::matmul {
 /// by instruction set instead, unless the user chose. It changes the environment, so call it before any thread starts.
 void steer_blas();
 
-/// Through CBLAS, on all cores.
-void multiply_on_cpu(const Product& product);
+/// On all cores; floats go through CBLAS.
+void multiply_on_cpu(const Product& product, const Watcher& watcher = {});
 
 }  // namespace gpuc::matmul

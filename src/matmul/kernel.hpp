@@ -4,51 +4,84 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "gpu/context.hpp"
 #include "matmul/product.hpp"
+#include "matmul/tiling.hpp"
 
 namespace gpuc::matmul {
 
-/// C = A B, or C += A B, on the device. No size is zero, and the work suits one submission (see plan_blocks).
+/// C = A B on the device. No size is zero.
 struct DeviceProduct {
   Tensor a;
   Tensor b;
   Tensor c;
   Dims dims;
-  bool accumulate = false;
+  bool shared_a = false;
 };
 
 struct KernelRun {
   double device_ms = 0;  ///< Of every pass.
-  std::string declined =
-      {};  ///< If not empty, why the kernel could not be accurate on this input. C is then untouched.
+  /// If not empty, why the kernel could not be accurate on this input. C is then untouched.
+  std::string declined = {};
 };
 
-/// A kernel made ready for one device.
+/// A kernel made ready for one device and type.
 class Multiplier {
  public:
   virtual ~Multiplier() = default;
 
-  /// Returns when the work is done.
-  virtual KernelRun run(const DeviceProduct& product) = 0;
+  /// One submission, waited for. K is cut into slices of `slice_depth`, and C holds a matrix for each.
+  virtual KernelRun run(const DeviceProduct& product, std::size_t slice_depth) = 0;
 
   /// The size of each buffer that run() needs beside the operands.
   virtual std::vector<std::size_t> scratch_bytes(const Dims& /*dims*/) const { return {}; }
+};
+
+/// How a kernel shares out C, which tells how many threads a product keeps busy.
+enum class Grain {
+  Lanes,    ///< Many threads to an entry.
+  Entries,  ///< One.
+  Tiles,
+  Whole,  ///< Tiles, but of one product at a time, with K unsliced.
 };
 
 /// A row in the table of kernels.
 struct KernelEntry {
   std::string_view name;
   std::string_view summary;
-  std::string (*why_unavailable)(const DeviceInfo&);  ///< Empty if it can run.
-  bool (*pays_off)(const DeviceInfo&, const Dims&);   ///< Whether to prefer it to the rows above it.
-  std::unique_ptr<Multiplier> (*prepare)(const Context&);
+  std::vector<DType> types;  ///< Empty for all.
+  Grain grain;
+  double slowdown;  ///< About how many times longer than `plain` it takes for a large product.
+  std::unique_ptr<Multiplier> (*prepare)(const Context&, DType, const Tiling&);
+  bool (*pays_off)(const DeviceInfo&, const Dims&) = nullptr;           ///< Whether to prefer it to `plain`.
+  std::string (*why_not_here)(const DeviceInfo&, DType) = nullptr;      ///< Empty if the device will do.
+  std::vector<TileChoice> (*tilings)(const DeviceInfo&, DType) = nullptr;  ///< Those that the device can run.
+
+  bool takes(DType type) const;
+  std::string why_not_taken(DType type) const;
+
+  /// What it can run on in place of `type`: f16 for f32, if it takes only that. Otherwise `type` itself.
+  DType type_for(DType type) const;
+
+  /// Empty if it can run.
+  std::string why_unavailable(const DeviceInfo& device, DType type) const;
 };
 
-/// The first runs anywhere and never declines.
+/// The ladder from its foot, then the kernels for special shapes.
 std::span<const KernelEntry> kernels();
 
-const KernelEntry& default_kernel(const DeviceInfo& device, const Dims& dims);
+/// Null if there is none.
+const KernelEntry* kernel_named(std::string_view name);
+
+/// Runs wherever the type does, and never declines.
+const KernelEntry& plain_kernel();
+
+/// The first in the table that pays off, or else `plain`.
+const KernelEntry& default_kernel(const DeviceInfo& device, DType type, const Dims& dims);
+
+/// Empty if the device has arithmetic for the type.
+std::string why_type_is_missing(const DeviceInfo& device, DType type);
 
 }  // namespace gpuc::matmul

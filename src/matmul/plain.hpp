@@ -4,6 +4,7 @@
 
 namespace gpuc::matmul {
 
-std::unique_ptr<Multiplier> prepare_plain(const Context& gpu);
+std::vector<TileChoice> plain_tilings(const DeviceInfo& device, DType type);
+std::unique_ptr<Multiplier> prepare_plain(const Context& gpu, DType type, const Tiling& tiling);
 
 }  // namespace gpuc::matmul

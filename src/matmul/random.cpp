@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "base/parallel.hpp"
+#include "formats/convert.hpp"
 
 namespace gpuc::matmul {
 
@@ -23,6 +24,14 @@ Array random_normal(Shape shape, std::uint64_t seed, std::uint64_t stream) {
     }
   });
   return array;
+}
+
+Array random_operand(DType type, Shape shape, std::uint64_t seed, std::uint64_t stream) {
+  Array values = random_normal(std::move(shape), seed, stream);
+  if (!is_float(type)) {
+    for (float& value : values.values<float>()) value = std::round(value * 16);
+  }
+  return convert(std::move(values), type);
 }
 
 }  // namespace gpuc::matmul

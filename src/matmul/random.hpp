@@ -9,6 +9,9 @@ namespace gpuc::matmul {
 /// Standard normal f32 values. They depend only on `seed`, `stream` and their position, not on the thread count.
 Array random_normal(Shape shape, std::uint64_t seed, std::uint64_t stream);
 
+/// The same values rounded to a float type. For an integer type, they are scaled by 16 and rounded, so they fit i8.
+Array random_operand(DType type, Shape shape, std::uint64_t seed, std::uint64_t stream);
+
 /// Scrambles a counter into 64 well-mixed bits (the SplitMix64 finaliser).
 constexpr std::uint64_t scramble(std::uint64_t counter) {
   std::uint64_t bits = (counter + 1) * 0x9e3779b97f4a7c15;

@@ -35,32 +35,53 @@ Broadcast::Broadcast(const Shape& a, const Shape& b) {
   if (dims_.k != b_rows) fail("{}: the inner sizes, {} and {}, differ", both, dims_.k, b_rows);
 
   const std::size_t rank = std::max({a.size(), b.size(), std::size_t{2}}) - 2;
-  a_batch_ = batch_axes(a, rank);
-  b_batch_ = batch_axes(b, rank);
+  a_outer_ = batch_axes(a, rank);
+  b_outer_ = batch_axes(b, rank);
   for (std::size_t axis = 0; axis < rank; ++axis) {
-    const std::size_t from_a = a_batch_[axis];
-    const std::size_t from_b = b_batch_[axis];
+    const std::size_t from_a = a_outer_[axis];
+    const std::size_t from_b = b_outer_[axis];
     if (from_a != from_b && from_a != 1 && from_b != 1)
       fail("{}: the batch sizes, {} and {}, differ", both, from_a, from_b);
-    batch_.push_back(from_a == 1 ? from_b : from_a);
+    outer_.push_back(from_a == 1 ? from_b : from_a);
   }
-  result_ = batch_;
+  result_ = outer_;
   if (a.size() > 1) result_.push_back(dims_.m);
   if (b.size() > 1) result_.push_back(dims_.n);
 
-  // Many matrices times one are a single taller product.
-  if (element_count(b_batch_) == 1) {
-    dims_.m = checked_product(dims_.m, count());
-    batch_.clear();
+  if (element_count(result_) == 0) {
+    outer_ = {0};
+  } else {
+    absorb_axes();
   }
-  if (element_count(result_) == 0) batch_ = {0};
 }
 
-Product Broadcast::part(std::size_t index, std::span<const float> a, std::span<const float> b,
-                        std::span<float> c) const {
-  const auto [m, n, k] = dims_;
-  return {a.subspan(broadcast_index(index, batch_, a_batch_) * m * k, m * k),
-          b.subspan(broadcast_index(index, batch_, b_batch_) * k * n, k * n), c.subspan(index * m * n, m * n), dims_};
+// Takes as many of the last batch axes as follow one pattern into `dims_`.
+void Broadcast::absorb_axes() {
+  const auto absorb = [&](std::size_t& into, bool a_varies, bool b_varies) {
+    for (; !outer_.empty(); outer_.pop_back(), a_outer_.pop_back(), b_outer_.pop_back()) {
+      const std::size_t length = outer_.back();
+      if (a_outer_.back() != (a_varies ? length : 1) || b_outer_.back() != (b_varies ? length : 1)) return;
+      into *= length;
+    }
+  };
+  absorb(dims_.m, true, false);  // Many matrices times one are a single taller product.
+  absorb(dims_.count, true, true);
+  if (dims_.count > 1) return;
+  absorb(dims_.count, false, true);
+  shared_a_ = dims_.count > 1;
+}
+
+Product Broadcast::part(std::size_t index, const Array& a, const Array& b, Array& c) const {
+  const auto [m, n, k, count] = dims_;
+  const std::size_t a_size = (shared_a_ ? 1 : count) * m * k * size_of(a.dtype());
+  const std::size_t b_size = count * k * n * size_of(b.dtype());
+  const std::size_t c_size = count * m * n * size_of(c.dtype());
+  return {a.dtype(),
+          a.bytes().subspan(broadcast_index(index, outer_, a_outer_) * a_size, a_size),
+          b.bytes().subspan(broadcast_index(index, outer_, b_outer_) * b_size, b_size),
+          c.bytes().subspan(index * c_size, c_size),
+          dims_,
+          shared_a_};
 }
 
 }  // namespace gpuc::matmul

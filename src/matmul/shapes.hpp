@@ -1,11 +1,11 @@
 #pragma once
 
-#include "base/dtype.hpp"
+#include "formats/array.hpp"
 #include "matmul/product.hpp"
 
 namespace gpuc::matmul {
 
-/// Breaks `a @ b` into plain matrix products by NumPy's rules for vectors and batches.
+/// Breaks `a @ b` into as few batches as it can, by NumPy's rules for vectors and broadcasting.
 class Broadcast {
  public:
   /// Throws, showing both shapes, if they do not fit.
@@ -13,17 +13,20 @@ class Broadcast {
 
   const Shape& result() const { return result_; }
   const Dims& dims() const { return dims_; }
-  std::size_t count() const { return element_count(batch_); }
+  std::size_t parts() const { return element_count(outer_); }
 
-  /// Product number `index` within the whole arrays.
-  Product part(std::size_t index, std::span<const float> a, std::span<const float> b, std::span<float> c) const;
+  /// Batch number `index` within the whole arrays.
+  Product part(std::size_t index, const Array& a, const Array& b, Array& c) const;
 
  private:
-  Shape a_batch_;
-  Shape b_batch_;
-  Shape batch_;
+  void absorb_axes();
+
+  Shape a_outer_;
+  Shape b_outer_;
+  Shape outer_;
   Shape result_;
   Dims dims_;
+  bool shared_a_ = false;
 };
 
 }  // namespace gpuc::matmul

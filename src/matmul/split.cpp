@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "base/checked.hpp"
+#include "matmul/pass.hpp"
+#include "matmul/tensor.hpp"
 
 namespace gpuc::matmul {
 namespace {
@@ -54,11 +56,12 @@ struct Packing {
 
 class Split final : public Multiplier {
  public:
-  Split(Context gpu, SplitTiling tiling)
-      : gpu_(std::move(gpu)), shape_(*gpu_.info().tensor_cores), tiling_(std::move(tiling)) {
-    fragment_constants_ = {
-        {"FRAGMENT_M", shape_.m}, {"FRAGMENT_N", shape_.n}, {"FRAGMENT_K", shape_.k}, {"LANES", lanes()}};
-    constexpr float subnormal = 0x3p-24F;
+  Split(Context gpu, const Tiling& tiling)
+      : gpu_(std::move(gpu)),
+        shape_(gpu_.info().tensor_cores.at(DType::F16)),
+        tiling_(tiling),
+        fragment_constants_(fragment_constants(gpu_.info(), DType::F16)) {
+constexpr float subnormal = 0x3p-24F;
     const Tensor answers = gpu_.tensor<std::uint8_t>({sizeof probed_});
     gpu_.dispatch(with_fragments("probe", {}), {answers}, {.groups = 1, .push = subnormal});
     answers.read(mutable_bytes_of(std::span(&probed_, 1)));
@@ -71,14 +74,14 @@ class Split final : public Multiplier {
     return {packing(dims, false).bytes, packing(dims, true).bytes, range_words(dims) * sizeof(std::uint32_t)};
   }
 
-  KernelRun run(const DeviceProduct& product) override {
+  KernelRun run(const DeviceProduct& product, std::size_t /*slice_depth*/) override {
     if (!keeps_subnormals_) return {.declined = "this device flushes f16 subnormals to zero"};
     const Packing a = packing(product.dims, false);
     const Packing b = packing(product.dims, true);
     const auto m = narrow<std::uint32_t>(product.dims.m);
     const auto n = narrow<std::uint32_t>(product.dims.n);
     const Tensor ranges = gpu_.tensor<std::uint32_t>({range_words(product.dims)});
-    const Staging verdict = gpu_.staging(sizeof(Verdict));
+    
 
     Batch batch = gpu_.batch();
     batch.fill(ranges, 0);
@@ -93,10 +96,14 @@ class Split final : public Multiplier {
                           narrow<std::uint32_t>(a.steps),
                           narrow<std::uint32_t>(a.tiles),
                           narrow<std::uint32_t>(b.tiles)};
-    batch.dispatch(product_kernel(product.accumulate), {ranges, packed_a, packed_b, product.c},
-                   {.groups = a.tiles * b.tiles, .push = push});
-    const double device_ms = batch.download(ranges.slice(0, 1), verdict).timed().submit().device_ms();
-    return {device_ms, explain(view_as<Verdict>(verdict.bytes())[0])};
+    std::vector<Constant> constants;
+    add_tiling(constants, tiling_, lanes());
+    batch.dispatch(with_fragments("product", constants), {ranges, packed_a, packed_b, product.c},
+                   {.groups = grid_of(a.tiles * b.tiles), .push = push});
+    const Event passes = batch.timed().submit();
+    Verdict verdict{};
+    ranges.slice(0, 1).read(mutable_bytes_of(std::span(&verdict, 1)));
+    return {passes.device_ms(), explain(verdict)};
   }
 
  private:
@@ -108,31 +115,19 @@ class Split final : public Multiplier {
 
   Kernel with_fragments(const std::string& name, std::vector<Constant> constants) const {
     constants.insert(constants.end(), fragment_constants_.begin(), fragment_constants_.end());
-    if (name == "product" && !tiling_.file.empty())
-      return gpu_.compile(ShaderSource::file(tiling_.file),
-                          {.defines = tiling_.defines, .constants = std::move(constants), .whole_subgroups = true});
     return gpu_.compile(source(name), {.constants = std::move(constants), .whole_subgroups = true});
-  }
-
-  Kernel product_kernel(bool accumulate) const {
-    return with_fragments("product", {{"THREADS", tiling_.subgroups_down * tiling_.subgroups_across * lanes()},
-                                      {"DOWN", tiling_.down},
-                                      {"ACROSS", tiling_.across},
-                                      {"SUBGROUPS_DOWN", tiling_.subgroups_down},
-                                      {"SUBGROUPS_ACROSS", tiling_.subgroups_across},
-                                      {"CHAIN", tiling_.chain}, {"ACCUMULATE", accumulate}});
   }
 
   Packing packing(const Dims& dims, bool is_b) const {
     Packing p{.is_b = is_b, .lines = is_b ? dims.n : dims.m, .depth = dims.k};
-    p.tile_fragments = is_b ? tiling_.across * tiling_.subgroups_across : tiling_.down * tiling_.subgroups_down;
+    p.tile_fragments = is_b ? tiling_.across * tiling_.workers_across : tiling_.down * tiling_.workers_down;
     const std::size_t tile_lines = std::size_t{p.tile_fragments} * (is_b ? shape_.n : shape_.m);
     p.tiles = ceil_div(p.lines, tile_lines);
     p.padded_lines = round_up(p.lines, std::lcm(tile_lines, pack_columns));
-    p.padded_depth = round_up(p.depth, std::lcm(std::size_t{shape_.k} * tiling_.chain, pack_columns));
+    p.padded_depth = round_up(p.depth, std::lcm(std::size_t{shape_.k} * tiling_.depth, pack_columns));
     p.steps = p.padded_depth / shape_.k;
     const std::size_t lane_bytes = 2 * round_up(is_b ? probed_.b_halves : probed_.a_halves, 8) * sizeof(std::uint16_t);
-    constexpr std::size_t look_ahead = 2;
+    constexpr std::size_t look_ahead = 1;
     p.bytes = (p.padded_lines / tile_lines * p.steps + look_ahead) * p.tile_fragments * lanes() * lane_bytes;
     return p;
   }
@@ -160,7 +155,7 @@ class Split final : public Multiplier {
 
   Context gpu_;
   FragmentShape shape_;
-  SplitTiling tiling_;
+  Tiling tiling_;
   std::vector<Constant> fragment_constants_;
   ProbeAnswers probed_{};
   bool keeps_subnormals_ = false;
@@ -168,10 +163,10 @@ class Split final : public Multiplier {
 
 }  // namespace
 
-std::string why_split_is_unavailable(const DeviceInfo& device) {
-  if (!device.tensor_cores) return device.why_no_tensor_cores;
-  const auto [m, n, k] = *device.tensor_cores;
-  const auto packable = [](std::uint32_t side) { return side % 8 == 0 && pack_rows % side == 0; };
+std::string why_no_split(const DeviceInfo& device, DType /*type*/) {
+  if (device.tensor_cores.empty()) return device.why_no_tensor_cores;
+  const auto [m, n, k] = device.tensor_cores.at(DType::F16);
+const auto packable = [](std::uint32_t side) { return side % 8 == 0 && pack_rows % side == 0; };
   if (packable(m) && packable(n) && packable(k) && pack_threads % device.subgroup_size == 0 &&
       m * n % device.subgroup_size == 0) {
     return {};
@@ -182,20 +177,30 @@ std::string why_split_is_unavailable(const DeviceInfo& device) {
 // Three f16 products must cost less than one in f32. That holds for NVIDIA's tensor cores, not for matrix instructions
 // that run on the ordinary units, and it takes a large product to repay the packing.
 bool split_pays_off(const DeviceInfo& device, const Dims& dims) {
-  constexpr std::size_t min_side = 256;
-  constexpr double min_flops = 1e9;
-  return device.vendor_id == DeviceInfo::nvidia && std::min({dims.m, dims.n, dims.k}) >= min_side &&
-         dims.flops() >= min_flops;
+  constexpr std::size_t least_side = 256;
+  constexpr std::size_t least_entries = std::size_t{768} * 768;
+  return device.vendor_id == DeviceInfo::nvidia && std::min({dims.m, dims.n, dims.k}) >= least_side &&
+         dims.m * dims.n >= least_entries;
 }
 
-std::unique_ptr<Multiplier> prepare_split(const Context& gpu) {
-  const DeviceInfo& device = gpu.info();
-  if (device.vendor_id == DeviceInfo::nvidia && device.limits.invocations >= 256)
-    return prepare_split_with(gpu, {4, 2, 2, 4, 1});
-  return prepare_split_with(gpu, {2, 2, device.subgroup_size <= 64 ? 2U : 1U, 1, 2});
+std::vector<TileChoice> split_tilings(const DeviceInfo& device, DType /*type*/) {
+  const FragmentShape shape = device.tensor_cores.at(DType::F16);
+  std::vector<TileChoice> choices;
+  const auto offer = [&](const Tiling& tiling, bool by_default) {
+    const std::size_t rows = std::size_t{tiling.down} * tiling.workers_down * shape.m;
+    const std::size_t columns = std::size_t{tiling.across} * tiling.workers_across * shape.n;
+    const std::size_t shared_bytes = sizeof(float) * (std::size_t{tiling.workers()} * shape.m * shape.n + rows + columns);
+    if (allows_workgroup(device, std::size_t{tiling.workers()} * device.subgroup_size, shared_bytes)) {
+      choices.push_back({tiling, rows, columns, by_default});
+    }
+  };
+  if (device.type != DeviceType::Software) offer({4, 2, 2, 4, 2}, true);
+  offer({2, 2, 2, 2, 2}, true);
+  offer({2, 2, 1, 1, 2}, choices.empty());
+  return choices;
 }
 
-std::unique_ptr<Multiplier> prepare_split_with(const Context& gpu, const SplitTiling& tiling) {
+std::unique_ptr<Multiplier> prepare_split(const Context& gpu, DType /*type*/, const Tiling& tiling) {
   return std::make_unique<Split>(gpu, tiling);
 }
 

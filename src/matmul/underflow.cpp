@@ -43,28 +43,33 @@ Magnitudes magnitudes_of(std::span<const float> values) {
 std::size_t mend_underflow(const Product& product) {
   constexpr double smallest_normal = std::numeric_limits<float>::min();
   constexpr double negligible = 0x1p-24;
-  const auto [m, n, k] = product.dims;
-  const Magnitudes a = magnitudes_of(product.a);
-  const Magnitudes b = magnitudes_of(product.b);
+  if (product.type != DType::F32) return 0;
+  const Magnitudes a = magnitudes_of(view_as<float>(product.a));
+  const Magnitudes b = magnitudes_of(view_as<float>(product.b));
 
-  // The most that flushing can take from one term of a sum.
+// The most that flushing can take from one term of a sum.
   double loss = static_cast<double>(a.least) * b.least * negligible < smallest_normal ? smallest_normal : 0;
   if (a.least < smallest_normal) loss += smallest_normal * (1.0 + b.greatest);
   if (b.least < smallest_normal) loss += smallest_normal * (1.0 + a.greatest);
   if (loss == 0) return 0;
 
   // NaN is suspect too: infinity times a flushed value makes one.
-  const auto suspect = [&, safe = loss * static_cast<double>(k) / negligible](float c) {
+  const auto suspect = [&, safe = loss * static_cast<double>(product.dims.k) / negligible](float c) {
     return !(std::abs(c) >= safe);
   };
-  const auto first = std::ranges::find_if(product.c, suspect);
-  if (first == product.c.end()) return 0;
-  const auto last = std::find_if(product.c.rbegin(), product.c.rend(), suspect);
-  const std::size_t top = static_cast<std::size_t>(first - product.c.begin()) / n;
-  const std::size_t rows = m - static_cast<std::size_t>(last - product.c.rbegin()) / n - top;
-  multiply_on_cpu(
-      {product.a.subspan(top * k, rows * k), product.b, product.c.subspan(top * n, rows * n), {rows, n, k}});
-  return rows;
+  std::size_t mended = 0;
+  for (std::size_t index = 0; index < product.dims.count; ++index) {
+    const Product one = product.at(index);
+    const std::span<const float> c = view_as<float>(one.c);
+    const auto first = std::ranges::find_if(c, suspect);
+    if (first == c.end()) continue;
+    const auto last = std::find_if(c.rbegin(), c.rend(), suspect);
+    const std::size_t top = static_cast<std::size_t>(first - c.begin()) / one.dims.n;
+    const std::size_t rows = one.dims.m - static_cast<std::size_t>(last - c.rbegin()) / one.dims.n - top;
+    multiply_on_cpu(one.rows(top, rows));
+    mended += rows;
+  }
+  return mended;
 }
 
 }  // namespace gpuc::matmul

@@ -16,12 +16,12 @@ std::string clock_time(double seconds) {
 
 }  // namespace
 
-void Progress::advance() {
+void Progress::advance(std::size_t count) {
   constexpr double redraw_ms = 100;
   const std::scoped_lock lock(mutex_);
-  ++done_;
+  done_ += count;
   const double now_ms = watch_.elapsed_ms();
-  if (now_ms - drawn_ms_ < redraw_ms) return;
+  if (done_ == 0 || now_ms - drawn_ms_ < redraw_ms) return;
   drawn_ms_ = now_ms;
   // The last column is left free, since writing there makes some terminals wrap.
   log_.status(render(done_, total_, unit_, now_ms / 1000, log_.columns() - 1));

@@ -17,7 +17,7 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress() { log_.status({}); }
 
-  void advance();
+  void advance(std::size_t count = 1);
 
   /// The line itself, at most `columns` wide.
   static std::string render(std::size_t done, std::size_t total, const std::string& unit, double seconds,

@@ -129,6 +129,30 @@ TEST_CASE("a grey profile stays until an operation needs the light") {
   }
 }
 
+TEST_CASE("a profile made of tables is converted to sRGB before grading") {
+  Picture input = Picture::random({40, 25, 4, Depth::U16});
+  input.icc = table_profile("RGB ", srgb);
+  CHECK(render(input, "--rotate 180").icc == input.icc);
+  const Picture darker = render(input, "--exposure -1 --depth 8");
+  CHECK(darker.icc.empty());
+  CHECK(distance(darker, map_samples(input, [](double light) { return srgb_encode(light / 2); })) <= 1);
+}
+
+TEST_CASE("CMYK is converted by its profile, or as plain ink without one") {
+  for (const Depth depth : {Depth::U8, Depth::U16}) {
+    Picture ink({4, 1, 4, depth});
+    ink.values = {0, 0, 0, 0, 0, 0, 0, 0.6, 0.2, 0, 0, 0, 0, 1, 1, 0};
+    Picture light({4, 1, 3, depth});
+    light.values = {1, 1, 1, 0.4, 0.4, 0.4, 0.8, 1, 1, 1, 0, 0};
+    CHECK(distance(render(ink, "", {.cmyk = true}), light) <= 0.5);
+
+    ink.icc = table_profile("CMYK", srgb);
+    const Picture got = render(ink, "--depth 8", {.cmyk = true});
+    CHECK(got.icc.empty());
+    CHECK(distance(got, map_samples(light, srgb_encode)) <= 1.5);
+  }
+}
+
 TEST_CASE("a profile that is damaged, or for other channels, is dropped with a notice") {
   const Sandbox box;
   Bytes cut = display_p3.profile();

@@ -32,6 +32,7 @@ Picture render(const Picture& picture, std::string_view flags, const RenderSetup
   for (const auto& operation : recipe.operations) operation->prepare([&](const std::string&) { return setup.cube; });
 
   Image input = picture.image();
+  input.cmyk = setup.cmyk;
   Exif exif;
   exif.set_integer(exif.main, exif_tag::orientation, narrow<std::uint32_t>(setup.orientation));
   input.metadata.exif = exif.serialise();

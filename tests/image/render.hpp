@@ -11,6 +11,7 @@ namespace gpuc::test {
 struct RenderSetup {
   std::string cube;  ///< What any file named to --lut holds.
   int orientation = 1;
+  bool cmyk = false;
   std::optional<Context> gpu;
 };
 

@@ -123,4 +123,25 @@ Bytes RgbSpace::profile() const {
 
 Bytes grey_profile(double gamma) { return assemble("GRAY", {{"kTRC", curve_tag({.gamma = gamma})}}); }
 
+Bytes table_profile(std::string_view channels, const RgbSpace& space) {
+  const std::uint8_t inputs = channels == "CMYK" ? 4 : 3;
+  Bytes tag = tag_of_type("mft2");
+  append(tag, Bytes{inputs, 3, 2, 0});
+  for (int i = 0; i < 9; ++i) append_fixed(tag, i % 4 == 0 ? 1 : 0);
+  append_integer(tag, std::uint32_t{0x00020002});  // Each curve before and after the table has two points.
+  const auto append_straight_curves = [&](int count) {
+    for (int i = 0; i < count; ++i) append_integer(tag, std::uint32_t{0xffff});
+  };
+  append_straight_curves(inputs);
+  for (unsigned corner = 0; corner < 1U << inputs; ++corner) {
+    const unsigned lit = inputs == 3 ? corner : corner % 2 == 1 ? 0 : ~corner >> 1;
+    for (const Rgb& row : space.to_xyz) {
+      const double value = row[0] * (lit >> 2 & 1) + row[1] * (lit >> 1 & 1) + row[2] * (lit & 1);
+      append_integer(tag, static_cast<std::uint16_t>(std::lround(value * 32768)));
+    }
+  }
+  append_straight_curves(3);
+  return assemble(channels, {{"A2B0", tag}});
+}
+
 }  // namespace gpuc::test

@@ -40,4 +40,8 @@ constexpr RgbSpace linear_p3{display_p3.to_xyz, 1};
 /// An ICC profile for grey pictures.
 Bytes grey_profile(double gamma);
 
+/// An ICC profile that holds a table rather than a matrix, for "RGB " or "CMYK". It is linear between its corners,
+/// where each channel is empty or full, and has the primaries of `space`.
+Bytes table_profile(std::string_view channels, const RgbSpace& space);
+
 }  // namespace gpuc::test

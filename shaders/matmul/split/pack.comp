@@ -3,8 +3,8 @@
 // [tile of lines][step along K][fragment in the tile][part][octet][lane]. Padding is zero.
 //
 // A workgroup converts ROWS x COLUMNS values into shared memory, eight at a time, and its subgroups pack them from there.
-#include "fragments.glsl"
-#include "../matrix.glsl"
+#include "packed.glsl"
+#include "matrix.glsl"
 #include "range.glsl"
 
 layout(local_size_x = 128) in;

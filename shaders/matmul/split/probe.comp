@@ -1,7 +1,7 @@
 #version 460
 // Asks the device what Vulkan does not tell: how many elements of a fragment each lane holds, and whether f16 subnormals
 // survive conversion and the tensor cores. One subgroup.
-#include "fragments.glsl"
+#include "packed.glsl"
 
 layout(local_size_x_id = 13) in;
 layout(push_constant) uniform Values { float subnormal; };

@@ -3,26 +3,25 @@
 // If the ranges make that unsafe, it writes its verdict and leaves C alone.
 //
 // A workgroup owns a tile of C, and each subgroup DOWN x ACROSS fragments of that. Operands come straight from global
-// memory, one step ahead of their use. Tensor cores truncate as they add, so they sum only CHAIN steps at a time, from
+// memory, one step ahead of their use. Tensor cores truncate as they add, so they sum only DEPTH steps at a time, from
 // zero, and ordinary additions keep the running total.
-#include "fragments.glsl"
-#include "../matrix.glsl"
+#include "packed.glsl"
+#include "../grid.glsl"
+#include "common/unroll.glsl"
 #include "range.glsl"
 
 layout(local_size_x_id = 0) in;
 layout(constant_id = 0) const uint THREADS = 256;
 layout(constant_id = 1) const uint DOWN = 4;
 layout(constant_id = 2) const uint ACROSS = 2;
-layout(constant_id = 3) const uint SUBGROUPS_DOWN = 2;
-layout(constant_id = 4) const uint SUBGROUPS_ACROSS = 4;
-layout(constant_id = 5) const uint CHAIN = 1;
-layout(constant_id = 6) const bool ACCUMULATE = false;
+layout(constant_id = 3) const uint WORKERS_DOWN = 2;
+layout(constant_id = 4) const uint WORKERS_ACROSS = 4;
+layout(constant_id = 5) const uint DEPTH = 1;
 
-const uint BAND = 8;  // tiles run down a band of this many rows before moving across, to share operands in the cache
-const uint A_FRAGMENT = PARTS * A_OCTETS * LANES, A_STEP = SUBGROUPS_DOWN * DOWN * A_FRAGMENT;
-const uint B_FRAGMENT = PARTS * B_OCTETS * LANES, B_STEP = SUBGROUPS_ACROSS * ACROSS * B_FRAGMENT;
+const uint A_FRAGMENT = PARTS * A_OCTETS * LANES, A_STEP = WORKERS_DOWN * DOWN * A_FRAGMENT;
+const uint B_FRAGMENT = PARTS * B_OCTETS * LANES, B_STEP = WORKERS_ACROSS * ACROSS * B_FRAGMENT;
 const uint C_FRAGMENT = FRAGMENT_M * FRAGMENT_N;
-const uint TILE_ROWS = SUBGROUPS_DOWN * DOWN * FRAGMENT_M, TILE_COLUMNS = SUBGROUPS_ACROSS * ACROSS * FRAGMENT_N;
+const uint TILE_ROWS = WORKERS_DOWN * DOWN * FRAGMENT_M, TILE_COLUMNS = WORKERS_ACROSS * ACROSS * FRAGMENT_N;
 
 layout(push_constant) uniform Product {
   uint m, n, k;
@@ -31,9 +30,10 @@ layout(push_constant) uniform Product {
 };
 layout(binding = 1) readonly buffer PackedA { uvec4 packed_a[]; };
 layout(binding = 2) readonly buffer PackedB { uvec4 packed_b[]; };
-layout(binding = 3) buffer C { float c[]; };
+layout(binding = 3) writeonly buffer C { float c[]; };
 
-shared float results[SUBGROUPS_DOWN * SUBGROUPS_ACROSS * C_FRAGMENT];
+
+shared float results[WORKERS_DOWN * WORKERS_ACROSS * C_FRAGMENT];
 shared float unscales[TILE_ROWS + TILE_COLUMNS];
 
 #define DEFINE_LOAD(name, Fragment, source, HALVES, OCTETS)           \
@@ -49,12 +49,6 @@ shared float unscales[TILE_ROWS + TILE_COLUMNS];
   }
 DEFINE_LOAD(load_a, FragmentA, packed_a, A_HALVES, A_OCTETS)
 DEFINE_LOAD(load_b, FragmentB, packed_b, B_HALVES, B_OCTETS)
-
-uvec2 own_tile() {
-  uint band = gl_WorkGroupID.x / (BAND * tiles_across), within = gl_WorkGroupID.x % (BAND * tiles_across);
-  uint height = min(BAND, tiles_down - band * BAND);
-  return uvec2(band * BAND + within % height, within / height);
-}
 
 void fetch_unscales(uvec2 corner) {
   for (uint i = gl_LocalInvocationID.x; i < TILE_ROWS + TILE_COLUMNS; i += THREADS) {
@@ -73,7 +67,7 @@ void store(FragmentC sum, uvec2 corner, uvec2 fragment) {
     uvec2 own = fragment * uvec2(FRAGMENT_M, FRAGMENT_N) + uvec2(element / FRAGMENT_N, element % FRAGMENT_N);
     float value = results[first + element] * (unscales[own.x] * unscales[TILE_ROWS + own.y]);
     uvec2 at = corner + own;
-    if (at.x < m && at.y < n) c[at.x * n + at.y] = ACCUMULATE ? c[at.x * n + at.y] + value : value;
+    if (at.x < m && at.y < n) c[at.x * n + at.y] = value;
   }
   subgroupBarrier();
 }
@@ -81,15 +75,25 @@ void store(FragmentC sum, uvec2 corner, uvec2 fragment) {
 void main() {
   uint judgement = judge(k);
   if (judgement != SAFE) {
-    if (gl_GlobalInvocationID.x == 0) verdict = judgement;
+    if (gl_GlobalInvocationID.xy == uvec2(0)) verdict = judgement;
     return;
   }
+  if (group_number() >= tiles_down * tiles_across) return;
 
-  uvec2 tile = own_tile(), corner = tile * uvec2(TILE_ROWS, TILE_COLUMNS);
+  uvec2 tile = own_tile(uvec2(tiles_down, tiles_across)), corner = tile * uvec2(TILE_ROWS, TILE_COLUMNS);
   fetch_unscales(corner);
-  uvec2 first = uvec2(gl_SubgroupID % SUBGROUPS_DOWN * DOWN, gl_SubgroupID / SUBGROUPS_DOWN * ACROSS);
+  barrier();
+  uvec2 first = uvec2(gl_SubgroupID % WORKERS_DOWN * DOWN, gl_SubgroupID / WORKERS_DOWN * ACROSS);
+#ifndef SYNC
+  if (corner.x + first.x * FRAGMENT_M >= m || corner.y + first.y * FRAGMENT_N >= n) return;
+#endif
   uint at_a = tile.x * steps * A_STEP + first.x * A_FRAGMENT + gl_SubgroupInvocationID;
   uint at_b = tile.y * steps * B_STEP + first.y * B_FRAGMENT + gl_SubgroupInvocationID;
+#ifdef PREFETCH
+  const uint PA = (A_STEP / GRAIN + THREADS - 1) / THREADS, PB = (B_STEP / GRAIN + THREADS - 1) / THREADS;
+  uint junk = 0, pending[PA + PB];
+  UNROLL(i, PA + PB) pending[i] = 0;
+#endif
 
   FragmentC sums[DOWN * ACROSS];
   FragmentA a[DOWN * PARTS];
@@ -99,26 +103,48 @@ void main() {
   UNROLL(j, ACROSS) UNROLL(part, PARTS) b[j * PARTS + part] = load_b(at_b + j * B_FRAGMENT, part);
 
   // The last look ahead reads one step past the end; the buffers have room for it.
-  [[dont_unroll]] for (uint step = 0; step < steps; step += CHAIN) {
+  [[dont_unroll]] for (uint step = 0; step < steps; step += DEPTH) {
     FragmentC chains[DOWN * ACROSS];
-    UNROLL(link, CHAIN) {
+#ifdef SYNC
+    if (step % SYNC == 0) barrier();
+#endif
+    UNROLL(link, DEPTH) {
       at_a += A_STEP;
       at_b += B_STEP;
+#ifdef PREFETCH
+      uint ahead = min(step + link + PREFETCH, steps - 1);
+      UNROLL(i, PA + PB) junk |= pending[i];
+      UNROLL(i, PA) pending[i] = packed_a[(tile.x * steps + ahead) * A_STEP + (i * THREADS + gl_LocalInvocationID.x) * GRAIN % A_STEP].x;
+      UNROLL(i, PB) pending[PA + i] = packed_b[(tile.y * steps + ahead) * B_STEP + (i * THREADS + gl_LocalInvocationID.x) * GRAIN % B_STEP].x;
+#endif
+#ifndef LATE_B
       FragmentB next_b[ACROSS * PARTS];
       UNROLL(j, ACROSS) UNROLL(part, PARTS) next_b[j * PARTS + part] = load_b(at_b + j * B_FRAGMENT, part);
+#endif
 #ifdef EARLY_A
       FragmentA next_a[DOWN * PARTS];
       UNROLL(i, DOWN) UNROLL(part, PARTS) next_a[i * PARTS + part] = load_a(at_a + i * A_FRAGMENT, part);
 #endif
       UNROLL(i, DOWN) {
         UNROLL(j, ACROSS) {
+#ifdef INSIDE
+          FragmentC chain = sums[i * ACROSS + j];
+#else
           FragmentC chain = FragmentC(0);
           if (link > 0) chain = chains[i * ACROSS + j];
+#endif
           chain = coopMatMulAdd(a[i * PARTS + LOW], b[j * PARTS + HIGH], chain);
           chain = coopMatMulAdd(a[i * PARTS + HIGH], b[j * PARTS + LOW], chain);
           chain = coopMatMulAdd(a[i * PARTS + HIGH], b[j * PARTS + HIGH], chain);
+#ifdef INSIDE
+          sums[i * ACROSS + j] = chain;
+#else
           chains[i * ACROSS + j] = chain;
-          if (link == CHAIN - 1) sums[i * ACROSS + j] += chain;
+          if (link == DEPTH - 1) sums[i * ACROSS + j] += chain;
+#endif
+#ifdef LATE_B
+          if (i == DOWN - 1) UNROLL(part, PARTS) b[j * PARTS + part] = load_b(at_b + j * B_FRAGMENT, part);
+#endif
         }
 #ifdef EARLY_A
         UNROLL(part, PARTS) a[i * PARTS + part] = next_a[i * PARTS + part];
@@ -126,10 +152,13 @@ void main() {
         UNROLL(part, PARTS) a[i * PARTS + part] = load_a(at_a + i * A_FRAGMENT, part);
 #endif
       }
+#ifndef LATE_B
       UNROLL(j, ACROSS * PARTS) b[j] = next_b[j];
+#endif
     }
   }
-
-  barrier();
+#ifdef PREFETCH
+  if (junk == 0x12345678u && k == 0) verdict = junk;
+#endif
   UNROLL(i, DOWN) UNROLL(j, ACROSS) store(sums[i * ACROSS + j], corner, first + uvec2(i, j));
 }

@@ -2,7 +2,7 @@
 // Finds the largest magnitude in each line of one operand.
 //
 // A workgroup is 4 rows of 32 threads, and takes REPEATS steps along the lines: across for A, down for B.
-#include "../matrix.glsl"
+#include "matrix.glsl"
 #include "range.glsl"
 
 layout(local_size_x = 32, local_size_y = 4) in;

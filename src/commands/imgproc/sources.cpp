@@ -45,8 +45,13 @@ void SourceList::add_listed(const std::string& list, bool null_separated) {
   if (!null_separated && text.find('\0') != std::string::npos)
     fail_usage("{}: the names are separated by NULs; add -0", list);
   if (!null_separated) std::ranges::replace(text, '\r', '\n');
-  for (const std::string_view name : split(text, null_separated ? '\0' : '\n')) {
-    if (!trim(name).empty()) add(name == "-" ? "./-" : std::string(name));
+  for (const std::string_view line : split(text, null_separated ? '\0' : '\n')) {
+    std::string name(trim(line));
+    if (name.empty()) continue;
+    // Blanks around a line are part of the name only if there is such a file.
+    std::error_code ignored;
+    if (null_separated || (name != line && fs::exists(call_.resolve(std::string(line)), ignored))) name = line;
+    add(name == "-" ? "./-" : name);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "formats/image/codec.hpp"
+#include "formats/convert.hpp"
 #include "formats/npy.hpp"
 
 // An array as a picture: height x width, or height x width x channels.

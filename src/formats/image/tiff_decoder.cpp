@@ -3,7 +3,7 @@
 
 #include "base/fail.hpp"
 #include "base/host_memory.hpp"
-#include "formats/array.hpp"
+#include "formats/convert.hpp"
 #include "formats/image/codec.hpp"
 #include "formats/image/libtiff.hpp"
 #include "formats/metadata/exif.hpp"

@@ -1,6 +1,7 @@
 #include "gpu/vk/physical_device.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <span>
 
 #include <fmt/core.h>
@@ -68,7 +69,10 @@ Features useful_features(VkPhysicalDevice handle) {
   Features offered;
   for (const char* name : {VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, "VK_KHR_portability_subset",
 #ifdef VK_KHR_cooperative_matrix
-                           cooperative_matrix
+                           cooperative_matrix,
+#endif
+#ifdef VK_KHR_shader_bfloat16
+                           VK_KHR_SHADER_BFLOAT16_EXTENSION_NAME,
 #endif
        }) {
     const auto is_it = [&](const auto& extension) { return std::string_view(name) == extension.extensionName; };
@@ -98,6 +102,25 @@ Features useful_features(VkPhysicalDevice handle) {
   return wanted;
 }
 
+#ifdef VK_KHR_cooperative_matrix
+// The operands' type, if this is a product that gpuc can use.
+std::optional<DType> factor_type(const VkCooperativeMatrixPropertiesKHR& shape, const PhysicalDevice& device) {
+  if (shape.scope != VK_SCOPE_SUBGROUP_KHR || shape.saturatingAccumulation) return std::nullopt;
+  const auto is = [&](VkComponentTypeKHR factor, VkComponentTypeKHR total) {
+    return shape.AType == factor && shape.BType == factor && shape.CType == total && shape.ResultType == total;
+  };
+  if (is(VK_COMPONENT_TYPE_FLOAT16_KHR, VK_COMPONENT_TYPE_FLOAT32_KHR)) return DType::F16;
+  if (is(VK_COMPONENT_TYPE_SINT8_KHR, VK_COMPONENT_TYPE_SINT32_KHR) && device.info.int8) return DType::I8;
+#ifdef VK_KHR_shader_bfloat16
+  if (is(VK_COMPONENT_TYPE_BFLOAT16_KHR, VK_COMPONENT_TYPE_FLOAT32_KHR) &&
+      device.features.bfloat16.shaderBFloat16CooperativeMatrix) {
+    return DType::BF16;
+  }
+#endif
+  return std::nullopt;
+}
+#endif
+
 void find_tensor_cores([[maybe_unused]] VkInstance instance, PhysicalDevice& device) {
   DeviceInfo& info = device.info;
 #ifdef VK_KHR_cooperative_matrix
@@ -115,16 +138,17 @@ void find_tensor_cores([[maybe_unused]] VkInstance instance, PhysicalDevice& dev
   const auto shapes = enumerate<VkCooperativeMatrixPropertiesKHR>(
       [&](auto* count, VkCooperativeMatrixPropertiesKHR* items) { query(device.handle, count, items); },
       {VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR});
-  std::uint32_t largest = 0;
   for (const auto& shape : shapes) {
-    const bool fits = shape.scope == VK_SCOPE_SUBGROUP_KHR && shape.AType == VK_COMPONENT_TYPE_FLOAT16_KHR &&
-                      shape.BType == VK_COMPONENT_TYPE_FLOAT16_KHR && shape.CType == VK_COMPONENT_TYPE_FLOAT32_KHR &&
-                      shape.ResultType == VK_COMPONENT_TYPE_FLOAT32_KHR && !shape.saturatingAccumulation;
-    if (!fits || shape.MSize * shape.NSize * shape.KSize <= largest) continue;
-    largest = shape.MSize * shape.NSize * shape.KSize;
-    info.tensor_cores = {shape.MSize, shape.NSize, shape.KSize};
+    const std::optional<DType> type = factor_type(shape, device);
+    if (!type) continue;
+    FragmentShape& largest = info.tensor_cores[*type];
+    if (shape.MSize * shape.NSize * shape.KSize > largest.m * largest.n * largest.k) {
+      largest = {shape.MSize, shape.NSize, shape.KSize};
+    }
   }
-  if (!info.tensor_cores) info.why_no_tensor_cores = "the driver has no f16 product that sums in f32";
+  if (info.tensor_cores.contains(DType::F16)) return;
+  info.tensor_cores.clear();
+  info.why_no_tensor_cores = "the driver has no f16 product that sums in f32";
 #else
   info.why_no_tensor_cores =
       fmt::format("gpuc was built with a Vulkan SDK (1.3.{}) that predates {}", VK_HEADER_VERSION, cooperative_matrix);
@@ -140,6 +164,9 @@ VkPhysicalDeviceFeatures2* Features::link() {
   if (has(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) chain(core, subgroups);
 #ifdef VK_KHR_cooperative_matrix
   if (has(cooperative_matrix)) chain(core, matrices);
+#endif
+#ifdef VK_KHR_shader_bfloat16
+  if (has(VK_KHR_SHADER_BFLOAT16_EXTENSION_NAME)) chain(core, bfloat16);
 #endif
   return &core;
 }
@@ -168,6 +195,7 @@ PhysicalDevice inspect(VkInstance instance, VkPhysicalDevice handle, std::size_t
   info.fp16 = device.features.v12.shaderFloat16 && device.features.v11.storageBuffer16BitAccess;
   info.fp64 = device.features.core.features.shaderFloat64;
   info.int8 = device.features.v12.shaderInt8 && device.features.v12.storageBuffer8BitAccess;
+  info.int64 = device.features.core.features.shaderInt64;
   find_tensor_cores(instance, device);
   return device;
 }

@@ -119,10 +119,12 @@ TEST_CASE("colliding names are refused before any work") {
 TEST_CASE("--files-from takes a list as any program wrote it") {
   const Sandbox box;
   add_pictures(box, {"a.png", "b c.png", "d\ne.png"});
-  for (const std::string& list :
-       {"a.png\nb c.png"s, "\na.png\r\n\r\nb c.png\r\n"s, "\xef\xbb\xbf./a.png\rb c.png\r"s}) {
+  for (const std::string& list : {"a.png\nb c.png"s, "a.png  \n\tb c.png \n"s, "\na.png\r\n\r\nb c.png\r\n"s,
+                                  "\xef\xbb\xbf./a.png\rb c.png\r"s}) {
     CHECK(outputs_of(box, "--files-from - -o out/", list) == Names{"a.png", "b c.png"});
   }
+  add_pictures(box, {" a.png"});
+  CHECK(outputs_of(box, "--files-from - -o out/", " a.png\n") == Names{" a.png"});
   box.write("list", "d\ne.png\0b c.png\0"s);
   CHECK(outputs_of(box, "a.png --files-from list -0 -o out/") == Names{"a.png", "b c.png", "d\ne.png"});
   CHECK(imgproc(box, "--files-from list -o out/").err == Holding{"add -0"});

@@ -1,9 +1,7 @@
 // Dense row-major f32 matrices of any shape, read four values at a time.
 #ifndef GPUC_MATRIX
 #define GPUC_MATRIX
-#extension GL_EXT_control_flow_attributes : require
-
-#define UNROLL(i, count) [[unroll]] for (uint i = 0; i < (count); i++)
+#include "common/unroll.glsl"
 
 // Declares a buffer, and `vec4 name(row, column, size)` for a column that is a multiple of 4 and a size of (rows, columns).
 // Whatever lies outside the matrix reads as zero. `aligned` says that rows are whole vec4s, so one load will do.

@@ -1,0 +1,87 @@
+#include "commands/matmul/problem.hpp"
+
+#include "base/checked.hpp"
+#include "base/fail.hpp"
+#include "formats/array_reader.hpp"
+#include "formats/convert.hpp"
+#include "formats/transpose.hpp"
+#include "matmul/random.hpp"
+
+namespace gpuc {
+namespace {
+
+// `common`, unless --dtype or a kernel that was named calls for another.
+DType choose_type(DType common, const MatmulOptions& options, Job& job) {
+  const DType type = matmul::operand_type(options.dtype.value_or(common));
+  if (!options.kernel || options.kernel->takes(type)) return type;
+  const DType narrowed = options.dtype ? type : options.kernel->type_for(type);
+  if (narrowed == type) fail_usage("kernel {}: {}; see --dtype", options.kernel->name, options.kernel->why_not_taken(type));
+  job.log.notice(fmt::format("kernel {} takes no {}, so the operands are rounded to {}", options.kernel->name,
+                             name_of(type), name_of(narrowed)));
+  return narrowed;
+}
+
+MatmulProblem generate(const MatmulOptions& options, std::size_t n, Job& job) {
+  const ProfiledStage stage(job.profiler(), "generate");
+  const std::size_t m = options.m.value_or(n);
+  const std::size_t k = options.k.value_or(n);
+  const DType type = choose_type(DType::F32, options, job);
+  const auto bytes = [](std::size_t rows, std::size_t columns, DType of) {
+    return checked_product(rows, columns, 4 * size_of(of)) / 4;  // with room to add three
+  };
+  require_host_memory(bytes(m, k, type) + bytes(k, n, type) + bytes(m, n, matmul::sum_type(type)), "the three matrices");
+  const auto operand = [&](std::size_t rows, std::size_t columns, bool transposed, std::uint64_t stream) {
+    const Shape stored = transposed ? Shape{columns, rows} : Shape{rows, columns};
+    Array array = matmul::random_operand(type, stored, options.seed.value_or(0), stream);
+    return transposed ? transpose(std::move(array)) : std::move(array);
+  };
+  return {operand(m, k, options.transpose_a, 0), operand(k, n, options.transpose_b, 1)};
+}
+
+ArrayFile read_operand(Input& input, bool transposed, const MatmulOptions& options, Job& job) {
+  ArrayFile file = read_array(input, options.dtype && !is_float(*options.dtype) ? DType::I64 : DType::F64);
+  for (const std::string& doubt : file.doubts) job.log.notice(doubt);
+  job.log.detail(fmt::format("{}: {} {}", input.name(), format_shape(file.array.shape()), name_of(file.array.dtype())));
+  if (transposed) file.array = transpose(std::move(file.array));
+  return file;
+}
+
+// Text cannot tell a vector from a matrix of one row or column. It is a vector where only that fits.
+void recognise_vectors(ArrayFile& a, ArrayFile& b) {
+  const Shape left = a.array.shape();
+  const Shape right = b.array.shape();
+  if (left.empty() || right.empty()) return;
+  const std::size_t b_rows = right[right.size() > 1 ? right.size() - 2 : 0];
+  if (left.back() == b_rows) return;
+  if (a.maybe_vector && left == Shape{b_rows, 1}) a.array.reshape({b_rows});
+  if (b.maybe_vector && right == Shape{1, left.back()}) b.array.reshape({left.back()});
+}
+
+MatmulProblem read(const MatmulOptions& options, Job& job) {
+  const ProfiledStage stage(job.profiler(), "read");
+  Input first = job.call.open(options.inputs[0]);
+  ArrayFile a = read_operand(first, options.transpose_a, options, job);
+  const bool one_stream = options.inputs[0] == "-" && options.inputs[1] == "-";
+  if (one_stream && first.at_end()) fail("{}: it holds one array; two can share it only as .npy files, one after the other", first.name());
+  std::optional<Input> other;
+  Input& second = one_stream ? first : other.emplace(job.call.open(options.inputs[1]));
+  ArrayFile b = read_operand(second, options.transpose_b, options, job);
+  recognise_vectors(a, b);
+
+  const DType common = matmul::promote(a.array.dtype(), b.array.dtype());
+  const DType type = choose_type(common, options, job);
+  const auto converted = [&](Array& array, const Input& input) {
+    return blaming(input.name(), [&] { return convert(std::move(array), type); });
+  };
+  MatmulProblem problem{converted(a.array, first), converted(b.array, second)};
+  problem.logical = common == DType::Bool && !options.dtype;
+  return problem;
+}
+
+}  // namespace
+
+MatmulProblem pose_problem(const MatmulOptions& options, Job& job) {
+  return options.n ? generate(options, *options.n, job) : read(options, job);
+}
+
+}  // namespace gpuc

@@ -1,0 +1,65 @@
+#include "formats/array_reader.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/encoding.hpp"
+#include "base/fail.hpp"
+#include "base/names.hpp"
+#include "formats/npy.hpp"
+#include "formats/text/layout.hpp"
+#include "formats/text/matrix_market.hpp"
+
+namespace gpuc {
+namespace {
+
+// By how they start.
+constexpr std::array<Named<std::string_view>, 9> other_formats{
+    {{"PK\x03\x04", "a zip archive, such as .npz or .xlsx; unzip it, or save it as CSV"},
+     {"\x1f\x8b", "compressed with gzip; pipe it through zcat"},
+     {"\x28\xb5\x2f\xfd", "compressed with zstd; pipe it through zstdcat"},
+     {"\xfd\x37zXZ", "compressed with xz; pipe it through xzcat"},
+     {"BZh9", "compressed with bzip2; pipe it through bzcat"},
+     {"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"},
+     {"\x89HDF", "an HDF5 file; save the array as .npy"},
+     {"MATLAB 5.0 MAT", "a MATLAB file; save the array as .npy or CSV"},
+     {"PAR1\x15", "a Parquet file; save it as .npy or CSV"}}};
+
+// Most files can be parsed where they lie: ASCII, in lines that end with a line feed.
+bool is_plain(ByteView bytes) {
+  const auto odd = [](std::uint8_t found, std::uint8_t byte) { return static_cast<std::uint8_t>(found | byte | (byte - 1)); };
+  if (std::accumulate(bytes.begin(), bytes.end(), std::uint8_t{0}, odd) >= 0x80) return false;
+  const std::string_view text = text_of(bytes);
+  for (std::size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
+    if (!text.substr(at).starts_with("\r\n")) return false;
+  }
+  return true;
+}
+
+ArrayFile parse_text(const text::File& file, DType type) {
+  if (text::is_matrix_market(file.text)) return {text::parse_matrix_market(file)};
+  std::vector<std::string> doubts;
+  Array matrix = text::parse_rows(file, text::detect_layout(file, doubts), type);
+  return {std::move(matrix), true, std::move(doubts)};
+}
+
+}  // namespace
+
+ArrayFile read_array(Input& input, DType text_type) {
+  if (text_of(input.peek(npy_magic.size())) == npy_magic) return {read_npy(input)};
+  return blaming(input.name(), [&] {
+    const HostBuffer content = input.take_rest();
+    const std::string_view text = text_of(content.bytes());
+    if (text.empty()) fail("the file is empty");
+    if (npy_magic.starts_with(text)) fail("the file is cut short");
+    for (const auto& [magic, what] : other_formats) {
+      if (text.starts_with(magic)) fail("this is {}", what);
+    }
+    if (is_plain(content.bytes())) return parse_text({input.name(), text}, text_type);
+    const std::string normal = normalise_text(text);
+    if (normal.find('\0') != std::string::npos) fail("this is neither a .npy file nor text");
+    return parse_text({input.name(), normal}, text_type);
+  });
+}
+
+}  // namespace gpuc

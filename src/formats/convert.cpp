@@ -1,0 +1,82 @@
+#include "formats/convert.hpp"
+
+#include <mutex>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "formats/element.hpp"
+
+namespace gpuc {
+namespace {
+
+template <class To, class Number>
+bool convert_one(Number number, To& result) {
+  if constexpr (std::is_class_v<To>) {
+    result = To(static_cast<double>(number));
+  } else if constexpr (std::floating_point<To>) {
+    result = static_cast<To>(number);
+  } else if constexpr (std::integral<Number>) {
+    result = static_cast<To>(+number);
+    return std::in_range<To>(number);
+  } else {
+    constexpr auto limit = static_cast<Number>(std::numeric_limits<To>::max() / 2 + 1) * 2;
+    const bool in_range = number >= static_cast<Number>(std::numeric_limits<To>::min()) && number < limit;
+    result = in_range ? static_cast<To>(number) : 0;
+    return static_cast<Number>(result) == number;
+  }
+  return !std::isinf(number_of(result)) || std::isinf(number);
+}
+
+// Returns how many it converted before one would not.
+template <class From, class To>
+std::size_t convert_run(ByteView from, MutableBytes to) {
+  const std::span<const From> sources = view_as<From>(from);
+  const std::span<To> targets = mutable_view_as<To>(to);
+  std::size_t i = 0;
+  while (i < sources.size() && convert_one(number_of(sources[i]), targets[i])) ++i;
+  return i;
+}
+
+std::string place_of(std::size_t index, const Shape& shape) {
+  if (shape.size() == 2) return fmt::format("row {}, column {}", index / shape[1] + 1, index % shape[1] + 1);
+  return fmt::format("element {}", index + 1);
+}
+
+}  // namespace
+
+Array convert(Array array, DType to) {
+  if (array.dtype() == to) return array;
+  return convert(array.bytes(), array.dtype(), array.shape(), to);
+}
+
+Array convert(ByteView elements, DType from, Shape shape, DType to) {
+  const auto run = with_element(from, [to]<class From>(From) {
+    return with_element(to, []<class To>(To) { return &convert_run<From, To>; });
+  });
+  Array result(to, std::move(shape));
+  const std::size_t count = element_count(result.shape());
+  std::size_t first_bad = count;
+  std::mutex mutex;
+  parallel_ranges(count, 1 << 18, available_threads(), [&](std::size_t begin, std::size_t end) {
+    const std::size_t stop = begin + run(elements.subspan(begin * size_of(from), (end - begin) * size_of(from)),
+                                         result.bytes().subspan(begin * size_of(to)));
+    const std::scoped_lock lock(mutex);
+    if (stop < end) first_bad = std::min(first_bad, stop);
+  });
+  if (first_bad == count) return result;
+  const std::string value = with_element(
+      from, [&]<class From>(From) { return fmt::format("{}", number_of(view_as<From>(elements)[first_bad])); });
+  fail("{} holds {}, which does not fit {}", place_of(first_bad, result.shape()), value, name_of(to));
+}
+
+Array to_f32(Array array) {
+  if (array.dtype() != DType::F64) return convert(std::move(array), DType::F32);
+  Array result(DType::F32, array.shape());
+  std::ranges::transform(array.values<double>(), result.values<float>().begin(),
+                         [](double value) { return static_cast<float>(value); });
+  return result;
+}
+
+}  // namespace gpuc

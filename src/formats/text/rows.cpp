@@ -1,0 +1,77 @@
+#include "formats/text/rows.hpp"
+
+#include <algorithm>
+
+#include "base/checked.hpp"
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+
+namespace gpuc::text {
+namespace {
+
+// Whole lines, for one thread.
+template <class Number>
+struct Piece {
+  std::string_view text;
+  std::vector<Number> numbers = {};
+  std::string_view bad_line = {};
+  std::string cause = {};
+};
+
+std::string why_refused(const Cell& cell, std::size_t column, Notation notation) {
+  constexpr std::size_t most_shown = 40;
+  if (cell.text.empty()) return fmt::format("column {} is empty; write nan for a missing value", column);
+  const std::string shown = fmt::format("'{}{}' in column {}", cell.text.substr(0, most_shown),
+                                        cell.text.size() > most_shown ? "..." : "", column);
+  if (double number = 0; parse_cell(cell, notation, number)) return shown + " is not an exact 64-bit integer";
+  if (!is_number(cell, notation.spaces_group)) return shown + " is not a number that f64 can hold";
+  return fmt::format("{} does not fit the decimal {} used elsewhere", shown, notation.decimal_mark == '.' ? "point" : "comma");
+}
+
+template <class Number>
+void parse_piece(Piece<Number>& piece, const Layout& layout) {
+  std::vector<Cell> cells;
+  std::string_view rest = piece.text;
+  while (const std::optional<std::string_view> line = next_line(rest)) {
+    piece.bad_line = *line;
+    split_cells(*line, layout.separator, cells);
+    if (cells.size() != layout.columns) {
+      piece.cause = fmt::format("expected {} column{}, found {}", layout.columns, layout.columns == 1 ? "" : "s", cells.size());
+      return;
+    }
+    for (std::size_t i = layout.labelled ? 1 : 0; i < cells.size(); ++i) {
+      if (parse_cell(cells[i], layout.notation, piece.numbers.emplace_back())) continue;
+      piece.cause = why_refused(cells[i], i + 1, layout.notation);
+      return;
+    }
+  }
+}
+
+template <class Number>
+Array parse_as(const File& file, const Layout& layout) {
+  std::vector<Piece<Number>> pieces;
+  for (std::string_view rest = layout.body; !rest.empty(); rest.remove_prefix(pieces.back().text.size())) {
+    pieces.push_back({rest.substr(0, rest.find('\n', mebibyte))});
+  }
+  parallel_for(pieces.size(), available_threads(), [&](std::size_t i) { parse_piece(pieces[i], layout); });
+
+  std::vector<std::size_t> starts{0};
+  for (const Piece<Number>& piece : pieces) {
+    if (!piece.cause.empty()) file.fail_at(piece.bad_line, piece.cause);
+    starts.push_back(starts.back() + piece.numbers.size());
+  }
+  const std::size_t columns = layout.columns - (layout.labelled ? 1 : 0);
+  Array matrix(dtype_of<Number>(), {starts.back() / columns, columns});
+  parallel_for(pieces.size(), available_threads(), [&](std::size_t i) {
+    std::ranges::copy(std::exchange(pieces[i].numbers, {}), matrix.values<Number>().subspan(starts[i]).begin());
+  });
+  return matrix;
+}
+
+}  // namespace
+
+Array parse_rows(const File& file, const Layout& layout, DType type) {
+  return type == DType::I64 ? parse_as<std::int64_t>(file, layout) : parse_as<double>(file, layout);
+}
+
+}  // namespace gpuc::text

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "formats/array.hpp"
+#include "formats/text/number.hpp"
+
+namespace gpuc::text {
+
+/// Where a file's numbers are, and how they are written.
+struct Layout {
+  std::string_view body;  ///< The rows of numbers, and any blank lines and comments between them.
+  char separator = blanks;
+  std::size_t columns = 0;  ///< Cells in a row, the label among them.
+  bool labelled = false;    ///< Each row starts with a name or an index.
+  Notation notation = {};
+};
+
+/// A matrix of `type`, which is F64 or I64, parsed on all cores. An error is about the first bad line.
+Array parse_rows(const File& file, const Layout& layout, DType type);
+
+}  // namespace gpuc::text

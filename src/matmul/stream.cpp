@@ -1,0 +1,131 @@
+#include "matmul/stream.hpp"
+
+#include <future>
+#include <utility>
+
+#include "base/checked.hpp"
+#include "base/parallel.hpp"
+#include "gpu/window.hpp"
+#include "matmul/underflow.hpp"
+
+namespace gpuc::matmul {
+namespace {
+
+// Where a block lies in the whole product.
+struct Block {
+  Dims first;
+  Dims size;
+};
+
+// K runs fastest, so that a block of C is finished before the next is begun.
+class Blocks {
+ public:
+  Blocks(const Dims& whole, const Dims& most) : whole_(whole), most_(most) {}
+
+  std::size_t count() const {
+    std::size_t total = 1;
+    for (const auto axis : axes) total *= ceil_div(whole_.*axis, most_.*axis);
+    return total;
+  }
+
+  Block operator[](std::size_t index) const {
+    Block block;
+    for (const auto axis : axes) {
+      const std::size_t along = ceil_div(whole_.*axis, most_.*axis);
+      block.first.*axis = index % along * most_.*axis;
+      block.size.*axis = std::min(most_.*axis, whole_.*axis - block.first.*axis);
+      index /= along;
+    }
+    return block;
+  }
+
+ private:
+  static constexpr std::array axes{&Dims::k, &Dims::n, &Dims::m, &Dims::count};
+  Dims whole_;
+  Dims most_;
+};
+
+// One matrix of the product, and the two tensors that its blocks take turns in.
+class Side {
+ public:
+  using Axis = std::size_t Dims::*;
+
+  Side(const Runner& runner, const Dims& whole, DType type, Axis rows, Axis columns, bool shared = false)
+      : runner_(runner), whole_(whole), type_(type), rows_(rows), columns_(columns), shared_(shared) {}
+
+  Window window(const Block& block) const {
+    const std::size_t top = (shared_ ? 0 : block.first.count) * whole_.*rows_ + block.first.*rows_;
+    const std::size_t element = size_of(type_);
+    return {(top * whole_.*columns_ + block.first.*columns_) * element, (shared_ ? 1 : block.size.count) * block.size.*rows_,
+            block.size.*columns_ * element, whole_.*columns_ * element};
+  }
+
+  // Room for a block, in the tensor that the last one is not in.
+  Tensor next(const Block& block) {
+    std::swap(current_, other_);
+    if (!current_) current_ = runner_.gpu().tensor(type_, {elements({{}, runner_.plan().block})});
+    return current_->slice(0, elements(block));
+  }
+
+  // Sends a block, unless it is the same as the last.
+  Tensor send(ByteView matrix, const Block& block) {
+    const Window wanted = window(block);
+    if (std::exchange(sent_, wanted) != wanted) upload_window(matrix, wanted, next(block), available_threads());
+    return current_->slice(0, elements(block));
+  }
+
+ private:
+  std::size_t elements(const Block& block) const { return window(block).bytes() / size_of(type_); }
+
+  const Runner& runner_;
+  Dims whole_;
+  DType type_;
+  Axis rows_;
+  Axis columns_;
+  bool shared_;
+  std::optional<Tensor> current_;
+  std::optional<Tensor> other_;
+  std::optional<Window> sent_;
+};
+
+}  // namespace
+
+std::size_t multiply_on_device(Runner& runner, const Product& product) {
+  const Dims& whole = product.dims;
+  const Blocks blocks(whole, runner.plan().block);
+  Side a(runner, whole, product.type, &Dims::m, &Dims::k, product.shared_a);
+  Side b(runner, whole, product.type, &Dims::k, &Dims::n);
+  Side c(runner, whole, sum_type(product.type), &Dims::m, &Dims::n);
+  const auto send = [&](const Block& block) { return std::pair(a.send(product.a, block), b.send(product.b, block)); };
+  const auto fetch = [&](const Tensor& sums, const Window& window) {
+    download_window(sums, window, product.c, available_threads());
+  };
+
+  const std::launch launch = blocks.count() > 1 ? std::launch::async : std::launch::deferred;
+  auto arriving = std::async(std::launch::deferred, send, blocks[0]);
+  std::future<void> leaving;
+  std::optional<Tensor> sums;
+  for (std::size_t index = 0; index < blocks.count(); ++index) {
+    const Block block = blocks[index];
+    const auto [a_block, b_block] = arriving.get();
+    if (index + 1 < blocks.count()) arriving = std::async(launch, send, blocks[index + 1]);
+    if (block.first.k == 0) sums = c.next(block);
+    runner.run({a_block, b_block, *sums, block.size, product.shared_a}, block.first.k > 0);
+    if (block.first.k + block.size.k < whole.k) continue;
+    if (leaving.valid()) leaving.get();
+    leaving = std::async(launch, fetch, *sums, c.window(block));
+  }
+  leaving.get();
+  return runner.may_have_flushed() ? mend_underflow(product) : 0;
+}
+
+DeviceProduct upload_operands(const Context& gpu, const Product& product) {
+  const auto room_for = [&](ByteView bytes, DType type) { return gpu.tensor(type, {bytes.size() / size_of(type)}); };
+  DeviceProduct resident{room_for(product.a, product.type), room_for(product.b, product.type),
+                         room_for(product.c, sum_type(product.type)), product.dims, product.shared_a};
+  resident.a.write(product.a);
+  resident.b.write(product.b);
+  return resident;
+}
+
+}  // namespace gpuc::matmul

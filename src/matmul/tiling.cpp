@@ -1,0 +1,46 @@
+#include "matmul/tiling.hpp"
+
+#include <algorithm>
+
+#include "base/checked.hpp"
+
+namespace gpuc::matmul {
+
+bool allows_workgroup(const DeviceInfo& device, std::size_t threads, std::size_t shared_bytes) {
+  const DeviceLimits& limits = device.limits;
+  return threads <= std::min(limits.invocations, limits.workgroup_size[0]) && shared_bytes <= limits.shared_memory;
+}
+
+void add_tiling(std::vector<Constant>& constants, const Tiling& tiling, std::uint32_t lanes) {
+  constants.insert(constants.end(), {{"THREADS", tiling.workers() * lanes},
+                                     {"DOWN", tiling.down},
+                                     {"ACROSS", tiling.across},
+                                     {"WORKERS_DOWN", tiling.workers_down},
+                                     {"WORKERS_ACROSS", tiling.workers_across},
+                                     {"DEPTH", tiling.depth}});
+}
+
+std::size_t tile_count(const Dims& dims, const Tiling& tiling, const FragmentShape& unit) {
+  return ceil_div(dims.m, std::size_t{tiling.down} * tiling.workers_down * unit.m) *
+         ceil_div(dims.n, std::size_t{tiling.across} * tiling.workers_across * unit.n);
+}
+
+// Vulkan does not say how many compute units there are.
+std::size_t tiles_to_fill(const DeviceInfo& device) {
+  if (device.type == DeviceType::Discrete) return 120;
+  return device.type == DeviceType::Software ? 8 : 24;
+}
+
+Tiling default_tiling(std::span<const TileChoice> choices, const DeviceInfo& device, const Dims& dims) {
+  Tiling chosen;
+  for (const TileChoice& choice : choices) {
+    if (!choice.by_default) continue;
+    chosen = choice.tiling;
+    const std::size_t tiles = ceil_div(dims.m, choice.rows) * ceil_div(dims.n, choice.columns);
+    const bool mostly_inside = 4 * dims.m * dims.n >= 3 * tiles * choice.rows * choice.columns;
+    if (mostly_inside && tiles * dims.count >= tiles_to_fill(device)) break;
+  }
+  return chosen;
+}
+
+}  // namespace gpuc::matmul
