@@ -69,7 +69,7 @@ def thumbnails(setting, count=512, peer_count=64):
     require("vipsthumbnail")
     folder = folder_of_links(setting, "thumbnails", setting.photo, count)
     ours, peer = race(1, lambda: run(setting.gpuc, "imgproc", "--resize", "1024x1024", *JPEG_OUT, folder, "-o", setting.scratch / "out"),
-                      on_every_core(folder, peer_count, "vipsthumbnail %.jpg --linear -s 1024 -o '../out/t%.jpg[Q=90,subsample-mode=on]'"))
+                      on_every_core(folder, peer_count, "vipsthumbnail %.jpg --linear -s 1024 -o \"$PWD\"/'../out/t%.jpg[Q=90,subsample-mode=on]'"))
     yield Row(f"{count} thumbnails in linear light", ours, peer * count / peer_count, "s", f"{CORES} x vipsthumbnail --linear",
               f"{count / ours:.0f} and {peer_count / peer:.1f} files/s; the peer did {peer_count}")
 

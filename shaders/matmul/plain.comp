@@ -19,11 +19,7 @@ const uint A_STRIDE = ROWS / WIDTH + 1;  // the spare vector spreads the transpo
 const uint B_STRIDE = COLUMNS / WIDTH;
 const uint VECTORS = ACROSS / WIDTH;
 
-#ifdef SCALAR_A
-shared Sum a_slabs[2 * DEPTH * A_STRIDE * WIDTH];
-#else
 shared Vector a_slabs[2 * DEPTH * A_STRIDE];  // [half][d][row]
-#endif
 shared Vector b_slabs[2 * DEPTH * B_STRIDE];  // [half][d][column]
 Vector a_fetched[A_FETCHES], b_fetched[B_FETCHES];
 
@@ -42,11 +38,7 @@ void share(uint first_d) {
   UNROLL(pass, A_FETCHES) {
     uint i = pass * THREADS + gl_LocalInvocationID.x;
     uint row = i / (DEPTH / WIDTH), d = first_d + i % (DEPTH / WIDTH) * WIDTH;
-#ifdef SCALAR_A
-    UNROLL(j, WIDTH) a_slabs[(d + j) * A_STRIDE * WIDTH + row] = a_fetched[pass][j];
-#else
     UNROLL(j, WIDTH) a_slabs[(d + j) * A_STRIDE + row / WIDTH][row % WIDTH] = a_fetched[pass][j];
-#endif
   }
   UNROLL(pass, B_FETCHES) b_slabs[first_d * B_STRIDE + pass * THREADS + gl_LocalInvocationID.x] = b_fetched[pass];
   barrier();
@@ -54,11 +46,7 @@ void share(uint first_d) {
 
 Vector from_a[2 * DOWN / WIDTH], from_b[2 * VECTORS];
 void read(uint into, uint d, uint down, uint across) {
-#ifdef SCALAR_A
-  UNROLL(i, DOWN / WIDTH) UNROLL(j, WIDTH) from_a[into * DOWN / WIDTH + i][j] = a_slabs[(d * A_STRIDE + i * WORKERS_DOWN + down) * WIDTH + j];
-#else
   UNROLL(i, DOWN / WIDTH) from_a[into * DOWN / WIDTH + i] = a_slabs[d * A_STRIDE + i * WORKERS_DOWN + down];
-#endif
   UNROLL(j, VECTORS) from_b[into * VECTORS + j] = b_slabs[d * B_STRIDE + j * WORKERS_ACROSS + across];
 }
 
@@ -67,30 +55,31 @@ void main() {
   uvec2 corner = own_corner(uvec2(ROWS, COLUMNS));
   // Each 32 threads form a patch of 4x8, so that what they read at once is little and lies in distinct banks.
   uint patch_number = gl_LocalInvocationID.x / 32, lane = gl_LocalInvocationID.x % 32;
-#ifdef ZORDER
   uint down = patch_number / (WORKERS_ACROSS / 8) * 4 + lane / 16 * 2 + lane % 2;
   uint across = patch_number % (WORKERS_ACROSS / 8) * 8 + lane / 2 % 8;
-#else
-  uint down = patch_number / (WORKERS_ACROSS / 8) * 4 + lane / 8;
-  uint across = patch_number % (WORKERS_ACROSS / 8) * 8 + lane % 8;
-#endif
 
   Vector sums[DOWN * VECTORS];
   UNROLL(i, DOWN * VECTORS) sums[i] = Vector(0);
   fetch(corner, 0);
   share(0);
-#ifdef PIPE
   read(0, 0, down, across);
-#endif
   [[dont_unroll]] for (uint start = 0, first_d = 0; start < depth; start += DEPTH) {
-    fetch(corner, start + DEPTH < depth ? start + DEPTH : start);
-    UNROLL(d, DEPTH) {
-#ifdef PIPE
-      if (d == DEPTH - 1) share(first_d ^= DEPTH);
-      read((d + 1) % 2, first_d + (d + 1) % DEPTH, down, across);
+    
+#ifdef BRANCH
+    if (start + DEPTH < depth) fetch(corner, start + DEPTH);
+#elif defined(AHEAD)
+    if (start == 0) fetch(corner, DEPTH);
 #else
-      read(d % 2, first_d + d, down, across);
+    fetch(corner, start + DEPTH < depth ? start + DEPTH : start);
 #endif
+
+    UNROLL(d, DEPTH) {
+      if (d == DEPTH - 1) share(first_d ^= DEPTH);
+#ifdef AHEAD
+      if (d == DEPTH - 1) fetch(corner, start + 2 * DEPTH < depth ? start + 2 * DEPTH : start);
+#endif
+
+      read((d + 1) % 2, first_d + (d + 1) % DEPTH, down, across);
 #ifdef SNAKE
       UNROLL(i, DOWN) UNROLL(jj, ACROSS) {
         uint j = i % 2 == 0 ? jj : ACROSS - 1 - jj;
@@ -102,9 +91,6 @@ void main() {
       }
 #endif
     }
-#ifndef PIPE
-    share(first_d ^= DEPTH);
-#endif
   }
   UNROLL(i, DOWN) UNROLL(j, VECTORS) {
     uint row = (i / WIDTH * WORKERS_DOWN + down) * WIDTH + i % WIDTH, column = (j * WORKERS_ACROSS + across) * WIDTH;

@@ -67,11 +67,12 @@ void read(uvec2 own, uint which, uint step) {
   }
 }
 
-// A fragment that hangs over the edge goes through shared memory, because only there is it known which element is which.
-void store_fragment(FragmentC sum, uvec2 at) {
-  if (N_ALIGNED && at.x + FRAGMENT_M <= m && at.y + FRAGMENT_N <= n) {
+// A tile that hangs over the edge goes through shared memory, because only there is it known which element is which.
+// The whole workgroup goes the same way: lavapipe takes a subgroup's barrier for the workgroup's.
+void store_fragment(FragmentC sum, uvec2 corner, uvec2 at) {
+  if (N_ALIGNED && corner.x + ROWS <= m && corner.y + COLUMNS <= n) {
     coopMatStore(sum, c, c_first + at.x * n + at.y, n, gl_CooperativeMatrixLayoutRowMajor);
-  } else if (at.x < m && at.y < n) {
+  } else {
     uint first = gl_SubgroupID * C_FRAGMENT;
     coopMatStore(sum, edges, first, FRAGMENT_N, gl_CooperativeMatrixLayoutRowMajor);
     subgroupBarrier();
@@ -89,6 +90,54 @@ void main() {
 
   FragmentC sums[DOWN * ACROSS];
   UNROLL(i, DOWN * ACROSS) sums[i] = FragmentC(0);
+#define RM gl_CooperativeMatrixLayoutRowMajor
+#define AT_A(i, d) slabs, (own.x + i * FRAGMENT_M) * A_STRIDE + (d) / PER_CHUNK, A_STRIDE, RM
+#define AT_B(j, d) slabs, B_START + (d) * B_STRIDE + own.y / PER_CHUNK + j * FRAGMENT_N / PER_CHUNK, B_STRIDE, RM
+#ifdef HOLD_A
+#define STEP(d) { FragmentA fa[DOWN]; UNROLL(i, DOWN) coopMatLoad(fa[i], AT_A(i, d)); UNROLL(j, ACROSS) { FragmentB fb; coopMatLoad(fb, AT_B(j, d)); UNROLL(i, DOWN) sums[i * ACROSS + j] = coopMatMulAdd(fa[i], fb, sums[i * ACROSS + j]); } }
+#else
+#define STEP(d) { FragmentB fb[ACROSS]; UNROLL(j, ACROSS) coopMatLoad(fb[j], AT_B(j, d)); UNROLL(i, DOWN) { FragmentA fa; coopMatLoad(fa, AT_A(i, d)); UNROLL(j, ACROSS) sums[i * ACROSS + j] = coopMatMulAdd(fa, fb[j], sums[i * ACROSS + j]); } }
+#endif
+#ifdef NOFETCH
+#define fetch(c, s) if (s == 0) fetch(c, s)
+#endif
+#ifdef BRANCH
+#define fetch(c, s) if (s < depth) fetch(c, s)
+#endif
+#if defined(V1)
+  fetch(corner, 0);
+  [[dont_unroll]] for (uint start = 0; start < depth; start += SLAB) {
+    barrier();
+    share(0);
+#ifdef EARLY
+    fetch(corner, start + SLAB);
+    barrier();
+#else
+    barrier();
+    fetch(corner, start + SLAB);
+#endif
+    UNROLL(step, DEPTH) STEP(step * FRAGMENT_K)
+  }
+#elif defined(V2)
+  fetch(corner, 0);
+  [[dont_unroll]] for (uint start = 0, which = 0; start < depth; start += SLAB, which ^= 1) {
+    share(which);
+    fetch(corner, start + SLAB);
+    barrier();
+    UNROLL(step, DEPTH) STEP(which * SLAB + step * FRAGMENT_K)
+  }
+#elif defined(V3)
+  fetch(corner, 0);
+  share(0);
+  fetch(corner, SLAB);
+  [[dont_unroll]] for (uint start = 0, which = 0; start < depth; start += SLAB, which ^= 1) {
+    barrier();
+    UNROLL(step, DEPTH / 2) STEP(which * SLAB + step * FRAGMENT_K)
+    share(which ^ 1);
+    fetch(corner, start + 2 * SLAB);
+    UNROLL(step, DEPTH / 2) STEP(which * SLAB + (step + DEPTH / 2) * FRAGMENT_K)
+  }
+#else
   fetch(corner, 0);
   share(0);
   fetch(corner, SLAB);
@@ -123,5 +172,10 @@ void main() {
     read(own, which, 0);
 #endif
   }
-  UNROLL(i, DOWN) UNROLL(j, ACROSS) store_fragment(sums[i * ACROSS + j], corner + own + uvec2(i * FRAGMENT_M, j * FRAGMENT_N));
+#endif
+#ifdef NOEDGE
+  UNROLL(i, DOWN) UNROLL(j, ACROSS) coopMatStore(sums[i * ACROSS + j], c, (corner.x + own.x + i * 16) * n + corner.y + own.y + j * 16, n, RM);
+#else
+  UNROLL(i, DOWN) UNROLL(j, ACROSS) store_fragment(sums[i * ACROSS + j], corner, corner + own + uvec2(i * FRAGMENT_M, j * FRAGMENT_N));
+#endif
 }

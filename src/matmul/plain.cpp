@@ -15,7 +15,14 @@ std::vector<TileChoice> plain_tilings(const DeviceInfo& device, DType type) {
     if (allows_workgroup(device, tiling.workers(), shared_bytes)) choices.push_back({tiling, rows, columns, by_default});
   };
   const bool hardware = device.type != DeviceType::Software;
-  if (hardware) offer({8, 8, 16, 16, 8}, true);
+  if (hardware && width == 4) {
+    offer({8, 16, 16, 16, 8}, device.vendor_id == DeviceInfo::nvidia);  // It takes over 200 registers.
+    offer({16, 8, 8, 16, 8}, false);
+  }
+  if (hardware) {
+    offer({8, 8, 16, 16, 8}, true);
+    offer({8, 8, 8, 16, 8}, false);
+  }
   offer({8, 8, 8, 8, 8}, hardware);
   offer({4, 4, 8, 8, 8}, true);
   return choices;

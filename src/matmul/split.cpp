@@ -12,8 +12,8 @@ namespace gpuc::matmul {
 namespace {
 
 // These mirror the shaders.
-enum class Verdict : std::uint32_t { Safe, NotFinite, Extreme, WideRange };
-constexpr std::size_t range_header_words = 9;
+enum class Verdict : std::uint32_t { Safe, NotFinite, Extreme, WideRange, WrongGuess };
+constexpr std::size_t range_header_words = 10;
 constexpr std::size_t words_per_line = 3;
 constexpr std::size_t scan_rows = 4;
 constexpr std::size_t scan_columns = 128;
@@ -76,26 +76,35 @@ constexpr float subnormal = 0x3p-24F;
 
   KernelRun run(const DeviceProduct& product, std::size_t /*slice_depth*/) override {
     if (!keeps_subnormals_) return {.declined = "this device flushes f16 subnormals to zero"};
+    KernelRun guess = attempt(product, Peaks::Guessed);
+    if (guess.declined.empty()) return guess;
+    KernelRun sure = attempt(product, Peaks::Scanned);
+    sure.device_ms += guess.device_ms;
+    return sure;
+  }
+
+ private:
+  enum class Peaks { Guessed, Scanned };
+
+  KernelRun attempt(const DeviceProduct& product, Peaks peaks) const {
     const Packing a = packing(product.dims, false);
     const Packing b = packing(product.dims, true);
     const auto m = narrow<std::uint32_t>(product.dims.m);
     const auto n = narrow<std::uint32_t>(product.dims.n);
+    const auto k = narrow<std::uint32_t>(product.dims.k);
     const Tensor ranges = gpu_.tensor<std::uint32_t>({range_words(product.dims)});
-    
 
     Batch batch = gpu_.batch();
-    batch.fill(ranges, 0);
-    const Tensor packed_a = pack(batch, product.a, a, ranges, 0);
-    const Tensor packed_b = pack(batch, product.b, b, ranges, m);
-    batch.dispatch(gpu_.compile(source("summarise")), {ranges},
-                   {.threads = std::size_t{m} + n, .push = std::array{m, n}});
-    const std::array push{m,
-                          n,
-                          narrow<std::uint32_t>(product.dims.k),
-                          
-                          narrow<std::uint32_t>(a.steps),
-                          narrow<std::uint32_t>(a.tiles),
-                          narrow<std::uint32_t>(b.tiles)};
+    if (peaks == Peaks::Guessed) {
+      batch.dispatch(gpu_.compile(source("glance")), {ranges, product.a, product.b},
+                     {.threads = std::size_t{m} + n, .push = std::array{m, n, k}});
+    } else {
+      batch.fill(ranges, 0);
+    }
+    const Tensor packed_a = pack(batch, product.a, a, ranges, 0, peaks);
+    const Tensor packed_b = pack(batch, product.b, b, ranges, m, peaks);
+    batch.dispatch(gpu_.compile(source("summarise")), {ranges}, {.threads = std::size_t{m} + n, .push = std::array{m, n}});
+    const std::array push{m, n, k, narrow<std::uint32_t>(a.steps), narrow<std::uint32_t>(a.tiles), narrow<std::uint32_t>(b.tiles)};
     std::vector<Constant> constants;
     add_tiling(constants, tiling_, lanes());
     batch.dispatch(with_fragments("product", constants), {ranges, packed_a, packed_b, product.c},
@@ -106,7 +115,6 @@ constexpr float subnormal = 0x3p-24F;
     return {passes.device_ms(), explain(verdict)};
   }
 
- private:
   static ShaderSource source(const std::string& name) {
     return ShaderSource::embedded("matmul/split/" + name + ".comp");
   }
@@ -133,21 +141,23 @@ constexpr float subnormal = 0x3p-24F;
   }
 
   Tensor pack(Batch& batch, const Tensor& operand, const Packing& p, const Tensor& ranges,
-              std::uint32_t first_line) const {
+              std::uint32_t first_line, Peaks peaks) const {
     const auto rows = narrow<std::uint32_t>(p.is_b ? p.depth : p.lines);
     const auto columns = narrow<std::uint32_t>(p.is_b ? p.lines : p.depth);
     const Constant is_b{"IS_B", p.is_b};
     const Constant aligned{"ALIGNED", columns % 4 == 0};
 
-    const Extent strips(ceil_div(columns, scan_columns * (p.is_b ? 1 : scan_repeats)),
+    if (peaks == Peaks::Scanned) {
+const Extent strips(ceil_div(columns, scan_columns * (p.is_b ? 1 : scan_repeats)),
                         ceil_div(rows, scan_rows * (p.is_b ? scan_repeats : 1)));
     batch.dispatch(gpu_.compile(source("scan"), {.constants = {is_b, aligned, {"REPEATS", scan_repeats}}}),
                    {ranges, operand}, {.groups = strips, .push = std::array{rows, columns, first_line}});
+}
 
     Tensor packed = gpu_.tensor<std::uint8_t>({p.bytes});
     const Extent blocks((p.is_b ? p.padded_lines : p.padded_depth) / pack_columns,
                         (p.is_b ? p.padded_depth : p.padded_lines) / pack_rows);
-    batch.dispatch(with_fragments("pack", {is_b, aligned, {"TILE_FRAGMENTS", p.tile_fragments}}),
+    batch.dispatch(with_fragments("pack", {is_b, aligned, {"TILE_FRAGMENTS", p.tile_fragments}, {"GUESSED", peaks == Peaks::Guessed}}),
                    {ranges, operand, packed},
                    {.groups = blocks, .push = std::array{rows, columns, first_line, narrow<std::uint32_t>(p.steps)}});
     return packed;
@@ -194,9 +204,14 @@ std::vector<TileChoice> split_tilings(const DeviceInfo& device, DType /*type*/) 
       choices.push_back({tiling, rows, columns, by_default});
     }
   };
-  if (device.type != DeviceType::Software) offer({4, 2, 2, 4, 2}, true);
-  offer({2, 2, 2, 2, 2}, true);
-  offer({2, 2, 1, 1, 2}, choices.empty());
+  // The depth is the length of a chain, so it must not vary.
+  if (device.type != DeviceType::Software) {
+    offer({4, 2, 2, 2, 4}, true);
+    offer({4, 2, 2, 4, 4}, false);
+    offer({2, 2, 2, 4, 4}, false);
+  }
+  offer({2, 2, 2, 2, 4}, true);
+  offer({2, 2, 1, 1, 4}, choices.empty());
   return choices;
 }
 

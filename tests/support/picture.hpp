@@ -8,14 +8,6 @@
 #include "support/check.hpp"
 #include "support/sandbox.hpp"
 
-/// One body as two tests: on the CPU twin, and in the suite "device".
-#define TWIN_TEST(name) TWIN_TEST_AS(DOCTEST_ANONYMOUS(twin_), name)
-#define TWIN_TEST_AS(body, name)                             \
-  void body();                                               \
-  TEST_CASE(name " (CPU twin)") { body(); }                  \
-  TEST_CASE(name* doctest::test_suite("device")) { body(); } \
-  void body()
-
 namespace gpuc::test {
 
 /// A picture in float64, for references to work on. Full scale is 1 at every depth.

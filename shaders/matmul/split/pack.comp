@@ -11,6 +11,7 @@ layout(local_size_x = 128) in;
 layout(constant_id = 0) const bool IS_B = false;
 layout(constant_id = 1) const bool ALIGNED = true;
 layout(constant_id = 2) const uint TILE_FRAGMENTS = 8;
+layout(constant_id = 3) const bool GUESSED = false;  // whether the peaks come from glance.comp
 
 layout(push_constant) uniform Operand {
   uvec2 size;
@@ -22,41 +23,41 @@ layout(binding = 2) writeonly buffer Packed { uvec4 packed_octets[]; };
 
 const uint ROWS = 32, COLUMNS = 64;
 const uint STRIDE = COLUMNS / 8 + 1;  // the spare octet keeps a fragment's rows in distinct banks
-const uint ONE_LOSSY = 1 << 16;       // tallies hold the cost below this bit, and the lossy count from it up
+const uint PASSES = ROWS * COLUMNS / 8 / gl_WorkGroupSize.x;
+
 shared uvec4 halves[PARTS * ROWS * STRIDE];
 shared float scales[COLUMNS];
-shared uint tallies[COLUMNS];
+// Counts for each line: a word for a row of A, and a byte for a column of B.
+shared uint costs[COLUMNS], lossy_counts[COLUMNS];
+
+uvec2 own_octet(uint pass) {
+  uint octet = gl_LocalInvocationID.x + pass * gl_WorkGroupSize.x;
+  return uvec2(octet / (COLUMNS / 8), octet % (COLUMNS / 8) * 8);
+}
 
 // Rounds to f16's 11 bits in integer arithmetic, which no compiler will simplify away or truncate.
 float round_to_half(float value) { return uintBitsToFloat((floatBitsToUint(value) + 0x1000u) & ~0x1fffu); }
 
-// Returns the high and the low part of the value at `own` within the workgroup's block.
-vec2 split(float value, uvec2 corner, uvec2 own) {
-  uint line = IS_B ? own.y : own.x;
-  float scaled = value * scales[line];
-  if (abs(scaled) < LARGE && all(lessThan(corner + own, size))) {
-    bool lossy = abs(scaled) < LOSSLESS && magnitude_bits(value) != 0;
-    atomicAdd(tallies[line], lossy ? ONE_LOSSY + 2 : 1);
+// Splits the four values from `own` within the block, and returns their high and their low halves.
+uvec4 split(vec4 values, uvec2 corner, uvec2 own) {
+  vec4 high, low;
+  uint cost = 0, lossy = 0;
+  bool fits = true;
+  UNROLL(i, 4) {
+    float scale = scales[IS_B ? own.y + i : own.x], scaled = values[i] * scale;
+    bool is_zero = magnitude_bits(values[i]) == 0;
+    uint one = corner.x + own.x < size.x && corner.y + own.y + i < size.y ? 1 << (IS_B ? 8 * i : 0) : 0;
+    cost += abs(scaled) < LARGE ? one : 0;
+    lossy += abs(scaled) < LOSSLESS && !is_zero ? one : 0;
+    fits = fits && magnitude_bits(scaled) < floatBitsToUint(TOO_LARGE) && (is_zero || scale != 0);
+    high[i] = round_to_half(scaled);
+    low[i] = round_to_half(scaled - high[i]);
   }
-  float high = round_to_half(scaled);
-  return vec2(high, round_to_half(scaled - high));
-}
-
-void convert_block(uvec2 corner) {
-  UNROLL(pass, ROWS * COLUMNS / 8 / gl_WorkGroupSize.x) {
-    uint octet = gl_LocalInvocationID.x + pass * gl_WorkGroupSize.x;
-    uvec2 own = uvec2(octet / (COLUMNS / 8), octet % (COLUMNS / 8) * 8), at = corner + own;
-    vec4 quads[2] = {source(at.x, at.y, size), source(at.x, at.y + 4, size)};
-    uvec4 high, low;
-    UNROLL(i, 4) {
-      vec2 even = split(quads[i / 2][i % 2 * 2], corner, own + uvec2(0, 2 * i));
-      vec2 odd = split(quads[i / 2][i % 2 * 2 + 1], corner, own + uvec2(0, 2 * i + 1));
-      high[i] = packHalf2x16(vec2(even.x, odd.x));
-      low[i] = packHalf2x16(vec2(even.y, odd.y));
-    }
-    halves[(HIGH * ROWS + own.x) * STRIDE + own.y / 8] = high;
-    halves[(LOW * ROWS + own.x) * STRIDE + own.y / 8] = low;
-  }
+  uint counter = IS_B ? own.y / 4 : own.x;
+  if (cost != 0) atomicAdd(costs[counter], cost);
+  if (lossy != 0) atomicAdd(lossy_counts[counter], lossy);
+  if (GUESSED && !fits) atomicOr(outgrown, 1);
+  return uvec4(packHalf2x16(high.xy), packHalf2x16(high.zw), packHalf2x16(low.xy), packHalf2x16(low.zw));
 }
 
 #define PACK(Fragment, HALVES, OCTETS, from, slot)                                                    \
@@ -91,17 +92,29 @@ void pack_block(uvec2 corner) {
 
 void main() {
   uvec2 corner = gl_WorkGroupID.yx * uvec2(ROWS, COLUMNS);
-  uint thread = gl_LocalInvocationID.x, line = (IS_B ? corner.y : corner.x) + thread;
-  bool minds_line = thread < (IS_B ? COLUMNS : ROWS) && line < (IS_B ? size.y : size.x);
+  vec4 quads[2 * PASSES];
+  UNROLL(i, 2 * PASSES) {
+    uvec2 at = corner + own_octet(i / 2);
+    quads[i] = source(at.x, at.y + i % 2 * 4, size);
+  }
+  uint thread = gl_LocalInvocationID.x, line = first_line + (IS_B ? corner.y : corner.x) + thread;
+  bool minds_line = thread < (IS_B ? COLUMNS : ROWS) && line - first_line < (IS_B ? size.y : size.x);
   if (thread < COLUMNS) {
-    scales[thread] = minds_line ? power_of_two(scale_exponent(first_line + line)) : 0;
-    tallies[thread] = 0;
+    scales[thread] = minds_line && lines[line].peak != 0 ? power_of_two(scale_exponent(line)) : 0;
+    costs[thread] = lossy_counts[thread] = 0;
   }
   barrier();
-  convert_block(corner);
+  UNROLL(pass, PASSES) {
+    uvec2 own = own_octet(pass);
+    uvec4 left = split(quads[2 * pass], corner, own), right = split(quads[2 * pass + 1], corner, own + uvec2(0, 4));
+    halves[(HIGH * ROWS + own.x) * STRIDE + own.y / 8] = uvec4(left.xy, right.xy);
+    halves[(LOW * ROWS + own.x) * STRIDE + own.y / 8] = uvec4(left.zw, right.zw);
+  }
   barrier();
   pack_block(corner);
-  if (!minds_line || tallies[thread] == 0) return;
-  atomicAdd(lines[first_line + line].cost, tallies[thread] % ONE_LOSSY);
-  if (tallies[thread] >= ONE_LOSSY) atomicAdd(lines[first_line + line].lossy, tallies[thread] / ONE_LOSSY);
+  if (!minds_line) return;
+  uint counter = IS_B ? thread / 4 : thread, shift = IS_B ? thread % 4 * 8 : 0;
+  uint cost = costs[counter] >> shift & 0xff, lossy = lossy_counts[counter] >> shift & 0xff;
+  if (cost != 0) atomicAdd(lines[line].cost, cost + lossy);
+  if (lossy != 0) atomicAdd(lines[line].lossy, lossy);
 }

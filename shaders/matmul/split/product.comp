@@ -84,16 +84,10 @@ void main() {
   fetch_unscales(corner);
   barrier();
   uvec2 first = uvec2(gl_SubgroupID % WORKERS_DOWN * DOWN, gl_SubgroupID / WORKERS_DOWN * ACROSS);
-#ifndef SYNC
-  if (corner.x + first.x * FRAGMENT_M >= m || corner.y + first.y * FRAGMENT_N >= n) return;
-#endif
+  // A subgroup outside C skips the work, but cannot leave: lavapipe takes a subgroup's barrier for the workgroup's.
+  bool inside = corner.x + first.x * FRAGMENT_M < m && corner.y + first.y * FRAGMENT_N < n;
   uint at_a = tile.x * steps * A_STEP + first.x * A_FRAGMENT + gl_SubgroupInvocationID;
   uint at_b = tile.y * steps * B_STEP + first.y * B_FRAGMENT + gl_SubgroupInvocationID;
-#ifdef PREFETCH
-  const uint PA = (A_STEP / GRAIN + THREADS - 1) / THREADS, PB = (B_STEP / GRAIN + THREADS - 1) / THREADS;
-  uint junk = 0, pending[PA + PB];
-  UNROLL(i, PA + PB) pending[i] = 0;
-#endif
 
   FragmentC sums[DOWN * ACROSS];
   FragmentA a[DOWN * PARTS];
@@ -103,62 +97,27 @@ void main() {
   UNROLL(j, ACROSS) UNROLL(part, PARTS) b[j * PARTS + part] = load_b(at_b + j * B_FRAGMENT, part);
 
   // The last look ahead reads one step past the end; the buffers have room for it.
-  [[dont_unroll]] for (uint step = 0; step < steps; step += DEPTH) {
+  [[dont_unroll]] for (uint step = 0; step < (inside ? steps : 0); step += DEPTH) {
     FragmentC chains[DOWN * ACROSS];
-#ifdef SYNC
-    if (step % SYNC == 0) barrier();
-#endif
     UNROLL(link, DEPTH) {
       at_a += A_STEP;
       at_b += B_STEP;
-#ifdef PREFETCH
-      uint ahead = min(step + link + PREFETCH, steps - 1);
-      UNROLL(i, PA + PB) junk |= pending[i];
-      UNROLL(i, PA) pending[i] = packed_a[(tile.x * steps + ahead) * A_STEP + (i * THREADS + gl_LocalInvocationID.x) * GRAIN % A_STEP].x;
-      UNROLL(i, PB) pending[PA + i] = packed_b[(tile.y * steps + ahead) * B_STEP + (i * THREADS + gl_LocalInvocationID.x) * GRAIN % B_STEP].x;
-#endif
-#ifndef LATE_B
       FragmentB next_b[ACROSS * PARTS];
       UNROLL(j, ACROSS) UNROLL(part, PARTS) next_b[j * PARTS + part] = load_b(at_b + j * B_FRAGMENT, part);
-#endif
-#ifdef EARLY_A
-      FragmentA next_a[DOWN * PARTS];
-      UNROLL(i, DOWN) UNROLL(part, PARTS) next_a[i * PARTS + part] = load_a(at_a + i * A_FRAGMENT, part);
-#endif
       UNROLL(i, DOWN) {
         UNROLL(j, ACROSS) {
-#ifdef INSIDE
-          FragmentC chain = sums[i * ACROSS + j];
-#else
           FragmentC chain = FragmentC(0);
           if (link > 0) chain = chains[i * ACROSS + j];
-#endif
           chain = coopMatMulAdd(a[i * PARTS + LOW], b[j * PARTS + HIGH], chain);
           chain = coopMatMulAdd(a[i * PARTS + HIGH], b[j * PARTS + LOW], chain);
           chain = coopMatMulAdd(a[i * PARTS + HIGH], b[j * PARTS + HIGH], chain);
-#ifdef INSIDE
-          sums[i * ACROSS + j] = chain;
-#else
           chains[i * ACROSS + j] = chain;
           if (link == DEPTH - 1) sums[i * ACROSS + j] += chain;
-#endif
-#ifdef LATE_B
-          if (i == DOWN - 1) UNROLL(part, PARTS) b[j * PARTS + part] = load_b(at_b + j * B_FRAGMENT, part);
-#endif
         }
-#ifdef EARLY_A
-        UNROLL(part, PARTS) a[i * PARTS + part] = next_a[i * PARTS + part];
-#else
         UNROLL(part, PARTS) a[i * PARTS + part] = load_a(at_a + i * A_FRAGMENT, part);
-#endif
       }
-#ifndef LATE_B
       UNROLL(j, ACROSS * PARTS) b[j] = next_b[j];
-#endif
     }
   }
-#ifdef PREFETCH
-  if (junk == 0x12345678u && k == 0) verdict = junk;
-#endif
   UNROLL(i, DOWN) UNROLL(j, ACROSS) store(sums[i * ACROSS + j], corner, first + uvec2(i, j));
 }

@@ -10,6 +10,7 @@
 #define GPUC_RANGE
 
 const int SCALED_EXPONENT = 14;
+const float TOO_LARGE = 65520.0;  // rounds to infinity in f16
 const float LARGE = 64.0;
 const float LOSSLESS = 0.125;
 const int MIN_EXPONENT = -80;  // of a line's peak, and of the product of two: well clear of f32's subnormals
@@ -29,15 +30,16 @@ struct Summary {
   uint lossy_cost;
 };
 
-// Zeroed before each product.
+// Cleared before each product.
 layout(binding = 0) buffer Ranges {
   uint verdict;
+  uint outgrown;  // whether some value is too large for its line's guessed peak
   Summary summaries[2];
   Line lines[];  // A's, then B's
 };
 
 // The same as Verdict in split.cpp.
-const uint SAFE = 0, NOT_FINITE = 1, EXTREME = 2, WIDE_RANGE = 3;
+const uint SAFE = 0, NOT_FINITE = 1, EXTREME = 2, WIDE_RANGE = 3, WRONG_GUESS = 4;
 
 uint magnitude_bits(float value) { return floatBitsToUint(value) & 0x7fffffffu; }
 int exponent_of(uint bits) { return int(bits >> 23) - 127; }
@@ -46,11 +48,12 @@ int scale_exponent(uint line) { return SCALED_EXPONENT - clamp(exponent_of(lines
 
 uint judge(uint k) {
   Summary a = summaries[0], b = summaries[1];
+  if (outgrown != 0) return WRONG_GUESS;
   if (max(exponent_of(a.peak), exponent_of(b.peak)) > MAX_EXPONENT) return NOT_FINITE;
   if (a.peak == 0 || b.peak == 0) return SAFE;
   int least_a = exponent_of(~a.inverted_peak), least_b = exponent_of(~b.inverted_peak);
   if (min(min(least_a, least_b), least_a + least_b) < MIN_EXPONENT) return EXTREME;
-  if (exponent_of(a.peak) + exponent_of(b.peak) + findMSB(k) + 3 > MAX_EXPONENT) return EXTREME;
+  if (exponent_of(a.peak) + exponent_of(b.peak) + findMSB(k) + 5 > MAX_EXPONENT) return EXTREME;
   if (a.lossy_cost > 0 && a.lossy_cost + b.cost > k) return WIDE_RANGE;
   if (b.lossy_cost > 0 && b.lossy_cost + a.cost > k) return WIDE_RANGE;
   return SAFE;

@@ -1,0 +1,103 @@
+// Products that pass a limit of the device, and so are cut up.
+
+#include "matmul/stream.hpp"
+
+#include <algorithm>
+
+#include <unistd.h>
+
+#include "base/checked.hpp"
+#include "matmul/matrix.hpp"
+#include "support/check.hpp"
+#include "support/device.hpp"
+
+namespace gpuc::test {
+namespace {
+
+using enum DType;
+
+Array ones(const Shape& shape) {
+  Array array(F32, shape);
+  std::ranges::fill(array.values<float>(), 1);
+  return array;
+}
+
+bool all_equal(const Array& array, float wanted) {
+  return std::ranges::all_of(array.values<float>(), [&](float value) { return value == wanted; });
+}
+
+const matmul::KernelEntry& usual_kernel(const Context& gpu, const Operands& operands) {
+  return matmul::default_kernel(gpu.info(), operands.a.dtype(), operands.dims);
+}
+
+TEST_SUITE("device") {
+  TEST_CASE("a sum of 100,000 terms loses none, in any kernel") {
+    Operands operands(ones({1, 100000}), ones({100000, 1}));
+    for (const matmul::KernelEntry* kernel : kernels_for(shared_gpu(), F32)) {
+      operands.multiply(shared_gpu(), *kernel);
+      CHECK_MESSAGE(all_equal(operands.c, 100000), kernel->name);
+    }
+  }
+
+  TEST_CASE("a side may need more workgroups than one axis has") {
+    constexpr std::size_t many = 2703360;
+    for (const bool wide : {true, false}) {
+      Operands operands(ones({wide ? 1 : many, 4}), ones({4, wide ? many : 1}));
+      for (const matmul::KernelEntry* kernel : {&usual_kernel(minimal_gpu(), operands), &matmul::plain_kernel()}) {
+        operands.multiply(minimal_gpu(), *kernel);
+        CHECK_MESSAGE(all_equal(operands.c, 4), kernel->name);
+      }
+    }
+  }
+
+  TEST_CASE("so may a batch") {
+    Random random(8);
+    Operands operands(small_integers(F32, {70000, 3, 3}, random), small_integers(F32, {70000, 3, 3}, random));
+    operands.multiply(minimal_gpu(), usual_kernel(minimal_gpu(), operands));
+    CHECK(operands.error() == 0);
+  }
+
+  TEST_CASE("a result is right on both sides of byte 2^32") {
+    if (narrow<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) < 7 * gibibyte) return skip("it needs 7 GiB of memory");
+    const auto counting = [](std::size_t at) { return static_cast<double>(at % 1021 + 1); };
+    Operands operands(array_of(F32, {32769, 1}, counting), array_of(F32, {1, 32768}, counting));
+    matmul::Runner runner(shared_gpu(), usual_kernel(shared_gpu(), operands), F32, operands.dims);
+    matmul::multiply_on_device(runner, operands.product());
+    const std::span<const float> c = operands.c.values<float>();
+    std::size_t wrong = 0;
+    for (std::size_t at = 0; at < c.size(); at += at < c.size() - 100000 ? 4099 : 1) {
+      if (c[at] != counting(at / 32768) * counting(at % 32768)) ++wrong;
+    }
+    CHECK(wrong == 0);
+  }
+
+  TEST_CASE("a product larger than the memory allowed is streamed") {
+    ContextOptions options = device_options();
+    options.max_memory = 512 * kibibyte;
+    const Context gpu(options);
+    Random random(9);
+    for (const auto& [name, type] : {std::pair("plain", F32), std::pair("split", F32), std::pair("tensor", I8), std::pair("dot", F64)}) {
+      const matmul::KernelEntry& kernel = *matmul::kernel_named(name);
+      if (!kernel.why_unavailable(gpu.info(), type).empty()) continue;
+      const std::size_t n = kernel.grain == matmul::Grain::Lanes ? 1 : 211;
+      Operands operands(any_values(type, {301, 901}, random), any_values(type, {901, n}, random));
+      CHECK(matmul::Runner(gpu, kernel, type, operands.dims).plan().block != operands.dims);
+      CHECK(operands.multiply(gpu, kernel) == name);
+      CHECK_MESSAGE(operands.error() <= (type == F32 ? 1e-5 : 1e-14), name);
+    }
+    Operands batch(any_values(F32, {33, 35}, random), any_values(F32, {101, 35, 37}, random));
+    batch.multiply(gpu, matmul::plain_kernel());
+    CHECK(batch.error() <= 1e-5);
+  }
+
+  TEST_CASE("a product can be cancelled") {
+    Operands operands(ones({33, 33}), ones({33, 33}));
+    const std::stop_source source;
+    source.request_stop();
+    matmul::Runner runner(shared_gpu(), matmul::plain_kernel(), F32, operands.dims, {}, {source.get_token()});
+    CHECK(error_of([&] { matmul::multiply_on_device(runner, operands.product()); }, ErrorKind::Cancelled) != "(no error)");
+  }
+}
+
+}  // namespace
+}  // namespace gpuc::test
