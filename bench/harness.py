@@ -30,6 +30,7 @@ class Setting:
     helpers: pathlib.Path
     scratch: pathlib.Path
     photo_path: pathlib.Path | None
+    chart: pathlib.Path | None
 
     @property
     def photo(self):

@@ -11,7 +11,8 @@ import matmul
 from harness import CORES, Setting, Skip
 
 CASES = {case.__name__: case for case in (imgproc.grade, imgproc.startup, imgproc.png, imgproc.jpegs, imgproc.thumbnails,
-                                          imgproc.frames, imgproc.memory, matmul.matmul)}
+                                          imgproc.frames, imgproc.memory, matmul.sizes, matmul.ladder, matmul.types,
+                                          matmul.matvec, matmul.process)}
 
 
 def parse_arguments():
@@ -22,6 +23,7 @@ def parse_arguments():
     parser.add_argument("--photo", type=pathlib.Path, help="a 12-megapixel JPEG",
                         default=corpus and f"{corpus}/jpeg-camera/dog_exif_extended_xmp_icc.jpg")
     parser.add_argument("--scratch", default="/dev/shm", help="a folder in memory, with 6 GB free")
+    parser.add_argument("--chart", type=pathlib.Path, help="an SVG file for the sizes case to draw")
     arguments = parser.parse_args()
     if unknown := set(arguments.cases) - set(CASES):
         parser.error(f"no such case: {', '.join(unknown)}")
@@ -35,7 +37,8 @@ def format_row(row):
 
 def main():
     arguments = parse_arguments()
-    setting = Setting(str(arguments.bin.resolve() / "gpuc"), arguments.bin.resolve(), pathlib.Path(), arguments.photo)
+    setting = Setting(str(arguments.bin.resolve() / "gpuc"), arguments.bin.resolve(), pathlib.Path(), arguments.photo,
+                      arguments.chart)
     device = next(device for device in setting.json("devices")["devices"] if device["default"])
     print(f"{device['name']}, {device['driver']}, {CORES} cores\n")
     print("| case | gpuc | peer | its figure | peer / gpuc | note |\n|---|---|---|---|---|---|")

@@ -13,20 +13,21 @@ const uint PER_CHUNK = CHUNK_WORDS * PER_WORD, BITS = 32 / PER_WORD;
 layout(binding = 0) readonly buffer AChunks { Chunk a_chunks[]; };
 layout(binding = 1) readonly buffer BChunks { Chunk b_chunks[]; };
 
-// Pieces together `count` elements from anywhere, and leaves the rest of the chunk zero.
-#define PIECE_TOGETHER(chunk, words, at, count)                                             \
-  UNROLL(i, PER_CHUNK) if (i < (count)) {                                                   \
-    uint word = uint(words[((at) + i) / PER_WORD]) >> ((at) + i) % PER_WORD * BITS;         \
-    chunk[i / PER_WORD] |= (word & (1u << BITS) - 1) << i % PER_WORD * BITS;                \
-  }
+// Pieces a chunk together from the elements `at` to `last`, wherever they lie in their words. The rest of it is junk.
+#define PIECE_TOGETHER(chunk, source, at, last)                                                       \
+  uint words[CHUNK_WORDS + 1], shift = (at) % PER_WORD * BITS;                                        \
+  UNROLL(i, CHUNK_WORDS + 1) words[i] = uint(source[min((at) / PER_WORD + i, (last) / PER_WORD)]);    \
+  UNROLL(i, CHUNK_WORDS) chunk[i] = words[i] >> shift | words[i + 1] << 1 << 31 - shift;
 
 Chunk a_chunk(uint row, uint d) {
   Chunk chunk = Chunk(0);
   uint first = a_first + min(row, m - 1) * k;
   if (K_ALIGNED) {
     if (WHOLE_STEPS || d < depth) chunk = a_chunks[first / PER_CHUNK + d / PER_CHUNK];
-  } else if (d < depth) {
-    PIECE_TOGETHER(chunk, a_words, first + d, depth - d)
+  } else {
+    PIECE_TOGETHER(chunk, a_words, first + d, first + depth - 1)
+    int bits_inside = (int(depth) - int(d)) * int(BITS);
+    UNROLL(i, CHUNK_WORDS) chunk[i] = bitfieldExtract(chunk[i], 0, clamp(bits_inside - 32 * int(i), 0, 32));
   }
   return chunk;
 }
@@ -34,9 +35,11 @@ Chunk a_chunk(uint row, uint d) {
 Chunk b_chunk(uint d, uint column) {
   Chunk chunk = Chunk(0);
   if (N_ALIGNED) {
-    if (WHOLE_STEPS || d < depth) chunk = b_chunks[(b_first + min(column, n - PER_CHUNK)) / PER_CHUNK + d * (n / PER_CHUNK)];
-  } else if (d < depth && column < n) {
-    PIECE_TOGETHER(chunk, b_words, b_first + d * n + column, n - column)
+    uint first = (b_first + min(column, n - PER_CHUNK)) / PER_CHUNK;
+    if (WHOLE_STEPS || d < depth) chunk = b_chunks[first + d * (n / PER_CHUNK)];
+  } else {
+    PIECE_TOGETHER(chunk, b_words, b_first + d * n + column, b_first + depth * n - 1)
+    if (d >= depth) chunk = Chunk(0);
   }
   return chunk;
 }

@@ -45,55 +45,53 @@ void share(uint first_d) {
 }
 
 Vector from_a[2 * DOWN / WIDTH], from_b[2 * VECTORS];
-void read(uint into, uint d, uint down, uint across) {
-  UNROLL(i, DOWN / WIDTH) from_a[into * DOWN / WIDTH + i] = a_slabs[d * A_STRIDE + i * WORKERS_DOWN + down];
-  UNROLL(j, VECTORS) from_b[into * VECTORS + j] = b_slabs[d * B_STRIDE + j * WORKERS_ACROSS + across];
+
+// Steps along K take turns with the two halves of from_a and from_b, so that one is read while the other is multiplied.
+void read(uint turn, uint d, uvec2 own) {
+  UNROLL(i, DOWN / WIDTH) from_a[turn * DOWN / WIDTH + i] = a_slabs[d * A_STRIDE + i * WORKERS_DOWN + own.x];
+  UNROLL(j, VECTORS) from_b[turn * VECTORS + j] = b_slabs[d * B_STRIDE + j * WORKERS_ACROSS + own.y];
+}
+
+// Each 32 threads form a patch of 4x8 in zigzag order: what they read at once is then little, and lies in distinct banks.
+uvec2 own_place() {
+  uint patch_number = gl_LocalInvocationID.x / 32, lane = gl_LocalInvocationID.x % 32;
+  return uvec2(patch_number / (WORKERS_ACROSS / 8) * 4 + lane / 16 * 2 + lane % 2,
+               patch_number % (WORKERS_ACROSS / 8) * 8 + lane / 2 % 8);
 }
 
 void main() {
   if (is_spare(uvec2(ROWS, COLUMNS))) return;
-  uvec2 corner = own_corner(uvec2(ROWS, COLUMNS));
-  // Each 32 threads form a patch of 4x8, so that what they read at once is little and lies in distinct banks.
-  uint patch_number = gl_LocalInvocationID.x / 32, lane = gl_LocalInvocationID.x % 32;
-  uint down = patch_number / (WORKERS_ACROSS / 8) * 4 + lane / 16 * 2 + lane % 2;
-  uint across = patch_number % (WORKERS_ACROSS / 8) * 8 + lane / 2 % 8;
+  uvec2 corner = own_corner(uvec2(ROWS, COLUMNS)), own = own_place();
 
   Vector sums[DOWN * VECTORS];
   UNROLL(i, DOWN * VECTORS) sums[i] = Vector(0);
   fetch(corner, 0);
   share(0);
-  read(0, 0, down, across);
-  [[dont_unroll]] for (uint start = 0, first_d = 0; start < depth; start += DEPTH) {
-    
-#ifdef BRANCH
-    if (start + DEPTH < depth) fetch(corner, start + DEPTH);
-#elif defined(AHEAD)
-    if (start == 0) fetch(corner, DEPTH);
-#else
-    fetch(corner, start + DEPTH < depth ? start + DEPTH : start);
-#endif
-
-    UNROLL(d, DEPTH) {
-      if (d == DEPTH - 1) share(first_d ^= DEPTH);
-#ifdef AHEAD
-      if (d == DEPTH - 1) fetch(corner, start + 2 * DEPTH < depth ? start + 2 * DEPTH : start);
-#endif
-
-      read((d + 1) % 2, first_d + (d + 1) % DEPTH, down, across);
+  read(0, 0, own);
+  // A trip takes both halves, so that every address in shared memory is a constant offset.
+  [[dont_unroll]] for (uint start = 0; start < depth; start += 2 * DEPTH) {
+    UNROLL(slab, 2) {
+      uint next = start + (slab + 1) * DEPTH;
+      fetch(corner, slab == 0 || next < depth ? next : 0);  // the very last is never used, but is cheaper than a branch
+      UNROLL(d, DEPTH) {
+        if (d == DEPTH - 1) share((1 - slab) * DEPTH);
+        read((d + 1) % 2, (slab * DEPTH + d + 1) % (2 * DEPTH), own);
 #ifdef SNAKE
-      UNROLL(i, DOWN) UNROLL(jj, ACROSS) {
-        uint j = i % 2 == 0 ? jj : ACROSS - 1 - jj;
-        sums[i * VECTORS + j / WIDTH][j % WIDTH] = multiply_add(from_a[d % 2 * DOWN / WIDTH + i / WIDTH][i % WIDTH], from_b[d % 2 * VECTORS + j / WIDTH][j % WIDTH], sums[i * VECTORS + j / WIDTH][j % WIDTH]);
-      }
+        UNROLL(i, DOWN) UNROLL(jj, ACROSS) {
+          uint j = i % 2 == 0 ? jj : ACROSS - 1 - jj;
+          sums[i * VECTORS + j / WIDTH][j % WIDTH] = multiply_add(from_a[d % 2 * DOWN / WIDTH + i / WIDTH][i % WIDTH], from_b[d % 2 * VECTORS + j / WIDTH][j % WIDTH], sums[i * VECTORS + j / WIDTH][j % WIDTH]);
+        }
 #else
-      UNROLL(i, DOWN) UNROLL(j, VECTORS) {
-        sums[i * VECTORS + j] = multiply_add(Vector(from_a[d % 2 * DOWN / WIDTH + i / WIDTH][i % WIDTH]), from_b[d % 2 * VECTORS + j], sums[i * VECTORS + j]);
-      }
+        UNROLL(i, DOWN) UNROLL(j, VECTORS) {
+          Vector factor = Vector(from_a[d % 2 * DOWN / WIDTH + i / WIDTH][i % WIDTH]);
+          sums[i * VECTORS + j] = multiply_add(factor, from_b[d % 2 * VECTORS + j], sums[i * VECTORS + j]);
+        }
 #endif
+      }
     }
   }
   UNROLL(i, DOWN) UNROLL(j, VECTORS) {
-    uint row = (i / WIDTH * WORKERS_DOWN + down) * WIDTH + i % WIDTH, column = (j * WORKERS_ACROSS + across) * WIDTH;
+    uint row = (i / WIDTH * WORKERS_DOWN + own.x) * WIDTH + i % WIDTH, column = (j * WORKERS_ACROSS + own.y) * WIDTH;
     store_vector(corner.x + row, corner.y + column, sums[i * VECTORS + j]);
   }
 }

@@ -1,4 +1,4 @@
-// Rung 3's copy into shared memory, for a kernel that has set ROWS, COLUMNS, SLAB and THREADS.
+// Copies a slab of A and of B into shared memory, for a kernel that has set ROWS, COLUMNS, SLAB and THREADS.
 shared Sum a_slab[ROWS][SLAB];
 shared Sum b_slab[SLAB][COLUMNS];
 

@@ -8,29 +8,26 @@ namespace gpuc::matmul {
 std::vector<TileChoice> plain_tilings(const DeviceInfo& device, DType type) {
   const std::size_t width = vector_width(type);
   std::vector<TileChoice> choices;
-  const auto offer = [&](const Tiling& tiling, bool by_default) {
+  const auto offer = [&](const Tiling& tiling, std::optional<std::size_t> default_from) {
     const std::size_t rows = std::size_t{tiling.down} * tiling.workers_down;
     const std::size_t columns = std::size_t{tiling.across} * tiling.workers_across;
     const std::size_t shared_bytes = 2 * (rows + width + columns) * tiling.depth * size_of(sum_type(type));
-    if (allows_workgroup(device, tiling.workers(), shared_bytes)) choices.push_back({tiling, rows, columns, by_default});
+    if (allows_workgroup(device, tiling.workers(), shared_bytes)) choices.push_back({tiling, rows, columns, default_from});
   };
-  const bool hardware = device.type != DeviceType::Software;
-  if (hardware && width == 4) {
-    offer({8, 16, 16, 16, 8}, device.vendor_id == DeviceInfo::nvidia);  // It takes over 200 registers.
-    offer({16, 8, 8, 16, 8}, false);
+  if (device.type != DeviceType::Software) {
+    offer({8, 8, 16, 16, 8}, 1);
+    offer({8, 8, 8, 16, 8}, 1);
+    offer({4, 4, 16, 16, 16}, for_tuning);
+    if (width == 4) offer({8, 16, 16, 16, 8}, for_tuning);
   }
-  if (hardware) {
-    offer({8, 8, 16, 16, 8}, true);
-    offer({8, 8, 8, 16, 8}, false);
-  }
-  offer({8, 8, 8, 8, 8}, hardware);
-  offer({4, 4, 8, 8, 8}, true);
+  offer({8, 8, 8, 8, 4}, device.type == DeviceType::Software ? 4 : for_tuning);
+  offer({4, 4, 8, 8, 8}, 0);
   return choices;
 }
 
 std::unique_ptr<Multiplier> prepare_plain(const Context& gpu, DType type, const Tiling& tiling) {
   return single_pass(gpu, type, "plain", [=](const Dims& dims, std::size_t slice_depth) {
-    std::vector<Constant> constants = alignment_constants(dims, slice_depth, vector_width(type), tiling.depth);
+    std::vector<Constant> constants = alignment_constants(dims, slice_depth, vector_width(type), std::size_t{2} * tiling.depth);
     add_tiling(constants, tiling, 1);
     return Pass{tile_count(dims, tiling, {1, 1, 1}), {.constants = constants}};
   });

@@ -105,7 +105,7 @@ constexpr float subnormal = 0x3p-24F;
     const Tensor packed_b = pack(batch, product.b, b, ranges, m, peaks);
     batch.dispatch(gpu_.compile(source("summarise")), {ranges}, {.threads = std::size_t{m} + n, .push = std::array{m, n}});
     const std::array push{m, n, k, narrow<std::uint32_t>(a.steps), narrow<std::uint32_t>(a.tiles), narrow<std::uint32_t>(b.tiles)};
-    std::vector<Constant> constants;
+    std::vector<Constant> constants{{"N_ALIGNED", n % 4 == 0}};
     add_tiling(constants, tiling_, lanes());
     batch.dispatch(with_fragments("product", constants), {ranges, packed_a, packed_b, product.c},
                    {.groups = grid_of(a.tiles * b.tiles), .push = push});
@@ -178,7 +178,7 @@ std::string why_no_split(const DeviceInfo& device, DType /*type*/) {
   const auto [m, n, k] = device.tensor_cores.at(DType::F16);
 const auto packable = [](std::uint32_t side) { return side % 8 == 0 && pack_rows % side == 0; };
   if (packable(m) && packable(n) && packable(k) && pack_threads % device.subgroup_size == 0 &&
-      m * n % device.subgroup_size == 0) {
+      m * n % (4 * device.subgroup_size) == 0) {
     return {};
   }
   return "its cooperative matrices have a shape that gpuc cannot pack";
@@ -196,22 +196,23 @@ bool split_pays_off(const DeviceInfo& device, const Dims& dims) {
 std::vector<TileChoice> split_tilings(const DeviceInfo& device, DType /*type*/) {
   const FragmentShape shape = device.tensor_cores.at(DType::F16);
   std::vector<TileChoice> choices;
-  const auto offer = [&](const Tiling& tiling, bool by_default) {
+  const auto offer = [&](const Tiling& tiling, std::optional<std::size_t> default_from) {
     const std::size_t rows = std::size_t{tiling.down} * tiling.workers_down * shape.m;
     const std::size_t columns = std::size_t{tiling.across} * tiling.workers_across * shape.n;
     const std::size_t shared_bytes = sizeof(float) * (std::size_t{tiling.workers()} * shape.m * shape.n + rows + columns);
     if (allows_workgroup(device, std::size_t{tiling.workers()} * device.subgroup_size, shared_bytes)) {
-      choices.push_back({tiling, rows, columns, by_default});
+      choices.push_back({tiling, rows, columns, default_from});
     }
   };
-  // The depth is the length of a chain, so it must not vary.
+  // The depth is the length of a chain, which the error depends on, so it must not vary.
   if (device.type != DeviceType::Software) {
-    offer({4, 2, 2, 2, 4}, true);
-    offer({4, 2, 2, 4, 4}, false);
-    offer({2, 2, 2, 4, 4}, false);
+    offer({3, 3, 2, 2, 4}, 12);
+    offer({4, 2, 2, 2, 4}, 3);
+    offer({4, 2, 1, 2, 4}, for_tuning);
+    offer({4, 2, 2, 4, 4}, for_tuning);
   }
-  offer({2, 2, 2, 2, 4}, true);
-  offer({2, 2, 1, 1, 4}, choices.empty());
+  offer({2, 2, 2, 2, 4}, 0);
+  offer({2, 2, 1, 1, 4}, 0);
   return choices;
 }
 

@@ -32,7 +32,7 @@ std::vector<TileChoice> tensor_tilings(const DeviceInfo& device, DType type) {
   const FragmentShape shape = device.tensor_cores.at(type);
   const std::size_t chunk = chunk_bytes(shape, type);
   std::vector<TileChoice> choices;
-  const auto offer = [&](const Tiling& tiling, bool by_default) {
+  const auto offer = [&](const Tiling& tiling, std::optional<std::size_t> default_from) {
     const std::size_t rows = std::size_t{tiling.down} * tiling.workers_down * shape.m;
     const std::size_t columns = std::size_t{tiling.across} * tiling.workers_across * shape.n;
     const std::size_t slab = std::size_t{tiling.depth} * shape.k;
@@ -41,15 +41,17 @@ std::vector<TileChoice> tensor_tilings(const DeviceInfo& device, DType type) {
                                      sizeof(float) * tiling.workers() * shape.m * shape.n;
     const bool fetches_evenly = std::gcd(rows, columns) * slab * size_of(type) % (threads * chunk) == 0;
     if (fetches_evenly && allows_workgroup(device, threads, shared_bytes)) {
-      choices.push_back({tiling, rows, columns, by_default});
+      choices.push_back({tiling, rows, columns, default_from});
     }
   };
   if (device.type != DeviceType::Software) {
-    offer({4, 4, 2, 4, 2}, true);
-    offer({4, 4, 2, 2, 2}, true);
+    offer({4, 4, 2, 2, 2}, 1);
+    offer({4, 4, 2, 4, 2}, for_tuning);
+    offer({4, 2, 2, 4, 4}, for_tuning);
+    offer({2, 2, 2, 2, 4}, 0);
   }
-  offer({2, 2, 2, 2, 2}, true);
-  offer({2, 2, 1, 1, 2}, choices.empty());
+  offer({2, 2, 2, 2, 2}, 0);
+  offer({2, 2, 1, 1, 2}, 0);
   return choices;
 }
 

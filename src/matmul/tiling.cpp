@@ -32,15 +32,13 @@ std::size_t tiles_to_fill(const DeviceInfo& device) {
 }
 
 Tiling default_tiling(std::span<const TileChoice> choices, const DeviceInfo& device, const Dims& dims) {
-  Tiling chosen;
-  for (const TileChoice& choice : choices) {
-    if (!choice.by_default) continue;
-    chosen = choice.tiling;
-    const std::size_t tiles = ceil_div(dims.m, choice.rows) * ceil_div(dims.n, choice.columns);
-    const bool mostly_inside = 4 * dims.m * dims.n >= 3 * tiles * choice.rows * choice.columns;
-    if (mostly_inside && tiles * dims.count >= tiles_to_fill(device)) break;
+  for (const auto& [tiling, rows, columns, default_from] : choices) {
+    if (!default_from) continue;
+    const std::size_t tiles = ceil_div(dims.m, rows) * ceil_div(dims.n, columns);
+    const bool mostly_inside = 4 * dims.m * dims.n >= 3 * tiles * rows * columns;
+    if (*default_from == 0 || (mostly_inside && tiles * dims.count >= *default_from * tiles_to_fill(device))) return tiling;
   }
-  return chosen;
+  return choices.back().tiling;
 }
 
 }  // namespace gpuc::matmul

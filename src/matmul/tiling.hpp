@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -27,8 +28,12 @@ struct TileChoice {
   Tiling tiling;
   std::size_t rows;  ///< Of the tile, in entries.
   std::size_t columns;
-  bool by_default;  ///< The others are only for --tune to try.
+  /// It is the default once its tiles fill the device this many times over; with 0, for any product.
+  std::optional<std::size_t> default_from;
 };
+
+/// Marks a choice that only --tune may pick.
+constexpr std::optional<std::size_t> for_tuning;
 
 bool allows_workgroup(const DeviceInfo& device, std::size_t threads, std::size_t shared_bytes);
 
@@ -41,8 +46,7 @@ std::size_t tile_count(const Dims& dims, const Tiling& tiling, const FragmentSha
 /// About how many tiles it takes to keep every part of a device at work.
 std::size_t tiles_to_fill(const DeviceInfo& device);
 
-/// Large tiles reuse more, so this is the first default that still fills the device and mostly lies inside C, or else the
-/// last. With no choices, it is all zero.
+/// Large tiles reuse more, so they come first. This is the first that there is enough work for, and that mostly lies inside C.
 Tiling default_tiling(std::span<const TileChoice> choices, const DeviceInfo& device, const Dims& dims);
 
 }  // namespace gpuc::matmul

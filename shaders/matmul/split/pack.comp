@@ -51,6 +51,7 @@ uvec4 split(vec4 values, uvec2 corner, uvec2 own) {
     lossy += abs(scaled) < LOSSLESS && !is_zero ? one : 0;
     fits = fits && magnitude_bits(scaled) < floatBitsToUint(TOO_LARGE) && (is_zero || scale != 0);
     high[i] = round_to_half(scaled);
+
     low[i] = round_to_half(scaled - high[i]);
   }
   uint counter = IS_B ? own.y / 4 : own.x;
@@ -112,6 +113,7 @@ void main() {
   }
   barrier();
   pack_block(corner);
+
   if (!minds_line) return;
   uint counter = IS_B ? thread / 4 : thread, shift = IS_B ? thread % 4 * 8 : 0;
   uint cost = costs[counter] >> shift & 0xff, lossy = lossy_counts[counter] >> shift & 0xff;

@@ -16,7 +16,8 @@ layout(constant_id = 1) const uint DOWN = 4;
 layout(constant_id = 2) const uint ACROSS = 2;
 layout(constant_id = 3) const uint WORKERS_DOWN = 2;
 layout(constant_id = 4) const uint WORKERS_ACROSS = 4;
-layout(constant_id = 5) const uint DEPTH = 1;
+layout(constant_id = 5) const uint DEPTH = 4;
+layout(constant_id = 6) const bool N_ALIGNED = false;  // each row of C starts a vec4
 
 const uint A_FRAGMENT = PARTS * A_OCTETS * LANES, A_STEP = WORKERS_DOWN * DOWN * A_FRAGMENT;
 const uint B_FRAGMENT = PARTS * B_OCTETS * LANES, B_STEP = WORKERS_ACROSS * ACROSS * B_FRAGMENT;
@@ -31,9 +32,10 @@ layout(push_constant) uniform Product {
 layout(binding = 1) readonly buffer PackedA { uvec4 packed_a[]; };
 layout(binding = 2) readonly buffer PackedB { uvec4 packed_b[]; };
 layout(binding = 3) writeonly buffer C { float c[]; };
+layout(binding = 3) writeonly buffer CQuads { vec4 c_quads[]; };
 
 
-shared float results[WORKERS_DOWN * WORKERS_ACROSS * C_FRAGMENT];
+shared vec4 results[WORKERS_DOWN * WORKERS_ACROSS * C_FRAGMENT / 4];
 shared float unscales[TILE_ROWS + TILE_COLUMNS];
 
 #define DEFINE_LOAD(name, Fragment, source, HALVES, OCTETS)           \
@@ -59,15 +61,20 @@ void fetch_unscales(uvec2 corner) {
 
 // Goes through shared memory, because only there is it known which element is which.
 void store(FragmentC sum, uvec2 corner, uvec2 fragment) {
-  uint first = gl_SubgroupID * C_FRAGMENT;
-  coopMatStore(sum, results, first, FRAGMENT_N, gl_CooperativeMatrixLayoutRowMajor);
+  uint first = gl_SubgroupID * C_FRAGMENT / 4;
+  coopMatStore(sum, results, first, FRAGMENT_N / 4, gl_CooperativeMatrixLayoutRowMajor);
   subgroupBarrier();
-  UNROLL(i, C_FRAGMENT / LANES) {
-    uint element = i * LANES + gl_SubgroupInvocationID;
-    uvec2 own = fragment * uvec2(FRAGMENT_M, FRAGMENT_N) + uvec2(element / FRAGMENT_N, element % FRAGMENT_N);
-    float value = results[first + element] * (unscales[own.x] * unscales[TILE_ROWS + own.y]);
+  UNROLL(i, C_FRAGMENT / 4 / LANES) {
+    uint quad = i * LANES + gl_SubgroupInvocationID;
+    uvec2 own = fragment * uvec2(FRAGMENT_M, FRAGMENT_N) + uvec2(quad / (FRAGMENT_N / 4), quad % (FRAGMENT_N / 4) * 4);
+    vec4 values = results[first + quad];
+    UNROLL(j, 4) values[j] *= unscales[own.x] * unscales[TILE_ROWS + own.y + j];
     uvec2 at = corner + own;
-    if (at.x < m && at.y < n) c[at.x * n + at.y] = value;
+    if (N_ALIGNED) {
+      if (at.x < m && at.y < n) c_quads[(at.x * n + at.y) / 4] = values;
+    } else {
+      UNROLL(j, 4) if (at.x < m && at.y + j < n) c[at.x * n + at.y + j] = values[j];
+    }
   }
   subgroupBarrier();
 }
@@ -81,8 +88,7 @@ void main() {
   if (group_number() >= tiles_down * tiles_across) return;
 
   uvec2 tile = own_tile(uvec2(tiles_down, tiles_across)), corner = tile * uvec2(TILE_ROWS, TILE_COLUMNS);
-  fetch_unscales(corner);
-  barrier();
+
   uvec2 first = uvec2(gl_SubgroupID % WORKERS_DOWN * DOWN, gl_SubgroupID / WORKERS_DOWN * ACROSS);
   // A subgroup outside C skips the work, but cannot leave: lavapipe takes a subgroup's barrier for the workgroup's.
   bool inside = corner.x + first.x * FRAGMENT_M < m && corner.y + first.y * FRAGMENT_N < n;
@@ -119,5 +125,8 @@ void main() {
       UNROLL(j, ACROSS * PARTS) b[j] = next_b[j];
     }
   }
+
+  fetch_unscales(corner);
+  barrier();
   UNROLL(i, DOWN) UNROLL(j, ACROSS) store(sums[i * ACROSS + j], corner, first + uvec2(i, j));
 }

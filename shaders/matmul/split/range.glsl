@@ -1,9 +1,10 @@
 // What the split must know about each line (a row of A or a column of B) to keep its promise of accuracy.
 //
-// A line is scaled by a power of two that puts its largest magnitude in [2^14, 2^15). Two halves then hold any value of
-// at least 2^-3 to a relative 2^-20. A smaller value is *lossy*: it may be off by 2^-23, which is up to 2^-8 in a product.
-// That is within 2^-20 of any product of two values of at least 2^6. So an entry of C is safe if it has as many such
-// large products as its row and column have lossy values; and it must have, if
+// A line is scaled by a power of two that puts its peak in [2^14, 2^15). The peak is its largest magnitude, or a guess
+// that no value passes by enough to overflow f16. Two halves then hold any value of at least 2^-3 to a relative 2^-20.
+// A smaller value is *lossy*: it may be off by 2^-23, which is up to 2^-7 in a product. That is within 2^-19 of any
+// product of two values of at least 2^6. So an entry of C is safe if it has as many such large products as its row and
+// column have lossy values; and it must have, if
 //
 //     cost(row) + cost(column) <= K,  where a line's cost is its count of values below 2^6, plus its count of lossy ones.
 #ifndef GPUC_RANGE

@@ -25,9 +25,11 @@ def same(a, b, *flags, wanted=None, version=None):
 
 void check_with_numpy(const std::string& script) {
   const Sandbox box;
-  if (!box.has_or_skip("/usr/bin/python3 -c 'import numpy'")) return;
+  // The distribution's NumPy belongs to its own Python, which may not be the first on the PATH.
+  const std::string python = box.shell("python3 -c 'import numpy'").status == 0 ? "python3" : "/usr/bin/python3";
+  if (!box.has_or_skip(python + " -c 'import numpy'")) return;
   box.write("check.py", std::string(preamble) + script);
-  const Outcome outcome = box.shell("/usr/bin/python3 check.py");
+  const Outcome outcome = box.shell(python + " check.py");
   CHECK(outcome.out + outcome.err == "");
   CHECK(outcome.status == 0);
 }
