@@ -76,17 +76,10 @@ void main() {
       UNROLL(d, DEPTH) {
         if (d == DEPTH - 1) share((1 - slab) * DEPTH);
         read((d + 1) % 2, (slab * DEPTH + d + 1) % (2 * DEPTH), own);
-#ifdef SNAKE
-        UNROLL(i, DOWN) UNROLL(jj, ACROSS) {
-          uint j = i % 2 == 0 ? jj : ACROSS - 1 - jj;
-          sums[i * VECTORS + j / WIDTH][j % WIDTH] = multiply_add(from_a[d % 2 * DOWN / WIDTH + i / WIDTH][i % WIDTH], from_b[d % 2 * VECTORS + j / WIDTH][j % WIDTH], sums[i * VECTORS + j / WIDTH][j % WIDTH]);
-        }
-#else
         UNROLL(i, DOWN) UNROLL(j, VECTORS) {
           Vector factor = Vector(from_a[d % 2 * DOWN / WIDTH + i / WIDTH][i % WIDTH]);
           sums[i * VECTORS + j] = multiply_add(factor, from_b[d % 2 * VECTORS + j], sums[i * VECTORS + j]);
         }
-#endif
       }
     }
   }

@@ -1,7 +1,5 @@
 #include "commands/matmul.hpp"
 
-
-
 #include "cli/subcommands.hpp"
 
 namespace gpuc {

@@ -34,7 +34,8 @@ Json as_json(const Listing& listing) {
             {"fp16", device.fp16},
             {"fp64", device.fp64},
             {"int8", device.int8},
-            {"int64", device.int64}, {"tensor_cores", !device.tensor_cores.empty()},
+            {"int64", device.int64},
+            {"tensor_cores", !device.tensor_cores.empty()},
             {"timestamps", device.timestamps},
             {"limits",
              {{"buffer_range", limits.buffer_range},
@@ -43,8 +44,9 @@ Json as_json(const Listing& listing) {
               {"invocations", limits.invocations},
               {"workgroup_size", limits.workgroup_size},
               {"workgroup_count", limits.workgroup_count}}}};
-  for (const auto& [type, shape] : device.tensor_cores) json["tensor_shapes"][std::string(name_of(type))] = {shape.m, shape.n, shape.k};
-if (!device.why_no_tensor_cores.empty()) json["why_no_tensor_cores"] = device.why_no_tensor_cores;
+  for (const auto& [type, shape] : device.tensor_cores)
+    json["tensor_shapes"][std::string(name_of(type))] = {shape.m, shape.n, shape.k};
+  if (!device.why_no_tensor_cores.empty()) json["why_no_tensor_cores"] = device.why_no_tensor_cores;
   if (!device.why_unusable.empty()) json["why_unusable"] = device.why_unusable;
   if (const auto& rates = listing.rates) {
     json["bench"] = {{"copy_gbps", rates->copy_gbps},
@@ -92,10 +94,9 @@ std::string as_text(const Listing& listing) {
   table.add({"driver", fmt::format("{}, Vulkan {}", device.driver, device.api_version)});
   table.add({"memory", format_size(device.memory)});
   table.add({"subgroup size", std::to_string(device.subgroup_size)});
-  table.add({"arithmetic",
-             fmt::format("fp16 {}, fp64 {}, int8 {}, int64 {}", yes_no(device.fp16), yes_no(device.fp64), yes_no(device.int8), yes_no(device.int64))});
-  table.add(
-      {"tensor cores", shapes.empty() ? "no: " + device.why_no_tensor_cores : "yes, " + join(shapes, ", ")});
+  table.add({"arithmetic", fmt::format("fp16 {}, fp64 {}, int8 {}, int64 {}", yes_no(device.fp16), yes_no(device.fp64),
+                                       yes_no(device.int8), yes_no(device.int64))});
+  table.add({"tensor cores", shapes.empty() ? "no: " + device.why_no_tensor_cores : "yes, " + join(shapes, ", ")});
   table.add({"largest buffer range", format_size(limits.buffer_range)});
   table.add({"largest workgroup",
              fmt::format("{} invocations, {} shared", limits.invocations, format_size(limits.shared_memory))});

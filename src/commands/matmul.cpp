@@ -82,7 +82,8 @@ bool runs_on_device(const MatmulProblem& problem, const MatmulOptions& options, 
   return false;
 }
 
-Maker multiply_on_device(MatmulProblem& problem, const MatmulOptions& options, const matmul::Watcher& watcher, Job& job) {
+Maker multiply_on_device(MatmulProblem& problem, const MatmulOptions& options, const matmul::Watcher& watcher,
+                         Job& job) {
   const matmul::KernelEntry& kernel = choose_kernel(problem, options, job);
   const matmul::Dims& dims = problem.shapes.dims();
   const DType type = problem.a.dtype();
@@ -95,13 +96,15 @@ Maker multiply_on_device(MatmulProblem& problem, const MatmulOptions& options, c
     job.log.detail(fmt::format("streaming in blocks of {0}x{2} @ {2}x{1}", block.m, block.n, block.k));
   }
   std::size_t mended_rows = 0;
-  for (std::size_t i = 0; i < problem.shapes.parts(); ++i) mended_rows += matmul::multiply_on_device(runner, problem.part(i));
+  for (std::size_t i = 0; i < problem.shapes.parts(); ++i)
+    mended_rows += matmul::multiply_on_device(runner, problem.part(i));
   if (const matmul::Tally& tally = runner.tally(); tally.declined > 0) {
     job.log.detail(fmt::format("kernel: {} took over {} of {} blocks, because {}", matmul::plain_kernel().name,
                                tally.declined, tally.submissions, tally.why_declined));
   }
   if (mended_rows > 0) {
-    job.log.detail(fmt::format("the CPU redid {} rows, because the device may flush their subnormal values", mended_rows));
+    job.log.detail(
+        fmt::format("the CPU redid {} rows, because the device may flush their subnormal values", mended_rows));
   }
   return {runner.kernel_name(), job.device_name()};
 }
@@ -136,7 +139,9 @@ Json verify(MatmulProblem& problem, Job& job) {
          errors);
   }
   const DType type = problem.a.dtype();
-  const std::string_view reference = !is_float(type) ? "integer arithmetic" : type == DType::F64 ? "long double" : "float64";
+  const std::string_view reference = !is_float(type)      ? "integer arithmetic"
+                                     : type == DType::F64 ? "long double"
+                                                          : "float64";
   job.log.notice(fmt::format("verified {} entries against {}: {}", accuracy.checked, reference, errors));
   return {{"checked", accuracy.checked},
           {"rel_error", accuracy.relative_error()},
@@ -162,8 +167,14 @@ void report(const MatmulProblem& problem, const Maker& maker, const Json& verifi
     return;
   }
   const Shape& a = problem.a.shape();
-  Json json{{"device", maker.device}, {"m", a.size() > 1 ? a[a.size() - 2] : 1}, {"n", dims.n}, {"k", dims.k}, {"dtype", type},
-            {"shape", problem.c.shape()}, {"kernel", maker.kernel}, {"checksum", checksum}};
+  Json json{{"device", maker.device},
+            {"m", a.size() > 1 ? a[a.size() - 2] : 1},
+            {"n", dims.n},
+            {"k", dims.k},
+            {"dtype", type},
+            {"shape", problem.c.shape()},
+            {"kernel", maker.kernel},
+            {"checksum", checksum}};
   if (!verification.is_null()) json["verify"] = verification;
   job.print(json_line(json));
 }
@@ -181,7 +192,8 @@ void run_matmul(const MatmulOptions& options, Job& job) {
 
   if (options.bench) {
     const matmul::Dims& dims = problem.shapes.dims();
-    if (problem.shapes.parts() * dims.count != 1 || dims.flops() == 0) fail("--bench times one matrix product, not a batch or an empty one");
+    if (problem.shapes.parts() * dims.count != 1 || dims.flops() == 0)
+      fail("--bench times one matrix product, not a batch or an empty one");
     bench_matmul(problem.part(0), choose_kernel(problem, options, job), options.all_kernels, job);
     if (!destination) return;
   }

@@ -1,6 +1,5 @@
 #include "formats/array.hpp"
 
-
 #include "base/checked.hpp"
 #include "base/fail.hpp"
 
@@ -9,7 +8,8 @@ namespace gpuc {
 Array::Array(DType dtype, Shape shape)
     : dtype_(dtype), shape_(std::move(shape)), data_(checked_product(element_count(shape_), size_of(dtype))) {}
 
-Array::Array(DType dtype, Shape shape, HostBuffer data) : dtype_(dtype), shape_(std::move(shape)), data_(std::move(data)) {
+Array::Array(DType dtype, Shape shape, HostBuffer data)
+    : dtype_(dtype), shape_(std::move(shape)), data_(std::move(data)) {
   if (bytes().size() != checked_product(element_count(shape_), size_of(dtype))) {
     fail("{} bytes are not {} of {}", bytes().size(), format_shape(shape_), name_of(dtype));
   }

@@ -27,7 +27,9 @@ constexpr std::array<Named<std::string_view>, 9> other_formats{
 
 // Most files can be parsed where they lie: ASCII, in lines that end with a line feed.
 bool is_plain(ByteView bytes) {
-  const auto odd = [](std::uint8_t found, std::uint8_t byte) { return static_cast<std::uint8_t>(found | byte | (byte - 1)); };
+  const auto odd = [](std::uint8_t found, std::uint8_t byte) {
+    return static_cast<std::uint8_t>(found | byte | (byte - 1));
+  };
   if (std::accumulate(bytes.begin(), bytes.end(), std::uint8_t{0}, odd) >= 0x80) return false;
   const std::string_view text = text_of(bytes);
   for (std::size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {

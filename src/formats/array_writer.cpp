@@ -32,9 +32,10 @@ void write_text(Output& output, const Array& array, std::size_t columns, char se
   const std::size_t count = element_count(array.shape());
   std::vector<std::string> texts(available_threads());
   for (std::size_t first = 0; first < count; first += run * texts.size()) {
-    parallel_ranges(std::min(run * texts.size(), count - first), run, texts.size(), [&](std::size_t begin, std::size_t end) {
-      texts[begin / run] = format(array.bytes(), first + begin, first + end, columns, separator);
-    });
+    parallel_ranges(std::min(run * texts.size(), count - first), run, texts.size(),
+                    [&](std::size_t begin, std::size_t end) {
+                      texts[begin / run] = format(array.bytes(), first + begin, first + end, columns, separator);
+                    });
     for (std::string& text : texts) output.write(std::exchange(text, {}));
   }
 }
@@ -55,8 +56,8 @@ void write_array(Output& output, const Array& array, ArrayFormat format) {
     output.write(npy_preamble(array.dtype(), shape));
     output.write(array.bytes());
   } else if (format == ArrayFormat::MatrixMarket) {
-    output.write(fmt::format("%%MatrixMarket matrix array {} general\n{} {}\n", is_float(array.dtype()) ? "real" : "integer",
-                             shape.empty() ? 1 : shape[0], columns));
+    output.write(fmt::format("%%MatrixMarket matrix array {} general\n{} {}\n",
+                             is_float(array.dtype()) ? "real" : "integer", shape.empty() ? 1 : shape[0], columns));
     write_text(output, reverse_axes(array), 1, ' ');
   } else {
     write_text(output, array, columns, format == ArrayFormat::Csv ? ',' : format == ArrayFormat::Tsv ? '\t' : ' ');

@@ -52,9 +52,8 @@ Array convert(Array array, DType to) {
 }
 
 Array convert(ByteView elements, DType from, Shape shape, DType to) {
-  const auto run = with_element(from, [to]<class From>(From) {
-    return with_element(to, []<class To>(To) { return &convert_run<From, To>; });
-  });
+  const auto run = with_element(
+      from, [to]<class From>(From) { return with_element(to, []<class To>(To) { return &convert_run<From, To>; }); });
   Array result(to, std::move(shape));
   const std::size_t count = element_count(result.shape());
   std::size_t first_bad = count;

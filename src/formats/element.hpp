@@ -37,7 +37,8 @@ class ShortFloat {
     constexpr auto rebias = std::bit_cast<float>(std::uint32_t{254 - bias} << 23);
     const std::uint32_t magnitude = bits_ & (sign - 1U);
     const std::uint32_t moved = magnitude << (23 - FractionBits);
-    const float size = magnitude >= infinity ? std::bit_cast<float>(moved | 0x7f800000) : std::bit_cast<float>(moved) * rebias;
+    const float size =
+        magnitude >= infinity ? std::bit_cast<float>(moved | 0x7f800000) : std::bit_cast<float>(moved) * rebias;
     return bits_ & sign ? -size : size;
   }
 

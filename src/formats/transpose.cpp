@@ -69,7 +69,8 @@ Array reverse_axes(const Array& array) {
     }
     return std::pair(plane * columns, mirrored * rows);
   };
-  return transposed(array, {shape.rbegin(), shape.rend()}, {count, rows, columns, count * columns, count * rows, firsts});
+  return transposed(array, {shape.rbegin(), shape.rend()},
+                    {count, rows, columns, count * columns, count * rows, firsts});
 }
 
 Array transpose(Array array) {

@@ -55,7 +55,7 @@ struct DeviceInfo {
   bool fp64 = false;
   bool int8 = false;
   bool int64 = false;
-  bool timestamps = false;  ///< Without them, device time is taken on the host's clock.
+  bool timestamps = false;                      ///< Without them, device time is taken on the host's clock.
   std::map<DType, FragmentShape> tensor_cores;  ///< By the operands' type. F16 is there unless it is empty.
   std::string why_no_tensor_cores;
   std::string why_unusable;  ///< Empty if gpuc can open it.

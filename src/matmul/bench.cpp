@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-
-
 #include "base/checked.hpp"
-
 #include "base/timing.hpp"
 #include "formats/convert.hpp"
 #include "matmul/cpu.hpp"
@@ -81,7 +78,8 @@ Measurement measure_whole(std::string_view name, const Multiply& multiply, const
   const Accuracy accuracy = require_accuracy(name, product);
   const std::vector<double> times =
       repeat(whole_repeats, watch, budget_ms * 3 / 4, [&] { return time_of(multiply, product); });
-  return {std::string(name), product.type, median(times), median(times), accuracy.relative_error(), times.size(), product.dims};
+  return {std::string(name),         product.type, median(times), median(times),
+          accuracy.relative_error(), times.size(), product.dims};
 }
 
 Measurement measure_kernel(const Context& gpu, const Contender& contender, const Product& whole, double budget_ms,
@@ -116,7 +114,8 @@ Measurement measure_rounded(const Context& gpu, const Contender& contender, cons
   const Dims& dims = whole.dims;
   const Array a = convert(whole.a, whole.type, {dims.m, dims.k}, contender.type);
   const Array b = convert(whole.b, whole.type, {dims.k, dims.n}, contender.type);
-  Measurement result = measure_kernel(gpu, contender, {contender.type, a.bytes(), b.bytes(), whole.c, dims}, budget_ms, stop);
+  Measurement result =
+      measure_kernel(gpu, contender, {contender.type, a.bytes(), b.bytes(), whole.c, dims}, budget_ms, stop);
   Accuracy accuracy;
   accuracy.check(shrunk(whole, result.timed), affordable_samples(result.timed));
   result.rel_error = accuracy.relative_error();

@@ -55,8 +55,8 @@ struct KernelEntry {
   Grain grain;
   double slowdown;  ///< About how many times longer than `plain` it takes for a large product.
   std::unique_ptr<Multiplier> (*prepare)(const Context&, DType, const Tiling&);
-  bool (*pays_off)(const DeviceInfo&, const Dims&) = nullptr;           ///< Whether to prefer it to `plain`.
-  std::string (*why_not_here)(const DeviceInfo&, DType) = nullptr;      ///< Empty if the device will do.
+  bool (*pays_off)(const DeviceInfo&, const Dims&) = nullptr;              ///< Whether to prefer it to `plain`.
+  std::string (*why_not_here)(const DeviceInfo&, DType) = nullptr;         ///< Empty if the device will do.
   std::vector<TileChoice> (*tilings)(const DeviceInfo&, DType) = nullptr;  ///< Those that the device can run.
 
   bool takes(DType type) const;

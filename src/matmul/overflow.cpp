@@ -1,5 +1,5 @@
-// Freivalds' test: if C is truly A B, then C r = A (B r) modulo a prime for any vector r. If it is not, a random r shows
-// that all but once in 2^61 times, and the test takes only one pass over each matrix.
+// Freivalds' test: if C is truly A B, then C r = A (B r) modulo a prime for any vector r. If it is not, a random r
+// shows that all but once in 2^61 times, and the test takes only one pass over each matrix.
 #include "matmul/overflow.hpp"
 
 #include <vector>

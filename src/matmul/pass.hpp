@@ -23,7 +23,8 @@ Define type_define(DType type);
 std::size_t vector_width(DType type);
 
 /// Tells vectors.glsl or chunks.glsl which tests they can skip, for accesses of `width` and steps of `step` along K.
-std::vector<Constant> alignment_constants(const Dims& dims, std::size_t slice_depth, std::size_t width, std::size_t step);
+std::vector<Constant> alignment_constants(const Dims& dims, std::size_t slice_depth, std::size_t width,
+                                          std::size_t step);
 
 /// Numbers workgroups as grid.glsl expects.
 Extent grid_of(std::size_t groups, std::size_t layers = 1);

@@ -12,7 +12,8 @@ std::vector<TileChoice> plain_tilings(const DeviceInfo& device, DType type) {
     const std::size_t rows = std::size_t{tiling.down} * tiling.workers_down;
     const std::size_t columns = std::size_t{tiling.across} * tiling.workers_across;
     const std::size_t shared_bytes = 2 * (rows + width + columns) * tiling.depth * size_of(sum_type(type));
-    if (allows_workgroup(device, tiling.workers(), shared_bytes)) choices.push_back({tiling, rows, columns, default_from});
+    if (allows_workgroup(device, tiling.workers(), shared_bytes))
+      choices.push_back({tiling, rows, columns, default_from});
   };
   if (device.type != DeviceType::Software) {
     offer({8, 8, 16, 16, 8}, 1);
@@ -27,7 +28,8 @@ std::vector<TileChoice> plain_tilings(const DeviceInfo& device, DType type) {
 
 std::unique_ptr<Multiplier> prepare_plain(const Context& gpu, DType type, const Tiling& tiling) {
   return single_pass(gpu, type, "plain", [=](const Dims& dims, std::size_t slice_depth) {
-    std::vector<Constant> constants = alignment_constants(dims, slice_depth, vector_width(type), std::size_t{2} * tiling.depth);
+    std::vector<Constant> constants =
+        alignment_constants(dims, slice_depth, vector_width(type), std::size_t{2} * tiling.depth);
     add_tiling(constants, tiling, 1);
     return Pass{tile_count(dims, tiling, {1, 1, 1}), {.constants = constants}};
   });

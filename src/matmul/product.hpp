@@ -34,15 +34,21 @@ struct Product {
     const std::size_t a_size = dims.m * dims.k * size_of(type);
     const std::size_t b_size = dims.k * dims.n * size_of(type);
     const std::size_t c_size = dims.m * dims.n * size_of(sum_type(type));
-    return {type, a.subspan(shared_a ? 0 : index * a_size, a_size), b.subspan(index * b_size, b_size),
-            c.subspan(index * c_size, c_size), {dims.m, dims.n, dims.k}};
+    return {type,
+            a.subspan(shared_a ? 0 : index * a_size, a_size),
+            b.subspan(index * b_size, b_size),
+            c.subspan(index * c_size, c_size),
+            {dims.m, dims.n, dims.k}};
   }
 
   /// Some rows of a single product.
   Product rows(std::size_t first, std::size_t count) const {
     const std::size_t a_row = dims.k * size_of(type);
     const std::size_t c_row = dims.n * size_of(sum_type(type));
-    return {type, a.subspan(first * a_row, count * a_row), b, c.subspan(first * c_row, count * c_row),
+    return {type,
+            a.subspan(first * a_row, count * a_row),
+            b,
+            c.subspan(first * c_row, count * c_row),
             {count, dims.n, dims.k}};
   }
 };

@@ -35,8 +35,9 @@ double Runner::run(const DeviceProduct& block, bool keep) {
   for (std::size_t row = 0; row < m; row += plan_.band) {
     const std::size_t rows = std::min(plan_.band, m - row);
     const DeviceProduct band =
-        rows == m ? block
-                  : DeviceProduct{block.a.slice(row * k, rows * k), block.b, block.c.slice(row * n, rows * n), {rows, n, k}};
+        rows == m
+            ? block
+            : DeviceProduct{block.a.slice(row * k, rows * k), block.b, block.c.slice(row * n, rows * n), {rows, n, k}};
     device_ms += run_band(band, keep);
     watcher_.finished(band.dims.flops());
   }
@@ -67,7 +68,11 @@ double Runner::gather(const Tensor& partials, const DeviceProduct& band, std::si
   const std::array push{narrow<std::uint32_t>(band.dims.m * band.dims.n), narrow<std::uint32_t>(band.dims.count),
                         narrow<std::uint32_t>(slices), keep ? 1U : 0U};
   const Extent groups = grid_of(ceil_div(band.c.size(), kernel.workgroup_size()[0]));
-  return gpu_.batch().dispatch(kernel, {partials, band.c}, {.groups = groups, .push = push}).timed().submit().device_ms();
+  return gpu_.batch()
+      .dispatch(kernel, {partials, band.c}, {.groups = groups, .push = push})
+      .timed()
+      .submit()
+      .device_ms();
 }
 
 std::string Runner::kernel_name() const {

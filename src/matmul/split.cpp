@@ -61,7 +61,7 @@ class Split final : public Multiplier {
         shape_(gpu_.info().tensor_cores.at(DType::F16)),
         tiling_(tiling),
         fragment_constants_(fragment_constants(gpu_.info(), DType::F16)) {
-constexpr float subnormal = 0x3p-24F;
+    constexpr float subnormal = 0x3p-24F;
     const Tensor answers = gpu_.tensor<std::uint8_t>({sizeof probed_});
     gpu_.dispatch(with_fragments("probe", {}), {answers}, {.groups = 1, .push = subnormal});
     answers.read(mutable_bytes_of(std::span(&probed_, 1)));
@@ -103,8 +103,10 @@ constexpr float subnormal = 0x3p-24F;
     }
     const Tensor packed_a = pack(batch, product.a, a, ranges, 0, peaks);
     const Tensor packed_b = pack(batch, product.b, b, ranges, m, peaks);
-    batch.dispatch(gpu_.compile(source("summarise")), {ranges}, {.threads = std::size_t{m} + n, .push = std::array{m, n}});
-    const std::array push{m, n, k, narrow<std::uint32_t>(a.steps), narrow<std::uint32_t>(a.tiles), narrow<std::uint32_t>(b.tiles)};
+    batch.dispatch(gpu_.compile(source("summarise")), {ranges},
+                   {.threads = std::size_t{m} + n, .push = std::array{m, n}});
+    const std::array push{
+        m, n, k, narrow<std::uint32_t>(a.steps), narrow<std::uint32_t>(a.tiles), narrow<std::uint32_t>(b.tiles)};
     std::vector<Constant> constants{{"N_ALIGNED", n % 4 == 0}};
     add_tiling(constants, tiling_, lanes());
     batch.dispatch(with_fragments("product", constants), {ranges, packed_a, packed_b, product.c},
@@ -140,26 +142,28 @@ constexpr float subnormal = 0x3p-24F;
     return p;
   }
 
-  Tensor pack(Batch& batch, const Tensor& operand, const Packing& p, const Tensor& ranges,
-              std::uint32_t first_line, Peaks peaks) const {
+  Tensor pack(Batch& batch, const Tensor& operand, const Packing& p, const Tensor& ranges, std::uint32_t first_line,
+              Peaks peaks) const {
     const auto rows = narrow<std::uint32_t>(p.is_b ? p.depth : p.lines);
     const auto columns = narrow<std::uint32_t>(p.is_b ? p.lines : p.depth);
     const Constant is_b{"IS_B", p.is_b};
     const Constant aligned{"ALIGNED", columns % 4 == 0};
 
     if (peaks == Peaks::Scanned) {
-const Extent strips(ceil_div(columns, scan_columns * (p.is_b ? 1 : scan_repeats)),
-                        ceil_div(rows, scan_rows * (p.is_b ? scan_repeats : 1)));
-    batch.dispatch(gpu_.compile(source("scan"), {.constants = {is_b, aligned, {"REPEATS", scan_repeats}}}),
-                   {ranges, operand}, {.groups = strips, .push = std::array{rows, columns, first_line}});
-}
+      const Extent strips(ceil_div(columns, scan_columns * (p.is_b ? 1 : scan_repeats)),
+                          ceil_div(rows, scan_rows * (p.is_b ? scan_repeats : 1)));
+      batch.dispatch(gpu_.compile(source("scan"), {.constants = {is_b, aligned, {"REPEATS", scan_repeats}}}),
+                     {ranges, operand}, {.groups = strips, .push = std::array{rows, columns, first_line}});
+    }
 
     Tensor packed = gpu_.tensor<std::uint8_t>({p.bytes});
     const Extent blocks((p.is_b ? p.padded_lines : p.padded_depth) / pack_columns,
                         (p.is_b ? p.padded_depth : p.padded_lines) / pack_rows);
-    batch.dispatch(with_fragments("pack", {is_b, aligned, {"TILE_FRAGMENTS", p.tile_fragments}, {"GUESSED", peaks == Peaks::Guessed}}),
-                   {ranges, operand, packed},
-                   {.groups = blocks, .push = std::array{rows, columns, first_line, narrow<std::uint32_t>(p.steps)}});
+    batch.dispatch(
+        with_fragments("pack",
+                       {is_b, aligned, {"TILE_FRAGMENTS", p.tile_fragments}, {"GUESSED", peaks == Peaks::Guessed}}),
+        {ranges, operand, packed},
+        {.groups = blocks, .push = std::array{rows, columns, first_line, narrow<std::uint32_t>(p.steps)}});
     return packed;
   }
 
@@ -176,7 +180,7 @@ const Extent strips(ceil_div(columns, scan_columns * (p.is_b ? 1 : scan_repeats)
 std::string why_no_split(const DeviceInfo& device, DType /*type*/) {
   if (device.tensor_cores.empty()) return device.why_no_tensor_cores;
   const auto [m, n, k] = device.tensor_cores.at(DType::F16);
-const auto packable = [](std::uint32_t side) { return side % 8 == 0 && pack_rows % side == 0; };
+  const auto packable = [](std::uint32_t side) { return side % 8 == 0 && pack_rows % side == 0; };
   if (packable(m) && packable(n) && packable(k) && pack_threads % device.subgroup_size == 0 &&
       m * n % (4 * device.subgroup_size) == 0) {
     return {};
@@ -199,7 +203,8 @@ std::vector<TileChoice> split_tilings(const DeviceInfo& device, DType /*type*/) 
   const auto offer = [&](const Tiling& tiling, std::optional<std::size_t> default_from) {
     const std::size_t rows = std::size_t{tiling.down} * tiling.workers_down * shape.m;
     const std::size_t columns = std::size_t{tiling.across} * tiling.workers_across * shape.n;
-    const std::size_t shared_bytes = sizeof(float) * (std::size_t{tiling.workers()} * shape.m * shape.n + rows + columns);
+    const std::size_t shared_bytes =
+        sizeof(float) * (std::size_t{tiling.workers()} * shape.m * shape.n + rows + columns);
     if (allows_workgroup(device, std::size_t{tiling.workers()} * device.subgroup_size, shared_bytes)) {
       choices.push_back({tiling, rows, columns, default_from});
     }

@@ -56,8 +56,9 @@ class Side {
   Window window(const Block& block) const {
     const std::size_t top = (shared_ ? 0 : block.first.count) * whole_.*rows_ + block.first.*rows_;
     const std::size_t element = size_of(type_);
-    return {(top * whole_.*columns_ + block.first.*columns_) * element, (shared_ ? 1 : block.size.count) * block.size.*rows_,
-            block.size.*columns_ * element, whole_.*columns_ * element};
+    return {(top * whole_.*columns_ + block.first.*columns_) * element,
+            (shared_ ? 1 : block.size.count) * block.size.*rows_, block.size.*columns_ * element,
+            whole_.*columns_ * element};
   }
 
   // Room for a block, in the tensor that the last one is not in.

@@ -62,8 +62,9 @@ std::unique_ptr<Multiplier> prepare_tensor(const Context& gpu, DType type, const
   add_tiling(fixed.constants, tiling, gpu.info().subgroup_size);
   return single_pass(gpu, type, "tensor", [=](const Dims& dims, std::size_t slice_depth) {
     Pass pass{tile_count(dims, tiling, shape), fixed};
-    std::ranges::copy(alignment_constants(dims, slice_depth, chunk / size_of(type), std::size_t{tiling.depth} * shape.k),
-                      std::back_inserter(pass.options.constants));
+    std::ranges::copy(
+        alignment_constants(dims, slice_depth, chunk / size_of(type), std::size_t{tiling.depth} * shape.k),
+        std::back_inserter(pass.options.constants));
     return pass;
   });
 }

@@ -36,7 +36,8 @@ Tiling default_tiling(std::span<const TileChoice> choices, const DeviceInfo& dev
     if (!default_from) continue;
     const std::size_t tiles = ceil_div(dims.m, rows) * ceil_div(dims.n, columns);
     const bool mostly_inside = 4 * dims.m * dims.n >= 3 * tiles * rows * columns;
-    if (*default_from == 0 || (mostly_inside && tiles * dims.count >= *default_from * tiles_to_fill(device))) return tiling;
+    if (*default_from == 0 || (mostly_inside && tiles * dims.count >= *default_from * tiles_to_fill(device)))
+      return tiling;
   }
   return choices.back().tiling;
 }

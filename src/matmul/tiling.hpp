@@ -11,8 +11,8 @@
 
 namespace gpuc::matmul {
 
-/// The shape of a workgroup's work. For `plain`, a worker is a thread and a unit is an entry; on tensor cores, they are a
-/// subgroup and a fragment. No tiling changes a result's bits.
+/// The shape of a workgroup's work. For `plain`, a worker is a thread and a unit is an entry; on tensor cores, they are
+/// a subgroup and a fragment. No tiling changes a result's bits.
 struct Tiling {
   std::uint32_t down = 0;  ///< The units that one worker owns.
   std::uint32_t across = 0;
@@ -46,7 +46,8 @@ std::size_t tile_count(const Dims& dims, const Tiling& tiling, const FragmentSha
 /// About how many tiles it takes to keep every part of a device at work.
 std::size_t tiles_to_fill(const DeviceInfo& device);
 
-/// Large tiles reuse more, so they come first. This is the first that there is enough work for, and that mostly lies inside C.
+/// Large tiles reuse more, so they come first. This is the first that there is enough work for, and that mostly lies
+/// inside C.
 Tiling default_tiling(std::span<const TileChoice> choices, const DeviceInfo& device, const Dims& dims);
 
 }  // namespace gpuc::matmul

@@ -18,7 +18,9 @@ constexpr double least_gain = 1.03;
 
 std::vector<Winner> cases_for(const DeviceInfo& device) {
   using enum DType;
-  const std::size_t largest = device.type == DeviceType::Discrete ? 4096 : device.type == DeviceType::Software ? 512 : 2048;
+  const std::size_t largest = device.type == DeviceType::Discrete   ? 4096
+                              : device.type == DeviceType::Software ? 512
+                                                                    : 2048;
   std::vector<Winner> cases;
   for (const DType type : {F32, F16, BF16, F64, I8}) {
     const KernelEntry& usual = default_kernel(device, type, {largest, largest, largest});
@@ -106,10 +108,13 @@ std::optional<Tiling> tuned_tiling(std::span<const Winner> winners, const Kernel
   const double side = std::sqrt(static_cast<double>(dims.m) * static_cast<double>(dims.n));
   const Winner* nearest = nullptr;
   for (const Winner& winner : winners) {
-    const bool reached = side * std::numbers::sqrt2 >= static_cast<double>(winner.side) && 2 * std::min(dims.m, dims.n) >= winner.side;
-    if (winner.kernel == &kernel && winner.type == type && reached && (!nearest || winner.side > nearest->side)) nearest = &winner;
+    const bool reached =
+        side * std::numbers::sqrt2 >= static_cast<double>(winner.side) && 2 * std::min(dims.m, dims.n) >= winner.side;
+    if (winner.kernel == &kernel && winner.type == type && reached && (!nearest || winner.side > nearest->side))
+      nearest = &winner;
   }
-  if (!nearest || std::ranges::count(kernel.tilings(device, type), nearest->tiling, &TileChoice::tiling) == 0) return std::nullopt;
+  if (!nearest || std::ranges::count(kernel.tilings(device, type), nearest->tiling, &TileChoice::tiling) == 0)
+    return std::nullopt;
   return nearest->tiling;
 }
 

@@ -17,8 +17,8 @@ struct Winner {
   double default_gflops = 0;
 };
 
-/// Times each tiling that the device can run, the commonest cases first, and starts nothing that would pass `budget_ms`.
-/// `on_case` is told how many cases there are as each one ends.
+/// Times each tiling that the device can run, the commonest cases first, and starts nothing that would pass
+/// `budget_ms`. `on_case` is told how many cases there are as each one ends.
 std::vector<Winner> tune(const Context& gpu, double budget_ms, const std::stop_token& stop,
                          const std::function<void(std::size_t)>& on_case);
 

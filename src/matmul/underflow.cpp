@@ -47,7 +47,7 @@ std::size_t mend_underflow(const Product& product) {
   const Magnitudes a = magnitudes_of(view_as<float>(product.a));
   const Magnitudes b = magnitudes_of(view_as<float>(product.b));
 
-// The most that flushing can take from one term of a sum.
+  // The most that flushing can take from one term of a sum.
   double loss = static_cast<double>(a.least) * b.least * negligible < smallest_normal ? smallest_normal : 0;
   if (a.least < smallest_normal) loss += smallest_normal * (1.0 + b.greatest);
   if (b.least < smallest_normal) loss += smallest_normal * (1.0 + a.greatest);

@@ -41,7 +41,8 @@ Entry evaluate(const Product& product, std::size_t index) {
   if constexpr (std::integral<Number>) {
     using Sum = std::conditional_t<sizeof(Number) == 8, std::uint64_t, std::uint32_t>;
     Sum exact = 0;
-    for (std::size_t d = 0; d < k; ++d) exact += static_cast<Sum>(+number_of(a[d])) * static_cast<Sum>(+number_of(b[d * n]));
+    for (std::size_t d = 0; d < k; ++d)
+      exact += static_cast<Sum>(+number_of(a[d])) * static_cast<Sum>(+number_of(b[d * n]));
     const bool same = view_as<Sum>(product.c)[index] == exact;
     return {same ? 0.0L : 1.0L, 1, 1, same};
   } else {

@@ -21,8 +21,9 @@ TEST_CASE("numbers and sizes are read whole or not at all") {
 }
 
 TEST_CASE("text reads the same however it was saved") {
-  for (const std::string_view saved : {"a \xc3\xa9\nb\n"sv, "\xef\xbb\xbf\x61 \xc3\xa9\r\nb\r\n"sv, "a\xa0\xe9\rb\r"sv,
-                                       "\xff\xfe\x61\0 \0\xe9\0\r\0\n\0b\0\n\0"sv, "\xfe\xff\0a\0 \0\xe9\0\n\0b\0\n"sv}) {
+  for (const std::string_view saved :
+       {"a \xc3\xa9\nb\n"sv, "\xef\xbb\xbf\x61 \xc3\xa9\r\nb\r\n"sv, "a\xa0\xe9\rb\r"sv,
+        "\xff\xfe\x61\0 \0\xe9\0\r\0\n\0b\0\n\0"sv, "\xfe\xff\0a\0 \0\xe9\0\n\0b\0\n"sv}) {
     CHECK(normalise_text(saved) == "a \xc3\xa9\nb\n");
   }
   CHECK(printable("a\n\x1b[2J") == "a\\x0a\\x1b[2J");

@@ -12,7 +12,8 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-constexpr const char* no_driver = "export VK_DRIVER_FILES=/nonexistent VK_ICD_FILENAMES=/nonexistent; unset GPUC_DEVICE; ";
+constexpr const char* no_driver =
+    "export VK_DRIVER_FILES=/nonexistent VK_ICD_FILENAMES=/nonexistent; unset GPUC_DEVICE; ";
 
 TEST_CASE("help and the version need no driver, and each help ends with examples") {
   const Sandbox box;
@@ -83,11 +84,10 @@ TEST_CASE("binary data is never written to a terminal") {
 TEST_CASE("every option in the help is in a man page") {
   const Sandbox box;
   for (const std::string command : {"devices", "imgproc", "matmul"}) {
-    
     const std::string pages = (source_folder() / "man/gpuc").string();
     const Outcome missing =
-        box.shell_ok("comm -23 <(gpuc " + command + " --help | grep -oE -- '--[a-z][a-z-]*' | sort -u) <(cat '" + pages +
-                     ".1' '" + pages + "-" + command + ".1' | sed -E 's/\\\\-/-/g; s/Fl -/--/g' | " +
+        box.shell_ok("comm -23 <(gpuc " + command + " --help | grep -oE -- '--[a-z][a-z-]*' | sort -u) <(cat '" +
+                     pages + ".1' '" + pages + "-" + command + ".1' | sed -E 's/\\\\-/-/g; s/Fl -/--/g' | " +
                      "grep -oE -- '--[a-z][a-z-]*' | sort -u)");
     CHECK(missing.out + missing.err == "");
   }

@@ -105,7 +105,8 @@ TEST_CASE("integers in text keep all 64 bits") {
 TEST_CASE("Matrix Market files of each kind are read, or refused with the line") {
   const Cases cases{{"coordinate real general\n2 2 3\n1 2 1.5\n2 1 3\n1 2 1\n", "0,2.5\n3,0\n"},
                     {"coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n", "1,1\n1,0\n"},
-                    {"Coordinate Integer Skew-Symmetric\r\n2 2 1\r\n2 1 9007199254740993\r\n", "0,-9007199254740993\n9007199254740993,0\n"},
+                    {"Coordinate Integer Skew-Symmetric\r\n2 2 1\r\n2 1 9007199254740993\r\n",
+                     "0,-9007199254740993\n9007199254740993,0\n"},
                     {"array real symmetric\n2 2\n1\n2\n3\n", "1,2\n2,3\n"},
                     {"array real skew-symmetric\n3 3\n1\n2\n3\n", "0,-1,-2\n1,0,-3\n2,3,0\n"},
                     {"coordinate real general\n1 2 0\n", "0,0\n"},
@@ -136,7 +137,9 @@ TEST_CASE("megabytes of any floats read back exactly from each text format, and 
 }
 
 TEST_CASE("a conversion may round, but loses nothing else") {
-  const auto as = [](const std::string& text, DType type) { return written(convert(read(text).array, type), ArrayFormat::Csv); };
+  const auto as = [](const std::string& text, DType type) {
+    return written(convert(read(text).array, type), ArrayFormat::Csv);
+  };
   CHECK(as("2049,2051,65519,5.9604645e-8,nan", DType::F16) == "2048,2052,65504,5.9604645e-08,nan\n");
   CHECK(as("257,259", DType::BF16) == "256,260\n");
   CHECK(error_of([&] { as("1,2\n3,65520", DType::F16); }) == "row 2, column 2 holds 65520, which does not fit f16");

@@ -44,7 +44,8 @@ TEST_SUITE("device") {
 
   TEST_CASE("constants, defines, uniforms and built-in includes reach the kernel") {
     const Context gpu = shared_gpu();
-    const Kernel kernel = gpu.compile(R"(
+    const Kernel kernel =
+        gpu.compile(R"(
       #include "common/colour.glsl"
       layout(local_size_x_id = 0) in;
       layout(constant_id = 0) const uint THREADS = 1;
@@ -53,8 +54,7 @@ TEST_SUITE("device") {
       layout(binding = 3) uniform Base { float base; };
       layout(binding = 7) writeonly buffer Y { float y[]; };
       void main() { y[gl_LocalInvocationID.x] = (NEGATE ? -SCALE : SCALE) * gl_LocalInvocationID.x + base + SHIFT; })",
-                                      {.defines = {{"SHIFT", "100"}},
-                                       .constants = {{"THREADS", 3U}, {"SCALE", 2.5F}, {"NEGATE", true}}});
+                    {.defines = {{"SHIFT", "100"}}, .constants = {{"THREADS", 3U}, {"SCALE", 2.5F}, {"NEGATE", true}}});
     const Tensor y = gpu.tensor<float>({3});
     gpu.dispatch(kernel, {gpu.upload(std::vector{1000.0F}), y}, {.groups = 1});
     CHECK(kernel.workgroup_size()[0] == 3);

@@ -29,7 +29,8 @@ TEST_SUITE("device") {
     std::vector<Word> expected = random_words(1000);
     const Tensor all = gpu.upload(expected);
     const std::vector<Word> part = random_words(100, 2);
-    gpu.dispatch(gpu.compile(affine_source), {gpu.upload(part), all.slice(128, 100)}, {.threads = 500, .push = Word{7}});
+    gpu.dispatch(gpu.compile(affine_source), {gpu.upload(part), all.slice(128, 100)},
+                 {.threads = 500, .push = Word{7}});
     gpu.batch().fill(all.slice(999, 1), 42).submit();
     std::ranges::copy(affine(part, 7), expected.begin() + 128);
     expected[999] = 42;

@@ -17,8 +17,8 @@ using enum DType;
 double bound(DType type) { return !is_float(type) ? 0 : type == F64 ? 1e-14 : 1e-5; }
 
 std::string describe(const KernelEntry& kernel, const Operands& operands) {
-  return fmt::format("{} on {} @ {} {}", kernel.name, format_shape(operands.a.shape()), format_shape(operands.b.shape()),
-                     name_of(operands.a.dtype()));
+  return fmt::format("{} on {} @ {} {}", kernel.name, format_shape(operands.a.shape()),
+                     format_shape(operands.b.shape()), name_of(operands.a.dtype()));
 }
 
 // Each matrix is bound together with a tail of guard bytes, and has more before it. They read as NaN or -1, so a stray
@@ -40,11 +40,13 @@ bool multiply_between_guards(Operands& operands, const KernelEntry& kernel) {
     return tensor.slice(skipped, tensor.size() - skipped);
   };
   const Tensor c = guarded(operands.c, false);
-  runner.run({inside(guarded(operands.a, true)), inside(guarded(operands.b, true)), inside(c), operands.dims, operands.shared_a});
+  runner.run({inside(guarded(operands.a, true)), inside(guarded(operands.b, true)), inside(c), operands.dims,
+              operands.shared_a});
   Bytes bytes(c.size_bytes());
   c.read(bytes);
   std::copy(bytes.begin() + guard, bytes.end() - guard, operands.c.bytes().begin());
-  return std::count(bytes.begin(), bytes.begin() + guard, 0xff) + std::count(bytes.end() - guard, bytes.end(), 0xff) == 2 * guard;
+  return std::count(bytes.begin(), bytes.begin() + guard, 0xff) + std::count(bytes.end() - guard, bytes.end(), 0xff) ==
+         2 * guard;
 }
 
 TEST_SUITE("device") {
@@ -53,7 +55,8 @@ TEST_SUITE("device") {
     constexpr std::array<std::size_t, 5> sizes{1, 15, 17, 129, 200};
     for (std::size_t i = 0; i < 125; ++i) {
       const std::size_t k = sizes.at(i / 25);
-      Operands singles(small_integers(F32, {sizes.at(i % 5), k}, random), small_integers(F32, {k, sizes.at(i / 5 % 5)}, random));
+      Operands singles(small_integers(F32, {sizes.at(i % 5), k}, random),
+                       small_integers(F32, {k, sizes.at(i / 5 % 5)}, random));
       singles.multiply(shared_gpu(), matmul::plain_kernel());
       REQUIRE_MESSAGE(singles.error() == 0, describe(matmul::plain_kernel(), singles));
       const std::vector<double> exact = values_of(singles.c);
@@ -103,7 +106,8 @@ TEST_SUITE("device") {
         const std::vector<double> usual = values_of(operands.c);
         for (const matmul::TileChoice& choice : kernel->tilings(shared_gpu().info(), type)) {
           operands.multiply(shared_gpu(), *kernel, choice.tiling);
-          CHECK_MESSAGE((values_of(operands.c) == usual), describe(*kernel, operands), " in ", choice.rows, "x", choice.columns);
+          CHECK_MESSAGE((values_of(operands.c) == usual), describe(*kernel, operands), " in ", choice.rows, "x",
+                        choice.columns);
         }
       }
     }

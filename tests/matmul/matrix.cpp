@@ -35,11 +35,13 @@ std::vector<double> values_of(const Array& array) {
 Operands::Operands(Array left, Array right)
     : a(std::move(left)),
       b(std::move(right)),
-      dims{a.shape()[a.shape().size() - 2], b.shape().back(), a.shape().back(), b.shape().size() == 3 ? b.shape()[0] : 1},
+      dims{a.shape()[a.shape().size() - 2], b.shape().back(), a.shape().back(),
+           b.shape().size() == 3 ? b.shape()[0] : 1},
       shared_a(a.shape().size() < b.shape().size()),
       c(matmul::sum_type(a.dtype()), {dims.count, dims.m, dims.n}) {}
 
-std::string Operands::multiply(const Context& gpu, const matmul::KernelEntry& kernel, std::optional<matmul::Tiling> tiling) {
+std::string Operands::multiply(const Context& gpu, const matmul::KernelEntry& kernel,
+                               std::optional<matmul::Tiling> tiling) {
   std::ranges::fill(c.bytes(), 0x7f);
   matmul::Runner runner(gpu, kernel, a.dtype(), dims, tiling);
   matmul::multiply_on_device(runner, product());

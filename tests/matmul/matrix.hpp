@@ -29,7 +29,8 @@ struct Operands {
   matmul::Product product() { return {a.dtype(), a.bytes(), b.bytes(), c.bytes(), dims, shared_a}; }
 
   /// Through host memory, and returns the runner's name for what ran.
-  std::string multiply(const Context& gpu, const matmul::KernelEntry& kernel, std::optional<matmul::Tiling> tiling = {});
+  std::string multiply(const Context& gpu, const matmul::KernelEntry& kernel,
+                       std::optional<matmul::Tiling> tiling = {});
 
   /// The worst error in C as a share of that entry of |A| |B|. An infinity or NaN is either right or infinitely wrong.
   double error() const;

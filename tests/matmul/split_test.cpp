@@ -32,8 +32,9 @@ bool has_split() {
 std::string checked_product(const Change& in_a, const Change& in_b, std::size_t depth = k) {
   Random random(6);
   std::normal_distribution<double> normal;
-  Operands operands(array_of(DType::F32, {m, depth}, [&](std::size_t at) { return in_a(normal(random), at / depth, at % depth); }),
-                    array_of(DType::F32, {depth, n}, [&](std::size_t at) { return in_b(normal(random), at % n, at / n); }));
+  Operands operands(
+      array_of(DType::F32, {m, depth}, [&](std::size_t at) { return in_a(normal(random), at / depth, at % depth); }),
+      array_of(DType::F32, {depth, n}, [&](std::size_t at) { return in_b(normal(random), at % n, at / n); }));
   std::string kernel = operands.multiply(shared_gpu(), *matmul::kernel_named("split"));
   CHECK(operands.error() <= 1e-5);
   return kernel;
@@ -42,8 +43,12 @@ std::string checked_product(const Change& in_a, const Change& in_b, std::size_t 
 TEST_SUITE("device") {
   TEST_CASE("split takes ordinary data, whatever the scale of each line") {
     if (!has_split()) return;
-    const Change scaled = [](double value, std::size_t line, std::size_t) { return value * std::pow(10, static_cast<int>(line % 21) - 10); };
-    const Change sparse = [](double value, std::size_t line, std::size_t depth) { return depth == 5 + line ? std::round(value * 9) : 0; };
+    const Change scaled = [](double value, std::size_t line, std::size_t) {
+      return value * std::pow(10, static_cast<int>(line % 21) - 10);
+    };
+    const Change sparse = [](double value, std::size_t line, std::size_t depth) {
+      return depth == 5 + line ? std::round(value * 9) : 0;
+    };
     const Change positive = [](double value, std::size_t, std::size_t) { return 1 + std::abs(value); };
     CHECK(checked_product(unchanged, unchanged) == "split");
     CHECK(checked_product(scaled, scaled) == "split");
@@ -63,7 +68,9 @@ TEST_SUITE("device") {
     }
     checked_product(with_one(70000), with_one(-70000));
     const auto diagonal = [](double sign) {
-      return [sign](double value, std::size_t, std::size_t depth) { return value * std::pow(10, sign * (static_cast<int>(depth % 25) - 12)); };
+      return [sign](double value, std::size_t, std::size_t depth) {
+        return value * std::pow(10, sign * (static_cast<int>(depth % 25) - 12));
+      };
     };
     CHECK(checked_product(diagonal(1), diagonal(-1)) == "plain");
     const Change tiny = [](double value, std::size_t, std::size_t) { return value * 1e-30; };

@@ -58,7 +58,8 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("a result is right on both sides of byte 2^32") {
-    if (narrow<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) < 7 * gibibyte) return skip("it needs 7 GiB of memory");
+    if (narrow<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) < 7 * gibibyte)
+      return skip("it needs 7 GiB of memory");
     const auto counting = [](std::size_t at) { return static_cast<double>(at % 1021 + 1); };
     Operands operands(array_of(F32, {32769, 1}, counting), array_of(F32, {1, 32768}, counting));
     matmul::Runner runner(shared_gpu(), usual_kernel(shared_gpu(), operands), F32, operands.dims);
@@ -76,7 +77,8 @@ TEST_SUITE("device") {
     options.max_memory = 512 * kibibyte;
     const Context gpu(options);
     Random random(9);
-    for (const auto& [name, type] : {std::pair("plain", F32), std::pair("split", F32), std::pair("tensor", I8), std::pair("dot", F64)}) {
+    for (const auto& [name, type] :
+         {std::pair("plain", F32), std::pair("split", F32), std::pair("tensor", I8), std::pair("dot", F64)}) {
       const matmul::KernelEntry& kernel = *matmul::kernel_named(name);
       if (!kernel.why_unavailable(gpu.info(), type).empty()) continue;
       const std::size_t n = kernel.grain == matmul::Grain::Lanes ? 1 : 211;
@@ -95,7 +97,8 @@ TEST_SUITE("device") {
     const std::stop_source source;
     source.request_stop();
     matmul::Runner runner(shared_gpu(), matmul::plain_kernel(), F32, operands.dims, {}, {source.get_token()});
-    CHECK(error_of([&] { matmul::multiply_on_device(runner, operands.product()); }, ErrorKind::Cancelled) != "(no error)");
+    CHECK(error_of([&] { matmul::multiply_on_device(runner, operands.product()); }, ErrorKind::Cancelled) !=
+          "(no error)");
   }
 }
 

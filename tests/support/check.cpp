@@ -2,7 +2,6 @@
 
 #include <mutex>
 
-
 #include "support/device.hpp"
 
 namespace gpuc::test {
@@ -86,8 +85,6 @@ class Tally : public doctest::IReporter {
       out_ << '\n';
     }
   }
-
-  
 
   std::ostream& out_;
   bool durations_;

@@ -93,8 +93,9 @@ Outcome Sandbox::shell(const std::string& script) const {
   // The system's folders come before the rest, where a program may go by the name of one of the reference tools.
   const char* inherited = std::getenv("PATH");
   const std::filesystem::path programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  std::vector<std::string> words{"env", "--default-signal",
-                                 fmt::format("PATH={}:/usr/bin:/bin:{}", programs.string(), inherited ? inherited : "")};
+  std::vector<std::string> words{
+      "env", "--default-signal",
+      fmt::format("PATH={}:/usr/bin:/bin:{}", programs.string(), inherited ? inherited : "")};
   for (const auto& [name, value] : environment) words.push_back(fmt::format("{}={}", name, value));
   words.insert(words.end(), {"timeout", "--signal=KILL", "120", "bash", "-eo", "pipefail", "-c", script});
   const Streams streams({});

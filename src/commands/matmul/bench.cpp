@@ -39,16 +39,19 @@ struct Report {
 std::string as_json(Report report) {
   const auto chosen = report.results.begin() + static_cast<std::ptrdiff_t>(report.chosen);
   std::rotate(report.results.begin(), chosen, chosen + 1);
-  Json json{{"device", report.device},       {"m", report.dims.m},       {"n", report.dims.n},      {"k", report.dims.k},
-            {"dtype", name_of(report.type)}, {"results", Json::array()}, {"skipped", Json::array()}};
+  Json json{
+      {"device", report.device},       {"m", report.dims.m},       {"n", report.dims.n},      {"k", report.dims.k},
+      {"dtype", name_of(report.type)}, {"results", Json::array()}, {"skipped", Json::array()}};
   for (const Measurement& result : report.results) {
-    Json row{{"kernel", result.kernel},     {"median_ms", result.median_ms}, {"gflops", report.gflops(result)},
-             {"total_ms", result.total_ms}, {"rel_error", result.rel_error}, {"repeats", result.repeats},
+    Json row{{"kernel", result.kernel},      {"median_ms", result.median_ms}, {"gflops", report.gflops(result)},
+             {"total_ms", result.total_ms},  {"rel_error", result.rel_error}, {"repeats", result.repeats},
              {"dtype", name_of(result.type)}};
-    if (result.timed != report.dims) row["scaled_from"] = {{"m", result.timed.m}, {"n", result.timed.n}, {"k", result.timed.k}};
+    if (result.timed != report.dims)
+      row["scaled_from"] = {{"m", result.timed.m}, {"n", result.timed.n}, {"k", result.timed.k}};
     json["results"].push_back(row);
   }
-  for (const auto& [kernel, reason] : report.skipped) json["skipped"].push_back({{"kernel", kernel}, {"reason", reason}});
+  for (const auto& [kernel, reason] : report.skipped)
+    json["skipped"].push_back({{"kernel", kernel}, {"reason", reason}});
   return json_line(json);
 }
 
@@ -76,13 +79,15 @@ std::string as_text(const Report& report) {
   std::string notes = ladder ? "* the default for this product\n" : "";
   for (const Measurement& result : results) {
     const bool marked = ladder && &result == &results[report.chosen];
-    add({result.kernel + (marked ? " *" : ""), fmt::format("{:.3f}", result.median_ms), fmt::format("{:.3f}", result.total_ms),
-         fmt::format("{:.1f}", report.gflops(result)), fmt::format("{:.1e}", result.rel_error), speed_up(result, results.back())},
+    add({result.kernel + (marked ? " *" : ""), fmt::format("{:.3f}", result.median_ms),
+         fmt::format("{:.3f}", result.total_ms), fmt::format("{:.1f}", report.gflops(result)),
+         fmt::format("{:.1e}", result.rel_error), speed_up(result, results.back())},
         speed_up(result, results.front()), bar(best_ms / result.median_ms));
-    if (result.type != report.type) notes += fmt::format("{}: on operands rounded to {}\n", result.kernel, name_of(result.type));
+    if (result.type != report.type)
+      notes += fmt::format("{}: on operands rounded to {}\n", result.kernel, name_of(result.type));
     if (result.timed == report.dims) continue;
-    notes += fmt::format("{0}: skipped the full size as too slow; times are scaled from {1}x{3} @ {3}x{2}\n", result.kernel,
-                         result.timed.m, result.timed.n, result.timed.k);
+    notes += fmt::format("{0}: skipped the full size as too slow; times are scaled from {1}x{3} @ {3}x{2}\n",
+                         result.kernel, result.timed.m, result.timed.n, result.timed.k);
   }
   for (const auto& [kernel, reason] : report.skipped) notes += fmt::format("{}: skipped, because {}\n", kernel, reason);
   return fmt::format("{0}x{2} @ {2}x{1} {3} on {4}\n{5}{6}", report.dims.m, report.dims.n, report.dims.k,

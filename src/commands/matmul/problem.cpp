@@ -15,7 +15,8 @@ DType choose_type(DType common, const MatmulOptions& options, Job& job) {
   const DType type = matmul::operand_type(options.dtype.value_or(common));
   if (!options.kernel || options.kernel->takes(type)) return type;
   const DType narrowed = options.dtype ? type : options.kernel->type_for(type);
-  if (narrowed == type) fail_usage("kernel {}: {}; see --dtype", options.kernel->name, options.kernel->why_not_taken(type));
+  if (narrowed == type)
+    fail_usage("kernel {}: {}; see --dtype", options.kernel->name, options.kernel->why_not_taken(type));
   job.log.notice(fmt::format("kernel {} takes no {}, so the operands are rounded to {}", options.kernel->name,
                              name_of(type), name_of(narrowed)));
   return narrowed;
@@ -29,7 +30,8 @@ MatmulProblem generate(const MatmulOptions& options, std::size_t n, Job& job) {
   const auto bytes = [](std::size_t rows, std::size_t columns, DType of) {
     return checked_product(rows, columns, 4 * size_of(of)) / 4;  // with room to add three
   };
-  require_host_memory(bytes(m, k, type) + bytes(k, n, type) + bytes(m, n, matmul::sum_type(type)), "the three matrices");
+  require_host_memory(bytes(m, k, type) + bytes(k, n, type) + bytes(m, n, matmul::sum_type(type)),
+                      "the three matrices");
   const auto operand = [&](std::size_t rows, std::size_t columns, bool transposed, std::uint64_t stream) {
     const Shape stored = transposed ? Shape{columns, rows} : Shape{rows, columns};
     Array array = matmul::random_operand(type, stored, options.seed.value_or(0), stream);
@@ -62,7 +64,8 @@ MatmulProblem read(const MatmulOptions& options, Job& job) {
   Input first = job.call.open(options.inputs[0]);
   ArrayFile a = read_operand(first, options.transpose_a, options, job);
   const bool one_stream = options.inputs[0] == "-" && options.inputs[1] == "-";
-  if (one_stream && first.at_end()) fail("{}: it holds one array; two can share it only as .npy files, one after the other", first.name());
+  if (one_stream && first.at_end())
+    fail("{}: it holds one array; two can share it only as .npy files, one after the other", first.name());
   std::optional<Input> other;
   Input& second = one_stream ? first : other.emplace(job.call.open(options.inputs[1]));
   ArrayFile b = read_operand(second, options.transpose_b, options, job);

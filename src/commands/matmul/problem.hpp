@@ -8,7 +8,10 @@ namespace gpuc {
 /// A product of whole arrays of one operand type, with room for its result.
 struct MatmulProblem {
   MatmulProblem(Array left, Array right)
-      : a(std::move(left)), b(std::move(right)), shapes(a.shape(), b.shape()), c(matmul::sum_type(a.dtype()), shapes.result()) {}
+      : a(std::move(left)),
+        b(std::move(right)),
+        shapes(a.shape(), b.shape()),
+        c(matmul::sum_type(a.dtype()), shapes.result()) {}
 
   matmul::Product part(std::size_t index) { return shapes.part(index, a, b, c); }
 

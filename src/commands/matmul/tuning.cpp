@@ -53,7 +53,8 @@ std::vector<Winner> parse_winners(const std::string& text) {
     for (const Json& row : file.at("winners")) {
       const std::optional<DType> type = value_named(matmul::named_types, row.at("dtype").get<std::string>());
       if (!type) continue;
-      Winner winner{matmul::kernel_named(row.at("kernel").get<std::string>()), *type, row.at("size").get<std::size_t>()};
+      Winner winner{matmul::kernel_named(row.at("kernel").get<std::string>()), *type,
+                    row.at("size").get<std::size_t>()};
       for (const auto& [key, member] : tiling_keys) winner.tiling.*member = row.at(key).get<std::uint32_t>();
       winners.push_back(winner);
     }
@@ -114,7 +115,8 @@ std::optional<Tiling> stored_tiling(const matmul::KernelEntry& kernel, DType typ
     if (tiling) job.log.detail(fmt::format("tiling: from {}", path.string()));
     return tiling;
   } catch (const Error& error) {
-    job.log.notice(fmt::format("{}: ignored, because {}; 'gpuc matmul --tune' replaces it", path.string(), error.what()));
+    job.log.notice(
+        fmt::format("{}: ignored, because {}; 'gpuc matmul --tune' replaces it", path.string(), error.what()));
     return std::nullopt;
   }
 }

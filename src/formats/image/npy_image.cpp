@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
-#include "formats/image/codec.hpp"
 #include "formats/convert.hpp"
+#include "formats/image/codec.hpp"
 #include "formats/npy.hpp"
 
 // An array as a picture: height x width, or height x width x channels.

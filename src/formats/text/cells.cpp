@@ -43,9 +43,10 @@ void split_cells(std::string_view line, char separator, std::vector<Cell>& cells
       line.remove_prefix(1);
     }
     const std::size_t quoted = after_quotes(line);
-    const std::size_t end = separator == blanks
-                                ? static_cast<std::size_t>(std::find_if(line.begin() + quoted, line.end(), is_blank) - line.begin())
-                                : std::min(line.find(separator, quoted), line.size());
+    const std::size_t end =
+        separator == blanks
+            ? static_cast<std::size_t>(std::find_if(line.begin() + quoted, line.end(), is_blank) - line.begin())
+            : std::min(line.find(separator, quoted), line.size());
     const std::string_view text = without_blanks(line.substr(0, end));
     const bool in_quotes = quoted > 0 && text.size() == quoted;
     cells.push_back({in_quotes ? without_blanks(text.substr(1, quoted - 2)) : text, in_quotes});

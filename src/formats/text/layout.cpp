@@ -62,7 +62,8 @@ char choose_separator(const Lines& sample) {
   const auto rows_under = [&](char separator) {
     return std::ranges::count_if(sample, [&](std::string_view line) {
       const Cells cells = cells_of(line, separator);
-      return cells.size() > 1 && std::all_of(cells.begin() + 1, cells.end(), [&](const Cell& cell) { return is_numeric(cell, separator); });
+      return cells.size() > 1 &&
+             std::all_of(cells.begin() + 1, cells.end(), [&](const Cell& cell) { return is_numeric(cell, separator); });
     });
   };
   const char best = *std::ranges::max_element(separators, {}, rows_under);
@@ -115,7 +116,8 @@ char choose_decimal_mark(const File& file, const Layout& layout) {
   }
   if (!doubtful) return '.';
   if (layout.separator == ';') return ',';  // Semicolons are used where the comma is taken.
-  file.fail_at(*doubtful, fmt::format("the comma in '{}' could mark decimals or thousands; save the numbers without it", *doubtful));
+  file.fail_at(*doubtful, fmt::format("the comma in '{}' could mark decimals or thousands; save the numbers without it",
+                                      *doubtful));
 }
 
 }  // namespace
@@ -149,7 +151,8 @@ Layout detect_layout(const File& file, std::vector<std::string>& doubts) {
   layout.notation.decimal_mark = choose_decimal_mark(file, layout);
   if (header.empty() && first.size() > 1 && rows.size() > 1 && counts_from_zero(first) &&
       rows[1].find('.') != std::string_view::npos) {
-    doubts.push_back(fmt::format("{}: took this line for data, though it could be column numbers", file.place_of(rows[0])));
+    doubts.push_back(
+        fmt::format("{}: took this line for data, though it could be column numbers", file.place_of(rows[0])));
   }
   return layout;
 }

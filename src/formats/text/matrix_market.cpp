@@ -47,7 +47,8 @@ Header parse_banner(const File& file) {
   }
   const auto word = [&](std::size_t index, const auto& table) {
     if (const auto value = value_named(table, lower_case(words[index].text))) return *value;
-    file.fail_at(banner, fmt::format("{} matrices are not supported, only {}", words[index].text, join(names_in(table), ", ")));
+    file.fail_at(banner,
+                 fmt::format("{} matrices are not supported, only {}", words[index].text, join(names_in(table), ", ")));
   };
   return {word(2, storages), word(3, fields), word(4, symmetries)};
 }
@@ -61,15 +62,18 @@ Header parse_header(const File& file) {
   std::vector<Cell> cells;
   split_cells(*line, blanks, cells);
   const auto size = [&](std::size_t index) {
-    if (const auto count = cells.size() == (sparse ? 3 : 2) ? parse_count(cells[index].text) : std::nullopt) return *count;
-    file.fail_at(*line, sparse ? "expected the counts of rows, columns and entries" : "expected the counts of rows and columns");
+    if (const auto count = cells.size() == (sparse ? 3 : 2) ? parse_count(cells[index].text) : std::nullopt)
+      return *count;
+    file.fail_at(
+        *line, sparse ? "expected the counts of rows, columns and entries" : "expected the counts of rows and columns");
   };
   header.rows = size(0);
   header.columns = size(1);
   header.entries = sparse ? size(2) : checked_product(header.rows, header.columns);
   if (header.symmetry == Symmetry::General) return header;
   if (header.rows != header.columns) file.fail_at(*line, "a symmetric matrix must be square");
-  if (!sparse) header.entries = (header.entries - header.rows) / 2 + (header.symmetry == Symmetry::Skew ? 0 : header.rows);
+  if (!sparse)
+    header.entries = (header.entries - header.rows) / 2 + (header.symmetry == Symmetry::Skew ? 0 : header.rows);
   return header;
 }
 
@@ -105,13 +109,15 @@ Array fill(const File& file, const Header& header, const Array& table) {
   };
   const auto index = [&](Number number, std::size_t limit, std::string_view axis) {
     const auto real = static_cast<double>(number);
-    if (real >= 1 && real <= static_cast<double>(limit) && real == std::trunc(real)) return static_cast<std::size_t>(real) - 1;
+    if (real >= 1 && real <= static_cast<double>(limit) && real == std::trunc(real))
+      return static_cast<std::size_t>(real) - 1;
     file.fail_at(line_of_entry(header, entry), fmt::format("expected a {} from 1 to {}, not {}", axis, limit, number));
   };
 
   const std::span<const Number> given = table.values<Number>();
   for (std::size_t column = 0; header.storage == Storage::Array && entry < header.entries; ++column) {
-    const std::size_t top = header.symmetry == Symmetry::General ? 0 : column + (header.symmetry == Symmetry::Skew ? 1 : 0);
+    const std::size_t top =
+        header.symmetry == Symmetry::General ? 0 : column + (header.symmetry == Symmetry::Skew ? 1 : 0);
     for (std::size_t row = top; row < header.rows; ++row) add(row, column, given[entry]);
   }
   while (entry < header.entries) {

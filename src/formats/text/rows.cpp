@@ -25,7 +25,8 @@ std::string why_refused(const Cell& cell, std::size_t column, Notation notation)
                                         cell.text.size() > most_shown ? "..." : "", column);
   if (double number = 0; parse_cell(cell, notation, number)) return shown + " is not an exact 64-bit integer";
   if (!is_number(cell, notation.spaces_group)) return shown + " is not a number that f64 can hold";
-  return fmt::format("{} does not fit the decimal {} used elsewhere", shown, notation.decimal_mark == '.' ? "point" : "comma");
+  return fmt::format("{} does not fit the decimal {} used elsewhere", shown,
+                     notation.decimal_mark == '.' ? "point" : "comma");
 }
 
 template <class Number>
@@ -36,7 +37,8 @@ void parse_piece(Piece<Number>& piece, const Layout& layout) {
     piece.bad_line = *line;
     split_cells(*line, layout.separator, cells);
     if (cells.size() != layout.columns) {
-      piece.cause = fmt::format("expected {} column{}, found {}", layout.columns, layout.columns == 1 ? "" : "s", cells.size());
+      piece.cause =
+          fmt::format("expected {} column{}, found {}", layout.columns, layout.columns == 1 ? "" : "s", cells.size());
       return;
     }
     for (std::size_t i = layout.labelled ? 1 : 0; i < cells.size(); ++i) {

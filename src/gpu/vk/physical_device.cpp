@@ -67,12 +67,14 @@ Features useful_features(VkPhysicalDevice handle) {
     vkEnumerateDeviceExtensionProperties(handle, nullptr, count, items);
   });
   Features offered;
-  for (const char* name : {VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, "VK_KHR_portability_subset",
+  for (const char* name : {
+           VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME,
+           "VK_KHR_portability_subset",
 #ifdef VK_KHR_cooperative_matrix
-                           cooperative_matrix,
+           cooperative_matrix,
 #endif
 #ifdef VK_KHR_shader_bfloat16
-                           VK_KHR_SHADER_BFLOAT16_EXTENSION_NAME,
+           VK_KHR_SHADER_BFLOAT16_EXTENSION_NAME,
 #endif
        }) {
     const auto is_it = [&](const auto& extension) { return std::string_view(name) == extension.extensionName; };

@@ -110,7 +110,8 @@ TEST_SUITE("device") {
     CHECK(stored["version"] == 1);
     const json& winner = stored["winners"].at(0);
     CHECK(winner["gflops"] >= winner["default_gflops"]);
-    const std::string product = "-v --verify --k 32 --n " + winner["size"].dump() + " --kernel " + winner["kernel"].get<std::string>();
+    const std::string product =
+        "-v --verify --k 32 --n " + winner["size"].dump() + " --kernel " + winner["kernel"].get<std::string>();
     const Outcome used = matmul(box, product);
     CHECK(used.err == Holding{"tiling: from"});
 
