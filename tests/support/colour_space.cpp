@@ -64,7 +64,8 @@ Bytes assemble(std::string_view channels, std::map<std::string, Bytes> tags) {
   }
   Bytes file;
   append_integer(file, static_cast<std::uint32_t>(header_size + table.size() + data.size()));
-  append_integer(file, std::uint64_t{0x04200000});  // No preferred engine, and version 4.2.
+  // No preferred engine, then the version. In version 4, a table's black would have to be a little above zero.
+  append_integer(file, std::uint64_t{tags.contains("A2B0") ? 0x02400000U : 0x04200000U});
   for (const std::string_view field : {std::string_view("mntr"), channels, std::string_view("XYZ ")}) {
     append(file, field);
   }
