@@ -17,7 +17,7 @@ int main() {
   std::array<VkPhysicalDevice, 16> all{};
   std::uint32_t count = all.size();
   if (vkEnumeratePhysicalDevices(instance, &count, all.data()) < VK_SUCCESS || count == 0) return 1;
-  std::stable_partition(all.begin(), all.begin() + count, [](VkPhysicalDevice candidate) {
+  std::partition(all.begin(), all.begin() + count, [](VkPhysicalDevice candidate) {
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(candidate, &properties);
     return properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;

@@ -13,9 +13,8 @@ template <class T>
 std::optional<T> parse_whole(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   T value{};
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, value);
-  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
+  const auto result = std::from_chars(text.begin(), text.end(), value);
+  if (result.ec != std::errc() || result.ptr != text.end()) return std::nullopt;
   return value;
 }
 

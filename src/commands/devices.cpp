@@ -88,6 +88,7 @@ std::string as_text(const Listing& listing) {
   const auto yes_no = [](bool has) { return has ? "yes" : "no"; };
   const auto triple = [](const std::array<std::uint32_t, 3>& v) { return fmt::format("{}x{}x{}", v[0], v[1], v[2]); };
   std::vector<std::string> shapes;
+  shapes.reserve(device.tensor_cores.size());
   for (const auto& [type, shape] : device.tensor_cores) {
     shapes.push_back(fmt::format("{} {}", name_of(type), triple({shape.m, shape.n, shape.k})));
   }

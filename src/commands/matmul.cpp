@@ -52,7 +52,7 @@ void check_usage(const MatmulOptions& options, const Job& job) {
 }
 
 std::optional<Destination> open_destination(const MatmulOptions& options, const Job& job) {
-  if (!options.output && (options.n || options.bench)) return std::nullopt;
+  if (!options.output && (options.bench || (options.n && !options.format))) return std::nullopt;
   const std::string path = options.output.value_or("-");
   job.keep_stdout_for_one(path);
   const std::string extension = extension_of(path);
@@ -142,7 +142,9 @@ Json verify(MatmulProblem& problem, Job& job) {
   const std::string_view reference = !is_float(type)      ? "integer arithmetic"
                                      : type == DType::F64 ? "long double"
                                                           : "float64";
-  job.log.notice(fmt::format("verified {} entries against {}: {}", accuracy.checked, reference, errors));
+  const std::string caveat =
+      problem.rounded ? fmt::format(", not counting the operands' rounding to {}", name_of(type)) : "";
+  job.log.notice(fmt::format("verified {} entries against {}: {}{}", accuracy.checked, reference, errors, caveat));
   return {{"checked", accuracy.checked},
           {"rel_error", accuracy.relative_error()},
           {"max_error", accuracy.worst_entry},

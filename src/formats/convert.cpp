@@ -21,7 +21,7 @@ bool convert_one(Number number, To& result) {
     result = static_cast<To>(+number);
     return std::in_range<To>(number);
   } else {
-    constexpr auto limit = static_cast<Number>(std::numeric_limits<To>::max() / 2 + 1) * 2;
+    constexpr auto limit = static_cast<Number>(To{1} << (std::numeric_limits<To>::digits - 1)) * 2;
     const bool in_range = number >= static_cast<Number>(std::numeric_limits<To>::min()) && number < limit;
     result = in_range ? static_cast<To>(number) : 0;
     return static_cast<Number>(result) == number;
@@ -68,6 +68,23 @@ Array convert(ByteView elements, DType from, Shape shape, DType to) {
   const std::string value = with_element(
       from, [&]<class From>(From) { return fmt::format("{}", number_of(view_as<From>(elements)[first_bad])); });
   fail("{} holds {}, which does not fit {}", place_of(first_bad, result.shape()), value, name_of(to));
+}
+
+double share_too_small(const Array& array, DType to) {
+  const auto least_normal = [](DType type) {
+    return type == DType::F16 ? 0x1p-14 : type == DType::F64 ? 0x1p-1022 : 0x1p-126;
+  };
+  if (!is_float(to) || !is_float(array.dtype()) || least_normal(to) <= least_normal(array.dtype())) return 0;
+  return with_element(array.dtype(), [&, least = least_normal(to)]<class Element>(Element) {
+    std::size_t nonzero = 0;
+    std::size_t normal = 0;
+    for (const Element element : view_as<Element>(array.bytes())) {
+      const double magnitude = std::abs(static_cast<double>(number_of(element)));
+      nonzero += magnitude > 0 ? 1 : 0;
+      normal += magnitude >= least ? 1 : 0;
+    }
+    return nonzero == 0 ? 0 : static_cast<double>(nonzero - normal) / static_cast<double>(nonzero);
+  });
 }
 
 Array to_f32(Array array) {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 
 // Colour arithmetic for the CPU twins, in float for speed and in double as the reference. It has no branches that a
 // compiler could not turn into selections, so loops over it vectorise.
@@ -31,17 +32,17 @@ inline double power(double base, double exponent) { return base > 0 ? std::pow(b
 inline float power(float base, float exponent) {
   constexpr std::int32_t root_half = 0x3f3504f3;
   const std::int32_t whole = (std::bit_cast<std::int32_t>(std::max(base, 1e-30F)) - root_half) >> 23;
-  const float mantissa = std::bit_cast<float>(std::bit_cast<std::int32_t>(std::max(base, 1e-30F)) - whole * (1 << 23));
+  const auto mantissa = std::bit_cast<float>(std::bit_cast<std::int32_t>(std::max(base, 1e-30F)) - whole * (1 << 23));
   const float t = (mantissa - 1) / (mantissa + 1);  // log(m) = 2 artanh(t)
   const float s = t * t;
   const float logarithm =
       static_cast<float>(whole) + t * (2.88539008F + s * (0.96179669F + s * (0.57707802F + s * 0.42345F)));
 
   const float wanted = std::min(std::max(logarithm * exponent, -126.0F), 127.0F);
-  const std::int32_t biased = static_cast<std::int32_t>(wanted + 127.5F);
+  const auto biased = static_cast<std::int32_t>(wanted + 127.5F);
   const float f = wanted - static_cast<float>(biased - 127);
   const float fraction =
-      1 + f * (0.69314718F +
+      1 + f * (std::numbers::ln2_v<float> +
                f * (0.24022651F + f * (0.05550411F + f * (0.00961813F + f * (0.00133336F + f * 0.00015404F)))));
   return base > 0 ? fraction * std::bit_cast<float>(biased << 23) : 0;
 }

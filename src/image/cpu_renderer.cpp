@@ -108,8 +108,8 @@ void evaluate(const Program& program, const Pixels& source, const Rect& tile, co
     const std::size_t index = planes.size();
     const Rect& rect = rects[index];
     const bool last = index + 1 == rects.size();
-    planes.push_back({rect, std::make_unique_for_overwrite<Rgba<Real>[]>(
-                                last ? rect.size[X] : rect.area())});  // NOLINT(modernize-avoid-c-arrays)
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays)
+    planes.push_back({rect, std::make_unique_for_overwrite<Rgba<Real>[]>(last ? rect.size[X] : rect.area())});
     for (std::size_t down = 0; down < rect.size[Y]; ++down) {
       Run<Real> run{.position = {rect.origin[X], rect.origin[Y] + down}, .picture_size = pass.size};
       run.pixels = planes[index].row(last ? rect.origin[Y] : run.position[Y]);
@@ -132,7 +132,8 @@ std::vector<Rect> sample_patches(const Program& program) {
   const Size whole{program.output.width, program.output.height};
   const std::size_t shrinkage = ceil_div(program.view.size()[X] * program.view.size()[Y], whole[X] * whole[Y]);
   const std::size_t side = shrinkage > 64 ? 4 : 64;
-  const auto most = static_cast<std::size_t>(std::sqrt(static_cast<double>(budget / shrinkage / side / side)));
+  const std::size_t squares = budget / shrinkage / side / side;
+  const auto most = static_cast<std::size_t>(std::sqrt(static_cast<double>(squares)));
   const Size patch{std::min(side, whole[X]), std::min(side, whole[Y])};
   const Size count{std::min(ceil_div(whole[X], side), most + 1), std::min(ceil_div(whole[Y], side), most + 1)};
   const auto place = [&](Axis axis, std::size_t i) {
@@ -161,10 +162,9 @@ Pixels CpuRenderer::render_tiles(const Program& program, Pixels source, const st
                                  const std::stop_token& stop) {
   Pixels result(program.output);
   const auto round = []<class Sample>(Sample& sample, float value) {
-    sample = std::is_floating_point_v<Sample>
-                 ? static_cast<Sample>(value)
-                 : static_cast<Sample>(static_cast<std::int32_t>(
-                       value + 0.5F));  // NOLINT(bugprone-incorrect-roundings): never negative.
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.
+    const auto nearest = [&] { return static_cast<std::int32_t>(value + 0.5F); };
+    sample = std::is_floating_point_v<Sample> ? static_cast<Sample>(value) : static_cast<Sample>(nearest());
   };
   parallel_for(tiles.size(), threads_, [&](std::size_t i) {
     throw_if_cancelled(stop);

@@ -125,13 +125,14 @@ Measurement measure_rounded(const Context& gpu, const Contender& contender, cons
 }  // namespace
 
 std::vector<Measurement> bench(const Context& gpu, const std::vector<Contender>& contenders, const Product& product,
-                               double budget_ms, const std::stop_token& stop) {
+                               double budget_ms, const std::stop_token& stop, const std::function<void()>& on_result) {
   const double share_ms = budget_ms / static_cast<double>(contenders.size() + 1);
   std::vector<Measurement> results;
   results.reserve(contenders.size() + 1);
   for (const Contender& contender : contenders) {
     const auto measure = contender.type == product.type ? measure_kernel : measure_rounded;
     results.push_back(measure(gpu, contender, product, share_ms, stop));
+    on_result();
   }
   const Multiply on_cpu = [&](const Product& part) { multiply_on_cpu(part, {stop}); };
   results.push_back(measure_whole("cpu", on_cpu, product, share_ms));

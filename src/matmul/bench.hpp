@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -27,6 +28,6 @@ struct Measurement {
 /// Checks each contender, and then the CPU, against float64 and times it, all in about `budget_ms`. Throws if one is
 /// wrong. `product` is not a batch, and its C is scratch space.
 std::vector<Measurement> bench(const Context& gpu, const std::vector<Contender>& contenders, const Product& product,
-                               double budget_ms, const std::stop_token& stop);
+                               double budget_ms, const std::stop_token& stop, const std::function<void()>& on_result);
 
 }  // namespace gpuc::matmul

@@ -63,7 +63,7 @@ std::size_t mend_underflow(const Product& product) {
     const std::span<const float> c = view_as<float>(one.c);
     const auto first = std::ranges::find_if(c, suspect);
     if (first == c.end()) continue;
-    const auto last = std::find_if(c.rbegin(), c.rend(), suspect);
+    const auto last = std::ranges::find_if(c.rbegin(), c.rend(), suspect);
     const std::size_t top = static_cast<std::size_t>(first - c.begin()) / one.dims.n;
     const std::size_t rows = one.dims.m - static_cast<std::size_t>(last - c.rbegin()) / one.dims.n - top;
     multiply_on_cpu(one.rows(top, rows));

@@ -45,7 +45,7 @@ TEST_CASE("the same matrix is read however it was saved") {
                                   "1.5,2,-3\r\n4,5,1600\r\n\x1a"s,
                                   "1.5,2,-3\r4,5,1600\r"s,
                                   "\n\n 1.5 , 2 , -3 \n\n4,\t5,1600,,\n,,,\n\n"s,
-                                  "1.5\t2\t-3\n4\t5\t1600\n"s,
+                                  "1.5\t2\t-3\n4\t5\t1 600\n"s,
                                   "  1.5e0   +2 \t-3.\n# note\n4 5 1.6D+03\n"s,
                                   "1.5|2|\u22123\n4|5|1600\n"s,
                                   "1,5;2;-3\n4;5;1.600,0\n"s,
@@ -58,6 +58,12 @@ TEST_CASE("the same matrix is read however it was saved") {
                                   "Results; 2024,,\n,,\n\"a, \"\"b\"\"\",\"two\nlines\",\xe9\n1.5,2,-3\n4,5,1600\n"s,
                                   "2024 results\nx,y,z\n1.5,2,-3\n4,5,1600\n"s,
                                   ",0,1,2\n0,1.5,2,-3\n1,4,5,1600\n"s,
+                                  ",2019,2020,2021\nUS,1.5,2,-3\nNA,4,5,1600\n"s,
+                                  "date,a,b,c\n2020-01-01,1.5,2,-3\n2020-01-02,4,5,1600\n"s,
+                                  ",,a,b,c\n0,0,1.5,2,-3\n0,1,4,5,1600\n"s,
+                                  "V1\tV2\tV3\n1\t1.5\t2\t-3\n2\t4\t5\t1600\n"s,
+                                  "\"1\" 1.5 2 -3\n\"2\" 4 5 1600\n"s,
+                                  "\"2019\",\"2020\",\"2021\"\n1.5,2,-3\n#7,8,9\n4,5,1600\n"s,
                                   "name,a,b,c\nfirst,1.5,2,-3\nsecond,4,5,1600\n"s,
                                   "\"V1\" \"V2\" \"V3\"\n\"1\" 1.5 2 -3\n\"2\" 4 5 1600\n"s,
                                   "%%MatrixMarket matrix array real general\n% note\n2 3\n1.5\n4\n2\n5\n-3\n1600\n"s}) {
@@ -82,10 +88,21 @@ TEST_CASE("text that is ragged, incomplete or ambiguous is an error with its lin
                     {"1..5\n2\n", "x:1: '1..5'"},
                     {"NA,NA\n1,2\n", "x:1: 'NA'"},
                     {"1,2\n#N/A,4\n5,6\n", "x:2: '#N/A'"},
-                    {"1,2\n3,1e999\n", "x:2: '1e999'"},
+                    {"1,2\n3,1e999\n", "x:2: '1e999' in column 2 is too large"},
+                    {"-->%%MatrixMarket matrix array real general\n1 1\n2 2\n", "x:1: expected a banner"},
                     {"name,2020,2021\nfirst,1,2\n", "x:1: 'name'"},
                     {"1\t2\n1,234\t5\n", "x:2: the comma in '1,234' could mark decimals or thousands"},
                     {"1,5;2\n2.5;3\n", "x:2: '2.5' in column 1 does not fit the decimal comma"},
+                    {"1;2\n#WERT!;3\n", "x:2: '#WERT!' could start a row or a comment"},
+                    {"####,####\n1,2\n", "x:1: '####'"},
+                    {"1\n#DIV/0!\n2\n", "x:2: '#DIV/0!'"},
+                    {"n,a\nx,1\n#2,3\n", "x:3: '#2'"},
+                    {"price,count\n$1.50,2\n$2.50,4\n", "x:2: '$1.50'"},
+                    {"sold,count\nTrue,2\nFalse,4\n", "x:2: 'True'"},
+                    {"(1),(2)\n3,4\n", "x:1: '(1)'"},
+                    {"1,2;\n3,4;\n", "x:1: '2;'"},
+                    {"a,b\n1.5,\n3,4\n", "x:2: expected 2 columns, found 1"},
+                    {"# name: a\n1 2\n# name: b\n3 4\n", "x:3: this Octave file"},
                     {"a,b\n", "x:1: expected a row of numbers"},
                     {"# nothing\n\n", "x: the file holds no numbers"},
                     {"", "x: the file is empty"},
@@ -93,8 +110,16 @@ TEST_CASE("text that is ragged, incomplete or ambiguous is an error with its lin
                     {"PK\x03\x04", "such as .npz"},
                     {"\x01\0\x02"s, "x: this is neither"}};
   for (const auto& [text, error] : cases) CHECK_MESSAGE(outcome(text) == Holding{error}, text);
-  CHECK(read("0,1,2\n1.5,2.5,3.5\n").doubts.size() == 1);
-  CHECK(read("0,1,2\n3,4,5\n").doubts.empty());
+}
+
+TEST_CASE("a fair guess is made with a notice") {
+  const Cases cases{{"0,1,2\n5,6,7\n", "x:1: took this line for data"},
+                    {"x\n1,5\n2,25\n", "x:2: took '1,5' for 2 numbers"},
+                    {"name,a\nfirst,1\n", "x:2: left out the first column"},
+                    {"a,b\n,\n1,2\n", "x:2: left out this row"},
+                    {"1,2\n,\n", "x:2: left out the empty cells"}};
+  for (const auto& [text, doubt] : cases) CHECK(read(text).doubts.at(0) == Holding{doubt});
+  for (const char* text : {"0,1,2\n3,4,5\n", ",a\n0,1\n", "Title\n1.5,2.5\n\n"}) CHECK(read(text).doubts.empty());
 }
 
 TEST_CASE("integers in text keep all 64 bits") {

@@ -18,6 +18,7 @@ TEST_SUITE("device") {
     const Kernel kernel = gpu.compile(affine_source);
     std::vector<std::vector<Word>> expected;
     std::vector<Tensor> tensors;
+    tensors.reserve(4);
     for (unsigned i = 0; i < 4; ++i) tensors.push_back(gpu.upload(expected.emplace_back(random_words(size, i))));
 
     std::mt19937 random(7);

@@ -11,10 +11,10 @@
 
 /// One body as two tests: on the CPU twin, and in the suite "device".
 #define TWIN_TEST(name) TWIN_TEST_AS(DOCTEST_ANONYMOUS(twin_), name)
-#define TWIN_TEST_AS(body, name)                             \
-  void body();                                               \
-  TEST_CASE(name " (CPU twin)") { body(); }                  \
-  TEST_CASE(name* doctest::test_suite("device")) { body(); } \
+#define TWIN_TEST_AS(body, name)                                \
+  void body();                                                  \
+  TEST_CASE(name " (CPU twin)") { body(); }                     \
+  TEST_CASE((name) * doctest::test_suite("device")) { body(); } \
   void body()
 
 namespace gpuc::test {

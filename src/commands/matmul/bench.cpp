@@ -8,6 +8,7 @@
 #include "commands/matmul/tuning.hpp"
 #include "formats/convert.hpp"
 #include "matmul/bench.hpp"
+#include "term/progress.hpp"
 #include "term/table.hpp"
 
 namespace gpuc {
@@ -55,39 +56,47 @@ std::string as_json(Report report) {
   return json_line(json);
 }
 
+// Twelve columns, drawn in eighths.
 std::string bar(double share) {
-  constexpr double width = 20;
-  return std::string(static_cast<std::size_t>(std::max(1.0, std::round(share * width))), '#');
+  constexpr std::array blocks{"▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
+  std::string text;
+  for (long left = std::clamp(std::lround(share * 96), 1L, 96L); left > 0; left -= 8) {
+    text += blocks.at(static_cast<std::size_t>(std::min(left, 8L) - 1));
+  }
+  return text;
 }
 
-std::string speed_up(const Measurement& result, const Measurement& baseline) {
-  const double times = baseline.median_ms / result.median_ms;
-  return fmt::format("{:.{}f}x", times, times < 1 ? 2 : 1);
+// At least three significant digits, and no exponent.
+std::string figure(double value) {
+  const int decimals = value > 0 ? 2 - static_cast<int>(std::floor(std::log10(value))) : 0;
+  return fmt::format("{:.{}f}", value, std::clamp(decimals, 0, 4));
 }
 
 std::string as_text(const Report& report) {
   const std::vector<Measurement>& results = report.results;
   const bool ladder = results.size() > 2;
-  const double best_ms = std::ranges::min(results, {}, &Measurement::median_ms).median_ms;
-  Table table({Table::Align::Left, Table::Align::Right, Table::Align::Right, Table::Align::Right, Table::Align::Right,
-               Table::Align::Right, Table::Align::Right, Table::Align::Left});
-  const auto add = [&](std::vector<std::string> row, const std::string& over_naive, const std::string& last) {
-    row.insert(row.end(), {ladder ? over_naive : "", last});
+  const double best_ms =
+      std::ranges::min(std::span(results).first(results.size() - 1), {}, &Measurement::median_ms).median_ms;
+  using enum Table::Align;
+  Table table({Left, Right, Right, Right, Right, Right, Right});
+  const auto add = [&](std::vector<std::string> row, const std::string& over_naive, const std::string& drawn) {
+    if (ladder) row.insert(row.end(), {over_naive, drawn});
     table.add(std::move(row));
   };
-  add({"kernel", "ms", "with transfers", "GFLOP/s", "error", "over CPU"}, "over naive", "");
+  add({"kernel", "ms", "total ms", "GFLOP/s", "error", "x CPU"}, "x naive", "");
   std::string notes = ladder ? "* the default for this product\n" : "";
   for (const Measurement& result : results) {
     const bool marked = ladder && &result == &results[report.chosen];
-    add({result.kernel + (marked ? " *" : ""), fmt::format("{:.3f}", result.median_ms),
-         fmt::format("{:.3f}", result.total_ms), fmt::format("{:.1f}", report.gflops(result)),
-         fmt::format("{:.1e}", result.rel_error), speed_up(result, results.back())},
-        speed_up(result, results.front()), bar(best_ms / result.median_ms));
+    add({result.kernel + (marked ? " *" : ""), figure(result.median_ms), figure(result.total_ms),
+         figure(report.gflops(result)), fmt::format("{:.1e}", result.rel_error),
+         figure(results.back().median_ms / result.median_ms)},
+        figure(results.front().median_ms / result.median_ms),
+        &result == &results.back() ? "" : bar(best_ms / result.median_ms));
     if (result.type != report.type)
       notes += fmt::format("{}: on operands rounded to {}\n", result.kernel, name_of(result.type));
     if (result.timed == report.dims) continue;
-    notes += fmt::format("{0}: skipped the full size as too slow; times are scaled from {1}x{3} @ {3}x{2}\n",
-                         result.kernel, result.timed.m, result.timed.n, result.timed.k);
+    notes += fmt::format("{0}: skipped the full size as too slow; scaled from {1}x{3} @ {3}x{2}\n", result.kernel,
+                         result.timed.m, result.timed.n, result.timed.k);
   }
   for (const auto& [kernel, reason] : report.skipped) notes += fmt::format("{}: skipped, because {}\n", kernel, reason);
   return fmt::format("{0}x{2} @ {2}x{1} {3} on {4}\n{5}{6}", report.dims.m, report.dims.n, report.dims.k,
@@ -138,7 +147,9 @@ void bench_matmul(const matmul::Product& product, const KernelEntry& chosen, boo
     }
     contenders.push_back({&kernel, type, stored_tiling(kernel, type, product.dims, job)});
   }
-  report.results = matmul::bench(gpu, contenders, product, budget_ms, job.call.stop);
+  std::optional<Progress> progress(std::in_place, job.log, "kernels", contenders.size() + 1);
+  report.results = matmul::bench(gpu, contenders, product, budget_ms, job.call.stop, [&] { progress->advance(); });
+  progress.reset();
   job.print(job.options.json ? as_json(report) : as_text(report));
 }
 

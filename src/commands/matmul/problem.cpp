@@ -74,9 +74,14 @@ MatmulProblem read(const MatmulOptions& options, Job& job) {
   const DType common = matmul::promote(a.array.dtype(), b.array.dtype());
   const DType type = choose_type(common, options, job);
   const auto converted = [&](Array& array, const Input& input) {
+    if (const double share = share_too_small(array, type); share > 0.01) {
+      job.log.notice(fmt::format("{}: {:.0f}% of the values are too small for {}, and lose precision or become 0",
+                                 input.name(), 100 * share, name_of(type)));
+    }
     return blaming(input.name(), [&] { return convert(std::move(array), type); });
   };
   MatmulProblem problem{converted(a.array, first), converted(b.array, second)};
+  problem.rounded = is_float(type) && type != common && type != DType::F64;
   problem.logical = common == DType::Bool && !options.dtype;
   return problem;
 }

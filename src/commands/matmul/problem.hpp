@@ -19,6 +19,7 @@ struct MatmulProblem {
   Array b;
   matmul::Broadcast shapes;
   Array c;
+  bool rounded = false;  ///< The arrays may have lost precision on the way in.
   bool logical = false;  ///< Both arrays were bool, so the result is to be.
 };
 

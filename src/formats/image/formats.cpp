@@ -48,8 +48,7 @@ PixelLayout fit_layout(PixelLayout layout, ImageFormat format) {
   layout.depth = depth == traits.depths.end() ? traits.depths.back() : *depth;
 
   const std::size_t opaque = layout.has_colour() ? 3 : 1;
-  for (const std::size_t channels :
-       {layout.channels, std::size_t{layout.has_alpha() ? 4U : opaque}, opaque, 4 - opaque}) {
+  for (const std::size_t channels : {layout.channels, layout.has_alpha() ? 4 : opaque, opaque, 4 - opaque}) {
     if (std::ranges::count(traits.channels, channels) == 0) continue;
     layout.channels = channels;
     break;

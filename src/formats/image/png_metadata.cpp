@@ -60,7 +60,7 @@ Bytes from_raw_profile(std::string_view text) {
       const std::size_t digit = "0123456789abcdef"sv.find(c);
       if (digit == std::string_view::npos) continue;
       if (!low_half) bytes.push_back(0);
-      bytes.back() = static_cast<std::uint8_t>(bytes.back() * 16U + digit);
+      bytes.back() = static_cast<std::uint8_t>(bytes.back() * std::size_t{16} + digit);
       low_half = !low_half;
     }
   }

@@ -1,7 +1,6 @@
 #include "formats/text/cells.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/fail.hpp"
 
@@ -14,13 +13,6 @@ std::string_view without_blanks(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
-}
-
-// A row that starts with a spreadsheet's error value must not be lost as a comment.
-bool is_comment(std::string_view line) {
-  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
-  if (!line.starts_with('#')) return line.starts_with('%');
-  return std::ranges::none_of(errors, [&](std::string_view error) { return line.starts_with(error); });
 }
 
 // The place after the quote that closes the one at the start, or 0. Inside, a doubled quote stands for itself.
@@ -55,17 +47,28 @@ void split_cells(std::string_view line, char separator, std::vector<Cell>& cells
   while (!cells.empty() && cells.back().text.empty()) cells.pop_back();
 }
 
+std::vector<Cell> cells_of(std::string_view line, char separator) {
+  std::vector<Cell> cells;
+  split_cells(line, separator, cells);
+  return cells;
+}
+
+bool is_comment(std::string_view line) {
+  line = without_blanks(line);
+  return line.starts_with('#') || line.starts_with('%');
+}
+
 std::optional<std::string_view> next_line(std::string_view& rest) {
   while (!rest.empty()) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-    if (const std::string_view core = without_blanks(line); !core.empty() && !is_comment(core)) return line;
+    if (!without_blanks(line).empty() && !is_comment(line)) return line;
   }
   return std::nullopt;
 }
 
 std::string File::place_of(std::string_view part) const {
-  return fmt::format("{}:{}", name, 1 + std::count(text.data(), part.data(), '\n'));
+  return fmt::format("{}:{}", name, 1 + std::count(text.begin(), part.begin(), '\n'));
 }
 
 void File::fail_at(std::string_view part, const std::string& cause) const { fail("{}: {}", place_of(part), cause); }

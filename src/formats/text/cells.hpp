@@ -19,6 +19,9 @@ struct Cell {
 
 /// Replaces `cells` with those of the line. Empty ones at the end do not count.
 void split_cells(std::string_view line, char separator, std::vector<Cell>& cells);
+std::vector<Cell> cells_of(std::string_view line, char separator);
+
+bool is_comment(std::string_view line);
 
 /// Takes the next line that is neither blank nor a comment off the front of `rest`.
 std::optional<std::string_view> next_line(std::string_view& rest);

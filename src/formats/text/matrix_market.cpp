@@ -40,9 +40,8 @@ struct Header {
 Header parse_banner(const File& file) {
   const std::string_view text = trim(file.text);
   const std::string_view banner = text.substr(0, text.find('\n'));
-  std::vector<Cell> words;
-  split_cells(banner, blanks, words);
-  if (words.size() != 5 || lower_case(words[1].text) != "matrix") {
+  const std::vector<Cell> words = cells_of(banner, blanks);
+  if (!is_comment(banner) || words.size() != 5 || lower_case(words[1].text) != "matrix") {
     file.fail_at(banner, "expected a banner such as '%%MatrixMarket matrix coordinate real general'");
   }
   const auto word = [&](std::size_t index, const auto& table) {
@@ -59,8 +58,7 @@ Header parse_header(const File& file) {
   header.body = file.text;
   const std::optional<std::string_view> line = next_line(header.body);
   if (!line) fail("{}: the file is cut short: it has no line of sizes", file.name);
-  std::vector<Cell> cells;
-  split_cells(*line, blanks, cells);
+  const std::vector<Cell> cells = cells_of(*line, blanks);
   const auto size = [&](std::size_t index) {
     if (const auto count = cells.size() == (sparse ? 3 : 2) ? parse_count(cells[index].text) : std::nullopt)
       return *count;
@@ -131,8 +129,8 @@ Array fill(const File& file, const Header& header, const Array& table) {
 }  // namespace
 
 bool is_matrix_market(std::string_view text) {
-  const std::string start = lower_case(trim(text.substr(0, 64)));
-  return start.starts_with("%%matrixmarket") || start.starts_with("%matrixmarket");
+  // Even out of place: as delimited text, the file would silently be another matrix.
+  return lower_case(text.substr(0, kibibyte)).find("%matrixmarket") != std::string::npos;
 }
 
 Array parse_matrix_market(const File& file) {

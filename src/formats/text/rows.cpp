@@ -1,6 +1,7 @@
 #include "formats/text/rows.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/checked.hpp"
 #include "base/fail.hpp"
@@ -24,7 +25,11 @@ std::string why_refused(const Cell& cell, std::size_t column, Notation notation)
   const std::string shown = fmt::format("'{}{}' in column {}", cell.text.substr(0, most_shown),
                                         cell.text.size() > most_shown ? "..." : "", column);
   if (double number = 0; parse_cell(cell, notation, number)) return shown + " is not an exact 64-bit integer";
-  if (!is_number(cell, notation.spaces_group)) return shown + " is not a number that f64 can hold";
+  if (double number = 0;
+      std::from_chars(cell.text.begin(), cell.text.end(), number).ec == std::errc::result_out_of_range) {
+    return shown + " is too large for f64";
+  }
+  if (!is_number(cell, notation.spaces_group)) return shown + " is not a number";
   return fmt::format("{} does not fit the decimal {} used elsewhere", shown,
                      notation.decimal_mark == '.' ? "point" : "comma");
 }
@@ -41,7 +46,7 @@ void parse_piece(Piece<Number>& piece, const Layout& layout) {
           fmt::format("expected {} column{}, found {}", layout.columns, layout.columns == 1 ? "" : "s", cells.size());
       return;
     }
-    for (std::size_t i = layout.labelled ? 1 : 0; i < cells.size(); ++i) {
+    for (std::size_t i = layout.labels; i < cells.size(); ++i) {
       if (parse_cell(cells[i], layout.notation, piece.numbers.emplace_back())) continue;
       piece.cause = why_refused(cells[i], i + 1, layout.notation);
       return;
@@ -62,7 +67,7 @@ Array parse_as(const File& file, const Layout& layout) {
     if (!piece.cause.empty()) file.fail_at(piece.bad_line, piece.cause);
     starts.push_back(starts.back() + piece.numbers.size());
   }
-  const std::size_t columns = layout.columns - (layout.labelled ? 1 : 0);
+  const std::size_t columns = layout.columns - layout.labels;
   Array matrix(dtype_of<Number>(), {starts.back() / columns, columns});
   parallel_for(pieces.size(), available_threads(), [&](std::size_t i) {
     std::ranges::copy(std::exchange(pieces[i].numbers, {}), matrix.values<Number>().subspan(starts[i]).begin());

@@ -9,8 +9,8 @@ namespace gpuc::text {
 struct Layout {
   std::string_view body;  ///< The rows of numbers, and any blank lines and comments between them.
   char separator = blanks;
-  std::size_t columns = 0;  ///< Cells in a row, the label among them.
-  bool labelled = false;    ///< Each row starts with a name or an index.
+  std::size_t columns = 0;  ///< Cells in a row, the labels among them.
+  std::size_t labels = 0;   ///< The names or indices that each row starts with.
   Notation notation = {};
 };
 

@@ -34,9 +34,10 @@ TWIN_TEST("raw frames come out changed, and in order") {
 
 TEST_CASE("raw frames keep their pixel format unless told otherwise") {
   const Sandbox box;
-  const std::string frames(2 * 4 * 4, 'a');
+  const std::string frames(std::size_t{2} * 4 * 4, 'a');
   CHECK(imgproc_ok(box, "--raw 4x4:gray --temperature 0.9 - -", frames).out.size() == frames.size());
-  CHECK(imgproc_ok(box, "--raw 4x4:gray --channels 3 --resize 2 - -", frames).out == std::string(2 * 2 * 2 * 3, 'a'));
+  CHECK(imgproc_ok(box, "--raw 4x4:gray --channels 3 --resize 2 - -", frames).out ==
+        std::string(std::size_t{2} * 2 * 2 * 3, 'a'));
   const std::string as_pgm = "P5\n4 4\n255\n" + std::string(16, 'a');
   CHECK(imgproc_ok(box, "--raw 4x4:gray --format pgm - -", frames).out == as_pgm + as_pgm);
 }

@@ -49,6 +49,15 @@ TWIN_TEST("random operands depend on the seed alone, and --verify reports on the
   CHECK(matmul(box, "--n 33 --m 21 --k 47").out == Holding{"21x47 @ 47x33 f32"});
 }
 
+TEST_CASE("values that are too small for --dtype get a notice, and --verify says what it leaves out") {
+  const Sandbox box;
+  box.write("a.csv", "1e-9,0\n1,1\n");
+  const Outcome outcome = matmul(box, "a.csv a.csv --dtype f16 --verify");
+  CHECK(outcome.err == Holding{"a.csv: 33% of the values are too small for f16"});
+  CHECK(outcome.err == Holding{"not counting the operands' rounding to f16"});
+  CHECK(matmul(box, "a.csv a.csv --dtype f32").err.empty());
+}
+
 TEST_CASE("bad operands are exit 1 and bad usage exit 2, with the cause and no output") {
   const Sandbox box;
   box.write("a.csv", "1,2,3,4\n1,2,3,4\n1,2,3,70000\n");
@@ -98,7 +107,7 @@ TEST_SUITE("device") {
       CHECK(result["rel_error"] > (result["dtype"] == "f16" ? 1e-5 : 1e-9));
       CHECK(result["rel_error"] < (result["dtype"] == "f16" ? 1e-3 : 1e-6));
     }
-    CHECK(matmul(box, "--n 65 --bench").out == Holding{"####################"});
+    CHECK(matmul(box, "--n 65 --bench").out == Holding{"GFLOP/s"});
   }
 
   TEST_CASE("--tune stores winners that later products use, and a damaged file does no harm") {

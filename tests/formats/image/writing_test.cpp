@@ -31,7 +31,8 @@ Picture gradient(std::size_t channels) {
   Picture picture({64, 48, channels});
   for (std::size_t i = 0; i < picture.values.size(); ++i) {
     const std::size_t pixel = i / channels;
-    picture.values[i] = static_cast<double>(pixel % 64 + pixel / 64 * (i % channels) + 20) / 255;
+    const std::size_t level = pixel % 64 + pixel / 64 * (i % channels) + 20;
+    picture.values[i] = static_cast<double>(level) / 255;
   }
   return picture;
 }

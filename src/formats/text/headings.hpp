@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "formats/text/cells.hpp"
+
+namespace gpuc::text {
+
+/// What stands above and to the left of a table's numbers.
+struct Headings {
+  std::size_t lines = 0;    ///< Titles and headers.
+  std::size_t labels = 0;   ///< Columns of names or indices.
+  std::size_t columns = 0;  ///< Cells in a row, the labels among them.
+};
+
+/// `sample` is the file's first lines.
+Headings find_headings(const File& file, std::span<const std::string_view> sample, char separator,
+                       std::vector<std::string>& doubts);
+
+}  // namespace gpuc::text
