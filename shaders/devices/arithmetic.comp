@@ -16,11 +16,14 @@ PAIR random_pair(uint salt) {
   return PAIR(vec2(uniform_random(seed), uniform_random(seed + 1)));
 }
 
+// Stays within 1.5 of zero, and never settles. It reads one register: with three, their banks would set the rate.
+PAIR next(PAIR value) { return fma(value, value, PAIR(-1.5)); }
+
 void main() {
-  PAIR factor = -random_pair(CHAINS), addend = random_pair(CHAINS + 1), chains[CHAINS];
+  PAIR chains[CHAINS];
   [[unroll]] for (uint i = 0; i < CHAINS; i++) chains[i] = random_pair(i);
   [[dont_unroll]] for (uint trip = 0; trip < trips; trip++) {
-    [[unroll]] for (uint i = 0; i < CHAINS * UNROLLED; i++) chains[i % CHAINS] = fma(chains[i % CHAINS], factor, addend);
+    [[unroll]] for (uint i = 0; i < CHAINS * UNROLLED; i++) chains[i % CHAINS] = next(chains[i % CHAINS]);
   }
   [[unroll]] for (uint i = 1; i < CHAINS; i++) chains[0] += chains[i];
   sink[gl_GlobalInvocationID.x % sink.length()] = float(chains[0].x + chains[0].y);

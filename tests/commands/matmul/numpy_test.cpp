@@ -25,11 +25,12 @@ def same(a, b, *flags, wanted=None, version=None):
 
 void check_with_numpy(const std::string& script) {
   const Sandbox box;
-  // The distribution's NumPy belongs to its own Python, which may not be the first on the PATH.
-  const std::string python = box.shell("python3 -c 'import numpy'").status == 0 ? "python3" : "/usr/bin/python3";
-  if (!box.has_or_skip(python + " -c 'import numpy'")) return;
+  // NumPy may belong to any of several Pythons.
+  const std::string find_python =
+      "python=$(for one in $(type -aP python3); do $one -c 'import numpy' 2>/dev/null && echo $one && break; done)";
+  if (!box.has_or_skip(find_python)) return;
   box.write("check.py", std::string(preamble) + script);
-  const Outcome outcome = box.shell(python + " check.py");
+  const Outcome outcome = box.shell(find_python + "; $python check.py");
   CHECK(outcome.out + outcome.err == "");
   CHECK(outcome.status == 0);
 }
