@@ -63,10 +63,11 @@ void Options::flag(const std::string& names, const std::string& help, bool& targ
 }
 
 void Options::value(const std::string& names, const std::string& placeholder, const std::string& help, Setter set) {
-  app_.add_option_function<std::string>(names, naming(names, std::move(set)), help)
-      ->take_last()
-      ->option_text(" " + placeholder)
-      ->group(group_);
+  CLI::callback_t take = [named = naming(names, std::move(set))](const CLI::results_t& texts) {
+    named(texts.back());
+    return true;
+  };
+  app_.add_option(names, std::move(take), help)->take_last()->option_text(" " + placeholder)->group(group_);
 }
 
 void Options::value(const std::string& names, const std::string& placeholder, const std::string& help,

@@ -64,6 +64,7 @@ struct Structure {
 // libtiff gives 32-bit samples in the host's order, and packs the narrower ones from the high bit down.
 template <class Sample>
 void scale_integers(ByteView row, std::size_t bits, std::span<Sample> samples) {
+  if (bits == 0) fail("its samples have no bits");
   const std::uint64_t top = (std::uint64_t{1} << bits) - 1;
   std::uint64_t window = 0;
   std::size_t held = 0;
