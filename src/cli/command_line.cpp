@@ -135,7 +135,9 @@ CommandLine::Outcome CommandLine::parse(std::vector<std::string> arguments) {
                                                  : "unexpected argument",
                extra, hint());
   } catch (const CLI::ParseError& error) {
-    fail_usage("{}; {}", error.what(), hint());
+    const std::string_view cause = error.what();
+    if (cause.ends_with(" missing")) fail_usage("{} needs a value; {}", cause.substr(0, cause.find(':')), hint());
+    fail_usage("{}; {}", cause, hint());
   }
   if (app_->get_subcommands().empty())
     fail_usage("name a command: {}; {}", join(subcommand_names(*app_), ", "), hint());

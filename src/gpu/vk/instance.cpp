@@ -10,7 +10,7 @@ namespace {
 
 constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
 
-bool offers(const char* layer, std::string_view name) {
+[[maybe_unused]] bool offers(const char* layer, std::string_view name) {
   const auto extensions = enumerate<VkExtensionProperties>(
       [&](auto* count, VkExtensionProperties* items) { vkEnumerateInstanceExtensionProperties(layer, count, items); });
   return std::ranges::any_of(extensions, [&](const auto& extension) { return name == extension.extensionName; });

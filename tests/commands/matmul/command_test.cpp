@@ -84,6 +84,7 @@ TEST_CASE("bad operands are exit 1 and bad usage exit 2, with the cause and no o
     CHECK(outcome.err == Holding{message});
     CHECK_FALSE(box.exists("c.npy"));
   }
+  CHECK(matmul(box, "--n").err == Holding{"--n needs a value"});
 }
 
 TEST_SUITE("device") {
