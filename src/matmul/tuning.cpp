@@ -21,9 +21,10 @@ std::vector<Winner> cases_for(const DeviceInfo& device) {
   const std::size_t largest = device.type == DeviceType::Discrete   ? 4096
                               : device.type == DeviceType::Software ? 512
                                                                     : 2048;
+  const Dims dims{largest, largest, largest};
   std::vector<Winner> cases;
   for (const DType type : {F32, F16, BF16, F64, I8}) {
-    const KernelEntry& usual = default_kernel(device, type, {largest, largest, largest});
+    const KernelEntry& usual = default_kernel(device, type, dims);
     for (const KernelEntry& kernel : kernels()) {
       const bool used = &kernel == &usual || (&kernel == &plain_kernel() && type == F32);
       if (!used || !kernel.tilings || !kernel.why_unavailable(device, type).empty()) continue;

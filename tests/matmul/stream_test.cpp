@@ -43,8 +43,9 @@ TEST_SUITE("device") {
     constexpr std::size_t many = 2703360;
     for (const bool wide : {true, false}) {
       Operands operands(ones({wide ? 1 : many, 4}), ones({4, wide ? many : 1}));
-      for (const matmul::KernelEntry* kernel : {&usual_kernel(minimal_gpu(), operands), &matmul::plain_kernel()}) {
-        operands.multiply(minimal_gpu(), *kernel);
+      const Context gpu = minimal_gpu();
+      for (const matmul::KernelEntry* kernel : {&usual_kernel(gpu, operands), &matmul::plain_kernel()}) {
+        operands.multiply(gpu, *kernel);
         CHECK_MESSAGE(all_equal(operands.c, 4), kernel->name);
       }
     }
