@@ -4,13 +4,18 @@
 #include "matmul/pass.hpp"
 
 namespace gpuc::matmul {
+namespace {
+
+constexpr FragmentShape one_entry{1, 1, 1};
+
+}  // namespace
 
 std::vector<TileChoice> plain_tilings(const DeviceInfo& device, DType type) {
   const std::size_t width = vector_width(type);
   std::vector<TileChoice> choices;
   const auto offer = [&](const Tiling& tiling, std::optional<std::size_t> default_from) {
-    const std::size_t rows = std::size_t{tiling.down} * tiling.workers_down;
-    const std::size_t columns = std::size_t{tiling.across} * tiling.workers_across;
+    const std::size_t rows = tiling.rows(one_entry);
+    const std::size_t columns = tiling.columns(one_entry);
     const std::size_t shared_bytes = 2 * (rows + width + columns) * tiling.depth * size_of(sum_type(type));
     if (allows_workgroup(device, tiling.workers(), shared_bytes))
       choices.push_back({tiling, rows, columns, default_from});
@@ -31,7 +36,7 @@ std::unique_ptr<Multiplier> prepare_plain(const Context& gpu, DType type, const 
     std::vector<Constant> constants =
         alignment_constants(dims, slice_depth, vector_width(type), std::size_t{2} * tiling.depth);
     add_tiling(constants, tiling, 1);
-    return Pass{tile_count(dims, tiling, {1, 1, 1}), {.constants = constants}};
+    return Pass{tile_count(dims, tiling, one_entry), {.constants = constants}};
   });
 }
 

@@ -201,8 +201,8 @@ std::vector<TileChoice> split_tilings(const DeviceInfo& device, DType /*type*/) 
   const FragmentShape shape = device.tensor_cores.at(DType::F16);
   std::vector<TileChoice> choices;
   const auto offer = [&](const Tiling& tiling, std::optional<std::size_t> default_from) {
-    const std::size_t rows = std::size_t{tiling.down} * tiling.workers_down * shape.m;
-    const std::size_t columns = std::size_t{tiling.across} * tiling.workers_across * shape.n;
+    const std::size_t rows = tiling.rows(shape);
+    const std::size_t columns = tiling.columns(shape);
     const std::size_t shared_bytes =
         sizeof(float) * (std::size_t{tiling.workers()} * shape.m * shape.n + rows + columns);
     if (allows_workgroup(device, std::size_t{tiling.workers()} * device.subgroup_size, shared_bytes)) {

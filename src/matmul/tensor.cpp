@@ -33,8 +33,8 @@ std::vector<TileChoice> tensor_tilings(const DeviceInfo& device, DType type) {
   const std::size_t chunk = chunk_bytes(shape, type);
   std::vector<TileChoice> choices;
   const auto offer = [&](const Tiling& tiling, std::optional<std::size_t> default_from) {
-    const std::size_t rows = std::size_t{tiling.down} * tiling.workers_down * shape.m;
-    const std::size_t columns = std::size_t{tiling.across} * tiling.workers_across * shape.n;
+    const std::size_t rows = tiling.rows(shape);
+    const std::size_t columns = tiling.columns(shape);
     const std::size_t slab = std::size_t{tiling.depth} * shape.k;
     const std::size_t threads = std::size_t{tiling.workers()} * device.subgroup_size;
     const std::size_t shared_bytes = (rows + columns) * slab * size_of(type) + (rows + slab) * chunk +

@@ -21,8 +21,7 @@ void add_tiling(std::vector<Constant>& constants, const Tiling& tiling, std::uin
 }
 
 std::size_t tile_count(const Dims& dims, const Tiling& tiling, const FragmentShape& unit) {
-  return ceil_div(dims.m, std::size_t{tiling.down} * tiling.workers_down * unit.m) *
-         ceil_div(dims.n, std::size_t{tiling.across} * tiling.workers_across * unit.n);
+  return ceil_div(dims.m, tiling.rows(unit)) * ceil_div(dims.n, tiling.columns(unit));
 }
 
 // Vulkan does not say how many compute units there are.

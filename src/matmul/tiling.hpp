@@ -18,9 +18,14 @@ struct Tiling {
   std::uint32_t across = 0;
   std::uint32_t workers_down = 0;
   std::uint32_t workers_across = 0;
-  std::uint32_t depth = 0;  ///< Units along K in one trip of the main loop.
+  std::uint32_t depth = 0;  ///< Units along K in a slab; for `split`, in a chain.
 
   std::uint32_t workers() const { return workers_down * workers_across; }
+
+  /// The size of the tile, in entries.
+  std::size_t rows(const FragmentShape& unit) const { return std::size_t{down} * workers_down * unit.m; }
+  std::size_t columns(const FragmentShape& unit) const { return std::size_t{across} * workers_across * unit.n; }
+
   bool operator==(const Tiling&) const = default;
 };
 

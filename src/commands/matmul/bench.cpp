@@ -134,7 +134,7 @@ void bench_matmul(const matmul::Product& product, const KernelEntry& chosen, boo
   Report report{gpu.info().name, product.dims, product.type};
   std::vector<matmul::Contender> contenders;
   for (const KernelEntry& kernel : matmul::kernels()) {
-    // `dot` is no rung, and takes minutes over a product that is not its kind.
+    // `dot` is no rung of the ladder.
     if (&kernel != &chosen && (!whole_ladder || kernel.grain == matmul::Grain::Lanes)) continue;
     const DType type = kernel.type_for(product.type);
     std::string reason = kernel.why_unavailable(gpu.info(), type);
