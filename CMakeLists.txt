@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(gpuc VERSION 0.1.0 DESCRIPTION "GPU compute for the shell" LANGUAGES CXX)
 
-option(GPUC_DEVELOPER_TARGETS "Offer the tests, benchmark helpers and sample programs" ON)
+option(GPUC_DEVELOPER_TARGETS "Offer the tests and benchmark helpers" ON)
 option(GPUC_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -28,5 +28,4 @@ if(GPUC_DEVELOPER_TARGETS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
-  add_subdirectory(samples)
 endif()

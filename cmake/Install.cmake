@@ -1,6 +1,6 @@
 install(TARGETS gpuc)
 install(DIRECTORY man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(DIRECTORY presets samples DESTINATION ${CMAKE_INSTALL_DATADIR}/gpuc PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY presets samples DESTINATION ${CMAKE_INSTALL_DATADIR}/gpuc )
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 # An SDK outside the system's folders must still be found once installed.

@@ -47,12 +47,16 @@ class Options {
     });
   }
 
-  template <class Table, class Value>
-  void choice(const std::string& names, const std::string& help, const Table& table, std::optional<Value>& target) {
-    value(names, join(names_in(table), "|"), help, [&target, table](const std::string& text) {
-      target = value_named(table, lower_case(text));
-      if (!target) fail_usage("expected one of {}, not '{}'", join(names_in(table), ", "), text);
-    });
+  /// The help lists the table's names, unless there is a placeholder.
+  template <class Table, class Target>
+  void choice(const std::string& names, const std::string& help, const Table& table, Target& target,
+              const std::string& placeholder = {}) {
+    value(names, placeholder.empty() ? join(names_in(table), "|") : placeholder, help,
+          [&target, table](const std::string& text) {
+            const auto chosen = value_named(table, lower_case(text));
+            if (!chosen) fail_usage("expected one of {}, not '{}'", join(names_in(table), ", "), text);
+            target = *chosen;
+          });
   }
 
  private:

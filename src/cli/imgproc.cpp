@@ -1,6 +1,7 @@
 #include "commands/imgproc.hpp"
 
 #include "cli/subcommands.hpp"
+#include "cli/values.hpp"
 
 namespace gpuc {
 namespace {
@@ -12,13 +13,6 @@ constexpr std::array<Named<PixelLayout>, 6> raw_formats{{{"rgb24", {0, 0, 3, Dep
                                                          {"rgba64le", {0, 0, 4, Depth::U16}},
                                                          {"gray", {0, 0, 1, Depth::U8}},
                                                          {"gray16le", {0, 0, 1, Depth::U16}}}};
-
-// Two positive numbers around a separator.
-std::optional<std::array<std::size_t, 2>> parse_pair(std::string_view text, char separator) {
-  const std::vector<std::string_view> parts = split(text, separator);
-  const std::array<std::size_t, 2> pair{parse_count(parts.front()).value_or(0), parse_count(parts.back()).value_or(0)};
-  return parts.size() == 2 && pair[0] > 0 && pair[1] > 0 ? std::optional(pair) : std::nullopt;
-}
 
 PixelLayout parse_raw(const std::string& text) {
   const std::string lower = lower_case(text);

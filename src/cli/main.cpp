@@ -23,8 +23,8 @@ void reserve_standard_descriptors() {
 int main(int argc, char** argv) {
   reserve_standard_descriptors();
   gpuc::matmul::steer_blas();
-  gpuc::Invocation call{
-      .in = STDIN_FILENO, .out = STDOUT_FILENO, .err = STDERR_FILENO, .stop = gpuc::take_over_signals()};
+  gpuc::Invocation call{.in = STDIN_FILENO, .out = STDOUT_FILENO, .err = STDERR_FILENO};
+  gpuc::take_over_signals(call);
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view pair = *entry;
     const std::size_t equals = pair.find('=');

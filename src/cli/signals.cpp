@@ -7,6 +7,7 @@
 #include <string_view>
 #include <thread>
 
+#include <pthread.h>
 #include <unistd.h>
 
 namespace gpuc {
@@ -23,31 +24,53 @@ void report_lost_page(int /*signal*/) {
   _exit(1);
 }
 
+// Blocks them, so that only sigwait sees them. What our parent ignores, as nohup does, stays ignored.
+sigset_t claim(std::initializer_list<int> signals) {
+  sigset_t claimed;
+  sigemptyset(&claimed);
+  for (const int signal : signals) {
+    struct sigaction inherited{};
+    if (sigaction(signal, nullptr, &inherited) == 0 && inherited.sa_handler != SIG_IGN) sigaddset(&claimed, signal);
+  }
+  pthread_sigmask(SIG_BLOCK, &claimed, nullptr);
+  return claimed;
+}
+
+void take_default_action(int signal) {
+  std::signal(signal, SIG_DFL);
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+  std::raise(signal);
+  pthread_sigmask(SIG_BLOCK, &only, nullptr);
+}
+
 }  // namespace
 
-std::stop_token take_over_signals() {
+void take_over_signals(Invocation& call) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGBUS, report_lost_page);
-  sigset_t watched;
-  sigemptyset(&watched);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // What our parent ignores, as nohup does, stays ignored.
-    struct sigaction inherited{};
-    if (sigaction(signal, nullptr, &inherited) == 0 && inherited.sa_handler != SIG_IGN) sigaddset(&watched, signal);
-  }
-  pthread_sigmask(SIG_BLOCK, &watched, nullptr);
+  const sigset_t ending = claim({SIGINT, SIGTERM, SIGHUP, SIGQUIT});
+  const sigset_t suspending = claim({SIGTSTP});
 
-  std::stop_source source;
-  std::thread([watched, source] {
+  const std::stop_source source;
+  call.stop = source.get_token();
+  std::thread([ending, source] {
     int signal = 0;
-    if (sigwait(&watched, &signal) != 0) return;
+    if (sigwait(&ending, &signal) != 0) return;
     received = signal;
-    source.request_stop();
+    // What listens for the request runs on the thread that makes it, and may get stuck.
+    std::thread([source] { source.request_stop(); }).detach();
     std::this_thread::sleep_for(grace);
     die_of(signal);
   }).detach();
-  return source.get_token();
+
+  call.suspension = std::make_shared<Suspension>();
+  std::thread([suspending, suspension = call.suspension] {
+    for (int signal = 0; sigwait(&suspending, &signal) == 0;) suspension->suspend([] { take_default_action(SIGTSTP); });
+  }).detach();
 }
 
 void die_if_signalled() {
@@ -55,12 +78,7 @@ void die_if_signalled() {
 }
 
 void die_of(int signal) {
-  std::signal(signal, SIG_DFL);
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, signal);
-  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
-  std::raise(signal);
+  take_default_action(signal);
   std::_Exit(128 + signal);
 }
 

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <stop_token>
+#include "commands/invocation.hpp"
 
 namespace gpuc {
 
-/// Turns SIGINT, SIGTERM and SIGHUP into a request to stop, so that a command can drop its drafts; one that is stuck,
-/// in a read say, gets only a moment. Also makes a closed pipe or a file size limit an error instead of a sudden death.
-/// Call it once, before any thread starts.
-std::stop_token take_over_signals();
+/// Turns SIGINT, SIGTERM, SIGHUP and SIGQUIT into `call.stop`, so that a command can drop its drafts; one that is
+/// stuck, in a read say, gets only a moment. SIGTSTP goes through `call.suspension`. Also makes a closed pipe or a file
+/// size limit an error instead of a sudden death. Call it once, before any thread starts.
+void take_over_signals(Invocation& call);
 
-/// If one of those three signals came, dies of it, as a shell expects.
+/// If one of those four signals came, dies of it, as a shell expects.
 void die_if_signalled();
 
 [[noreturn]] void die_of(int signal);

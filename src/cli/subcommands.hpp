@@ -22,5 +22,7 @@ struct Subcommand {
 Subcommand devices_subcommand();
 Subcommand imgproc_subcommand();
 Subcommand matmul_subcommand();
+Subcommand pendulum_subcommand();
+Subcommand view_subcommand();
 
 }  // namespace gpuc

@@ -56,6 +56,14 @@ Output Invocation::create_binary(const std::string& path) const {
   return output;
 }
 
+Output Invocation::create_with_folders(const std::string& path) const {
+  const std::filesystem::path folder = resolve(path).parent_path();
+  std::error_code error;
+  if (!folder.empty()) std::filesystem::create_directories(folder, error);
+  if (error) fail("{}: cannot make its folder: {}", path, error.message());
+  return create_binary(path);
+}
+
 bool Invocation::is_stdout(const std::string& path) const {
   if (path == "-") return true;
   struct stat named{};

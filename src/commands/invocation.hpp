@@ -9,6 +9,7 @@
 
 #include "base/input.hpp"
 #include "base/output.hpp"
+#include "base/suspension.hpp"
 
 namespace gpuc {
 
@@ -20,6 +21,7 @@ struct Invocation {
   std::filesystem::path working_directory;  ///< Empty for the process's own.
   std::map<std::string, std::string, std::less<>> environment;
   std::stop_token stop;
+  std::shared_ptr<Suspension> suspension;  ///< Null if nothing will tell of one.
 
   /// An empty variable counts as unset.
   std::optional<std::string> variable(std::string_view name) const;
@@ -35,6 +37,8 @@ struct Invocation {
 
   /// As create(), but refuses a terminal.
   Output create_binary(const std::string& path) const;
+  /// As create_binary(), but first makes any folders that are missing.
+  Output create_with_folders(const std::string& path) const;
 
   /// Whether writing to `path` would land on stdout, under whatever name.
   bool is_stdout(const std::string& path) const;

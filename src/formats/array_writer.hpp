@@ -20,6 +20,25 @@ constexpr std::array<Named<ArrayFormat>, 5> array_formats{{{"npy", ArrayFormat::
 /// Throws if the format cannot hold this shape.
 void require_writable(ArrayFormat format, const Shape& shape, const std::string& name);
 
+/// Writes an array that comes a piece at a time. Matrix Market goes by columns, so there it is held until it is whole.
+class ArrayWriter {
+ public:
+  /// `headings` name the columns, in CSV and TSV.
+  ArrayWriter(Output& output, ArrayFormat format, DType dtype, Shape shape,
+              std::span<const std::string_view> headings = {});
+
+  /// The next elements, in row-major order.
+  void append(ByteView elements);
+
+ private:
+  Output& output_;
+  ArrayFormat format_;
+  DType dtype_;
+  Shape shape_;
+  std::size_t written_ = 0;  ///< Bytes.
+  std::optional<Array> held_;
+};
+
 /// In text, a vector is a column, there is no header, and the digits are the fewest that read back exactly.
 void write_array(Output& output, const Array& array, ArrayFormat format);
 

@@ -34,6 +34,7 @@ class Kernel {
   const std::string& name() const;
   const Reflection& reflection() const;
   std::array<std::uint32_t, 3> workgroup_size() const;
+  bool operator==(const Kernel&) const = default;
 
  private:
   friend class Batch;

@@ -1,5 +1,8 @@
 #include "image/process.hpp"
 
+#include "base/parallel.hpp"
+#include "image/cpu_renderer.hpp"
+
 namespace gpuc::image {
 namespace {
 
@@ -74,6 +77,13 @@ PlannedImage plan_image(Image image, const Recipe& recipe, ImageFormat format, s
       .warnings = std::move(plan.facts.warnings)};
   return {std::move(plan).finish({output, encoding_of(depth), converts, background}), std::move(source),
           std::move(result)};
+}
+
+Image process_on_cpu(Image image, const Recipe& recipe, ImageFormat format) {
+  auto [program, source, result] =
+      plan_image(std::move(image), recipe, format, DecodeOptions().max_pixels, available_threads());
+  result.pixels = CpuRenderer(available_threads()).render(program, std::move(source));
+  return std::move(result);
 }
 
 Cube::Table bake_lut(const Recipe& recipe, std::size_t size, Renderer& renderer) {

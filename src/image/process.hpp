@@ -18,6 +18,9 @@ struct PlannedImage {
 PlannedImage plan_image(Image image, const Recipe& recipe, ImageFormat format, std::size_t max_pixels,
                         std::size_t threads);
 
+/// Plans and renders it with the CPU twins.
+Image process_on_cpu(Image image, const Recipe& recipe, ImageFormat format);
+
 /// The recipe's colour operations, as they act on sRGB, sampled at `size` points along each axis.
 Cube::Table bake_lut(const Recipe& recipe, std::size_t size, Renderer& renderer);
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "base/vectorise.hpp"
 #include "image/colour.hpp"
 #include "image/geometry.hpp"
-#include "image/vectorise.hpp"
 
 namespace gpuc::image {
 

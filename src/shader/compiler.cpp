@@ -13,14 +13,17 @@ constexpr std::uint64_t entry_revision = 1;
 
 Digest key_of(const ShaderSource& source, const std::vector<Define>& defines) {
   Digest key = glsl_compiler_identity().add(entry_revision);
-  key.add(source.name).add(static_cast<std::uint64_t>(source.origin)).add(source.text);
+  key.add(source.name)
+      .add(static_cast<std::uint64_t>(source.origin))
+      .add(source.text)
+      .add(source.zeroes_variables ? 1 : 0);
   for (const Define& define : defines) key.add(define.name).add(define.value);
   return key;
 }
 
-bool is_current(const Spirv& spirv) {
-  return std::ranges::all_of(spirv.dependencies, [](const Dependency& dependency) {
-    const std::optional<ShaderSource> now = resolve_include(dependency.request);
+bool is_current(const Spirv& spirv, const ShaderSource& source) {
+  return std::ranges::all_of(spirv.dependencies, [&](const Dependency& dependency) {
+    const std::optional<ShaderSource> now = resolve_include(dependency.request, source.folder);
     return now && digest_of(bytes_of(now->text)) == dependency.text;
   });
 }
@@ -64,14 +67,14 @@ std::shared_ptr<const CompiledShader> ShaderCompiler::compile(const ShaderSource
                                                               const std::vector<Define>& defines) {
   const Digest key = key_of(source, defines);
   const std::scoped_lock lock(mutex_);
-  if (const auto known = compiled_.find(key); known != compiled_.end() && is_current(known->second->spirv)) {
+  if (const auto known = compiled_.find(key); known != compiled_.end() && is_current(known->second->spirv, source)) {
     return known->second;
   }
 
   auto shader = std::make_shared<CompiledShader>();
   const std::optional<Bytes> stored = cache_.load(key);
   if (stored) shader->spirv = deserialise(*stored);
-  if (!stored || !is_current(shader->spirv)) {
+  if (!stored || !is_current(shader->spirv, source)) {
     shader->spirv = profiled(profiler_, "compile GLSL", [&] { return compile_glsl(source, defines); });
     cache_.store(key, serialise(shader->spirv));
   }

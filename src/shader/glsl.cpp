@@ -7,6 +7,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "shader/zero_variables.hpp"
 
 namespace gpuc {
 namespace {
@@ -17,7 +18,7 @@ constexpr std::size_t max_include_depth = 64;
 
 class Includer final : public shaderc::CompileOptions::IncluderInterface {
  public:
-  Includer(ShaderSource::Origin root, std::vector<Dependency>& dependencies)
+  Includer(const ShaderSource& root, std::vector<Dependency>& dependencies)
       : root_(root), dependencies_(dependencies) {}
 
   shaderc_include_result* GetInclude(const char* target, shaderc_include_type /*type*/, const char* from,
@@ -27,7 +28,7 @@ class Includer final : public shaderc::CompileOptions::IncluderInterface {
     try {
       if (depth > max_include_depth)
         fail("includes are nested more than {} deep; is there a cycle?", max_include_depth);
-      std::optional<ShaderSource> source = resolve_include(request);
+      std::optional<ShaderSource> source = resolve_include(request, root_.folder);
       if (!source) fail("cannot find {}", target);
       answer.source = *std::move(source);
       dependencies_.push_back({request, digest_of(bytes_of(answer.source.text))});
@@ -51,10 +52,10 @@ class Includer final : public shaderc::CompileOptions::IncluderInterface {
     for (const Answer& answer : answers_) {
       if (answer.source.name == name) return answer.source.origin;
     }
-    return root_;
+    return root_.origin;
   }
 
-  ShaderSource::Origin root_;
+  const ShaderSource& root_;
   std::vector<Dependency>& dependencies_;
   std::deque<Answer> answers_;
 };
@@ -80,7 +81,7 @@ Spirv compile_glsl(const ShaderSource& source, const std::vector<Define>& define
   options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
   // Drivers optimise for themselves, and shaderc's optimiser would drop the names and unused bindings that we reflect.
   options.SetOptimizationLevel(shaderc_optimization_level_zero);
-  options.SetIncluder(std::make_unique<Includer>(source.origin, spirv.dependencies));
+  options.SetIncluder(std::make_unique<Includer>(source, spirv.dependencies));
   if (source.text.find("#version") == std::string::npos) options.SetForcedVersionProfile(460, shaderc_profile_none);
   for (const Define& define : defines) options.AddMacroDefinition(define.name, define.value);
 
@@ -90,6 +91,7 @@ Spirv compile_glsl(const ShaderSource& source, const std::vector<Define>& define
     fail("{}", first_error(source.name, result.GetErrorMessage()));
   }
   spirv.words.assign(result.cbegin(), result.cend());
+  if (source.zeroes_variables) spirv.words = with_zeroed_variables(spirv.words);
   return spirv;
 }
 

@@ -1,6 +1,7 @@
 #include "shader/source.hpp"
 
 #include "base/embedded.hpp"
+#include "base/encoding.hpp"
 #include "base/fail.hpp"
 #include "base/input.hpp"
 
@@ -29,11 +30,12 @@ ShaderSource ShaderSource::file(const std::filesystem::path& path) {
   return {path, read_text_file(path, path), Origin::File};
 }
 
-std::optional<ShaderSource> resolve_include(const IncludeRequest& request) {
+std::optional<ShaderSource> resolve_include(const IncludeRequest& request, const std::filesystem::path& folder) {
   const std::filesystem::path beside = std::filesystem::path(request.from).parent_path() / request.target;
   std::error_code ignored;
-  if (request.origin == ShaderSource::Origin::File && std::filesystem::is_regular_file(beside, ignored)) {
-    return ShaderSource::file(beside);
+  if (request.origin == ShaderSource::Origin::File && std::filesystem::is_regular_file(folder / beside, ignored)) {
+    return ShaderSource{beside, normalise_text(read_text_file(folder / beside, beside)), ShaderSource::Origin::File,
+                        folder};
   }
   if (request.origin == ShaderSource::Origin::Embedded) {
     if (std::optional<ShaderSource> source = find_embedded_shader(beside)) return source;

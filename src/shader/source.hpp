@@ -14,6 +14,8 @@ struct ShaderSource {
   std::string name;
   std::string text;
   Origin origin = Origin::Memory;
+  std::filesystem::path folder = {};  ///< What a File's name is relative to. Empty for the working directory.
+  bool zeroes_variables = false;      ///< As WebGL does, for those that are declared with no value.
 
   /// One of gpuc's own shaders, such as "matmul/plain.comp".
   static ShaderSource embedded(std::string_view name);
@@ -28,6 +30,6 @@ struct IncludeRequest {
 };
 
 /// Looks beside the including file, then among the embedded shaders, so that any kernel can include "common/...".
-std::optional<ShaderSource> resolve_include(const IncludeRequest& request);
+std::optional<ShaderSource> resolve_include(const IncludeRequest& request, const std::filesystem::path& folder = {});
 
 }  // namespace gpuc

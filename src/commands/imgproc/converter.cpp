@@ -95,11 +95,7 @@ DecodeOptions Converter::decode_options() const {
 }
 
 Output Converter::create_output(const Task& task) const {
-  const std::filesystem::path folder = job_.call.resolve(task.output).parent_path();
-  std::error_code error;
-  if (is_batch_ && !folder.empty()) std::filesystem::create_directories(folder, error);
-  if (error) fail("{}: cannot make its folder: {}", task.output, error.message());
-  return job_.call.create_binary(task.output);
+  return is_batch_ ? job_.call.create_with_folders(task.output) : job_.call.create_binary(task.output);
 }
 
 Image Converter::transform(Image image, ImageFormat format, std::optional<image::Verification>& verification) {

@@ -1,6 +1,6 @@
 #pragma once
 
-namespace gpuc::image {
+namespace gpuc {
 
 #ifdef __x86_64__
 template <class Work>
@@ -18,4 +18,4 @@ void vectorised(const Work& work) {
   work();
 }
 
-}  // namespace gpuc::image
+}  // namespace gpuc

@@ -1,0 +1,95 @@
+// Takes RK4 steps: an invocation to each pendulum, with its state in registers throughout. All that one step hands to
+// the next is stored, so the result does not depend on how steps are shared among dispatches.
+// Most of the arithmetic would be sines, so a step works them out once and turns them to its later stages.
+#version 460
+#include "state.glsl"
+#include "trigonometry.glsl"
+
+layout(local_size_x = 128) in;
+layout(constant_id = 0) const bool DAMPED = false;
+layout(constant_id = 1) const bool STOP_AT_FLIP = false;
+
+layout(binding = 0) buffer States { State states[]; };
+
+// The first three are src/pendulum/physics.hpp's Equations at unit lengths.
+layout(push_constant) uniform Leg {
+  real2 unit_coupling;
+  real2 unit_fall;
+  real2 unit_inertia;
+  real damping;
+  real dt;
+  real h;  // The size of these steps. Only the last of a run differs from dt.
+  uint first_step;
+  uint steps;
+  uint count;
+};
+
+real2 coupling, fall, inertia;
+
+// Gives the angular accelerations, and the power that damping takes.
+real2 accelerations(Direction arms, real2 speed, out real loss) {
+  real sine = arms.sine.x * arms.cosine.y - arms.cosine.x * arms.sine.y;
+  real cosine = arms.cosine.x * arms.cosine.y + arms.sine.x * arms.sine.y;
+  real2 link = coupling * cosine;
+  real2 force = real2(-coupling.x, coupling.y) * sine * (speed * speed).yx - fall * arms.sine;
+  real2 result = (force - link * force.yx) * (1 / (1 - link.x * link.y));
+  loss = 0;
+  if (!DAMPED) return result;
+  loss = damping * dot(inertia * speed, speed + link * speed.yx);
+  return result - damping * speed;
+}
+
+Direction direction_at(State state, Direction start, real2 turn) {
+  if (max(abs(turn.x), abs(turn.y)) < SMALL_TURN) return turned(start, turn);
+  return direction_of(state.motion.xy, state.carry.xy + turn);
+}
+
+// A step's change is far smaller than the sum, so what rounding drops is kept for the next one.
+#define DEFINE_ACCUMULATE(type)                                    \
+  void accumulate(inout type sum, inout type carry, type change) { \
+    precise type next = sum + change;                              \
+    precise type dropped = change - (next - sum);                  \
+    sum = next;                                                    \
+    carry = dropped;                                               \
+  }
+DEFINE_ACCUMULATE(real)
+DEFINE_ACCUMULATE(real4)
+
+void take_step(inout State state) {
+  real4 loss;
+  Direction start = direction_of(state.motion.xy, state.carry.xy);
+  real2 speed1 = state.motion.zw, rate1 = accelerations(start, speed1, loss.x);
+  real2 speed2 = speed1 + h / 2 * rate1, rate2 = accelerations(direction_at(state, start, h / 2 * speed1), speed2, loss.y);
+  real2 speed3 = speed1 + h / 2 * rate2, rate3 = accelerations(direction_at(state, start, h / 2 * speed2), speed3, loss.z);
+  real2 speed4 = speed1 + h * rate3, rate4 = accelerations(direction_at(state, start, h * speed3), speed4, loss.w);
+
+  // The weighted mean of the four speeds follows from the rates, so the speeds need not be kept.
+  real2 middle = rate2 + rate3, early = rate1 + middle;
+  real4 change = real4(h * (speed1 + h / 6 * early) + state.carry.xy, h / 6 * (early + middle + rate4) + state.carry.zw);
+  accumulate(state.motion, state.carry, change);
+  if (DAMPED) accumulate(state.heat, state.heat_carry, h / 6 * dot(loss, real4(1, 2, 2, 1)) + state.heat_carry);
+}
+
+// How far through a step an angle reached pi, or 1 if it did not.
+real crossing(real before, real after) { return after > PI ? (PI - before) / (after - before) : 1; }
+
+void main() {
+  uint index = gl_GlobalInvocationID.x;
+  if (index >= count) return;
+  State state = states[index];
+  if (STOP_AT_FLIP && state.flip_time >= 0) return;
+  coupling = unit_coupling * state.lengths.yx / state.lengths;
+  fall = unit_fall / state.lengths;
+  inertia = unit_inertia * state.lengths * state.lengths;
+
+  for (uint i = 0; i < steps; i++) {
+    real2 before = abs(state.motion.xy);
+    take_step(state);
+    real2 after = abs(state.motion.xy);
+    if (state.flip_time < 0 && max(after.x, after.y) > PI) {
+      state.flip_time = real(first_step + i) * dt + h * min(crossing(before.x, after.x), crossing(before.y, after.y));
+      if (STOP_AT_FLIP) break;
+    }
+  }
+  states[index] = state;
+}

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "cli/command_line.hpp"
+#include "commands/live.hpp"
+
+// Kinds of option that several commands have. The parsers throw usage errors.
+namespace gpuc {
+
+/// Two positive whole numbers around a separator; nothing if it is not that.
+std::optional<std::array<std::size_t, 2>> parse_pair(std::string_view text, char separator);
+
+/// "WxH", of at most a billion pixels.
+std::array<std::size_t, 2> parse_picture_size(std::string_view text);
+
+double parse_between(std::string_view text, double low, double high);
+
+void declare_live_options(Options& add, LiveOptions& options);
+
+}  // namespace gpuc

@@ -1,0 +1,90 @@
+#include "commands/pendulum/experiment.hpp"
+
+#include <numbers>
+
+#include "base/fail.hpp"
+#include "formats/array_reader.hpp"
+#include "formats/convert.hpp"
+#include "pendulum/flip_map.hpp"
+
+namespace gpuc::pendulum {
+namespace {
+
+// gpuc's own output starts with the same four columns, so a run can go on from it.
+std::vector<Motion> read_motions(const std::string& path, Job& job) {
+  constexpr std::size_t output_columns = 10;
+  Input input = job.call.open(path);
+  ArrayFile file = read_array(input);
+  for (const std::string& doubt : file.doubts) job.log.notice(doubt);
+  const Array array = blaming(input.name(), [&] { return convert(std::move(file.array), DType::F64); });
+  const Shape& shape = array.shape();
+  const std::size_t columns = shape.empty() ? 0 : shape.back();
+  if (shape.size() > 2 || (columns != 4 && columns != output_columns) || element_count(shape) == 0) {
+    fail("{}: expected rows of theta1, theta2, omega1, omega2, but it is {}", input.name(), format_shape(shape));
+  }
+
+  std::vector<Motion> motions(element_count(shape) / columns);
+  for (std::size_t row = 0; row < motions.size(); ++row) {
+    std::ranges::copy(array.values<double>().subspan(row * columns, 4), motions[row].begin());
+    for (const double value : motions[row]) {
+      if (!(std::abs(value) <= largest_start))
+        fail("{}: pendulum {} has {}; expected a number within {:g} of zero", input.name(), row + 1, value,
+             largest_start);
+    }
+  }
+  return motions;
+}
+
+Ensemble ensemble_of(const PendulumOptions& options, Job& job) {
+  constexpr double degree = std::numbers::pi / 180;
+  constexpr Spread all_round{-std::numbers::pi, std::numbers::pi};
+  Ensemble ensemble{
+      .count = options.grid ? options.grid->width * options.grid->height : options.count.value_or(1000),
+      .angles = {options.angles[0].value_or(options.grid ? all_round : Spread{120 * degree, 121 * degree}),
+                 options.angles[1].value_or(options.grid ? all_round : Spread{120 * degree})},
+      .lengths = {options.length, options.length2.value_or(options.length)},
+      .grid = options.grid};
+  if (!options.init) return ensemble;
+  ensemble.motions = profiled(job.profiler(), "read", [&] { return read_motions(*options.init, job); });
+  if ((options.count || options.grid) && ensemble.count != ensemble.motions.size()) {
+    fail("{}: it has {} pendulums, but {} asks for {}", *options.init, ensemble.motions.size(),
+         options.grid ? "--grid" : "--count", ensemble.count);
+  }
+  ensemble.count = ensemble.motions.size();
+  return ensemble;
+}
+
+}  // namespace
+
+void Block::advance(const Schedule& schedule, std::size_t from, std::size_t to) const {
+  if (!swarm) return;
+  for (const Leg& leg : schedule.legs(from, to)) swarm->advance(leg);
+}
+
+Experiment::Experiment(const PendulumOptions& options, Job& job)
+    : physics(options.physics), schedule(options.schedule), dtype(options.dtype), ensemble(ensemble_of(options, job)) {
+  if (job.on_cpu()) return;
+  gpu = job.gpu();
+  if (dtype != DType::F64 || gpu->info().fp64) return;
+  job.log.notice(
+      fmt::format("{} has no f64, so the CPU does this; --dtype f32 would use the device", gpu->info().name));
+  gpu.reset();
+}
+
+std::unique_ptr<Swarm> Experiment::swarm_of(States states, SwarmOptions options) const {
+  return gpu ? swarm_on_device(*gpu, std::move(states), std::move(options))
+             : swarm_on_cpu(std::move(states), std::move(options));
+}
+
+Block Experiment::release(std::size_t begin, std::size_t end, SwarmOptions options) const {
+  Block block{begin, end};
+  const bool picks = options.stop_at_flip;
+  if (picks) block.members = able_to_flip(physics, ensemble, begin, end);
+  if (picks && block.members.empty()) return block;
+  States states(dtype, physics, picks ? block.members.size() : end - begin,
+                [&](std::size_t i) { return ensemble.at(picks ? block.members[i] : begin + i); });
+  block.swarm = swarm_of(std::move(states), std::move(options));
+  return block;
+}
+
+}  // namespace gpuc::pendulum

@@ -1,0 +1,57 @@
+#include "commands/picture_output.hpp"
+
+#include "base/cancellation.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "formats/image/formats.hpp"
+#include "image/process.hpp"
+
+namespace gpuc {
+namespace {
+
+ImageFormat format_of(const std::string& path) {
+  const std::string extension = extension_of(path);
+  const std::optional<ImageFormat> format = value_named(image_formats, extension.empty() ? "ppm" : extension);
+  if (!format) fail_usage("{}: unknown picture format '{}'; use png, jpg, ppm or raw, or --format", path, extension);
+  return *format;
+}
+
+}  // namespace
+
+PictureOutput::PictureOutput(const std::string& path, std::optional<ImageFormat> format, const PixelLayout& layout,
+                             std::size_t frames, const Job& job)
+    : job_(job), format_(format ? *format : format_of(path)), layout_(layout) {
+  const FormatTraits& traits = traits_of(format_);
+  if (!traits.encode) fail_usage("{}: gpuc does not write {}; pipe PPM frames to ffmpeg for that", path, traits.title);
+  blaming(path, [&] { fit_layout(layout, format_); });
+  if (path.find("{index}") != std::string::npos) {
+    names_.emplace(path);
+    return;
+  }
+  if (frames > 1 && !traits.concatenates)
+    fail_usage("{}: a {} file holds one frame; put {{index}} in the name, or use ppm", path, traits.title);
+  job.keep_stdout_for_one(path);
+  output_.emplace(job.call.create_binary(path));
+}
+
+void PictureOutput::write(Pixels pixels) {
+  const ProfiledStage stage(job_.profiler(), "write");
+  ++written_;
+  if (names_) output_.emplace(job_.call.create_with_folders(names_->expand({.index = written_})));
+  blaming(output_->name(), [&] {
+    Image image{.pixels = std::move(pixels), .format = format_};
+    if (fit_layout(layout_, format_) != layout_)
+      image = image::process_on_cpu(std::move(image), image::Recipe(), format_);
+    encode_image(image, {.threads = available_threads()}, [&](ByteView bytes) { output_->write(bytes); });
+  });
+  if (!names_) return;
+  commit();
+  output_.reset();
+}
+
+void PictureOutput::commit() {
+  throw_if_cancelled(job_.call.stop);
+  if (output_) output_->commit();
+}
+
+}  // namespace gpuc

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "commands/imgproc/name_template.hpp"
+#include "commands/job.hpp"
+#include "formats/image/image.hpp"
+
+namespace gpuc {
+
+/// Where rendered pictures go: one to a file, several in a stream, or a file each if the name has {index} in it.
+class PictureOutput {
+ public:
+  /// With no format, the extension decides, and with no extension it is PPM. Throws usage errors.
+  PictureOutput(const std::string& path, std::optional<ImageFormat> format, const PixelLayout& layout,
+                std::size_t frames, const Job& job);
+
+  const PixelLayout& layout() const { return layout_; }
+
+  void write(Pixels pixels);
+  void commit();
+
+ private:
+  const Job& job_;
+  ImageFormat format_;
+  PixelLayout layout_;
+  std::optional<imgproc::NameTemplate> names_;
+  std::optional<Output> output_;
+  std::size_t written_ = 0;
+};
+
+}  // namespace gpuc

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "pendulum/swarm.hpp"
+
+namespace gpuc::pendulum {
+
+struct Verification {
+  std::size_t checked = 0;
+  std::size_t steps = 0;
+  double max_error = 0;  ///< In an angle, or in a rate over the largest that the pendulum's energy allows.
+  double tolerance = 0;
+};
+
+using SwarmMaker = std::function<std::unique_ptr<Swarm>(States)>;
+
+/// Chaos parts any two long runs, so this compares a short stretch from each start with RK4 in long double.
+Verification verify(const std::vector<Release>& starts, const Physics& physics, DType dtype, double dt,
+                    const SwarmMaker& make);
+
+}  // namespace gpuc::pendulum

@@ -1,0 +1,101 @@
+#include "term/painter.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include <fmt/compile.h>
+#include <utility>
+
+namespace gpuc {
+namespace {
+
+using Rgb = std::array<int, 3>;
+constexpr std::uint32_t unknown = ~0U;
+
+// The 256 colours end in a 6x6x6 cube and 24 greys; the 16 before those are the user's to change.
+std::uint32_t nearest_indexed(const Rgb& colour) {
+  const int grey = std::clamp((colour[0] + colour[1] + colour[2] - 9) / 30, 0, 23);
+  int cube = 0;
+  int cube_error = 0;
+  int grey_error = 0;
+  for (const int value : colour) {
+    const int level = value < 48 ? 0 : std::clamp((value - 35) / 40, 1, 5);
+    const int off_cube = value - (level == 0 ? 0 : 55 + 40 * level);
+    const int off_grey = value - (8 + 10 * grey);
+    cube = cube * 6 + level;
+    cube_error += off_cube * off_cube;
+    grey_error += off_grey * off_grey;
+  }
+  return static_cast<std::uint32_t>(cube_error <= grey_error ? 16 + cube : 232 + grey);
+}
+
+// An ordered pattern hides the cube's coarse steps, and stays still from frame to frame. Greys have fine steps.
+Rgb dithered(Rgb colour, std::size_t x, std::size_t y) {
+  constexpr std::array pattern{-15, 1, -11, 5, 9, -7, 13, -3, -9, 7, -13, 3, 15, -1, 11, -5};
+  const auto [low, high] = std::ranges::minmax(colour);
+  const int shift = pattern.at(y % 4 * 4 + x % 4) * std::min(high - low, 32) / 32;
+  for (int& value : colour) value += shift;
+  return colour;
+}
+
+char shade(const Rgb& upper, const Rgb& lower) {
+  constexpr std::string_view ramp = " .:-=+*#%@";
+  const int luma = (54 * (upper[0] + lower[0]) + 183 * (upper[1] + lower[1]) + 19 * (upper[2] + lower[2])) / 512;
+  return ramp[static_cast<std::size_t>(luma) * ramp.size() / 256];
+}
+
+}  // namespace
+
+std::string Painter::paint(ByteView rgb, Cells size, std::size_t rows) {
+  if (std::exchange(size_, size) != size) forget();
+  shown_.resize(size.columns * rows, {unknown, unknown});
+
+  std::string text;
+  Cell pen{unknown, unknown};
+  for (std::size_t y = 0; y < rows; ++y) {
+    bool in_place = false;
+    for (std::size_t x = 0; x < size.columns; ++x) {
+      const Cell cell = cell_at(rgb, size.columns, x, y);
+      const bool changed = std::exchange(shown_[y * size.columns + x], cell) != cell;
+      if (changed && !in_place) fmt::format_to(std::back_inserter(text), FMT_COMPILE("\x1b[{};{}H"), y + 1, x + 1);
+      if (changed) put(text, cell, pen);
+      in_place = changed;
+    }
+  }
+  if (pen[1] != unknown) text += "\x1b[0m";
+  return text;
+}
+
+Painter::Cell Painter::cell_at(ByteView rgb, std::size_t columns, std::size_t x, std::size_t y) const {
+  const auto pixel = [&](std::size_t half) {
+    const ByteView samples = rgb.subspan(((2 * y + half) * columns + x) * 3, 3);
+    return Rgb{samples[0], samples[1], samples[2]};
+  };
+  const auto code = [&](std::size_t half) {
+    const Rgb colour = pixel(half);
+    if (palette_ == Palette::Indexed) return nearest_indexed(dithered(colour, x, 2 * y + half));
+    return static_cast<std::uint32_t>(colour[0] << 16 | colour[1] << 8 | colour[2]);
+  };
+  if (palette_ != Palette::Ascii) return {code(0), code(1)};
+  const auto character = static_cast<std::uint32_t>(static_cast<unsigned char>(shade(pixel(0), pixel(1))));
+  return {character, character};
+}
+
+// The upper half block has the foreground's colour above and the background's below.
+void Painter::put(std::string& text, const Cell& cell, Cell& pen) const {
+  if (palette_ == Palette::Ascii) return text.push_back(static_cast<char>(cell[0]));
+  const bool is_plain = cell[0] == cell[1];
+  for (std::size_t half = is_plain ? 1 : 0; half < 2; ++half) {
+    const std::uint32_t colour = cell.at(half);
+    if (std::exchange(pen.at(half), colour) == colour) continue;
+    if (palette_ == Palette::Indexed) {
+      fmt::format_to(std::back_inserter(text), FMT_COMPILE("\x1b[{}8;5;{}m"), 3 + half, colour);
+    } else {
+      fmt::format_to(std::back_inserter(text), FMT_COMPILE("\x1b[{}8;2;{};{};{}m"), 3 + half, colour >> 16,
+                     colour >> 8 & 255, colour & 255);
+    }
+  }
+  text += is_plain ? " " : "▀";
+}
+
+}  // namespace gpuc
