@@ -1,6 +1,7 @@
 """What the benchmarks share: running things, timing them, and the row that each gives."""
 
 import dataclasses
+import importlib
 import json
 import os
 import pathlib
@@ -48,6 +49,13 @@ CORES = len(os.sched_getaffinity(0))
 def require(program):
     if not shutil.which(program):
         raise Skip(f"{program} is not installed")
+
+
+def module(name):
+    try:
+        return importlib.import_module(name)
+    except ImportError as error:
+        raise Skip(str(error)) from error
 
 
 def run(*command):

@@ -1,48 +1,10 @@
 """matmul beside cuBLAS, which is reached through PyTorch, and beside NumPy and PyTorch scripts."""
 
-import importlib
-import statistics
 import sys
-import time
 
 from chart import rate_chart
-from harness import Row, Skip, race, run
-
-
-def module(name):
-    try:
-        return importlib.import_module(name)
-    except ImportError as error:
-        raise Skip(str(error)) from error
-
-
-def cuda():
-    torch = module("torch")
-    if not torch.cuda.is_available():
-        raise Skip("PyTorch sees no CUDA device")
-    torch.backends.cuda.matmul.allow_tf32 = False
-    return torch
-
-
-def device_ms(work):
-    """Timed as gpuc times itself: a second of warm-up, then the median of 41 runs on the device's clock.
-
-    The device is kept busy while each run is queued, so that the time holds nothing of Python's."""
-    torch = cuda()
-
-    def once():
-        start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        torch.cuda._sleep(200_000)
-        start.record()
-        work()
-        end.record()
-        end.synchronize()
-        return start.elapsed_time(end)
-
-    deadline = time.perf_counter() + 1
-    while time.perf_counter() < deadline:
-        once()
-    return statistics.median(once() for _ in range(41))
+from peers import cuda, device_ms
+from harness import Row, module, race, run
 
 
 def cublas_ms(n, dtype="float32"):

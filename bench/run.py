@@ -8,11 +8,12 @@ import tempfile
 
 import imgproc
 import matmul
+import pendulum
 from harness import CORES, Setting, Skip
 
 CASES = {case.__name__: case for case in (imgproc.grade, imgproc.startup, imgproc.png, imgproc.jpegs, imgproc.thumbnails,
                                           imgproc.frames, imgproc.memory, matmul.sizes, matmul.ladder, matmul.types,
-                                          matmul.matvec, matmul.process)}
+                                          matmul.matvec, matmul.process, pendulum.steps, pendulum.animation)}
 
 
 def parse_arguments():

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 #include <fmt/compile.h>
-#include <utility>
 
 namespace gpuc {
 namespace {
@@ -12,30 +12,21 @@ namespace {
 using Rgb = std::array<int, 3>;
 constexpr std::uint32_t unknown = ~0U;
 
-// The 256 colours end in a 6x6x6 cube and 24 greys; the 16 before those are the user's to change.
-std::uint32_t nearest_indexed(const Rgb& colour) {
-  const int grey = std::clamp((colour[0] + colour[1] + colour[2] - 9) / 30, 0, 23);
-  int cube = 0;
-  int cube_error = 0;
-  int grey_error = 0;
-  for (const int value : colour) {
-    const int level = value < 48 ? 0 : std::clamp((value - 35) / 40, 1, 5);
-    const int off_cube = value - (level == 0 ? 0 : 55 + 40 * level);
-    const int off_grey = value - (8 + 10 * grey);
-    cube = cube * 6 + level;
-    cube_error += off_cube * off_cube;
-    grey_error += off_grey * off_grey;
-  }
-  return static_cast<std::uint32_t>(cube_error <= grey_error ? 16 + cube : 232 + grey);
-}
-
-// An ordered pattern hides the cube's coarse steps, and stays still from frame to frame. Greys have fine steps.
-Rgb dithered(Rgb colour, std::size_t x, std::size_t y) {
-  constexpr std::array pattern{-15, 1, -11, 5, 9, -7, 13, -3, -9, 7, -13, 3, 15, -1, 11, -5};
+// The 256 colours end in a 6x6x6 cube and 24 greys; the 16 before those are the user's to change. The cube's steps are
+// coarse, so an ordered pattern, which stays still from frame to frame, picks between the levels on either side.
+std::uint32_t indexed(const Rgb& colour, std::size_t x, std::size_t y) {
+  constexpr std::array pattern{0, 8, 2, 10, 12, 4, 14, 6, 3, 11, 1, 9, 15, 7, 13, 5};
+  const int threshold = pattern.at(y % 4 * 4 + x % 4);
   const auto [low, high] = std::ranges::minmax(colour);
-  const int shift = pattern.at(y % 4 * 4 + x % 4) * std::min(high - low, 32) / 32;
-  for (int& value : colour) value += shift;
-  return colour;
+  const bool is_dark = high < 48;  // The cube has nothing between 0 and 95.
+  if (low < 247 && high > 3 && (is_dark || high - low <= 8 + threshold))
+    return static_cast<std::uint32_t>(232 + std::clamp((colour[0] + colour[1] + colour[2] - 9) / 30, 0, 23));
+  int cube = 0;
+  for (const int value : colour) {
+    const int sixteenths = value < 95 ? 16 * value / 95 : 16 + 16 * (value - 95) / 40;
+    cube = cube * 6 + (sixteenths + 4 + threshold / 2) / 16;
+  }
+  return static_cast<std::uint32_t>(16 + cube);
 }
 
 char shade(const Rgb& upper, const Rgb& lower) {
@@ -73,7 +64,7 @@ Painter::Cell Painter::cell_at(ByteView rgb, std::size_t columns, std::size_t x,
   };
   const auto code = [&](std::size_t half) {
     const Rgb colour = pixel(half);
-    if (palette_ == Palette::Indexed) return nearest_indexed(dithered(colour, x, 2 * y + half));
+    if (palette_ == Palette::Indexed) return indexed(colour, x, 2 * y + half);
     return static_cast<std::uint32_t>(colour[0] << 16 | colour[1] << 8 | colour[2]);
   };
   if (palette_ != Palette::Ascii) return {code(0), code(1)};

@@ -1,9 +1,9 @@
 #include "term/player.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
-#include <utility>
 
 #include "base/cancellation.hpp"
 #include "base/timing.hpp"
@@ -57,7 +57,8 @@ class Player {
 
   void advance(double seconds) {
     if (!std::exchange(step_, false) && paused_) return;
-    mean_period_ += (seconds - mean_period_) * std::min(2 * seconds, 1.0);
+    const double period = std::min(seconds, 4 * mean_period_);  // A longer gap is mostly a suspension.
+    mean_period_ += (period - mean_period_) * std::min(2 * period, 1.0);
     moment_.delta = std::min(seconds, std::max(animation_.longest_step, 1 / animation_.fps));
     moment_.time = std::min(moment_.time + moment_.delta, animation_.end_time);
     ++moment_.frame;

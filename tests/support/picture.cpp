@@ -20,14 +20,6 @@ void with_samples(const Pixels& pixels, const Work& work) {
   work(mutable_view_as<float>(pixels.bytes()));
 }
 
-std::vector<std::string> command_of(std::string_view arguments) {
-  std::vector<std::string> words{"imgproc"};
-  for (const std::string_view word : split(arguments, ' ')) {
-    if (!word.empty()) words.emplace_back(word);
-  }
-  return words;
-}
-
 }  // namespace
 
 Picture::Picture(const PixelLayout& shape) : layout(shape), values(shape.width * shape.height * shape.channels) {}
@@ -108,11 +100,11 @@ Picture load(const Sandbox& box, const std::string& name) {
 }
 
 Outcome imgproc(const Sandbox& box, std::string_view arguments, std::string_view input) {
-  return box.run(command_of(arguments), input);
+  return box.run(words_of("imgproc " + std::string(arguments)), input);
 }
 
 Outcome imgproc_ok(const Sandbox& box, std::string_view arguments, std::string_view input) {
-  return box.ok(command_of(arguments), input);
+  return box.ok(words_of("imgproc " + std::string(arguments)), input);
 }
 
 }  // namespace gpuc::test

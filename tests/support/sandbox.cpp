@@ -47,27 +47,26 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return pointers;
 }
 
-int spawn_and_wait(std::vector<std::string> words, const Streams& streams, const std::filesystem::path& folder) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, streams.in.get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, streams.out.get(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, streams.err.get(), STDERR_FILENO);
-  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-  pid_t child = 0;
-  const int problem = posix_spawnp(&child, words[0].c_str(), &actions, nullptr, pointers_to(words).data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  int status = 0;
-  if (problem != 0 || waitpid(child, &status, 0) != child) throw std::runtime_error("cannot run " + words[0]);
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-}
-
 Outcome required(Outcome outcome, const std::string& command) {
   REQUIRE_MESSAGE(outcome.status == 0, command, "\n", outcome.err);
   return outcome;
 }
 
 }  // namespace
+
+std::vector<std::string> words_of(std::string_view line) {
+  std::vector<std::string> words;
+  for (const std::string_view word : split(line, ' ')) {
+    if (!word.empty()) words.emplace_back(word);
+  }
+  return words;
+}
+
+int wait_for(pid_t child) {
+  int status = 0;
+  if (waitpid(child, &status, 0) != child) throw std::runtime_error("cannot wait for a child");
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
 
 Sandbox::Sandbox()
     : environment{{"GPUC_DEVICE", in_device_suite() ? device_name() : "cpu"},
@@ -90,6 +89,13 @@ Outcome Sandbox::ok(const std::vector<std::string>& arguments, std::string_view 
 }
 
 Outcome Sandbox::shell(const std::string& script) const {
+  const Streams streams({});
+  const pid_t child = start({"timeout", "--signal=KILL", "120", "bash", "-eo", "pipefail", "-c", script},
+                            {streams.in.get(), streams.out.get(), streams.err.get()});
+  return streams.outcome(wait_for(child));
+}
+
+pid_t Sandbox::start(const std::vector<std::string>& command, const std::array<int, 3>& streams) const {
   // The system's folders come before the rest, where a program may go by the name of one of the reference tools.
   const char* inherited = std::getenv("PATH");
   const std::filesystem::path programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
@@ -97,9 +103,18 @@ Outcome Sandbox::shell(const std::string& script) const {
       "env", "--default-signal",
       fmt::format("PATH={}:/usr/bin:/bin:{}", programs.string(), inherited ? inherited : "")};
   for (const auto& [name, value] : environment) words.push_back(fmt::format("{}={}", name, value));
-  words.insert(words.end(), {"timeout", "--signal=KILL", "120", "bash", "-eo", "pipefail", "-c", script});
-  const Streams streams({});
-  return streams.outcome(spawn_and_wait(std::move(words), streams, root()));
+  words.insert(words.end(), command.begin(), command.end());
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (std::size_t i = 0; i < streams.size(); ++i)
+    posix_spawn_file_actions_adddup2(&actions, streams.at(i), static_cast<int>(i));
+  posix_spawn_file_actions_addchdir_np(&actions, root().c_str());
+  pid_t child = 0;
+  const int problem = posix_spawnp(&child, words[0].c_str(), &actions, nullptr, pointers_to(words).data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (problem != 0) throw std::runtime_error("cannot run " + command[0]);
+  return child;
 }
 
 Outcome Sandbox::shell_ok(const std::string& script) const { return required(shell(script), script); }

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <sys/types.h>
 
 #include "support/files.hpp"
 
@@ -14,6 +17,12 @@ struct Outcome {
   std::string out;
   std::string err;
 };
+
+/// Splits at spaces.
+std::vector<std::string> words_of(std::string_view line);
+
+/// Gives the status as an Outcome has it.
+int wait_for(pid_t child);
 
 /// A folder to run gpuc in, cut off from the user's settings. In the suite "device" gpuc runs on the test device under
 /// the validation layer, and elsewhere on the CPU.
@@ -30,6 +39,9 @@ class Sandbox : public TemporaryFolder {
   /// A bash script under `set -eo pipefail`, with the built gpuc on its PATH. It is killed after two minutes.
   Outcome shell(const std::string& script) const;
   Outcome shell_ok(const std::string& script) const;
+
+  /// Starts a program in the surroundings of shell(), on these stdin, stdout and stderr.
+  pid_t start(const std::vector<std::string>& command, const std::array<int, 3>& streams) const;
 
   /// Whether `probe`, a shell command, succeeds. If not, the test is marked as skipped and should return.
   bool has_or_skip(const std::string& probe) const;

@@ -2,11 +2,11 @@
 
 #include "base/cancellation.hpp"
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "commands/picture_output.hpp"
 #include "formats/convert.hpp"
 #include "formats/image/formats.hpp"
 #include "pendulum/flip_map.hpp"
-#include "base/text.hpp"
 
 namespace gpuc::pendulum {
 namespace {
