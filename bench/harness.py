@@ -76,3 +76,19 @@ def race(repeats, *works):
     """Each one's median seconds. They take turns, so that drift hits all alike; a first round warms the caches."""
     rounds = [[seconds(work) for work in works] for _ in range(repeats + 1)]
     return [statistics.median(times) for times in zip(*rounds[1:])]
+
+
+def peak_mib(*command):
+    # Through a shell of its own, since a child's peak starts from its parent's size.
+    output = run("bash", "-c", '"$@" & while grep -sE "VmHWM|VmRSS" /proc/$!/status; do sleep 0.02; done; wait $!', "-", *command)
+    return max(map(int, output.split()[1::3])) / 1024
+
+
+def folder_of_links(setting, name, source, count):
+    folder = setting.scratch / name
+    folder.mkdir()
+    first = shutil.copy(source, folder / f"0{source.suffix}")
+    for i in range(1, count):
+        os.link(first, folder / f"{i}{source.suffix}")
+    (setting.scratch / "out").mkdir(exist_ok=True)
+    return folder

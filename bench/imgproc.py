@@ -1,29 +1,10 @@
 """imgproc beside vips, cat and a bare open of the device. Files are in memory; all but the kernel are whole processes."""
 
 import json
-import os
 import shlex
-import shutil
 import statistics
 
-from harness import CORES, Row, race, require, run, shell
-
-JPEG_OUT = ["--quality", "90", "--subsampling", "420"]
-
-
-def folder_of_links(setting, name, source, count):
-    folder = setting.scratch / name
-    folder.mkdir()
-    first = shutil.copy(source, folder / f"0{source.suffix}")
-    for i in range(1, count):
-        os.link(first, folder / f"{i}{source.suffix}")
-    (setting.scratch / "out").mkdir(exist_ok=True)
-    return folder
-
-
-def on_every_core(folder, count, command):
-    """A peer's process for each file, one to a core and single-threaded, which is its fastest way through a batch."""
-    return lambda: shell(f"cd {shlex.quote(str(folder))} && seq 0 {count - 1} | VIPS_CONCURRENCY=1 xargs -P {CORES} -I % {command}")
+from harness import Row, folder_of_links, peak_mib, race, require, run, shell
 
 
 def grade(setting):
@@ -57,23 +38,6 @@ def png(setting):
     yield Row("PNG to PNG, file size", ours_out.stat().st_size / 1e6, peer_out.stat().st_size / 1e6, "MB", "vips gamma")
 
 
-def jpegs(setting, count=512):
-    require("vips")
-    folder = folder_of_links(setting, "jpegs", setting.photo, count)
-    ours, peer = race(1, lambda: run(setting.gpuc, "imgproc", "--brightness", "0.6", *JPEG_OUT, folder, "-o", setting.scratch / "out"),
-                      on_every_core(folder, count, "vips gamma %.jpg '../out/%.jpg[Q=90,subsample-mode=on]' --exponent 1.149"))
-    yield Row(f"{count} JPEGs graded", ours, peer, "s", f"{CORES} x vips gamma", f"{count / ours:.0f} and {count / peer:.0f} files/s")
-
-
-def thumbnails(setting, count=512, peer_count=64):
-    require("vipsthumbnail")
-    folder = folder_of_links(setting, "thumbnails", setting.photo, count)
-    ours, peer = race(1, lambda: run(setting.gpuc, "imgproc", "--resize", "1024x1024", *JPEG_OUT, folder, "-o", setting.scratch / "out"),
-                      on_every_core(folder, peer_count, "vipsthumbnail %.jpg --linear -s 1024 -o \"$PWD\"/'../out/t%.jpg[Q=90,subsample-mode=on]'"))
-    yield Row(f"{count} thumbnails in linear light", ours, peer * count / peer_count, "s", f"{CORES} x vipsthumbnail --linear",
-              f"{count / ours:.0f} and {peer_count / peer:.1f} files/s; the peer did {peer_count}")
-
-
 def frames(setting, count=240):
     clip, cube = setting.scratch / "clip.raw", setting.scratch / "look.cube"
     run(setting.gpuc, "imgproc", "--resize", "3840x2160^", setting.photo, clip)
@@ -90,12 +54,9 @@ def memory(setting):
     source = setting.scratch / "medium.jpg"
     run(setting.gpuc, "imgproc", "--resize", "2000x2000", setting.photo, source)
 
-    def peak_mib(count):
+    def peak(count):
         folder = folder_of_links(setting, f"memory-{count}", source, count)
-        # Through a shell of its own, since a child's peak starts from its parent's size.
-        output = run("bash", "-c", '"$@" & while grep -s VmHWM /proc/$!/status; do sleep 0.02; done; wait $!', "-",
-                     setting.gpuc, "imgproc", "--brightness", "0.6", folder, "-o", setting.scratch / "out")
-        return int(output.split()[-2]) / 1024
+        return peak_mib(setting.gpuc, "imgproc", "--brightness", "0.6", folder, "-o", setting.scratch / "out")
 
     run(setting.gpuc, "imgproc", "--brightness", "0.6", source, setting.scratch / "out.jpg")
-    yield Row("peak memory, 5,000 JPEGs of 3 megapixels", peak_mib(5000), peak_mib(500), "MiB", "gpuc on 500")
+    yield Row("peak memory, 5,000 JPEGs of 3 megapixels", peak(5000), peak(500), "MiB", "gpuc on 500")

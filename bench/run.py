@@ -7,13 +7,16 @@ import pathlib
 import tempfile
 
 import imgproc
+import jpeg
 import matmul
 import pendulum
 from harness import CORES, Setting, Skip
 
-CASES = {case.__name__: case for case in (imgproc.grade, imgproc.startup, imgproc.png, imgproc.jpegs, imgproc.thumbnails,
-                                          imgproc.frames, imgproc.memory, matmul.sizes, matmul.ladder, matmul.types,
-                                          matmul.matvec, matmul.process, pendulum.steps, pendulum.animation)}
+CASES = {case.__name__: case for case in (
+    imgproc.grade, imgproc.startup, imgproc.png, imgproc.frames, imgproc.memory,
+    jpeg.jpegs, jpeg.two_cores, jpeg.thumbnails,
+    matmul.sizes, matmul.ladder, matmul.types, matmul.matvec, matmul.process,
+    pendulum.steps, pendulum.animation)}
 
 
 def parse_arguments():
@@ -23,7 +26,7 @@ def parse_arguments():
     parser.add_argument("--bin", type=pathlib.Path, required=True, help="the folder that holds gpuc and open_close")
     parser.add_argument("--photo", type=pathlib.Path, help="a 12-megapixel JPEG",
                         default=corpus and f"{corpus}/jpeg-camera/dog_exif_extended_xmp_icc.jpg")
-    parser.add_argument("--scratch", default="/dev/shm", help="a folder in memory, with 6 GB free")
+    parser.add_argument("--scratch", default="/dev/shm", help="a folder in memory, with 10 GB free")
     parser.add_argument("--chart", type=pathlib.Path, help="an SVG file for the sizes case to draw")
     arguments = parser.parse_args()
     if unknown := set(arguments.cases) - set(CASES):

@@ -21,11 +21,12 @@ gpuc_register_operations(gpuc_image)
 # Lets the CPU twins' selections vectorise. It changes no result.
 target_compile_options(gpuc_image PRIVATE -fno-trapping-math -fno-math-errno)
 
+gpuc_layer(jpeg gpuc_gpu gpuc_formats)
 gpuc_layer(pendulum gpuc_gpu gpuc_formats)
 target_compile_options(gpuc_pendulum PRIVATE -fno-trapping-math -fno-math-errno)
 gpuc_layer(view gpuc_gpu gpuc_formats)
 
-gpuc_layer(commands gpuc_devices gpuc_image gpuc_matmul gpuc_pendulum gpuc_term gpuc_view
+gpuc_layer(commands gpuc_devices gpuc_image gpuc_jpeg gpuc_matmul gpuc_pendulum gpuc_term gpuc_view
            PRIVATE nlohmann_json::nlohmann_json)
 
 gpuc_layer(cli gpuc_commands PRIVATE CLI11::CLI11)

@@ -3,7 +3,7 @@ find_package(doctest REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gpuc_tests EXCLUDE_FROM_ALL ${sources})
 target_include_directories(gpuc_tests PRIVATE .)
-target_link_libraries(gpuc_tests PRIVATE gpuc_cli doctest::doctest nlohmann_json::nlohmann_json sdk::vulkan)
+target_link_libraries(gpuc_tests PRIVATE gpuc_cli doctest::doctest nlohmann_json::nlohmann_json PkgConfig::jpeg sdk::vulkan)
 # See support/faults.cpp.
 target_link_options(gpuc_tests PRIVATE LINKER:--wrap=vkQueueSubmit,--wrap=vkAllocateMemory,--wrap=vkCmdPipelineBarrier)
 target_compile_definitions(gpuc_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)

@@ -1,6 +1,7 @@
 // Takes RK4 steps: an invocation to each pendulum, with its state in registers throughout. All that one step hands to
 // the next is stored, so the result does not depend on how steps are shared among dispatches.
-// Most of the arithmetic would be sines, so a step works them out once and turns them to its later stages.
+// Most of the arithmetic would be sines, so a step works them out once and turns them to its later stages. Where the
+// hardware's sine is known to be good, wide swings use that instead; its error would be large beside a small swing.
 #version 460
 #include "state.glsl"
 #include "trigonometry.glsl"
@@ -8,6 +9,7 @@
 layout(local_size_x = 128) in;
 layout(constant_id = 0) const bool DAMPED = false;
 layout(constant_id = 1) const bool STOP_AT_FLIP = false;
+layout(constant_id = 2) const bool GOOD_HARDWARE_SINE = false;
 
 layout(binding = 0) buffer States { State states[]; };
 
@@ -39,7 +41,19 @@ real2 accelerations(Direction arms, real2 speed, out real loss) {
   return result - damping * speed;
 }
 
+bool uses_hardware;
+
+Direction hardware_direction(State state, real2 turn) {
+#ifdef DOUBLE
+  return direction_of(state.motion.xy, state.carry.xy + turn);
+#else
+  vec2 angle = within_half_turn(state.motion.xy) + state.carry.xy + turn;
+  return Direction(sin(angle), cos(angle));
+#endif
+}
+
 Direction direction_at(State state, Direction start, real2 turn) {
+  if (uses_hardware) return hardware_direction(state, turn);
   if (max(abs(turn.x), abs(turn.y)) < SMALL_TURN) return turned(start, turn);
   return direction_of(state.motion.xy, state.carry.xy + turn);
 }
@@ -57,7 +71,7 @@ DEFINE_ACCUMULATE(real4)
 
 void take_step(inout State state) {
   real4 loss;
-  Direction start = direction_of(state.motion.xy, state.carry.xy);
+  Direction start = uses_hardware ? hardware_direction(state, real2(0)) : direction_of(state.motion.xy, state.carry.xy);
   real2 speed1 = state.motion.zw, rate1 = accelerations(start, speed1, loss.x);
   real2 speed2 = speed1 + h / 2 * rate1, rate2 = accelerations(direction_at(state, start, h / 2 * speed1), speed2, loss.y);
   real2 speed3 = speed1 + h / 2 * rate2, rate3 = accelerations(direction_at(state, start, h / 2 * speed2), speed3, loss.z);
@@ -73,6 +87,19 @@ void take_step(inout State state) {
 // How far through a step an angle reached pi, or 1 if it did not.
 real crossing(real before, real after) { return after > PI ? (PI - before) / (after - before) : 1; }
 
+void take_steps(inout State state, bool with_hardware) {
+  uses_hardware = with_hardware;
+  for (uint i = 0; i < steps; i++) {
+    real2 before = abs(state.motion.xy);
+    take_step(state);
+    real2 after = abs(state.motion.xy);
+    if (state.flip_time < 0 && max(after.x, after.y) > PI) {
+      state.flip_time = real(first_step + i) * dt + h * min(crossing(before.x, after.x), crossing(before.y, after.y));
+      if (STOP_AT_FLIP) break;
+    }
+  }
+}
+
 void main() {
   uint index = gl_GlobalInvocationID.x;
   if (index >= count) return;
@@ -82,14 +109,11 @@ void main() {
   fall = unit_fall / state.lengths;
   inertia = unit_inertia * state.lengths * state.lengths;
 
-  for (uint i = 0; i < steps; i++) {
-    real2 before = abs(state.motion.xy);
-    take_step(state);
-    real2 after = abs(state.motion.xy);
-    if (state.flip_time < 0 && max(after.x, after.y) > PI) {
-      state.flip_time = real(first_step + i) * dt + h * min(crossing(before.x, after.x), crossing(before.y, after.y));
-      if (STOP_AT_FLIP) break;
-    }
+  // Two calls, so that each is compiled for its own kind.
+  if (GOOD_HARDWARE_SINE && state.start_energy > -0.9 * dot(inertia, fall)) {
+    take_steps(state, true);
+  } else {
+    take_steps(state, false);
   }
   states[index] = state;
 }

@@ -54,3 +54,13 @@ Direction turned(Direction from, real2 x) {
   real2 sine = x * (1 + z * odd), cosine = 1 + z * (T2 + z * even);
   return Direction(from.sine * cosine + from.cosine * sine, from.cosine * cosine - from.sine * sine);
 }
+
+#ifndef DOUBLE
+// For hardware whose own sine is good to 4e-7 within half a turn of zero, and whose fma is fused.
+vec2 within_half_turn(vec2 angle) {
+  const float drops_fraction = 12582912;
+  precise vec2 turns = fma(angle, vec2(0.5 / PI), vec2(drops_fraction)) - drops_fraction;
+  precise vec2 rest = fma(turns, vec2(1.7484555e-7), fma(turns, vec2(-2 * PI), angle));
+  return rest;
+}
+#endif

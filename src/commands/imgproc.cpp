@@ -23,6 +23,7 @@ void check_usage(const ImgprocOptions& options, const Job& job) {
     if (job.on_cpu()) fail_usage("--{} needs Vulkan, so it cannot go with --device cpu", *name);
     if (job.options.verify) fail_usage("--{} runs only on Vulkan, so --verify has nothing to compare it with", *name);
   }
+  if (options.codec == Codec::Gpu && job.on_cpu()) fail_usage("--codec gpu cannot go with --device cpu");
   if (options.cube_size && (!options.export_cube || *options.cube_size > 256))
     fail_usage("--cube-size is from 2 to 256, and goes with --export-cube");
 }

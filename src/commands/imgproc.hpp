@@ -15,6 +15,9 @@ struct Shard {
   std::size_t count = 1;
 };
 
+/// Who codes JPEG.
+enum class Codec { Auto, Gpu, Cpu };
+
 struct ImgprocOptions {
   image::Recipe recipe;
   std::optional<std::string> preset;
@@ -31,6 +34,7 @@ struct ImgprocOptions {
   bool null_separated = false;
   bool skip_existing = false;
   Shard shard;
+  Codec codec = Codec::Auto;
   std::optional<std::size_t> threads;
   std::optional<std::size_t> max_pixels;
 };

@@ -86,18 +86,18 @@ Batch& Batch::dispatch(const Kernel& kernel, const std::vector<Tensor>& tensors,
 Batch& Batch::copy(const Tensor& from, const Tensor& to) { return add_copy("copy", range_of(from), range_of(to)); }
 
 Batch& Batch::upload(const Staging& from, const Tensor& to) {
-  return add_copy("upload", {from.buffer_, 0, from.size_}, range_of(to));
+  return add_copy("upload", {from.buffer_, from.offset_, from.size_}, range_of(to));
 }
 
 Batch& Batch::upload(const Staging& from, const Window& window, const Tensor& to) {
   window.check(from.size_, to);
-  add_copy("upload", {from.buffer_, window.first, window.bytes()}, range_of(to));
+  add_copy("upload", {from.buffer_, from.offset_ + window.first, window.bytes()}, range_of(to));
   if (window.bytes() > 0 && !window.is_dense()) commands_.back().action = vk::Copy{window.rows, window.stride};
   return *this;
 }
 
 Batch& Batch::download(const Tensor& from, const Staging& to) {
-  return add_copy("download", range_of(from), {to.buffer_, 0, to.size_});
+  return add_copy("download", range_of(from), {to.buffer_, to.offset_, to.size_});
 }
 
 Batch& Batch::fill(const Tensor& tensor, std::uint32_t word) {
@@ -111,6 +111,21 @@ Batch& Batch::fill(const Tensor& tensor, std::uint32_t word) {
 Batch& Batch::timed() {
   timed_ = true;
   return *this;
+}
+
+Batch Batch::interleave(std::vector<Batch> batches) {
+  Batch all(batches.at(0).engine_);
+  std::size_t longest = 0;
+  for (const Batch& batch : batches) {
+    if (batch.engine_ != all.engine_) fail("the batches belong to different Contexts");
+    longest = std::max(longest, batch.commands_.size());
+  }
+  for (std::size_t step = 0; step < longest; ++step) {
+    for (Batch& batch : batches) {
+      if (step < batch.commands_.size()) all.commands_.push_back(std::move(batch.commands_[step]));
+    }
+  }
+  return all;
 }
 
 Event Batch::submit() const { return {engine_, engine_->queue().submit(commands_, timed_)}; }

@@ -88,6 +88,14 @@ void Tensor::require_size(std::size_t bytes) const {
 Staging::Staging(vk::Engine& engine, std::size_t size)
     : buffer_(engine.allocate(vk::Memory::Host, size)), size_(size) {}
 
-MutableBytes Staging::bytes() const { return {buffer_->mapped, size_}; }
+MutableBytes Staging::bytes() const { return {buffer_->mapped + offset_, size_}; }
+
+Staging Staging::slice(std::size_t first, std::size_t size) const {
+  if (first > size_ || size > size_ - first) fail("a slice of {} bytes from {} does not fit in {}", size, first, size_);
+  Staging view = *this;
+  view.offset_ += first;
+  view.size_ = size;
+  return view;
+}
 
 }  // namespace gpuc

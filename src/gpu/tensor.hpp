@@ -64,6 +64,7 @@ class Tensor {
 class Staging {
  public:
   MutableBytes bytes() const;
+  Staging slice(std::size_t first, std::size_t size) const;
 
  private:
   friend class Batch;
@@ -74,6 +75,7 @@ class Staging {
 
   std::shared_ptr<vk::Buffer> buffer_;
   std::size_t size_;
+  std::size_t offset_ = 0;
 };
 
 }  // namespace gpuc

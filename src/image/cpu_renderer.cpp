@@ -159,7 +159,7 @@ TileLimits CpuRenderer::limits(const Program& program) const {
 }
 
 Pixels CpuRenderer::render_tiles(const Program& program, Pixels source, const std::vector<Rect>& tiles,
-                                 const std::stop_token& stop) {
+                                 const std::stop_token& stop, Place /*place*/) {
   Pixels result(program.output);
   const auto round = []<class Sample>(Sample& sample, float value) {
     // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.

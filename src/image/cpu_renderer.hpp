@@ -12,7 +12,7 @@ class CpuRenderer final : public Renderer {
  private:
   TileLimits limits(const Program& program) const override;
   Pixels render_tiles(const Program& program, Pixels source, const std::vector<Rect>& tiles,
-                      const std::stop_token& stop) override;
+                      const std::stop_token& stop, Place place) override;
 
   std::size_t threads_;
 };

@@ -9,8 +9,9 @@ namespace gpuc::image {
 
 class DeviceRenderer final : public Renderer {
  public:
-  /// The device's memory budget is shared out among up to `callers` threads; if it is small, they take turns.
-  DeviceRenderer(Context gpu, std::size_t callers);
+  /// The `budget` of device memory is shared out among up to `callers` threads; if it is small, they take turns.
+  DeviceRenderer(Context gpu, std::size_t callers, std::size_t budget);
+  DeviceRenderer(const Context& gpu, std::size_t callers) : DeviceRenderer(gpu, callers, gpu.memory_budget()) {}
 
   /// Memory that the device reaches directly. A picture that is decoded into it, and its result, are never copied on
   /// the host.
@@ -19,9 +20,10 @@ class DeviceRenderer final : public Renderer {
  private:
   TileLimits limits(const Program& program) const override;
   Pixels render_tiles(const Program& program, Pixels source, const std::vector<Rect>& tiles,
-                      const std::stop_token& stop) override;
+                      const std::stop_token& stop, Place place) override;
 
   Context gpu_;
+  std::size_t budget_;
   std::size_t shares_;
   std::counting_semaphore<> free_shares_;
 };

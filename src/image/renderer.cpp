@@ -67,7 +67,7 @@ std::vector<Rect> tiles_of(const Size& whole, const Size& tile) {
 }  // namespace
 
 // NOLINTNEXTLINE(misc-no-recursion): each cut leaves fewer passes.
-Pixels Renderer::render(const Program& program, Pixels source, const std::stop_token& stop) {
+Pixels Renderer::render(const Program& program, Pixels source, const std::stop_token& stop, Place place) {
   const TileLimits allowed = limits(program);
   const Cost whole(program, {program.output.width, program.output.height});
   Cost cost = whole;
@@ -75,10 +75,10 @@ Pixels Renderer::render(const Program& program, Pixels source, const std::stop_t
 
   if (!cost.within(allowed) || cost.all_taps > tolerable_overlap * whole.all_taps) {
     if (const auto halves = program.cut_in_two())
-      return render(halves->second, render(halves->first, std::move(source), stop), stop);
+      return render(halves->second, render(halves->first, std::move(source), stop), stop, place);
   }
   if (!cost.within(allowed)) fail("even one pixel of this needs more device memory; raise --max-memory");
-  return render_tiles(program, std::move(source), tiles_of(whole.tile, cost.tile), stop);
+  return render_tiles(program, std::move(source), tiles_of(whole.tile, cost.tile), stop, place);
 }
 
 }  // namespace gpuc::image

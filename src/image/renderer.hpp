@@ -13,6 +13,9 @@ struct TileLimits {
   double taps;  ///< Pixels read, over all passes: a measure of time.
 };
 
+/// Where a result is wanted next. It can be read on the host either way.
+enum class Place { Host, Device };
+
 /// Runs programs, in as many tiles as its limits ask for. A pixel comes out the same whichever tile it falls in.
 /// Thread-safe.
 class Renderer {
@@ -20,12 +23,12 @@ class Renderer {
   virtual ~Renderer() = default;
 
   /// If nobody else holds `source`, its memory may be reused for the result.
-  Pixels render(const Program& program, Pixels source, const std::stop_token& stop = {});
+  Pixels render(const Program& program, Pixels source, const std::stop_token& stop = {}, Place place = Place::Host);
 
  protected:
   virtual TileLimits limits(const Program& program) const = 0;
   virtual Pixels render_tiles(const Program& program, Pixels source, const std::vector<Rect>& tiles,
-                              const std::stop_token& stop) = 0;
+                              const std::stop_token& stop, Place place) = 0;
 };
 
 }  // namespace gpuc::image

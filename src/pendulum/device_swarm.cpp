@@ -37,9 +37,12 @@ class DeviceSwarm final : public Swarm {
     part_size_ = std::min(room / state_bytes(), states_.size());
     part_ = gpu_.tensor(states_.dtype(), {part_size_, States::fields});
     if (is_resident()) part_->write(states_.bytes());
-    advance_ =
-        gpu_.compile(ShaderSource::embedded("pendulum/advance.comp"),
-                     {defines(), {{"DAMPED", states_.physics().damping > 0}, {"STOP_AT_FLIP", options_.stop_at_flip}}});
+    advance_ = gpu_.compile(
+        ShaderSource::embedded("pendulum/advance.comp"),
+        {defines(),
+         {{"DAMPED", states_.physics().damping > 0},
+          {"STOP_AT_FLIP", options_.stop_at_flip},
+          {"GOOD_HARDWARE_SINE", gpu_.info().vendor_id == DeviceInfo::nvidia && states_.dtype() == DType::F32}}});
   }
 
   void advance(const Leg& leg) override {

@@ -4,6 +4,7 @@
 
 #include "base/cancellation.hpp"
 #include "base/parallel.hpp"
+#include "base/text.hpp"
 #include "commands/imgproc/frame_line.hpp"
 #include "image/device_renderer.hpp"
 #include "image/process.hpp"
@@ -13,6 +14,11 @@ namespace gpuc::imgproc {
 namespace {
 
 ImageFormat writable(ImageFormat format) { return format == ImageFormat::Gif ? ImageFormat::Png : format; }
+
+bool is_jpeg_to_jpeg(const Task& task) {
+  return value_named(image_formats, extension_of(task.input)) == ImageFormat::Jpeg &&
+         task.format.value_or(ImageFormat::Jpeg) == ImageFormat::Jpeg;
+}
 
 void merge(std::optional<image::Verification>& all, const std::optional<image::Verification>& one) {
   if (one)
@@ -24,15 +30,23 @@ void merge(std::optional<image::Verification>& all, const std::optional<image::V
 Converter::Converter(const ImgprocOptions& options, Job& job, const Work& work)
     : options_(options), job_(job), is_batch_(work.is_batch) {
   const std::size_t threads = options.threads.value_or(available_threads());
-  files_at_once_ = std::clamp<std::size_t>(work.tasks.size(), 1, threads);
-  threads_per_file_ = threads / files_at_once_;
+  // A thread whose JPEGs are coded on the device mostly waits, so a few cores can serve more of them.
+  constexpr std::size_t enough_for_device = 8;
+  const bool mostly_waits = !options.threads && !job.on_cpu() && options.codec != Codec::Cpu &&
+                            std::ranges::all_of(work.tasks, is_jpeg_to_jpeg);
+  files_at_once_ =
+      std::clamp<std::size_t>(work.tasks.size(), 1, mostly_waits ? std::max(threads, enough_for_device) : threads);
+  threads_per_file_ = std::max<std::size_t>(threads / files_at_once_, 1);
   // Reading, the device and writing take one each. Compressed frames can use more.
   frames_at_once_ = is_batch_ || threads == 1 ? 1 : options.raw ? 4 : std::clamp<std::size_t>(threads, 3, 8);
 }
 
 Outcome Converter::convert(const Task& task) {
   Profiler* profiler = job_.profiler();
-  FrameLine line(job_.call.open(task.input), decode_options(), options_.raw, job_.call.stop);
+  Permit first_seat;
+  Input input = job_.call.open(task.input);
+  DecodeOptions decoding = decode_options(input.name(), first_seat);
+  FrameLine line(std::move(input), std::move(decoding), options_.raw, job_.call.stop);
   std::optional<Output> output;
   if (!is_batch_) output.emplace(create_output(task));
   std::optional<Progress> progress;
@@ -47,14 +61,15 @@ Outcome Converter::convert(const Task& task) {
       return;
     }
     Image image = profiled(profiler, "read", std::exchange(frame, {}));
+    Permit seat = index == 0 ? std::move(first_seat) : Permit();
     const ImageFormat format = task.format.value_or(writable(image.format));
     std::optional<image::Verification> verification;
-    const Image result = blaming(line.name(), [&] { return transform(std::move(image), format, verification); });
+    const Image result = blaming(line.name(), [&] { return transform(std::move(image), format, verification, seat); });
 
     const ProfiledStage stage(profiler, "write");
     if (!output) output.emplace(create_output(task));
     blaming(output->name(), [&] {
-      encode_image(result, options_.recipe.output.encode_options(threads_per_file_), [&](ByteView bytes) {
+      encode_image(result, encode_options(output->name(), seat), [&](ByteView bytes) {
         await_turn();
         output->write(bytes);
       });
@@ -78,18 +93,37 @@ image::Renderer& Converter::renderer() {
   if (job_.on_cpu()) {
     renderer_ = std::make_unique<image::CpuRenderer>(threads_per_file_);
   } else {
-    renderer_ = std::make_unique<image::DeviceRenderer>(job_.gpu(), files_at_once_ * frames_at_once_);
+    const std::size_t budget = job_.gpu().memory_budget() / (codec().uses_device() ? 2 : 1);
+    renderer_ = std::make_unique<image::DeviceRenderer>(job_.gpu(), files_at_once_ * frames_at_once_, budget);
   }
   return *renderer_;
 }
 
-DecodeOptions Converter::decode_options() const {
+JpegCodec& Converter::codec() {
+  const std::scoped_lock lock(codec_mutex_);
+  return codec_ ? *codec_ : codec_.emplace(job_, options_.codec, files_at_once_ * frames_at_once_, frames_at_once_);
+}
+
+EncodeOptions Converter::encode_options(const std::string& name, Permit& seat) {
+  EncodeOptions options = options_.recipe.output.encode_options(threads_per_file_);
+  options.encode_scan = [this, name, &seat](const std::optional<JpegScan>& scan, const Pixels& pixels) {
+    return codec().encode(scan, pixels, name, seat);
+  };
+  return options;
+}
+
+DecodeOptions Converter::decode_options(const std::string& name, Permit& seat) {
   DecodeOptions options;
   options.max_pixels = options_.max_pixels.value_or(options.max_pixels);
-  // Decoding never waits for the device to open.
+  // libjpeg and the other decoders never wait for the device to open.
   options.allocate = [this](std::size_t bytes) {
     const std::optional<Context> gpu = job_.runtime.gpu_if_ready();
     return gpu ? image::DeviceRenderer::allocate(*gpu, bytes) : allocate_on_heap(bytes);
+  };
+  const bool is_free = options_.codec == Codec::Auto && !is_batch_ && !job_.on_cpu();
+  options.decode_scan = [this, name, &seat, is_free](const std::optional<JpegScan>& scan, ByteView bytes) {
+    if (is_free) report_codec(job_.log, name, "decoded", "that is done while the device opens");
+    return is_free ? std::nullopt : codec().decode(scan, bytes, name, seat);
   };
   return options;
 }
@@ -98,7 +132,8 @@ Output Converter::create_output(const Task& task) const {
   return is_batch_ ? job_.call.create_with_folders(task.output) : job_.call.create_binary(task.output);
 }
 
-Image Converter::transform(Image image, ImageFormat format, std::optional<image::Verification>& verification) {
+Image Converter::transform(Image image, ImageFormat format, std::optional<image::Verification>& verification,
+                           Permit& seat) {
   const std::size_t max_pixels = options_.max_pixels.value_or(DecodeOptions().max_pixels);
   auto [program, source, result] =
       image::plan_image(std::move(image), options_.recipe, format, max_pixels, threads_per_file_);
@@ -106,7 +141,10 @@ Image Converter::transform(Image image, ImageFormat format, std::optional<image:
   image::Renderer& chosen = renderer();
   {
     const ProfiledStage stage(job_.profiler(), "render");
-    result.pixels = chosen.render(program, std::move(source), job_.call.stop);
+    const bool stays = format == ImageFormat::Jpeg && codec().reserve(program.output, seat);
+    result.pixels =
+        chosen.render(program, std::move(source), job_.call.stop, stays ? image::Place::Device : image::Place::Host);
+    if (!stays) seat.reset();
   }
   if (!job_.options.verify) return result;
 

@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 
+#include "commands/imgproc/jpeg_codec.hpp"
 #include "commands/imgproc/work.hpp"
 #include "image/cpu_renderer.hpp"
 
@@ -30,9 +31,11 @@ class Converter {
   image::Renderer& renderer();
 
  private:
-  DecodeOptions decode_options() const;
+  JpegCodec& codec();
+  DecodeOptions decode_options(const std::string& name, Permit& seat);
+  EncodeOptions encode_options(const std::string& name, Permit& seat);
   Output create_output(const Task& task) const;
-  Image transform(Image image, ImageFormat format, std::optional<image::Verification>& verification);
+  Image transform(Image image, ImageFormat format, std::optional<image::Verification>& verification, Permit& seat);
 
   const ImgprocOptions& options_;
   Job& job_;
@@ -40,6 +43,8 @@ class Converter {
   std::size_t files_at_once_;
   std::size_t frames_at_once_;
   std::size_t threads_per_file_;
+  std::mutex codec_mutex_;
+  std::optional<JpegCodec> codec_;
   std::mutex renderer_mutex_;
   std::unique_ptr<image::Renderer> renderer_;
 };

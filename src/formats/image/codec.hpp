@@ -4,6 +4,7 @@
 
 #include "base/input.hpp"
 #include "formats/image/image.hpp"
+#include "formats/image/jpeg_scan.hpp"
 
 // What the decoders and encoders have in common, and their entry points. They throw without the file's name.
 
@@ -12,6 +13,7 @@ namespace gpuc {
 struct DecodeOptions {
   std::size_t max_pixels = 1'000'000'000;
   PixelAllocator allocate = allocate_on_heap;
+  ScanDecoder decode_scan = {};
 
   /// Throws if a header's size is zero or over the limit.
   void check_size(std::size_t width, std::size_t height) const;
@@ -30,6 +32,7 @@ struct EncodeOptions {
   int compression = 1;
   bool lossless = false;
   std::size_t threads = 1;  ///< The bytes do not depend on it.
+  ScanEncoder encode_scan = {};
 };
 
 using ByteSink = std::function<void(ByteView)>;

@@ -69,6 +69,28 @@ std::optional<JpegCoding> coding_of(const jpeg_decompress_struct& jpeg) {
   return coding;
 }
 
+ByteView unread(const jpeg_decompress_struct& jpeg) { return {jpeg.src->next_input_byte, jpeg.src->bytes_in_buffer}; }
+
+// By now libjpeg has checked the tables, and stands at the first byte of the scan if that is the only one.
+std::optional<JpegScan> only_scan(jpeg_decompress_struct& jpeg) {
+  if (jpeg.arith_code || jpeg_has_multiple_scans(&jpeg)) return std::nullopt;
+  for (int i = 0; i < jpeg.num_components; ++i) {
+    if (jpeg.cur_comp_info[i] != &jpeg.comp_info[i]) return std::nullopt;
+  }
+  return scan_of(jpeg);
+}
+
+DecodedScan decode_with_libjpeg(jpeg_decompress_struct& jpeg, const DecodeOptions& options) {
+  Pixels pixels = options.make_pixels({jpeg.image_width, jpeg.image_height, narrow<std::size_t>(jpeg.num_components)});
+  std::vector<JSAMPROW> rows(jpeg.output_height);
+  for (std::size_t y = 0; y < rows.size(); ++y) rows[y] = pixels.row(y).data();
+  while (jpeg.output_scanline < jpeg.output_height) {
+    jpeg_read_scanlines(&jpeg, &rows[jpeg.output_scanline], jpeg.output_height - jpeg.output_scanline);
+  }
+  jpeg_finish_decompress(&jpeg);
+  return {std::move(pixels), unread(jpeg)};
+}
+
 }  // namespace
 
 Image decode_jpeg(ByteView file, const DecodeOptions& options) {
@@ -82,21 +104,17 @@ Image decode_jpeg(ByteView file, const DecodeOptions& options) {
   if (jpeg.data_precision != 8) fail("{}-bit JPEG is not supported", jpeg.data_precision);
   if (jpeg.out_color_space == JCS_UNKNOWN) fail("JPEG with {} components is not supported", jpeg.num_components);
 
-  Image image{
-      .pixels = options.make_pixels({jpeg.image_width, jpeg.image_height, narrow<std::size_t>(jpeg.num_components)}),
-      .metadata = read_metadata(jpeg),
-      .format = ImageFormat::Jpeg,
-      .cmyk = jpeg.out_color_space == JCS_CMYK};
+  options.check_size(jpeg.image_width, jpeg.image_height);
+  Image image{.metadata = read_metadata(jpeg), .format = ImageFormat::Jpeg, .cmyk = jpeg.out_color_space == JCS_CMYK};
   jpeg_start_decompress(&jpeg);
-  std::vector<JSAMPROW> rows(jpeg.output_height);
-  for (std::size_t y = 0; y < rows.size(); ++y) rows[y] = image.pixels.row(y).data();
-  while (jpeg.output_scanline < jpeg.output_height) {
-    jpeg_read_scanlines(&jpeg, &rows[jpeg.output_scanline], jpeg.output_height - jpeg.output_scanline);
-  }
   image.jpeg = coding_of(jpeg);
   const bool has_attachments = announces_attachments(jpeg);
-  jpeg_finish_decompress(&jpeg);
-  if (!has_attachments && starts_with({jpeg.src->next_input_byte, jpeg.src->bytes_in_buffer}, "\xff\xd8\xff")) {
+
+  std::optional<DecodedScan> scan =
+      options.decode_scan ? options.decode_scan(only_scan(jpeg), unread(jpeg)) : std::nullopt;
+  if (!scan) scan = decode_with_libjpeg(jpeg, options);
+  image.pixels = std::move(scan->pixels);
+  if (!has_attachments && starts_with(scan->trailer, "\xff\xd8\xff")) {
     image.warnings.emplace_back("it has more frames; only the first is used, as streams must be PPM, PAM, PNG or raw");
   }
   // CMYK JPEG stores the ink inverted, after Photoshop's example.

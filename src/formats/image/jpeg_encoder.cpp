@@ -29,7 +29,7 @@ struct Destination : jpeg_destination_mgr {
     free_in_buffer = capacity;
   }
 
-  static constexpr std::size_t capacity = mebibyte;
+  static constexpr std::size_t capacity = 256 * kibibyte;
   const ByteSink& sink;
   HostBuffer buffer{capacity};
 };
@@ -84,9 +84,17 @@ void encode_jpeg(const Image& image, const EncodeOptions& options, const ByteSin
     jpeg.Y_density = static_cast<UINT16>(std::clamp(std::round((*dots)[1]), 1.0, 65535.0));
   }
 
+  const std::shared_ptr<PixelStore> scan =
+      options.encode_scan ? options.encode_scan(scan_of(jpeg), image.pixels) : nullptr;
   jpeg_start_compress(&jpeg, TRUE);
   for (const JpegSegment& segment : jpeg_segments_of(image.metadata)) {
     jpeg_write_marker(&jpeg, segment.marker, segment.data.data(), narrow<unsigned>(segment.data.size()));
+  }
+  if (scan) {
+    jpeg_write_scanlines(&jpeg, nullptr, 0);  // This brings out the last of the headers.
+    destination.term_destination(&jpeg);
+    sink(scan->bytes());
+    return sink(bytes_of("\xff\xd9"));
   }
   std::vector<JSAMPROW> rows(layout.height);
   for (std::size_t y = 0; y < rows.size(); ++y) rows[y] = image.pixels.row(y).data();

@@ -1,0 +1,38 @@
+// The 8-point DCT of Loeffler, Ligtenberg and Moschytz, with factors of 13 bits. Rounding at the same places as
+// libjpeg's default transform makes the results the same to the bit.
+#include "frame.glsl"
+
+int samples[64];
+
+ivec2 rotate(int a, int b) {
+  int common_part = (a + b) * 4433;
+  return ivec2(common_part + a * 6270, common_part - b * 15137);
+}
+
+// It is its own transpose, so it serves both directions.
+ivec4 odd_part(ivec4 v) {
+  int all_four = (v.x + v.y + v.z + v.w) * 9633;
+  ivec2 opposite = (v.xy + v.wz) * ivec2(-7373, -20995), alternate = (v.xy + v.zw) * ivec2(-3196, -16069) + all_four;
+  return v * ivec4(12299, 25172, 16819, 2446) + opposite.xyyx + alternate.xyxy;
+}
+
+ivec4 descale(ivec4 v, int bits) { return v + (1 << bits - 1) >> bits; }
+
+ivec4 take(uint first, uint step) { return ivec4(samples[first], samples[first + step], samples[first + 2 * step], samples[first + 3 * step]); }
+
+void put(uint first, uint step, ivec4 v) { UNROLL(i, 4) samples[first + i * step] = v[i]; }
+
+void forward_line(uint first, uint step, int bits) {
+  ivec4 near = take(first, step), far = take(first + 4 * step, step).wzyx, sums = near + far;
+  ivec2 outer = sums.xy + sums.wz, turned = rotate(sums.x - sums.w, sums.y - sums.z);
+  put(first, 2 * step, descale(ivec4(outer.x + outer.y << 13, turned.x, outer.x - outer.y << 13, turned.y), bits));
+  put(first + step, 2 * step, descale(odd_part(near - far), bits));
+}
+
+void inverse_line(uint first, uint step, int bits) {
+  ivec4 even = take(first, 2 * step), odd = odd_part(take(first + step, 2 * step));
+  ivec2 outer = ivec2(even.x + even.z, even.x - even.z) << 13, turned = rotate(even.y, even.w);
+  even = ivec4(outer + turned, (outer - turned).yx);
+  put(first, step, descale(even + odd, bits));
+  put(first + 4 * step, step, descale(even - odd, bits).wzyx);
+}

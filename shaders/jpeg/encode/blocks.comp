@@ -1,0 +1,58 @@
+// An invocation transforms and quantises one block, and codes all of it but the DC value, which needs its neighbour's.
+#version 460
+#include "symbols.glsl"
+#include "bits.glsl"
+#include "../dct.glsl"
+
+const uint GROUP_SIZE = 64;
+layout(local_size_x = GROUP_SIZE) in;
+
+layout(binding = 1) readonly buffer Planes { uvec2 planes[]; };
+layout(binding = 2) writeonly buffer Summaries { uint summaries[]; };  // The DC value, above the count of bits.
+layout(binding = 3) writeonly buffer Coded { uint coded_words[]; };    // Every block's first word, then every second...
+
+// Two to a word, in the file's order. Unlike registers, this can be indexed freely.
+shared uint coefficients[32][GROUP_SIZE];
+
+void store_word(uint index, uint word) { coded_words[index * blocks + gl_GlobalInvocationID.x] = word; }
+
+void transform(Block block) {
+  UNROLL(row, 8) {
+    uvec2 eight = planes[sample_index(block.component, 8 * block.at + uvec2(0, row)) / 8];
+    UNROLL(i, 8) samples[8 * row + i] = int(bitfieldExtract(eight[i / 4], int(i % 4 * 8), 8)) - 128;
+    forward_line(8 * row, 1, 11);
+  }
+  UNROLL(column, 8) forward_line(column, 8, 15);
+  // Halves round away from zero. The extra half lifts them clear of any error in the reciprocal.
+  UNROLL(i, 64) samples[i] = sign(samples[i]) * int((float(abs(samples[i])) + 0.5) * reciprocals[block.component][i] + 0.5);
+}
+
+void put_symbol(uint component, uint symbol, int value) {
+  uvec2 bits = coded(ac_codes[component][symbol], value);
+  put_bits(bits.x, bits.y);
+}
+
+void main() {
+  uint index = gl_GlobalInvocationID.x, lane = gl_LocalInvocationIndex;
+  if (index >= blocks) return;
+  Block block = block_in_planes(index);
+  transform(block);
+
+  uvec2 pending = uvec2(0);  // A bit for each coefficient that is not zero.
+  UNROLL(i, 32) coefficients[i][lane] = samples[ZIGZAG[2 * i]] & 0xffff | samples[ZIGZAG[2 * i + 1]] << 16;
+  UNROLL(i, 64) pending[i / 32] |= uint(i != 0 && samples[ZIGZAG[i]] != 0) << i % 32;
+  if (!is_visible(block)) pending = uvec2(0);
+
+  position = 0;
+  uint last = 0;
+  while (pending != uvec2(0)) {
+    uint next = min(pending.x != 0 ? findLSB(pending.x) : 32 + findLSB(pending.y), last + 16);
+    int value = bitfieldExtract(int(coefficients[next / 2][lane]), int(next % 2 * 16), 16);
+    put_symbol(block.component, next - last - 1 << 4 | size_of(value), value);  // A zero here gives the symbol for 16 of them.
+    pending &= ~(uvec2(next < 32, next >= 32) << next % 32);
+    last = next;
+  }
+  if (last != 63) put_symbol(block.component, END_OF_BLOCK, 0);
+  flush_bits();
+  summaries[index] = samples[0] << 16 | position;
+}

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/bytes.hpp"
+
+// Readies a scan's bytes for the device, in the one copy that they need anyway.
+
+namespace gpuc::jpeg {
+
+struct Unstuffed {
+  std::vector<std::size_t> interval_ends;  ///< In the copy. There is at least one.
+  ByteView trailer;                        ///< What follows the end-of-image marker.
+};
+
+/// Copies a scan without its stuffing and its restart markers; `into` is as large as `scan`. Gives nothing unless it
+/// has just that many intervals, in order and none empty, and the picture ends there.
+std::optional<Unstuffed> unstuff(ByteView scan, std::size_t intervals, MutableBytes into);
+
+/// What one invocation walks; see shaders/jpeg/decode/pieces.glsl. None crosses the end of a restart interval.
+struct Piece {
+  std::uint32_t first_bit;
+  std::uint32_t interval_end;
+  std::uint32_t interval;
+  std::uint32_t interval_first_piece;
+};
+
+/// Gives how many of `pieces` it has filled.
+std::size_t cut_into_pieces(std::span<const std::size_t> interval_ends, std::size_t piece_bytes,
+                            std::span<Piece> pieces);
+
+}  // namespace gpuc::jpeg

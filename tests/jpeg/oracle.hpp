@@ -1,0 +1,37 @@
+#pragma once
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include "support/picture.hpp"
+
+// libjpeg, called directly.
+
+namespace gpuc::test {
+
+struct JpegRecipe {
+  enum class Content { Flat, Noise, Mixed };
+  enum class Tables { Standard, Optimal, Random, Shared };
+
+  /// Up to `side` pixels each way.
+  static JpegRecipe random(std::mt19937& random, std::size_t side);
+
+  Picture picture() const;
+  std::string file() const;
+  std::string description() const;
+
+  PixelLayout layout{64, 48, 3};
+  Content content = Content::Mixed;
+  int quality = 90;
+  int across = 2;
+  int down = 2;
+  Tables tables = Tables::Standard;
+  unsigned restart_interval = 0;
+  unsigned seed = 1;
+};
+
+/// Each component's blocks in turn, row by row, padded to whole MCUs.
+std::vector<std::int32_t> coefficients_of(const std::string& file);
+
+}  // namespace gpuc::test
