@@ -6,6 +6,7 @@ import os
 import pathlib
 import tempfile
 
+import calc
 import imgproc
 import jpeg
 import matmul
@@ -16,6 +17,7 @@ CASES = {case.__name__: case for case in (
     imgproc.grade, imgproc.startup, imgproc.png, imgproc.frames, imgproc.memory,
     jpeg.jpegs, jpeg.two_cores, jpeg.thumbnails,
     matmul.sizes, matmul.ladder, matmul.types, matmul.matvec, matmul.process,
+    calc.bandwidth, calc.stats, calc.requests, calc.dispatch,
     pendulum.steps, pendulum.animation)}
 
 
@@ -23,7 +25,7 @@ def parse_arguments():
     corpus = os.environ.get("GPUC_CORPUS")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"default all: {', '.join(CASES)}")
-    parser.add_argument("--bin", type=pathlib.Path, required=True, help="the folder that holds gpuc and open_close")
+    parser.add_argument("--bin", type=pathlib.Path, required=True, help="the folder that holds gpuc, open_close and dispatch")
     parser.add_argument("--photo", type=pathlib.Path, help="a 12-megapixel JPEG",
                         default=corpus and f"{corpus}/jpeg-camera/dog_exif_extended_xmp_icc.jpg")
     parser.add_argument("--scratch", default="/dev/shm", help="a folder in memory, with 10 GB free")

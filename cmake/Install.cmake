@@ -1,12 +1,33 @@
-install(TARGETS gpuc)
+install(TARGETS gpuc RUNTIME_DEPENDENCY_SET needed)
 install(DIRECTORY man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(DIRECTORY presets samples DESTINATION ${CMAKE_INSTALL_DATADIR}/gpuc )
+install(DIRECTORY presets samples DESTINATION ${CMAKE_INSTALL_DATADIR}/gpuc USE_SOURCE_PERMISSIONS)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-# An SDK outside the system's folders must still be found once installed.
-set_target_properties(gpuc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
+# An SDK outside the system's folders may not outlast the checkout, so its libraries come along. Its C++ runtime does
+# not: a program that uses our library has loaded the system's already.
+if(GPUC_SDK)
+  string(REGEX REPLACE "[^A-Za-z0-9/]" "." sdk_pattern "${GPUC_SDK}")
+  install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${CMAKE_INSTALL_LIBDIR}/gpuc
+          PRE_INCLUDE_REGEXES shaderc SPIRV glslang vulkan PRE_EXCLUDE_REGEXES "."
+          POST_INCLUDE_REGEXES "^${sdk_pattern}" POST_EXCLUDE_REGEXES ".")
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(gpuc PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib}/gpuc)
+  set_target_properties(gpuc_library PROPERTIES INSTALL_RPATH $ORIGIN/gpuc)
+endif()
+
+include(CMakePackageConfigHelpers)
+install(TARGETS gpuc_library EXPORT gpuc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/ TYPE INCLUDE)
+install(EXPORT gpuc NAMESPACE gpuc:: FILE gpucConfig.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/gpuc)
+write_basic_package_version_file(gpucConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/gpucConfigVersion.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/gpuc)
+file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+configure_file(cmake/gpuc.pc.in gpuc.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/gpuc.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 add_custom_target(tarball
-  COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DOPENBLAS=${openblas_LIBDIR}/libopenblas.so.0
+  COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DLIBDIR=${CMAKE_INSTALL_LIBDIR}
+          -DOPENBLAS=${openblas_LIBDIR}/libopenblas.so.0
           -DNAME=gpuc-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR} -P ${PROJECT_SOURCE_DIR}/cmake/Tarball.cmake
   DEPENDS gpuc VERBATIM)

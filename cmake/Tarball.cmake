@@ -9,6 +9,7 @@ set(libraries ${stage}/${NAME}/lib/gpuc)
 set(program ${stage}/${NAME}/bin/gpuc)
 file(REMOVE_RECURSE ${stage})
 run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${stage}/${NAME} --strip)
+file(REMOVE_RECURSE ${stage}/${NAME}/${LIBDIR}/gpuc)
 file(MAKE_DIRECTORY ${libraries})
 
 # Drivers load into our process and share its C++ runtime, so ours must never be older than the system's. The
@@ -34,6 +35,8 @@ foreach(path IN LISTS needed OPENBLAS)
   run(patchelf --set-rpath $ORIGIN ${libraries}/${name})
 endforeach()
 run(patchelf --set-rpath $ORIGIN/../lib/gpuc ${program})
+file(RELATIVE_PATH from_library ${stage}/${NAME}/${LIBDIR} ${libraries})
+run(patchelf --set-rpath $ORIGIN/${from_library} ${stage}/${NAME}/${LIBDIR}/libgpuc.so.1)
 
 run(tar --create --file ${BUILD}/${NAME}.tar.xz --use-compress-program "xz -T0" --owner 0 --group 0 --sort name
     --directory ${stage} ${NAME})

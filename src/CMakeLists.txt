@@ -22,11 +22,13 @@ gpuc_register_operations(gpuc_image)
 target_compile_options(gpuc_image PRIVATE -fno-trapping-math -fno-math-errno)
 
 gpuc_layer(jpeg gpuc_gpu gpuc_formats)
+gpuc_layer(calc gpuc_gpu gpuc_formats)
+gpuc_layer(kernel gpuc_gpu gpuc_formats)
 gpuc_layer(pendulum gpuc_gpu gpuc_formats)
 target_compile_options(gpuc_pendulum PRIVATE -fno-trapping-math -fno-math-errno)
 gpuc_layer(view gpuc_gpu gpuc_formats)
 
-gpuc_layer(commands gpuc_devices gpuc_image gpuc_jpeg gpuc_matmul gpuc_pendulum gpuc_term gpuc_view
+gpuc_layer(commands gpuc_calc gpuc_devices gpuc_image gpuc_jpeg gpuc_kernel gpuc_matmul gpuc_pendulum gpuc_term gpuc_view
            PRIVATE nlohmann_json::nlohmann_json)
 
 gpuc_layer(cli gpuc_commands PRIVATE CLI11::CLI11)
@@ -34,3 +36,12 @@ set_property(SOURCE cli/run.cpp PROPERTY COMPILE_DEFINITIONS GPUC_VERSION="${PRO
 
 add_executable(gpuc cli/main.cpp)
 target_link_libraries(gpuc PRIVATE gpuc_cli)
+
+add_library(gpuc_library SHARED library/gpuc.cpp)
+target_include_directories(gpuc_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(gpuc_library PRIVATE gpuc_matmul)
+target_link_options(gpuc_library PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/library/exports.map,--as-needed)
+target_compile_definitions(gpuc_library PRIVATE GPUC_VERSION="${PROJECT_VERSION}")
+set_target_properties(gpuc_library PROPERTIES OUTPUT_NAME gpuc EXPORT_NAME gpuc SOVERSION 1
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(gpuc gpuc_library)

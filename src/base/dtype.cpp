@@ -34,6 +34,13 @@ std::size_t size_of(DType dtype) { return traits.at(static_cast<std::size_t>(dty
 
 std::string_view name_of(DType dtype) { return traits.at(static_cast<std::size_t>(dtype)).name; }
 
+std::optional<DType> dtype_named(std::string_view name) {
+  for (int i = 0; i <= static_cast<int>(DType::F64); ++i) {
+    if (name_of(static_cast<DType>(i)) == name) return static_cast<DType>(i);
+  }
+  return std::nullopt;
+}
+
 std::size_t element_count(const Shape& shape) {
   if (std::ranges::count(shape, 0U) > 0) return 0;
   std::size_t count = 1;

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,8 @@ constexpr bool is_signed(DType dtype) {
 
 /// "f32", "u8" and so on.
 std::string_view name_of(DType dtype);
+
+std::optional<DType> dtype_named(std::string_view name);
 
 template <class T>
 consteval DType dtype_of() {

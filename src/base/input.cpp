@@ -19,6 +19,17 @@ constexpr std::size_t read_ahead = 64 * kibibyte;
 
 }  // namespace
 
+void RandomAccess::read(std::size_t offset, MutableBytes into) const {
+  if (offset > size_ || into.size() > size_ - offset) fail("the file is cut short");
+  if (!file_) std::ranges::copy(held_.bytes().subspan(offset, into.size()), into.begin());
+  for (std::size_t done = 0; file_ && done < into.size();) {
+    const ssize_t got = pread(file_.get(), &into[done], into.size() - done, narrow<off_t>(first_ + offset + done));
+    if (got == 0) fail("{}: the file shrank while it was being read", name_);
+    if (got < 0 && errno != EINTR) fail_errno(name_, "read");
+    done += static_cast<std::size_t>(std::max<ssize_t>(got, 0));
+  }
+}
+
 Input::Input(Descriptor descriptor, std::string name) : descriptor_(std::move(descriptor)), name_(std::move(name)) {}
 
 Input Input::open(const std::filesystem::path& path, std::string name) {
@@ -94,6 +105,16 @@ HostBuffer Input::take_rest() {
   HostBuffer copy(rest.size());
   std::ranges::copy(rest, copy.bytes().begin());
   return copy;
+}
+
+RandomAccess Input::set_aside(std::optional<std::size_t> count) {
+  if (remaining().value_or(0) == 0) return RandomAccess(count ? take(*count) : take_rest());
+  const std::size_t size = count.value_or(*remaining());
+  expect(size);
+  const std::size_t first = narrow<std::size_t>(lseek(descriptor_.get(), 0, SEEK_CUR)) - buffered();
+  lseek(descriptor_.get(), narrow<off_t>(first + size), SEEK_SET);
+  consumed_ = buffer_.size();
+  return {Descriptor::duplicate(descriptor_.get(), name_), first, size, name_};
 }
 
 void Input::expect(std::size_t count) const {

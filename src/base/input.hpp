@@ -11,6 +11,24 @@
 
 namespace gpuc {
 
+/// Bytes that any thread can read in any order. A regular file's stay on the disk until they are wanted.
+class RandomAccess {
+ public:
+  RandomAccess(Descriptor file, std::size_t first, std::size_t size, std::string name)
+      : file_(std::move(file)), first_(first), size_(size), name_(std::move(name)) {}
+  explicit RandomAccess(HostBuffer bytes) : size_(bytes.bytes().size()), held_(std::move(bytes)) {}
+
+  std::size_t size() const { return size_; }
+  void read(std::size_t offset, MutableBytes into) const;
+
+ private:
+  Descriptor file_;
+  std::size_t first_ = 0;
+  std::size_t size_;
+  std::string name_;
+  HostBuffer held_;
+};
+
 /// A file or pipe being read once, with look-ahead. No call waits for more bytes than it was asked for.
 class Input {
  public:
@@ -36,6 +54,9 @@ class Input {
   /// As read(), but a large part of a regular file is mapped rather than copied.
   HostBuffer take(std::size_t count);
   HostBuffer take_rest();
+
+  /// Consumes the next `count` bytes, or else all, without reading them if it can.
+  RandomAccess set_aside(std::optional<std::size_t> count = {});
 
   /// Throws that the file is cut short if it is known to hold fewer than `count` more bytes. Call it before making room
   /// for a size that a header claims.

@@ -92,6 +92,10 @@ void Output::open_draft(const fs::path& target) {
 
 bool Output::is_terminal() const { return isatty(descriptor_.get()) == 1; }
 
+void Output::seek(std::size_t offset) {
+  if (lseek(descriptor_.get(), static_cast<off_t>(offset), SEEK_SET) < 0) fail_errno(name_, "write");
+}
+
 void Output::commit() {
   if (target_.empty()) return;
   if (draft_.empty()) {

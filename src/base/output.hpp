@@ -26,6 +26,10 @@ class Output {
 
   void write(ByteView bytes) { write_all(descriptor_.get(), bytes, name_); }
   void write(std::string_view text) { write(bytes_of(text)); }
+  /// Moves to where the next write goes. Only a file that appears at commit() can.
+  bool can_seek() const { return !target_.empty(); }
+  void seek(std::size_t offset);
+
   void commit();
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <exception>
 #include <system_error>
 #include <thread>
@@ -47,6 +48,30 @@ void parallel_ranges(std::size_t count, std::size_t grain, std::size_t threads,
                      const std::function<void(std::size_t, std::size_t)>& work) {
   parallel_for(ceil_div(count, grain), threads,
                [&](std::size_t i) { work(i * grain, std::min(count, (i + 1) * grain)); });
+}
+
+void parallel_in_order(std::size_t count, std::size_t threads,
+                       const std::function<std::function<void()>(std::size_t)>& work) {
+  std::mutex mutex;
+  std::condition_variable turn_changed;
+  std::size_t turn = 0;
+  bool failed = false;
+  parallel_for(count, threads, [&](std::size_t i) {
+    std::unique_lock lock(mutex, std::defer_lock);
+    try {
+      const std::function<void()> finish = work(i);
+      lock.lock();
+      turn_changed.wait(lock, [&] { return turn == i || failed; });
+      if (!failed) finish();
+      ++turn;
+      turn_changed.notify_all();
+    } catch (...) {
+      if (!lock) lock.lock();
+      failed = true;
+      turn_changed.notify_all();
+      throw;
+    }
+  });
 }
 
 }  // namespace gpuc

@@ -29,10 +29,19 @@ class HelpFormat final : public CLI::Formatter {
   std::string usage_;
 };
 
+// No argument can hold a NUL, so one in front hides a minus sign from CLI11 and is told from all else.
+void shield(std::string& word) {
+  const bool is_flags = word.find_first_not_of("qvh", 1) == std::string::npos;
+  const bool is_output = word.starts_with("-o") && word.find_first_of(" *+(") == std::string::npos;
+  if (word.starts_with('-') && !word.starts_with("--") && !is_flags && !is_output) word.insert(0, 1, '\0');
+}
+
+std::string unshielded(const std::string& word) { return word.substr(word.starts_with('\0') ? 1 : 0); }
+
 Options::Setter naming(const std::string& names, Options::Setter set) {
   return [name = std::string(split(names, ',').back()), set = std::move(set)](const std::string& text) {
     try {
-      set(text);
+      set(unshielded(text));
     } catch (const Error& error) {
       if (std::string_view(error.what()).starts_with(name)) throw;
       throw Error(error.kind(), fmt::format("{}: {}", name, error.what()));
@@ -85,8 +94,18 @@ void Options::flag_or_value(const std::string& name, const std::string& help, Se
 
 void Options::positionals(const std::string& name, const std::string& help, std::vector<std::string>& target) {
   app_.add_option(name, target, help);
-  positionals_[&app_] = &target;
+  positionals_[&app_].words = &target;
 }
+
+void Options::each(const std::string& names, const std::string& placeholder, const std::string& help, Setter set) {
+  CLI::callback_t take = [named = naming(names, std::move(set))](const CLI::results_t& texts) {
+    std::ranges::for_each(texts, named);
+    return true;
+  };
+  app_.add_option(names, std::move(take), help)->take_all()->option_text(" " + placeholder)->group(group_);
+}
+
+void Options::allow_leading_minus() { positionals_[&app_].may_start_with_minus = true; }
 
 CommandLine::CommandLine(const std::string& summary, const std::string& version, const std::string& examples)
     : app_(std::make_unique<CLI::App>(summary, "gpuc")) {
@@ -115,6 +134,11 @@ CommandLine::Outcome CommandLine::parse(std::vector<std::string> arguments) {
   const auto marker = std::ranges::find(arguments, "--");
   const std::vector<std::string> literals(marker == arguments.end() ? marker : marker + 1, arguments.end());
   arguments.erase(marker, arguments.end());
+  const auto command = std::ranges::find_first_of(arguments, subcommand_names(*app_));
+  if (command != arguments.end()) {
+    const auto own = positionals_.find(app_->get_subcommand(*command));
+    if (own != positionals_.end() && own->second.may_start_with_minus) std::for_each(command, arguments.end(), shield);
+  }
   std::ranges::reverse(arguments);
   const auto hint = [&] {
     const std::vector<CLI::App*> chosen = app_->get_subcommands();
@@ -127,7 +151,7 @@ CommandLine::Outcome CommandLine::parse(std::vector<std::string> arguments) {
   } catch (const CLI::CallForVersion& version) {
     return {.text = std::string(version.what()) + '\n'};
   } catch (const CLI::ExtrasError&) {
-    const std::string extra = app_->remaining(true).front();
+    const std::string extra = unshielded(app_->remaining(true).front());
     const bool is_option = extra.size() > 1 && extra.starts_with('-');
     fail_usage("{} '{}'; {}",
                is_option                         ? "unknown option"
@@ -144,7 +168,10 @@ CommandLine::Outcome CommandLine::parse(std::vector<std::string> arguments) {
   const CLI::App* chosen = app_->get_subcommands()[0];
   for (const std::string& literal : literals) {
     if (!positionals_.contains(chosen)) fail_usage("unexpected argument '{}'; {}", literal, hint());
-    positionals_[chosen]->push_back(literal);
+    positionals_[chosen].words->push_back(literal);
+  }
+  if (positionals_.contains(chosen)) {
+    for (std::string& word : *positionals_[chosen].words) word = unshielded(word);
   }
   return {.subcommand = chosen->get_name()};
 }

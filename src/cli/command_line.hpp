@@ -35,6 +35,12 @@ class Options {
   /// An option whose value is optional, and so must follow an equals sign. It is empty when left out.
   void flag_or_value(const std::string& name, const std::string& help, Setter set);
 
+  /// An option that may be given many times.
+  void each(const std::string& names, const std::string& placeholder, const std::string& help, Setter set);
+
+  /// Lets a positional start with a minus sign, as in "-a * b", unless it could be this command's short options.
+  void allow_leading_minus();
+
   void positionals(const std::string& name, const std::string& help, std::vector<std::string>& target);
 
   template <std::unsigned_integral T>
@@ -61,7 +67,11 @@ class Options {
 
  private:
   friend class CommandLine;
-  using PositionalTargets = std::map<const CLI::App*, std::vector<std::string>*>;
+  struct Positionals {
+    std::vector<std::string>* words = nullptr;
+    bool may_start_with_minus = false;
+  };
+  using PositionalTargets = std::map<const CLI::App*, Positionals>;
   Options(CLI::App& app, PositionalTargets& positionals) : app_(app), positionals_(positionals) {}
 
   CLI::App& app_;

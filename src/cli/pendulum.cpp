@@ -4,6 +4,7 @@
 
 #include "cli/subcommands.hpp"
 #include "cli/values.hpp"
+#include "commands/array_output.hpp"
 #include "formats/image/formats.hpp"
 
 namespace gpuc {
@@ -84,13 +85,7 @@ Command declare(Options& add) {
   add.value("-o,--output", "FILE", "Rows, or a picture; by default CSV, or on a terminal an animation",
             options->output);
   add.value("--format", "F", "npy, csv, tsv, png, ppm..., if the extension does not say",
-            [options](const std::string& text) {
-              const std::string name = lower_case(text);
-              if (const auto picture = value_named(image_formats, name)) options->format = *picture;
-              if (const auto array = value_named(array_formats, name)) options->format = *array;
-              if (!options->format)
-                fail_usage("expected npy, csv, tsv, or a picture's format such as png, not '{}'", text);
-            });
+            [options](const std::string& text) { options->format = parse_data_format(text); });
   add.count("--every", "Write the start, and then every Nth step", options->every, std::size_t{1});
   add.value("--size", "WxH", "Of a picture of the ensemble; default 1024x1024",
             [options](const std::string& text) { options->size = parse_grid(text); });

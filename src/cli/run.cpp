@@ -37,8 +37,8 @@ void parse_and_run(const std::vector<std::string>& arguments, const Invocation& 
   Options top = line.top();
   declare_global_options(top, options);
   std::map<std::string, Command> commands;
-  for (const Subcommand& subcommand :
-       {imgproc_subcommand(), matmul_subcommand(), pendulum_subcommand(), view_subcommand(), devices_subcommand()}) {
+  for (const Subcommand& subcommand : {imgproc_subcommand(), matmul_subcommand(), pendulum_subcommand(),
+                                       view_subcommand(), run_subcommand(), calc_subcommand(), devices_subcommand()}) {
     Options own = line.subcommand(subcommand.name, subcommand.summary, subcommand.usage, subcommand.examples);
     commands[subcommand.name] = subcommand.declare(own);
     declare_global_options(own, options);

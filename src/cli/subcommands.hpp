@@ -19,10 +19,12 @@ struct Subcommand {
   Command (*declare)(Options&);
 };
 
+Subcommand calc_subcommand();
 Subcommand devices_subcommand();
 Subcommand imgproc_subcommand();
 Subcommand matmul_subcommand();
 Subcommand pendulum_subcommand();
+Subcommand run_subcommand();
 Subcommand view_subcommand();
 
 }  // namespace gpuc

@@ -4,20 +4,9 @@
 #include <unistd.h>
 
 #include "base/fail.hpp"
+#include "base/user_folders.hpp"
 
 namespace gpuc {
-namespace {
-
-// The XDG rules: a relative path is to be ignored.
-std::filesystem::path xdg_folder(const Invocation& call, std::string_view variable, std::string_view under_home) {
-  const std::filesystem::path chosen = call.variable(variable).value_or("");
-  if (chosen.is_absolute()) return chosen / "gpuc";
-  const std::filesystem::path home = call.variable("HOME").value_or("");
-  return home.is_absolute() ? home / under_home / "gpuc" : std::filesystem::path();
-}
-
-}  // namespace
-
 std::optional<std::string> Invocation::variable(std::string_view name) const {
   const auto found = environment.find(name);
   if (found == environment.end() || found->second.empty()) return std::nullopt;
@@ -25,11 +14,13 @@ std::optional<std::string> Invocation::variable(std::string_view name) const {
 }
 
 std::filesystem::path Invocation::cache_folder() const {
-  if (const auto chosen = variable("GPUC_CACHE_DIR")) return resolve(*chosen);
-  return xdg_folder(*this, "XDG_CACHE_HOME", ".cache");
+  const std::filesystem::path folder = user_cache_folder([this](std::string_view name) { return variable(name); });
+  return folder.empty() ? folder : resolve(folder);
 }
 
-std::filesystem::path Invocation::config_folder() const { return xdg_folder(*this, "XDG_CONFIG_HOME", ".config"); }
+std::filesystem::path Invocation::config_folder() const {
+  return user_config_folder([this](std::string_view name) { return variable(name); });
+}
 
 std::filesystem::path Invocation::resolve(const std::string& path) const {
   if (path.empty()) fail_usage("a file name is empty");

@@ -18,6 +18,15 @@ ImageFormat format_of(const std::string& path) {
 
 }  // namespace
 
+void write_picture(Output& output, Pixels pixels, ImageFormat format) {
+  blaming(output.name(), [&] {
+    Image image{.pixels = std::move(pixels), .format = format};
+    if (fit_layout(image.pixels.layout, format) != image.pixels.layout)
+      image = image::process_on_cpu(std::move(image), image::Recipe(), format);
+    encode_image(image, {.threads = available_threads()}, [&](ByteView bytes) { output.write(bytes); });
+  });
+}
+
 PictureOutput::PictureOutput(const std::string& path, std::optional<ImageFormat> format, const PixelLayout& layout,
                              std::size_t frames, const Job& job)
     : job_(job), format_(format ? *format : format_of(path)), layout_(layout) {
@@ -38,12 +47,7 @@ void PictureOutput::write(Pixels pixels) {
   const ProfiledStage stage(job_.profiler(), "write");
   ++written_;
   if (names_) output_.emplace(job_.call.create_with_folders(names_->expand({.index = written_})));
-  blaming(output_->name(), [&] {
-    Image image{.pixels = std::move(pixels), .format = format_};
-    if (fit_layout(layout_, format_) != layout_)
-      image = image::process_on_cpu(std::move(image), image::Recipe(), format_);
-    encode_image(image, {.threads = available_threads()}, [&](ByteView bytes) { output_->write(bytes); });
-  });
+  write_picture(*output_, std::move(pixels), format_);
   if (!names_) return;
   commit();
   output_.reset();

@@ -6,6 +6,9 @@
 
 namespace gpuc {
 
+/// Converts it first, if the format cannot hold it as it is.
+void write_picture(Output& output, Pixels pixels, ImageFormat format);
+
 /// Where rendered pictures go: one to a file, several in a stream, or a file each if the name has {index} in it.
 class PictureOutput {
  public:

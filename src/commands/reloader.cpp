@@ -14,8 +14,9 @@ ShaderSource read_shader(const std::string& path, const Invocation& call) {
   return source;
 }
 
-Reloader::Reloader(ShaderSource source, Compile compile)
-    : source_(std::move(source)), compile_(std::move(compile)), state_{compile_(source_)} {
+Reloader::Reloader(ShaderSource source, Compile compile, const std::optional<Kernel>& stand_in)
+    : source_(std::move(source)), compile_(std::move(compile)), state_{stand_in ? *stand_in : compile_(source_)} {
+  if (stand_in) try_compiling([&] { return compile_(source_); });
   std::error_code ignored;
   if (std::filesystem::is_regular_file(source_.folder / source_.name, ignored))
     thread_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });

@@ -24,8 +24,8 @@ class Reloader {
     std::size_t change = 0;  ///< Counts the times that either has changed.
   };
 
-  /// Throws if the first compilation fails.
-  Reloader(ShaderSource source, Compile compile);
+  /// Throws if the first compilation fails, unless there is a kernel to stand in until one succeeds.
+  Reloader(ShaderSource source, Compile compile, const std::optional<Kernel>& stand_in = {});
 
   State state() const;
 

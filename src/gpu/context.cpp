@@ -14,6 +14,11 @@ Tensor Context::tensor(DType dtype, Shape shape) const { return {engine_, dtype,
 
 Staging Context::staging(std::size_t bytes) const { return {*engine_, bytes}; }
 
+std::shared_ptr<const CompiledShader> Context::translate(const ShaderSource& source,
+                                                         const std::vector<Define>& defines) const {
+  return engine_->compiler().compile(source, defines);
+}
+
 Kernel Context::compile(const ShaderSource& source, const KernelOptions& options) const {
   return Kernel(engine_->pipeline(source, options));
 }
@@ -21,6 +26,8 @@ Kernel Context::compile(const ShaderSource& source, const KernelOptions& options
 Kernel Context::compile(std::string_view glsl, const KernelOptions& options) const {
   return compile(ShaderSource{"kernel", std::string(glsl)}, options);
 }
+
+void Context::wait() const { engine_->queue().wait_all(); }
 
 Batch Context::batch() const { return Batch(engine_); }
 

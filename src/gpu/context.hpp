@@ -6,6 +6,7 @@
 
 #include "gpu/batch.hpp"
 #include "gpu/context_options.hpp"
+#include "shader/compiler.hpp"
 
 namespace gpuc {
 
@@ -48,6 +49,9 @@ class Context {
 
   Staging staging(std::size_t bytes) const;
 
+  /// Only as far as SPIR-V, with what it declares.
+  std::shared_ptr<const CompiledShader> translate(const ShaderSource& source, const std::vector<Define>& defines) const;
+
   /// Compiling the same thing again is cheap.
   Kernel compile(const ShaderSource& source, const KernelOptions& options = {}) const;
   Kernel compile(std::string_view glsl, const KernelOptions& options = {}) const;
@@ -56,6 +60,9 @@ class Context {
 
   /// A batch of one step, submitted.
   Event dispatch(const Kernel& kernel, const std::vector<Tensor>& tensors, const Launch& launch) const;
+
+  /// For all the work that has been submitted.
+  void wait() const;
 
  private:
   std::shared_ptr<vk::Engine> engine_;

@@ -50,6 +50,15 @@ std::set<std::string> display_controller_vendors() {
 
 }  // namespace
 
+DeviceChoice parse_device_choice(std::string_view text) {
+  const std::string word = lower_case(trim(text));
+  if (word == "auto" || word == "vulkan") return BestDevice{};
+  if (word == "gpu") return BestHardware{};
+  // No machine has a hundred devices, while many cards go by a number: "4090" is a name.
+  if (const auto index = parse_count(word); index && *index < 100) return DeviceIndex{*index};
+  return DeviceName{std::string(trim(text))};
+}
+
 const DeviceInfo& choose_device(std::span<const DeviceInfo> devices, const DeviceChoice& choice) {
   const DeviceInfo* best = nullptr;
   for (const DeviceInfo& device : devices) {

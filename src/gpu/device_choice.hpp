@@ -20,6 +20,9 @@ struct DeviceName {
 
 using DeviceChoice = std::variant<BestDevice, BestHardware, DeviceIndex, DeviceName>;
 
+/// "auto" or "vulkan", "gpu", an index, or part of a name.
+DeviceChoice parse_device_choice(std::string_view text);
+
 /// Ranks by type, then by memory. Throws a device error that says what there is instead.
 const DeviceInfo& choose_device(std::span<const DeviceInfo> devices, const DeviceChoice& choice);
 

@@ -26,6 +26,8 @@ struct KernelOptions {
   std::vector<Constant> constants;
   /// Guarantees that every subgroup is full and of DeviceInfo::subgroup_size. Cooperative matrices need this.
   bool whole_subgroups = false;
+  /// Keeps accesses within their buffers. On most devices, a stray write is then dropped and a stray read gives zero.
+  bool robust = false;
 };
 
 /// A compute shader, ready to run on one Context. Cheap to copy. Buffers are bound when it is dispatched.

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <type_traits>
 
 #include "base/bytes.hpp"
+#include "base/checked.hpp"
 
 namespace gpuc {
 
@@ -24,6 +26,14 @@ class PushConstants {
     requires std::is_trivially_copyable_v<Block> && (sizeof(Block) <= max_size) && (sizeof(Block) % 4 == 0)
   PushConstants(const Block& block) : size_(sizeof block) {
     std::memcpy(bytes_.data(), &block, sizeof block);
+  }
+
+  static PushConstants of_bytes(ByteView block) {
+    if (block.size() > max_size) throw Error(ErrorKind::Job, "push constants take at most 128 bytes");
+    PushConstants push;
+    std::ranges::copy(block, push.bytes_.begin());
+    push.size_ = round_up(block.size(), 4);
+    return push;
   }
 
   ByteView bytes() const { return {bytes_.data(), size_}; }

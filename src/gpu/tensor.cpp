@@ -34,6 +34,14 @@ Tensor Tensor::slice(std::size_t first, std::size_t count) const {
   return view;
 }
 
+Tensor Tensor::as(DType dtype, Shape shape) const {
+  Tensor view = *this;
+  view.dtype_ = dtype;
+  view.shape_ = std::move(shape);
+  require_size(view.size_bytes());
+  return view;
+}
+
 void Tensor::write(ByteView bytes) const {
   require_size(bytes.size());
   write_with([&](std::size_t offset, MutableBytes piece) { std::memcpy(piece.data(), &bytes[offset], piece.size()); });

@@ -26,6 +26,9 @@ class Tensor {
   /// offset_alignment; 256 bytes suit every device.
   Tensor slice(std::size_t first, std::size_t count) const;
 
+  /// The same memory under another type and shape, of the same size in bytes.
+  Tensor as(DType dtype, Shape shape) const;
+
   /// Replaces the contents. Returns as soon as `bytes` may be reused.
   void write(ByteView bytes) const;
 

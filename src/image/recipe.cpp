@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::array<Named<Depth>, 3> depths{{{"8", Depth::U8}, {"16", Depth::U16}, {"32", Depth::F32}}};
 constexpr std::array<Named<Subsampling>, 3> subsamplings{
-    {{"444", Subsampling::Full}, {"422", Subsampling::Half}, {"420", Subsampling::Quarter}}};
+    {{"444", Subsampling::Full}, {"422", Subsampling::Halved}, {"420", Subsampling::Quartered}}};
 constexpr std::array<Named<std::string_view>, 7> colour_names{{{"white", "ffffff"},
                                                                {"black", "000000"},
                                                                {"grey", "808080"},

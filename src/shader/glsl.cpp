@@ -73,18 +73,22 @@ std::string first_error(const std::string& name, std::string_view log) {
   return fmt::format("{}: {}", name, trim(log));
 }
 
+void configure(shaderc::CompileOptions& options, const ShaderSource& source, const std::vector<Define>& defines,
+               std::vector<Dependency>& dependencies) {
+  options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
+  // Drivers optimise for themselves, and shaderc's optimiser would drop the names and unused bindings that we reflect.
+  options.SetOptimizationLevel(shaderc_optimization_level_zero);
+  options.SetIncluder(std::make_unique<Includer>(source, dependencies));
+  if (source.text.find("#version") == std::string::npos) options.SetForcedVersionProfile(460, shaderc_profile_none);
+  for (const Define& define : defines) options.AddMacroDefinition(define.name, define.value);
+}
+
 }  // namespace
 
 Spirv compile_glsl(const ShaderSource& source, const std::vector<Define>& defines) {
   Spirv spirv;
   shaderc::CompileOptions options;
-  options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
-  // Drivers optimise for themselves, and shaderc's optimiser would drop the names and unused bindings that we reflect.
-  options.SetOptimizationLevel(shaderc_optimization_level_zero);
-  options.SetIncluder(std::make_unique<Includer>(source, spirv.dependencies));
-  if (source.text.find("#version") == std::string::npos) options.SetForcedVersionProfile(460, shaderc_profile_none);
-  for (const Define& define : defines) options.AddMacroDefinition(define.name, define.value);
-
+  configure(options, source, defines, spirv.dependencies);
   const shaderc::Compiler compiler;
   const auto result = compiler.CompileGlslToSpv(source.text, shaderc_compute_shader, source.name.c_str(), options);
   if (result.GetCompilationStatus() != shaderc_compilation_status_success) {
@@ -93,6 +97,17 @@ Spirv compile_glsl(const ShaderSource& source, const std::vector<Define>& define
   spirv.words.assign(result.cbegin(), result.cend());
   if (source.zeroes_variables) spirv.words = with_zeroed_variables(spirv.words);
   return spirv;
+}
+
+std::string preprocess_glsl(const ShaderSource& source, const std::vector<Define>& defines) {
+  std::vector<Dependency> ignored;
+  shaderc::CompileOptions options;
+  configure(options, source, defines, ignored);
+  const auto result =
+      shaderc::Compiler().PreprocessGlsl(source.text, shaderc_compute_shader, source.name.c_str(), options);
+  if (result.GetCompilationStatus() != shaderc_compilation_status_success)
+    fail("{}", first_error(source.name, result.GetErrorMessage()));
+  return {result.cbegin(), result.cend()};
 }
 
 Digest glsl_compiler_identity() { return Digest().add(GPUC_SHADERC_ID).add(options_revision); }

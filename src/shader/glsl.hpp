@@ -31,4 +31,7 @@ Spirv compile_glsl(const ShaderSource& source, const std::vector<Define>& define
 /// Changes whenever compile_glsl might give other words for the same text.
 Digest glsl_compiler_identity();
 
+/// With its includes and macros expanded.
+std::string preprocess_glsl(const ShaderSource& source, const std::vector<Define>& defines);
+
 }  // namespace gpuc

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/checked.hpp"
 #include "base/fail.hpp"
 #include "shader/spirv_module.hpp"
 
@@ -13,10 +14,18 @@ using Declaration = SpirvModule::Declaration;
 using spv::Decoration;
 using spv::Op;
 
+// NOLINTNEXTLINE(misc-no-recursion): types nest.
 std::optional<DType> scalar_of(const SpirvModule& module, std::uint32_t type_id) {
   const Declaration* type = &module[type_id];
   constexpr std::array containers{Op::OpTypeVector, Op::OpTypeMatrix, Op::OpTypeArray, Op::OpTypeRuntimeArray};
   while (std::ranges::count(containers, type->op) > 0) type = &module[type->operands[0]];
+  if (type->op == Op::OpTypeStruct) {
+    const std::optional<DType> first = scalar_of(module, type->operands[0]);
+    for (const std::uint32_t field : std::span(type->operands).subspan(1)) {
+      if (scalar_of(module, field) != first) return std::nullopt;
+    }
+    return first;
+  }
   if (type->op == Op::OpTypeBool) return DType::Bool;
   if (type->op != Op::OpTypeInt && type->op != Op::OpTypeFloat) return std::nullopt;
 
@@ -57,14 +66,66 @@ std::uint32_t size_in_block(const SpirvModule& module, const Declaration& type,
   }
 }
 
+// None if it is open, or set by a constant.
+std::optional<std::uint32_t> length_of(const SpirvModule& module, const Declaration& array) {
+  if (array.op != Op::OpTypeArray || module[array.operands[1]].op != Op::OpConstant) return std::nullopt;
+  return module[array.operands[1]].operands[0];
+}
+
+// A matrix goes row by row, as an array on the host does.
+// NOLINTNEXTLINE(misc-no-recursion): types nest.
+void add_places(std::vector<std::uint32_t>& places, const SpirvModule& module, const Declaration& type,
+                std::uint32_t at, const SpirvModule::Annotations& member) {
+  if (places.size() > 1 << 24) fail("an element of a buffer is too large; make it an array of smaller ones");
+  if (type.op == Op::OpTypeStruct) {
+    for (const auto& [index, field] : type.members)
+      add_places(places, module, module[type.operands[index]], at + field.get(Decoration::Offset).value_or(0), field);
+  } else if (type.op == Op::OpTypeArray) {
+    for (std::uint32_t i = 0; i < length_of(module, type).value_or(1); ++i)
+      add_places(places, module, module[type.operands[0]], at + i * type.get(Decoration::ArrayStride).value_or(0),
+                 member);
+  } else if (type.op == Op::OpTypeMatrix || type.op == Op::OpTypeVector) {
+    const bool is_matrix = type.op == Op::OpTypeMatrix;
+    const Declaration& column = is_matrix ? module[type.operands[0]] : type;
+    std::uint32_t down = size_in_block(module, module[column.operands[0]], member);
+    std::uint32_t across = member.get(Decoration::MatrixStride).value_or(0);
+    if (is_matrix && member.has(Decoration::RowMajor)) std::swap(down, across);
+    for (std::uint32_t row = 0; row < column.operands[1]; ++row) {
+      for (std::uint32_t i = 0; i < (is_matrix ? type.operands[1] : 1); ++i)
+        places.push_back(at + row * down + i * across);
+    }
+  } else {
+    places.push_back(at);
+  }
+}
+
 std::vector<BlockMember> members_of(const SpirvModule& module, const Declaration& block) {
   std::vector<BlockMember> members;
-  members.reserve(block.members.size());
   for (const auto& [index, field] : block.members) {
-    members.push_back(
-        {field.name, field.get(Decoration::Offset).value_or(0), scalar_of(module, block.operands[index])});
+    BlockMember member{field.name, field.get(Decoration::Offset).value_or(0), scalar_of(module, block.operands[index])};
+    const Declaration* type = &module[block.operands[index]];
+    if (type->op == Op::OpTypeArray || type->op == Op::OpTypeRuntimeArray) {
+      member.stride = type->get(Decoration::ArrayStride).value_or(0);
+      member.length = length_of(module, *type);
+      type = &module[type->operands[0]];
+    }
+    add_places(member.places, module, *type, 0, field);
+    members.push_back(std::move(member));
   }
   return members;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): types nest.
+std::size_t packed_size(const SpirvModule& module, const Declaration& type) {
+  if (type.op == Op::OpTypeArray)
+    return checked_product(length_of(module, type).value_or(1), packed_size(module, module[type.operands[0]]));
+  if (type.op == Op::OpTypeVector || type.op == Op::OpTypeMatrix)
+    return type.operands[1] * packed_size(module, module[type.operands[0]]);
+  if (type.op != Op::OpTypeStruct)
+    return type.op == Op::OpTypeInt || type.op == Op::OpTypeFloat ? type.operands[0] / 8 : 4;
+  std::size_t size = 0;
+  for (const std::uint32_t field : type.operands) size += packed_size(module, module[field]);
+  return size;
 }
 
 void add_buffer(Reflection& reflection, const SpirvModule& module, const Declaration& variable,
@@ -80,7 +141,8 @@ void add_buffer(Reflection& reflection, const SpirvModule& module, const Declara
                        kind,
                        !read_only,
                        size_in_block(module, block, {}),
-                       members_of(module, block)};
+                       members_of(module, block),
+                       variable.name};
 
   const auto alias = std::ranges::find(reflection.buffers, buffer.binding, &BufferBinding::binding);
   if (alias == reflection.buffers.end()) {
@@ -103,6 +165,9 @@ void add_variable(Reflection& reflection, const SpirvModule& module, const Decla
     case spv::StorageClass::PushConstant:
       reflection.push_constants = members_of(module, type);
       reflection.push_size = size_in_block(module, type, {});
+      return;
+    case spv::StorageClass::Workgroup:
+      reflection.shared_bytes += packed_size(module, type);
       return;
     case spv::StorageClass::UniformConstant:
       fail("'{}' is an image or sampler; kernels take buffers only", variable.name);

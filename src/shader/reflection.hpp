@@ -15,7 +15,11 @@ namespace gpuc {
 struct BlockMember {
   std::string name;
   std::uint32_t offset = 0;
-  std::optional<DType> scalar;  ///< What it is made of; none for a structure.
+  std::optional<DType> scalar;  ///< What it is made of; none for a structure of several types.
+  std::vector<std::uint32_t> places =
+      {};                    ///< Where each number lies within one element, or within all if it is no array.
+  std::uint32_t stride = 0;  ///< Between elements; 0 if it is no array.
+  std::optional<std::uint32_t> length = 1;  ///< None for an array of open length.
 };
 
 struct BufferBinding {
@@ -27,6 +31,7 @@ struct BufferBinding {
   bool written = true;           ///< False for `readonly` and uniform blocks.
   std::uint32_t fixed_size = 0;  ///< Bytes before any array of open length.
   std::vector<BlockMember> members;
+  std::string instance = {};  ///< The name after the block's closing brace, if any.
 };
 
 struct SpecializationConstant {
@@ -48,6 +53,7 @@ struct Reflection {
   std::uint32_t push_size = 0;
   std::vector<SpecializationConstant> constants;
   std::array<WorkgroupAxis, 3> workgroup;
+  std::size_t shared_bytes = 0;  ///< At least; arrays that a constant sizes count as one element.
   bool reads_workgroup_count = false;
 };
 

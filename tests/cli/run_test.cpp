@@ -83,7 +83,7 @@ TEST_CASE("binary data is never written to a terminal") {
 
 TEST_CASE("every option in the help is in a man page") {
   const Sandbox box;
-  for (const std::string command : {"devices", "imgproc", "matmul", "pendulum", "view"}) {
+  for (const std::string command : {"calc", "run", "devices", "imgproc", "matmul", "pendulum", "view"}) {
     const std::string pages = (source_folder() / "man/gpuc").string();
     const Outcome missing =
         box.shell_ok("comm -23 <(gpuc " + command + " --help | grep -oE -- '--[a-z][a-z-]*' | sort -u) <(cat '" +

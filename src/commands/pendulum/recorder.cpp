@@ -3,6 +3,7 @@
 #include "base/cancellation.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "commands/array_output.hpp"
 #include "commands/picture_output.hpp"
 #include "formats/convert.hpp"
 #include "formats/image/formats.hpp"
@@ -101,19 +102,12 @@ class DrawingRecorder final : public Recorder {
   Ink ink_;
 };
 
-std::variant<ArrayFormat, ImageFormat> format_of(const std::string& path) {
-  const std::string extension = extension_of(path);
-  if (const auto format = value_named(array_formats, extension.empty() ? "csv" : extension)) return *format;
-  if (const auto format = value_named(image_formats, extension)) return *format;
-  fail_usage("{}: unknown format '{}'; use npy, csv, tsv, a picture's such as png, or --format", path, extension);
-}
-
 }  // namespace
 
 std::unique_ptr<Recorder> open_recorder(const PendulumOptions& options, std::size_t snapshots, const Job& job) {
   const std::string path = options.output.value_or("-");
   job.keep_stdout_for_one(path);
-  const auto format = options.format ? *options.format : format_of(path);
+  const auto format = options.format ? *options.format : data_format_of(path);
   if (options.size && (options.grid || std::holds_alternative<ArrayFormat>(format)))
     fail_usage("--size is for a picture of the ensemble; a flip map has the size of its --grid");
   if (const auto* rows = std::get_if<ArrayFormat>(&format))

@@ -22,7 +22,7 @@ struct DecodeOptions {
   Pixels make_pixels(const PixelLayout& layout) const;
 };
 
-enum class Subsampling { Full, Half, Quarter };  ///< 4:4:4, 4:2:2 and 4:2:0.
+enum class Subsampling { Full, Halved, Quartered };  ///< 4:4:4, 4:2:2 and 4:2:0.
 
 struct EncodeOptions {
   static constexpr int default_quality = 90;

@@ -48,9 +48,9 @@ void set_quantisation(jpeg_compress_struct& jpeg, const Image& image, const Enco
 void set_sampling(jpeg_compress_struct& jpeg, const Image& image, const EncodeOptions& options) {
   if (jpeg.num_components == 1) return;
   if (options.subsampling || !image.jpeg) {
-    const Subsampling subsampling = options.subsampling.value_or(Subsampling::Quarter);
+    const Subsampling subsampling = options.subsampling.value_or(Subsampling::Quartered);
     jpeg.comp_info[0].h_samp_factor = subsampling == Subsampling::Full ? 1 : 2;
-    jpeg.comp_info[0].v_samp_factor = subsampling == Subsampling::Quarter ? 2 : 1;
+    jpeg.comp_info[0].v_samp_factor = subsampling == Subsampling::Quartered ? 2 : 1;
     return;
   }
   int blocks = 0;

@@ -12,20 +12,65 @@ namespace gpuc {
 
 TiffFile::TiffFile(ByteView file) : source_(file) { open("rm"); }
 
-TiffFile::TiffFile(const std::string& mode) { open(mode); }
+TiffFile::TiffFile(const RandomAccess& file) : file_(&file) { open("rm"); }
+
+TiffFile::TiffFile(const std::string& mode, Output* output) : output_(output) { open(mode); }
 
 TiffFile::~TiffFile() {
   if (tiff_) TIFFClose(tiff_);
 }
 
 void TiffFile::check(bool ok) const {
-  if (!ok) fail("{}: {}", source_.empty() ? "cannot write TIFF" : "damaged or unsupported TIFF", error_);
+  if (failure_) std::rethrow_exception(failure_);
+  if (!ok) fail("{}: {}", source_.empty() && !file_ ? "cannot write TIFF" : "damaged or unsupported TIFF", error_);
 }
 
 Bytes TiffFile::finish() {
   check(TIFFFlush(tiff_) == 1);
   TIFFClose(std::exchange(tiff_, nullptr));
   return std::move(written_);
+}
+
+std::size_t TiffFile::count_pages() const {
+  std::size_t pages = 1;
+  while (TIFFLastDirectory(tiff_) == 0) {
+    check(TIFFReadDirectory(tiff_) == 1);
+    if ((field<std::uint32_t>(TIFFTAG_SUBFILETYPE).value_or(0) & FILETYPE_REDUCEDIMAGE) == 0) ++pages;
+  }
+  return pages;
+}
+
+std::size_t TiffFile::size() const { return file_ ? file_->size() : source_.size() + written_.size() + output_size_; }
+
+std::size_t TiffFile::read(MutableBytes into) {
+  if (output_ || position_ >= size()) return 0;
+  into = into.first(std::min(into.size(), size() - position_));
+  try {
+    if (file_) file_->read(position_, into);
+    if (!file_)
+      std::ranges::copy((source_.empty() ? ByteView(written_) : source_).subspan(position_, into.size()), into.begin());
+  } catch (...) {
+    failure_ = std::current_exception();
+    return 0;
+  }
+  position_ += into.size();
+  return into.size();
+}
+
+void TiffFile::write(ByteView bytes) {
+  const std::size_t start = std::exchange(position_, position_ + bytes.size());
+  try {
+    if (output_) {
+      output_size_ = std::max(output_size_, position_);
+      output_->seek(start);
+      output_->write(bytes);
+    } else {
+      written_.resize(std::max(written_.size(), position_));
+      std::ranges::copy(bytes, written_.data() + start);
+    }
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
 }
 
 void TiffFile::open(const std::string& mode) {
@@ -37,30 +82,19 @@ void TiffFile::open(const std::string& mode) {
     static_cast<TiffFile*>(self)->error_ = message;
     return 1;
   };
-  const TIFFReadWriteProc read = [](thandle_t handle, auto* into, tmsize_t size) {
+  const TIFFReadWriteProc on_read = [](thandle_t handle, auto* into, tmsize_t count) {
+    return static_cast<tmsize_t>(
+        static_cast<TiffFile*>(handle)->read({static_cast<std::uint8_t*>(into), static_cast<std::size_t>(count)}));
+  };
+  const TIFFReadWriteProc on_write = [](thandle_t handle, auto* from, tmsize_t count) {
+    static_cast<TiffFile*>(handle)->write({static_cast<const std::uint8_t*>(from), static_cast<std::size_t>(count)});
+    return count;
+  };
+  const TIFFSeekProc on_seek = [](thandle_t handle, toff_t offset, int whence) -> toff_t {
     auto& self = *static_cast<TiffFile*>(handle);
-    const ByteView rest = self.contents().subspan(std::min(self.position_, self.contents().size()));
-    const std::size_t count = std::min(rest.size(), static_cast<std::size_t>(size));
-    std::copy_n(rest.begin(), count, static_cast<std::uint8_t*>(into));
-    self.position_ += count;
-    return static_cast<tmsize_t>(count);
+    return self.position_ = offset + (whence == SEEK_SET ? 0 : whence == SEEK_CUR ? self.position_ : self.size());
   };
-  const TIFFReadWriteProc write = [](thandle_t handle, auto* from, tmsize_t size) {
-    auto& self = *static_cast<TiffFile*>(handle);
-    const std::size_t start = std::exchange(self.position_, self.position_ + static_cast<std::size_t>(size));
-    self.written_.resize(std::max(self.written_.size(), self.position_));
-    std::copy_n(static_cast<const std::uint8_t*>(from), size, self.written_.data() + start);
-    return size;
-  };
-  const TIFFSeekProc seek = [](thandle_t handle, toff_t offset, int whence) -> toff_t {
-    auto& self = *static_cast<TiffFile*>(handle);
-    return self.position_ = offset + (whence == SEEK_SET   ? 0
-                                      : whence == SEEK_CUR ? self.position_
-                                                           : self.contents().size());
-  };
-  const TIFFSizeProc size = [](thandle_t handle) -> toff_t {
-    return static_cast<TiffFile*>(handle)->contents().size();
-  };
+  const TIFFSizeProc on_size = [](thandle_t handle) -> toff_t { return static_cast<TiffFile*>(handle)->size(); };
 
   const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
                                                                                  TIFFOpenOptionsFree);
@@ -68,7 +102,8 @@ void TiffFile::open(const std::string& mode) {
   TIFFOpenOptionsSetWarningHandlerExtR(
       options.get(), [](TIFF*, auto*, const char*, const char*, va_list) { return 1; }, this);
   tiff_ = TIFFClientOpenExt(
-      "", mode.c_str(), this, read, write, seek, [](thandle_t) { return 0; }, size, nullptr, nullptr, options.get());
+      "", mode.c_str(), this, on_read, on_write, on_seek, [](thandle_t) { return 0; }, on_size, nullptr, nullptr,
+      options.get());
   check(tiff_ != nullptr);
 }
 

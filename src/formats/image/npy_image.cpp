@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "formats/convert.hpp"
 #include "formats/image/codec.hpp"
+#include "formats/image/reader.hpp"
 #include "formats/npy.hpp"
 
 // An array as a picture: height x width, or height x width x channels.
@@ -38,9 +39,7 @@ Image read_npy_image(Input& input, const DecodeOptions& options) {
 }
 
 void encode_npy(const Image& image, const EncodeOptions& /*options*/, const ByteSink& sink) {
-  const auto [width, height, channels, depth] = image.pixels.layout;
-  const DType dtype = depth == Depth::U8 ? DType::U8 : depth == Depth::U16 ? DType::U16 : DType::F32;
-  sink(npy_preamble(dtype, channels == 1 ? Shape{height, width} : Shape{height, width, channels}));
+  sink(npy_preamble(dtype_of(image.pixels.layout.depth), shape_of(image.pixels.layout)));
   sink(image.pixels.bytes());
 }
 

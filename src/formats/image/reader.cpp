@@ -1,5 +1,6 @@
 #include "formats/image/reader.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "base/fail.hpp"
@@ -114,6 +115,31 @@ ImageReader::Frame ImageReader::take_first() {
   const Decoder decoder = decoder_for(start);
   return deferred(decoder, input_.read_rest(), options_);
 }
+
+bool looks_like_tiff(ByteView start) {
+  return std::ranges::any_of(signatures,
+                             [&](const auto& row) { return row.value == decode_tiff && starts_with(start, row.name); });
+}
+
+// A table's headings may well start with BM or P1.
+bool looks_like_picture(Input& input) {
+  const ByteView start = input.peek(18);
+  if (is_pnm(start)) {
+    const std::string_view rest = text_of(start.subspan(2));
+    const std::size_t next = rest.find_first_not_of(" \t\r\n");
+    return next > 0 && next < rest.size() && "#0123456789WHDMT"sv.find(rest[next]) != std::string_view::npos;
+  }
+  if (starts_with(start, "BM")) return std::ranges::count(start, 0) > 0;
+  return starts_with(start, png_signature) || looks_like_tga(start) ||
+         std::ranges::any_of(signatures, [&](const auto& row) { return starts_with(start, row.name); });
+}
+
+Shape shape_of(const PixelLayout& layout) {
+  return layout.channels == 1 ? Shape{layout.height, layout.width}
+                              : Shape{layout.height, layout.width, layout.channels};
+}
+
+DType dtype_of(Depth depth) { return depth == Depth::U8 ? DType::U8 : depth == Depth::U16 ? DType::U16 : DType::F32; }
 
 Image read_image(Input input, const DecodeOptions& options) {
   return (*ImageReader(std::move(input), options).next())();

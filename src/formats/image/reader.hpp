@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "base/dtype.hpp"
 #include "formats/image/codec.hpp"
 
 namespace gpuc {
@@ -33,6 +34,14 @@ class ImageReader {
   std::optional<ImageFormat> stream_;  ///< Set if more frames may follow.
   std::size_t count_ = 0;
 };
+
+/// Whether the input starts as a picture does, and as no text could. It consumes nothing.
+bool looks_like_picture(Input& input);
+bool looks_like_tiff(ByteView start);
+
+/// A picture as an array: height x width, and then channels if there are several.
+Shape shape_of(const PixelLayout& layout);
+DType dtype_of(Depth depth);
 
 /// The first picture.
 Image read_image(Input input, const DecodeOptions& options = {});

@@ -247,11 +247,7 @@ Image decode_tiff(ByteView file, const DecodeOptions& options) {
     image.warnings.push_back(
         fmt::format("it has {} bands; only the first {} are used", structure.samples, image.pixels.layout.channels));
   }
-  std::size_t pages = 1;
-  while (TIFFLastDirectory(tiff.get()) == 0) {
-    tiff.check(TIFFReadDirectory(tiff.get()) == 1);
-    if ((tiff.field<std::uint32_t>(TIFFTAG_SUBFILETYPE).value_or(0) & FILETYPE_REDUCEDIMAGE) == 0) ++pages;
-  }
+  const std::size_t pages = tiff.count_pages();
   if (pages > 1) image.warnings.push_back(fmt::format("it has {} pages; only the first is used", pages));
   return image;
 }

@@ -11,33 +11,32 @@ constexpr std::size_t strip_bytes = 256 * kibibyte;
 
 void describe(const TiffFile& tiff, const Image& image, const EncodeOptions& options, std::size_t rows) {
   const PixelLayout& layout = image.pixels.layout;
-  const auto set = [&](std::uint32_t tag, auto... values) {
-    tiff.check(TIFFSetField(tiff.get(), tag, values...) == 1);
-  };
   const bool is_float = layout.depth == Depth::F32;
-  set(TIFFTAG_IMAGEWIDTH, narrow<std::uint32_t>(layout.width));
-  set(TIFFTAG_IMAGELENGTH, narrow<std::uint32_t>(layout.height));
-  set(TIFFTAG_ROWSPERSTRIP, narrow<std::uint32_t>(rows));
-  set(TIFFTAG_SAMPLESPERPIXEL, narrow<int>(layout.channels));
-  set(TIFFTAG_BITSPERSAMPLE, static_cast<int>(layout.depth));
-  set(TIFFTAG_SAMPLEFORMAT, is_float ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT);
-  set(TIFFTAG_PHOTOMETRIC, layout.has_colour() ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
-  set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
+  tiff.set(TIFFTAG_IMAGEWIDTH, narrow<std::uint32_t>(layout.width));
+  tiff.set(TIFFTAG_IMAGELENGTH, narrow<std::uint32_t>(layout.height));
+  tiff.set(TIFFTAG_ROWSPERSTRIP, narrow<std::uint32_t>(rows));
+  tiff.set(TIFFTAG_SAMPLESPERPIXEL, narrow<int>(layout.channels));
+  tiff.set(TIFFTAG_BITSPERSAMPLE, static_cast<int>(layout.depth));
+  tiff.set(TIFFTAG_SAMPLEFORMAT, is_float ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT);
+  tiff.set(TIFFTAG_PHOTOMETRIC, layout.has_colour() ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+  tiff.set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
   const std::uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
-  if (layout.has_alpha()) set(TIFFTAG_EXTRASAMPLES, 1, &alpha);
+  if (layout.has_alpha()) tiff.set(TIFFTAG_EXTRASAMPLES, 1, &alpha);
   if (options.compression > 0) {
-    set(TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
-    set(TIFFTAG_ZIPQUALITY, options.compression);
-    if (!is_float) set(TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
+    tiff.set(TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
+    tiff.set(TIFFTAG_ZIPQUALITY, options.compression);
+    if (!is_float) tiff.set(TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
   }
 
   const Metadata& metadata = image.metadata;
-  if (!metadata.icc.empty()) set(TIFFTAG_ICCPROFILE, narrow<std::uint32_t>(metadata.icc.size()), metadata.icc.data());
-  if (!metadata.xmp.empty()) set(TIFFTAG_XMLPACKET, narrow<std::uint32_t>(metadata.xmp.size()), metadata.xmp.data());
+  if (!metadata.icc.empty())
+    tiff.set(TIFFTAG_ICCPROFILE, narrow<std::uint32_t>(metadata.icc.size()), metadata.icc.data());
+  if (!metadata.xmp.empty())
+    tiff.set(TIFFTAG_XMLPACKET, narrow<std::uint32_t>(metadata.xmp.size()), metadata.xmp.data());
   if (metadata.dots_per_inch) {
-    set(TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
-    set(TIFFTAG_XRESOLUTION, (*metadata.dots_per_inch)[0]);
-    set(TIFFTAG_YRESOLUTION, (*metadata.dots_per_inch)[1]);
+    tiff.set(TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
+    tiff.set(TIFFTAG_XRESOLUTION, (*metadata.dots_per_inch)[0]);
+    tiff.set(TIFFTAG_YRESOLUTION, (*metadata.dots_per_inch)[1]);
   }
 }
 

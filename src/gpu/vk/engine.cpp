@@ -32,7 +32,7 @@ std::shared_ptr<const Pipeline> Engine::pipeline(const ShaderSource& source, con
   return blaming(source.name, [&] {
     const Specialization specialization(shader->reflection, options.constants);
     Digest key = shader->digest;
-    key.add(source.name).add(options.whole_subgroups ? 1 : 0);
+    key.add(source.name).add((options.whole_subgroups ? 1U : 0U) + (options.robust ? 2U : 0U));
     key.add(bytes_of(std::span(specialization.entries))).add(bytes_of(std::span(specialization.words)));
 
     const std::scoped_lock lock(pipelines_mutex_);

@@ -17,6 +17,7 @@ class Engine {
   const DeviceInfo& info() const { return device_->info(); }
   std::size_t memory_budget() const;
   Profiler* profiler() const { return profiler_.get(); }
+  ShaderCompiler& compiler() { return compiler_; }
   Queue& queue() { return queue_; }
 
   std::shared_ptr<Buffer> allocate(Memory memory, std::size_t size);

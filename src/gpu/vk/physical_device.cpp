@@ -61,7 +61,8 @@ bool find_queue(PhysicalDevice& device) {
   return true;
 }
 
-// Only what shaders can use is turned on: other features, such as robust access, may cost speed.
+// Only what shaders can use is turned on, since other features may cost speed. Robust access does, so it is for the
+// whole device only if pipelines cannot ask for it singly.
 Features useful_features(VkPhysicalDevice handle) {
   const auto available = enumerate<VkExtensionProperties>([&](auto* count, VkExtensionProperties* items) {
     vkEnumerateDeviceExtensionProperties(handle, nullptr, count, items);
@@ -69,6 +70,9 @@ Features useful_features(VkPhysicalDevice handle) {
   Features offered;
   for (const char* name : {
            VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME,
+           VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
+           VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME,
+           VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME,
            "VK_KHR_portability_subset",
 #ifdef VK_KHR_cooperative_matrix
            cooperative_matrix,
@@ -86,6 +90,11 @@ Features useful_features(VkPhysicalDevice handle) {
   const VkPhysicalDeviceFeatures& core = offered.core.features;
   wanted.core.features = {
       .shaderFloat64 = core.shaderFloat64, .shaderInt64 = core.shaderInt64, .shaderInt16 = core.shaderInt16};
+  wanted.offers_strict_robustness = offered.robustness.robustBufferAccess2;
+  wanted.core.features.robustBufferAccess = core.robustBufferAccess && !offered.robust_pipelines.pipelineRobustness;
+  wanted.robustness = {
+      .sType = offered.robustness.sType,
+      .robustBufferAccess2 = wanted.offers_strict_robustness && wanted.core.features.robustBufferAccess};
   wanted.v11 = {.sType = offered.v11.sType, .storageBuffer16BitAccess = offered.v11.storageBuffer16BitAccess};
   wanted.v12 = {
       .sType = offered.v12.sType,
@@ -164,6 +173,8 @@ VkPhysicalDeviceFeatures2* Features::link() {
   chain(core, v11);
   chain(core, v12);
   if (has(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) chain(core, subgroups);
+  if (has(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME)) chain(core, robustness);
+  if (has(VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME)) chain(core, robust_pipelines);
 #ifdef VK_KHR_cooperative_matrix
   if (has(cooperative_matrix)) chain(core, matrices);
 #endif

@@ -21,6 +21,8 @@ void check_limits(const Pipeline& pipeline) {
   if (reflection.push_size > PushConstants::max_size) {
     fail("the push constants take {} bytes, and the limit is {}", reflection.push_size, PushConstants::max_size);
   }
+  if (reflection.shared_bytes > info.limits.shared_memory)
+    fail("has {} bytes of shared memory; this device allows {}", reflection.shared_bytes, info.limits.shared_memory);
   const std::uint32_t max_buffers = pipeline.device->physical().properties.limits.maxPerStageDescriptorStorageBuffers;
   if (reflection.buffers.size() > max_buffers) {
     fail("has {} buffers; this device allows {}", reflection.buffers.size(), max_buffers);
@@ -67,8 +69,15 @@ void Pipeline::build(const Specialization& specialization, const DiskCache& cach
   const VkSpecializationInfo constants = specialization.info();
   // Without the flag that allows a varying size, subgroups have the device's reported size.
   const VkPipelineShaderStageCreateFlags full = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+  const Features& features = device->physical().features;
+  const auto behaviour = features.offers_strict_robustness
+                             ? VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT
+                             : VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_EXT;
+  const VkPipelineRobustnessCreateInfoEXT robustness{VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT, nullptr,
+                                                     behaviour, behaviour};
   const VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .pNext = options.robust && features.robust_pipelines.pipelineRobustness ? &robustness : nullptr,
       .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                 .flags = options.whole_subgroups ? full : 0,

@@ -1,42 +1,30 @@
 // The command beside NumPy, on files that NumPy wrote.
 
+#include "support/numpy.hpp"
+
 #include "support/check.hpp"
-#include "support/sandbox.hpp"
 
 namespace gpuc::test {
 namespace {
 
 // `same` runs gpuc on two arrays and compares with `@`, or with `wanted`.
 constexpr std::string_view preamble = R"(
-import subprocess
-import numpy as np
-random = np.random.default_rng(1)
 def whole(*shape, dtype='f4'): return random.integers(0, 6, shape).astype(dtype)
-def gpuc(*arguments): return subprocess.run(['gpuc', '-q', 'matmul', *arguments], capture_output=True, text=True)
+def matmul(*arguments): return gpuc('matmul', *arguments)
 def same(a, b, *flags, wanted=None, version=None):
     for name, array in ('a.npy', a), ('b.npy', b):
         with open(name, 'wb') as file: np.lib.format.write_array(file, array, version)
-    outcome = gpuc('a.npy', 'b.npy', '-o', 'c.npy', '--verify', *flags)
+    outcome = matmul('a.npy', 'b.npy', '-o', 'c.npy', '--verify', *flags)
     got = outcome.returncode or np.load('c.npy')
     wanted = a @ b if wanted is None else wanted
     if outcome.returncode or got.dtype != wanted.dtype or not np.array_equal(got, wanted):
         print(a.shape, a.dtype, b.shape, b.dtype, flags, outcome.stderr)
 )";
 
-void check_with_numpy(const std::string& script) {
-  const Sandbox box;
-  // NumPy may belong to any of several Pythons.
-  const std::string find_python =
-      "python=$(for one in $(type -aP python3); do $one -c 'import numpy' 2>/dev/null && echo $one && break; done)";
-  if (!box.has_or_skip(find_python)) return;
-  box.write("check.py", std::string(preamble) + script);
-  const Outcome outcome = box.shell(find_python + "; $python check.py");
-  CHECK(outcome.out + outcome.err == "");
-  CHECK(outcome.status == 0);
-}
+void check_products(const std::string& script) { check_with_numpy(std::string(preamble) + script); }
 
 TWIN_TEST("vectors, batches, transposes and empty axes follow NumPy") {
-  check_with_numpy(R"(
+  check_products(R"(
 for left, right in [((5,), (5,)), ((5,), (2, 5, 3)), ((2, 3, 5), (5,)), ((4, 3, 5), (5, 2)), ((3, 5), (4, 5, 2)),
                     ((2, 1, 3, 5), (4, 5, 2)), ((1, 4, 2, 3, 5), (3, 4, 1, 5, 2)), ((0, 5), (5, 3)), ((3, 0), (0, 2)),
                     ((0, 3, 5), (5, 2))]:
@@ -47,7 +35,7 @@ same(a, b, '--transpose-a', '--transpose-b', wanted=a.swapaxes(1, 2) @ b.T)
 }
 
 TEST_CASE("types follow NumPy's promotion, and narrow ones return in 32 bits") {
-  check_with_numpy(R"(
+  check_products(R"(
 types = '? u1 i1 u2 i2 u4 i4 u8 i8 f2 f4 f8'.split()
 for left in types:
     for right in types:
@@ -63,7 +51,7 @@ same(a, a.T, '--dtype', 'f16', wanted=a.astype('f2').astype('f4') @ a.T.astype('
 }
 
 TEST_CASE("each kind of .npy file is read, or refused by name") {
-  check_with_numpy(R"(
+  check_products(R"(
 a, b = whole(2, 70, 50), whole(50, 30)
 same(np.asfortranarray(a), np.asfortranarray(b))
 same(a.astype('>f8'), b.astype('>i2'), wanted=(a @ b).astype('f8'))
@@ -72,18 +60,18 @@ same(whole(1200, 1000).astype('>f4'), whole(1000, 1100))
 for name, array in [('object', np.array([None])), ('structured', np.zeros(2, 'f4,f4')), ('complex', np.zeros(2, 'c8')),
                     ('string', np.array(['a']))]:
     np.save('a.npy', array)
-    outcome = gpuc('a.npy', 'a.npy')
+    outcome = matmul('a.npy', 'a.npy')
     if outcome.returncode != 1 or f'a.npy: {name}' not in outcome.stderr: print(outcome)
 )");
 }
 
 TEST_CASE("NumPy's text is read, and NumPy reads ours") {
-  check_with_numpy(R"(
+  check_products(R"(
 a = random.normal(size=(6, 4))
 np.savetxt('a.txt', a, header='made by NumPy')
 np.savetxt('eye.csv', np.eye(4), delimiter=',')
 for name, delimiter in ('c.csv', ','), ('c.tsv', '\t'), ('c.txt', None):
-    gpuc('a.txt', 'eye.csv', '-o', name)
+    matmul('a.txt', 'eye.csv', '-o', name)
     if not np.array_equal(np.loadtxt(name, delimiter=delimiter), a): print(name)
 )");
 }

@@ -1,0 +1,137 @@
+// Takes the cells four at a time, and does one of these with them:
+// STORES the values, PAINTS them through a colour map, COUNTS them into bins, or SUMMARISES each workgroup's.
+
+const uint GROUP_SIZE = 128;
+layout(local_size_x = GROUP_SIZE) in;
+
+// Sums and bins are in double wherever the device has it.
+#ifdef WIDE_DOUBLE
+#define wide double
+#else
+#define wide float
+#endif
+
+layout(push_constant) uniform Chunk { uint cells; };
+
+#if defined(STORES)
+const uint QUADS = 1;
+layout(binding = 1) readonly buffer Settings { real nodata; };
+layout(binding = 2) writeonly buffer Results { real4 results[]; };
+real4 four;
+
+void take(uint cell, real value, bool has_data) {
+#ifdef ROUNDS
+  value = safe_round(value);
+  has_data = has_data && (is_finite(value) || is_nan(nodata));
+#endif
+  four[cell % 4] = has_data ? value : nodata;
+}
+
+void finish_quad(uint quad) { results[quad] = four; }
+void finish() {}
+
+#elif defined(PAINTS)
+const uint QUADS = 1;
+layout(binding = 1) readonly buffer Settings {
+  uint colours[256];
+  wide low, high;
+};
+layout(binding = 2) writeonly buffer Results { uvec4 results[]; };
+uvec4 four;
+
+void take(uint cell, real value, bool has_data) {
+  wide level = low == high ? 0 : (value - low) / (high - low) * 256;
+  four[cell % 4] = has_data && !is_nan(value) ? colours[uint(clamp(level, 0, 255))] : 0;
+}
+
+void finish_quad(uint quad) { results[quad] = four; }
+void finish() {}
+
+#elif defined(COUNTS)
+const uint QUADS = 1;
+layout(binding = 1) readonly buffer Settings { wide edges[]; };
+layout(binding = 2) buffer Results { uint counts[]; };  // Zeros at first.
+
+// A bin holds its lower edge, and the last its upper one too.
+void take(uint cell, real value, bool has_data) {
+  uint bins = edges.length() - 1;
+  if (cell >= cells || !has_data || !is_finite(value) || value < edges[0] || value > edges[bins]) return;
+  uint bin = uint(clamp((value - edges[0]) / (edges[bins] - edges[0]) * bins, 0, bins - 1));
+  if (value < edges[bin]) bin--;
+  if (bin + 1 < bins && value >= edges[bin + 1]) bin++;
+  atomicAdd(counts[bin], 1);
+}
+
+void finish_quad(uint quad) {}
+void finish() {}
+
+#else
+const uint QUADS = 8;
+
+// The same as Partial in src/calc/summary.cpp.
+struct Partial {
+  wide count, low, high;
+  wide sum, dropped;  // The second is what rounding left out of the first.
+  wide squares;       // Of the distances from the mean.
+};
+
+layout(binding = 1) readonly buffer Settings { uint unused; };
+layout(binding = 2) writeonly buffer Results { Partial results[]; };
+shared Partial partials[GROUP_SIZE];
+
+// Until finish(), the squares are of distances from this invocation's first value.
+Partial own = Partial(0, 0, 0, 0, 0, 0);
+wide origin = 0, distances = 0;
+
+void merge(Partial other) {
+  own.low = own.count == 0 ? other.low : min(own.low, other.low);
+  own.high = own.count == 0 ? other.high : max(own.high, other.high);
+  own.count += other.count;
+  precise wide sum = own.sum + other.sum, taken = sum - own.sum, lost = (own.sum - (sum - taken)) + (other.sum - taken);
+  own.sum = sum;
+  own.dropped += other.dropped + lost;
+  own.squares += other.squares;
+}
+
+void take(uint cell, real value, bool has_data) {
+  if (cell >= cells || !has_data || !is_finite(value)) return;
+  if (own.count == 0) origin = value;
+  distances += value - origin;
+  merge(Partial(1, value, value, value, 0, (value - origin) * (value - origin)));
+}
+
+void finish_quad(uint quad) {}
+
+void finish() {
+  uint lane = gl_LocalInvocationIndex;
+  if (own.count > 0) own.squares -= distances * distances / own.count;
+  for (uint reach = GROUP_SIZE / 2; reach > 0; reach /= 2) {
+    if (lane >= reach) partials[lane] = own;
+    barrier();
+    if (lane < reach && partials[lane + reach].count > 0) {
+      Partial other = partials[lane + reach];
+      wide gap = own.count == 0 ? 0 : (own.sum + own.dropped) / own.count - (other.sum + other.dropped) / other.count;
+      if (own.low != own.high || other.low != other.high || own.low != other.low)
+        other.squares += gap * gap * own.count * other.count / (own.count + other.count);
+      merge(other);
+    }
+    barrier();
+  }
+  if (lane == 0) results[gl_WorkGroupID.x] = own;
+}
+#endif
+
+void main() {
+  for (uint i = 0; i < QUADS; i++) {
+    uint quad = (gl_WorkGroupID.x * QUADS + i) * GROUP_SIZE + gl_LocalInvocationIndex;
+    if (4 * quad >= cells) break;
+    load_inputs(quad);
+    for (uint lane = 0; lane < 4; lane++) {
+      bool has_data;
+      real value = evaluate(lane, has_data);
+      take(4 * quad + lane, value, has_data);
+    }
+    finish_quad(quad);
+  }
+  finish();
+}

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+
+namespace gpuc::calc {
+
+/// What a value is known to be. All are held as floats.
+enum class Kind { Truth, Whole, Real };
+
+using Arguments = std::array<double, 3>;
+
+/// An operator or a function.
+struct Operation {
+  /// How the result's kind follows from the arguments'.
+  enum class Rule {
+    Real,
+    Truth,
+    Picks,  ///< The widest of them.
+    Adds,   ///< The same, but at least Whole.
+    Grows,  ///< As Adds, and a whole result may need many more digits.
+    Bits,   ///< As Picks, and none may be Real.
+  };
+
+  std::string_view name;
+  std::size_t arity;
+  Rule rule;
+  std::string_view glsl;  ///< With {0}, {1} and {2} for the arguments, each a variable of the type `real`.
+  double (*twin)(const Arguments&);
+};
+
+/// Null if there is none. NumPy's other names are known too.
+const Operation* find_operation(std::string_view name);
+
+}  // namespace gpuc::calc

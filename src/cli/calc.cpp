@@ -1,0 +1,43 @@
+#include "commands/calc.hpp"
+
+#include "cli/subcommands.hpp"
+
+namespace gpuc {
+namespace {
+
+Command declare(Options& add) {
+  const auto options = std::make_shared<CalcOptions>();
+  const auto option = [&](const std::string& names, const std::string& placeholder, const std::string& help) {
+    add.value(names, placeholder, help, [options, key = names.substr(names.find("--") + 2)](const std::string& text) {
+      options->request.set(key, text);
+    });
+  };
+  add.positionals("WORD", "The expression, and then its inputs", options->words);
+  add.allow_leading_minus();
+  option("-o,--output", "FILE", "An array, a TIFF raster or a picture; by default CSV on stdout");
+  option("--format", "F", "npy, csv, tif, png..., if the extension does not say");
+  option("--dtype", "T", "The result's type, such as f32, f64 or u8");
+  option("--nodata", "V", "Cells of this value have no data, in the inputs and the result");
+  option("--window", "WxH+X+Y", "Only this part");
+  add.flag("--stats", "Report count, min, max, sum, mean and std", options->request.stats);
+  option("--histogram", "N", "Count the values into N bins");
+  option("--colormap", "NAME", "Render a picture: viridis, magma, inferno, plasma, rdylgn, rdbu or gray");
+  option("--range", "A:B", "Of the colour map or the bins; by default that of the values");
+  add.value("--request", "FILE", "Take the job from JSON; - answers a stream of them", options->request_file);
+  add.flag("--bench", "Report the kernel's time and bandwidth", options->request.bench);
+  return [options](Job& job) { run_calc(*options, job); };
+}
+
+}  // namespace
+
+Subcommand calc_subcommand() {
+  return {"calc", "Evaluate an expression over arrays and rasters",
+          "  gpuc calc EXPRESSION [NAME=FILE[:BAND] | NAME=NUMBER]... [OPTIONS]\n"
+          "  gpuc calc --request FILE",
+          "  gpuc calc '(nir - red) / (nir + red)' nir=b8.tif red=b4.tif -o ndvi.tif\n"
+          "  gpuc calc 'where(a > 0, log(a), nan)' a=a.npy --stats --json\n"
+          "  gpuc calc 'g - r' r=samples/lake.png:1 g=samples/lake.png:2 --colormap rdbu -o out.png",
+          declare};
+}
+
+}  // namespace gpuc

@@ -1,0 +1,62 @@
+#include "commands/calc/request.hpp"
+
+#include <cmath>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "calc/summary.hpp"
+
+namespace gpuc::calc {
+namespace {
+
+CellWindow parse_window(const std::string& text) {
+  const std::vector<std::string_view> parts = split(text, '+');
+  std::vector<std::string_view> fields = split(parts[0], 'x');
+  fields.insert(fields.end(), parts.begin() + 1, parts.end());
+  std::vector<std::size_t> numbers;
+  for (const std::string_view field : fields) {
+    if (const auto number = parse_count(field)) numbers.push_back(*number);
+  }
+  if (parts.size() != 3 || fields.size() != 4 || numbers.size() != 4 || numbers[0] == 0 || numbers[1] == 0)
+    fail_usage("expected WxH+X+Y, with a width and a height from 1, not '{}'", text);
+  return {numbers[2], numbers[3], numbers[0], numbers[1]};
+}
+
+std::array<double, 2> parse_range(const std::string& text) {
+  const std::vector<std::string_view> ends = split(text, ':');
+  const std::array range{parse_number(trim(ends.front())).value_or(NAN), parse_number(trim(ends.back())).value_or(NAN)};
+  if (ends.size() != 2 || !std::isfinite(range[1] - range[0]) || range[0] == range[1])
+    fail_usage("expected A:B, two different numbers, not '{}'", text);
+  return range;
+}
+
+}  // namespace
+
+void Request::bind(const std::string& name, const std::string& value) {
+  if (!is_name(name)) fail_usage("'{}' is not a name: use letters, digits and _, starting with no digit", name);
+  sources.erase(name);
+  definitions.erase(name);
+  const std::size_t colon = value.rfind(':');
+  const auto band = colon == std::string::npos ? std::nullopt : parse_count(std::string_view(value).substr(colon + 1));
+  if (parse_number(value)) {
+    definitions[name] = lower_case(value);
+  } else {
+    sources[name] = {band ? value.substr(0, colon) : value, band};
+  }
+}
+
+void Request::set(std::string_view option, const std::string& text) {
+  if (option == "output") output = text;
+  if (option == "format") format = parse_data_format(text);
+  if (option == "window") window = parse_window(text);
+  if (option == "range") range = parse_range(text);
+  if (option == "nodata" && !(nodata = parse_number(text))) fail_usage("expected a number, not '{}'", text);
+  if (option == "dtype" && (dtype = dtype_named(lower_case(text))).value_or(DType::BF16) == DType::BF16)
+    fail_usage("expected f16, f32, f64, bool, or i or u with 8, 16, 32 or 64, not '{}'", text);
+  if (option == "histogram" && (bins = parse_count(text)).value_or(0) - 1 >= max_bins)
+    fail_usage("expected from 1 to {} bins, not '{}'", max_bins, text);
+  if (option == "colormap" && !(colour_map = value_named(colour_maps, lower_case(text))))
+    fail_usage("expected one of {}, not '{}'", join(names_in(colour_maps), ", "), text);
+}
+
+}  // namespace gpuc::calc

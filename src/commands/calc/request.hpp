@@ -1,0 +1,38 @@
+#pragma once
+
+#include "commands/array_output.hpp"
+#include "formats/colour_map.hpp"
+#include "formats/raster/views.hpp"
+
+namespace gpuc::calc {
+
+struct Source {
+  std::string path;
+  std::optional<std::size_t> band = {};
+  std::optional<double> nodata = {};
+};
+
+/// One calculation, from the command line or from JSON.
+struct Request {
+  std::string expression;
+  std::map<std::string, Source> sources;
+  std::map<std::string, std::string> definitions;
+  std::optional<CellWindow> window;
+  std::optional<DType> dtype;
+  std::optional<double> nodata;
+  std::optional<std::string> output;
+  std::optional<DataFormat> format;
+  bool stats = false;
+  std::optional<std::size_t> bins;
+  std::optional<ColourMap> colour_map;
+  std::optional<std::array<double, 2>> range;
+  bool bench = false;
+
+  /// Adds NAME=VALUE, where that is a number, FILE or FILE:BAND.
+  void bind(const std::string& name, const std::string& value);
+
+  /// Sets an option from its text on the command line.
+  void set(std::string_view option, const std::string& text);
+};
+
+}  // namespace gpuc::calc

@@ -1,0 +1,124 @@
+#include "commands/calc/request_stream.hpp"
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "calc/expression.hpp"
+
+namespace gpuc::calc {
+namespace {
+
+constexpr std::array<std::string_view, 8> plain_keys{"output", "format", "window",    "range",
+                                                     "nodata", "dtype",  "histogram", "colormap"};
+
+// As it would stand on the command line.
+std::string text_of_value(const Json& value) {
+  if (!value.is_string() && !value.is_number()) fail("expected text or a number, not {}", value.type_name());
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+void require_keys(const Json& object, const std::vector<std::string>& known) {
+  for (const auto& [key, value] : object.items()) {
+    if (std::ranges::count(known, key) == 0) fail("unknown key '{}'; the keys are {}", key, join(known, ", "));
+  }
+}
+
+const Json& as_object(const Json& value) {
+  if (!value.is_object()) fail("expected an object, not {}", value.type_name());
+  return value;
+}
+
+std::string option_text(std::string_view key, const Json& value) {
+  const auto at = [&](const auto& place) { return text_of_value(value.at(place)); };
+  if (key == "range" && value.is_array() && value.size() == 2) return at(0U) + ":" + at(1U);
+  if (key == "window" && value.is_array() && value.size() == 4)
+    return fmt::format("{}x{}+{}+{}", at(2U), at(3U), at(0U), at(1U));
+  if (key != "window" || !value.is_object()) return text_of_value(value);
+  require_keys(value, {"x", "y", "width", "height"});
+  if (value.size() != 4) fail("expected x, y, width and height");
+  return fmt::format("{}x{}+{}+{}", at("width"), at("height"), at("x"), at("y"));
+}
+
+void bind_input(Request& request, const std::string& name, const Json& value) {
+  if (!value.is_object()) return request.bind(name, text_of_value(value));
+  require_keys(value, {"file", "band", "nodata"});
+  if (!value.contains("file")) fail("'{}' has no file", name);
+  request.bind(name, "-");
+  Source& source = request.sources[name] = {text_of_value(value["file"])};
+  if (value.contains("band") && !(source.band = parse_count(text_of_value(value["band"]))))
+    fail("the band of '{}' is not a whole number", name);
+  if (value.contains("nodata") && !(source.nodata = parse_number(text_of_value(value["nodata"]))))
+    fail("the nodata of '{}' is not a number", name);
+}
+
+void apply(Request& request, const std::string& key, const Json& value) {
+  if (key == "version" && value != 1) fail("this gpuc reads version 1");
+  if (key == "expression") request.expression = text_of_value(value);
+  if (key == "stats" && !value.is_boolean()) fail("expected true or false");
+  if (key == "stats") request.stats = value.get<bool>();
+  if (std::ranges::count(plain_keys, key) > 0) request.set(key, option_text(key, value));
+  if (key != "inputs" && key != "let") return;
+  for (const auto& [name, meaning] : as_object(value).items()) {
+    if (key == "inputs") {
+      bind_input(request, name, meaning);
+    } else {
+      request.bind(name, "0");
+      request.definitions[name] = text_of_value(meaning);
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> next_request(Input& input) {
+  std::string text;
+  std::size_t depth = 0;
+  bool quoted = false;
+  bool escaped = false;
+  while (!input.at_end()) {
+    const auto byte = static_cast<char>(input.peek(1)[0]);
+    if (byte == '{' && text.ends_with('\n') && !trim(text).ends_with(':')) break;  // The last one was left open.
+    input.read(1);
+    if (text.empty() && static_cast<unsigned char>(byte) <= ' ') continue;
+    text += byte;
+    if (text == "\xef\xbb\xbf") text.clear();
+    if (text == "\xff\xfe" || text == "\xfe\xff") fail("{}: it is UTF-16; save it as UTF-8", input.name());
+    if (text.size() > max_request_bytes)
+      fail("{}: a request is longer than {}", input.name(), format_size(max_request_bytes));
+    if (byte == '\n' && (quoted || depth == 0)) break;
+    if (std::exchange(escaped, false)) continue;
+    escaped = quoted && byte == '\\';
+    if (byte == '"') quoted = !quoted;
+    if (!quoted && byte == '{') ++depth;
+    if (!quoted && byte == '}' && depth > 0 && --depth == 0) break;
+  }
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+Json parse_request(const std::string& text) {
+  try {
+    return as_object(Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
+      if (narrow<std::size_t>(depth) > max_request_depth) fail("it is nested more than {} deep", max_request_depth);
+      return true;
+    }));
+  } catch (const Json::exception& error) {
+    const std::string_view cause = error.what();
+    fail("not JSON: {}", cause.substr(cause.find(']') + 2));
+  }
+}
+
+Request request_from(const Json& json, Request request) {
+  std::vector<std::string> keys{"version", "id", "expression", "inputs", "let", "stats"};
+  keys.insert(keys.end(), plain_keys.begin(), plain_keys.end());
+  require_keys(json, keys);
+  for (const auto& [key, value] : json.items()) {
+    try {
+      if (!value.is_null()) apply(request, key, value);
+    } catch (const Error& error) {
+      fail("{}: {}", key, error.what());
+    }
+  }
+  if (request.expression.empty()) fail("it has no expression");
+  return request;
+}
+
+}  // namespace gpuc::calc

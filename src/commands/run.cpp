@@ -1,0 +1,227 @@
+#include "commands/run.hpp"
+
+#include <list>
+#include <set>
+#include <thread>
+
+#include "base/cancellation.hpp"
+#include "base/encoding.hpp"
+#include "base/fail.hpp"
+#include "base/pace.hpp"
+#include "commands/array_input.hpp"
+#include "commands/reloader.hpp"
+#include "commands/run/results.hpp"
+#include "gpu/bench.hpp"
+#include "kernel/debug_print.hpp"
+#include "term/progress.hpp"
+
+namespace gpuc {
+namespace {
+
+using namespace kernel;
+
+void check_usage(const RunOptions& options, const Job& job) {
+  if (options.kernels.size() != 1) fail_usage("run needs one kernel; see 'gpuc run --help'");
+  if (job.on_cpu()) fail_usage("run always uses Vulkan, so it cannot go with --device cpu");
+  if (job.options.verify) fail_usage("your kernel has no CPU twin, so run cannot --verify; use --expect");
+  if (options.watch && options.kernels[0] == "-") fail_usage("--watch needs the kernel in a file");
+  std::size_t readers = options.kernels[0] == "-" ? 1 : 0;
+  std::size_t writers = (options.bench ? 1U : 0U) + (options.spirv_file == "-" ? 1U : 0U);
+  std::set<std::string> outputs;
+  for (const KernelFile& file : options.files) {
+    readers += (file.input == "-" ? 1U : 0U) + (file.expected == "-" ? 1U : 0U);
+    writers += file.output && job.call.is_stdout(*file.output) ? 1U : 0U;
+    if (file.output && *file.output != "/dev/null" && !outputs.insert(*file.output).second && writers < 2)
+      fail_usage("{} is named for two outputs", *file.output);
+  }
+  if (readers > 1) fail_usage("only one input can come from stdin");
+  if (writers > 1) fail_usage("only one output or report can go to stdout; name a file for the others");
+}
+
+// A first line of #! is for the system. It becomes a comment, so that lines keep their numbers.
+ShaderSource as_glsl(ShaderSource source) {
+  source.text = normalise_text(source.text);
+  if (source.text.starts_with("#!")) source.text.replace(0, 2, "//");
+  return source;
+}
+
+// Whoever gets the bindings wrong is shown what there is.
+template <class Work>
+auto explaining(const ShaderSource& source, const Reflection& reflection, const Work& work) {
+  try {
+    return blaming(source.name, work);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Job) throw;
+    fail("{}. It declares {}", error.what(), describe(reflection));
+  }
+}
+
+class Run {
+ public:
+  Run(const RunOptions& options, const ShaderSource& source, const OpenArrays& arrays, Job& job)
+      : options_(options),
+        source_(source),
+        arrays_(arrays),
+        job_(job),
+        gpu_(job.gpu()),
+        shader_(gpu_.translate(source, options.defines)) {}
+
+  void execute() {
+    if (options_.spirv_file) emit_spirv();
+    if (options_.spirv_file && options_.files.empty()) return;
+    std::list<ArrayOutput> outputs;
+    for (const KernelFile& file : options_.files) {
+      if (file.output) outputs.emplace_back(*file.output, options_.format, job_);
+    }
+    const Reflection& reflection = shader_->reflection;
+    const Bindings bindings =
+        explaining(source_, reflection, [&] { return Bindings(options_, reflection, arrays_, gpu_.info().limits); });
+    std::optional<DebugPrinter> printer;
+    if (options_.debug) printer.emplace(source_, options_.defines, reflection);
+    const Kernel kernel = explaining(source_, reflection, [&] {
+      return gpu_.compile(
+          printer ? printer->source() : source_,
+          {.defines = options_.defines, .constants = constants_of(options_, reflection), .robust = true});
+    });
+    const Launch launch{.threads = options_.grid.value_or(bindings.default_grid(kernel.workgroup_size())),
+                        .push = bindings.push_constants()};
+    Json report{{"device", gpu_.info().name},
+                {"kernel", source_.name},
+                {"grid", launch.threads->axes},
+                {"workgroup", kernel.workgroup_size()}};
+    job_.log.detail(fmt::format("kernel: {}, on a grid of {} in workgroups of {}", source_.name, report["grid"].dump(),
+                                report["workgroup"].dump()));
+
+    std::vector<Tensor> tensors = explaining(source_, reflection, [&] { return bindings.upload(gpu_); });
+    if (printer) tensors.push_back(DebugPrinter::make_log(gpu_));
+    explaining(source_, reflection, [&] { repeat(kernel, bindings, tensors, launch); });
+    if (printer) job_.log.block(printer->messages(tensors.back()));
+    deliver(bindings, tensors, outputs, report);
+    if (options_.bench) bench(kernel, bindings, tensors, launch, report);
+    for (ArrayOutput& output : outputs) output.commit();
+    if (job_.options.json) job_.print(json_line(report));
+  }
+
+ private:
+  void emit_spirv() const {
+    job_.keep_stdout_for_one(*options_.spirv_file);
+    Output output = job_.call.create_binary(*options_.spirv_file);
+    output.write(bytes_of(std::span(shader_->spirv.words)));
+    output.commit();
+  }
+
+  void repeat(const Kernel& kernel, const Bindings& bindings, std::vector<Tensor>& tensors,
+              const Launch& launch) const {
+    std::vector<std::array<std::size_t, 2>> swaps;
+    for (const auto& [first, second] : options_.swaps) {
+      const auto [a, b] = swaps.emplace_back(std::array{bindings.index_of(first), bindings.index_of(second)});
+      if (tensors[a].size() != tensors[b].size())
+        fail("'{}' and '{}' differ in size, so they cannot be swapped", first, second);
+      for (const std::size_t index : {a, b}) {
+        const Tensor own =
+            gpu_.tensor<std::uint8_t>(tensors[index].shape());  // It may be shared, and is about to be written.
+        gpu_.batch().copy(std::exchange(tensors[index], own), own).submit();
+      }
+    }
+    Progress progress(job_.log, "repeats", options_.repeat.value_or(1));
+    Pace(1, 256).cover(options_.repeat.value_or(1), [&](std::size_t done, std::size_t count) {
+      throw_if_cancelled(job_.call.stop);
+      Batch batch = gpu_.batch();
+      for (std::size_t i = done; i < done + count; ++i) {
+        for (const auto& [a, b] : std::span(swaps).first(i == 0 ? 0 : swaps.size())) std::swap(tensors[a], tensors[b]);
+        batch.dispatch(kernel, tensors, launch);
+      }
+      batch.submit().wait();
+      progress.advance(count);
+    });
+  }
+
+  void deliver(const Bindings& bindings, const std::vector<Tensor>& tensors, std::list<ArrayOutput>& outputs,
+               Json& report) const {
+    const auto first =
+        std::ranges::find_if(options_.files, [](const KernelFile& file) { return file.input.has_value(); });
+    for (const Bindings::Bound& bound : bindings.all()) {
+      if (!bound.file.expected) continue;
+      const double error =
+          compare(bound.file, *bindings.fetch(bound, tensors), *arrays_.at(*bound.file.expected), options_.tolerance);
+      job_.log.notice(fmt::format("{} matches {}: largest error {:.2g}", bound.file.name, *bound.file.expected, error));
+      report["expect"][bound.file.name] = {{"max_error", error}};
+    }
+    auto output = outputs.begin();
+    for (const Bindings::Bound& bound : bindings.all()) {
+      if (!bound.file.output) continue;
+      write_result(bound.file, *bindings.fetch(bound, tensors), *output++,
+                   first == options_.files.end() ? RasterInfo() : arrays_.at(*first->input)->info());
+    }
+  }
+
+  // An input counts as read once, and an output as written once.
+  void bench(const Kernel& kernel, const Bindings& bindings, const std::vector<Tensor>& tensors, const Launch& launch,
+             Json& report) const {
+    std::size_t bytes = 0;
+    for (const auto& [file, slot, values, shape] : bindings.all())
+      bytes += element_count(shape) * size_of(slot.dtype()) *
+               ((file.input ? 1U : 0U) + (file.output || file.expected ? 1U : 0U));
+    const double ms =
+        median_device_ms(gpu_.batch().dispatch(kernel, tensors, launch), gpu_.info().type != DeviceType::Software);
+    const double rate = static_cast<double>(bytes) / ms / 1e6;
+    report.update({{"median_ms", ms}, {"bytes", bytes}, {"gb_per_second", rate}});
+    if (!job_.options.json)
+      job_.print(
+          fmt::format("{} on {}: {:.4g} ms of device time, {:.4g} GB/s\n", source_.name, gpu_.info().name, ms, rate));
+  }
+
+  const RunOptions& options_;
+  const ShaderSource& source_;
+  const OpenArrays& arrays_;
+  Job& job_;
+  Context gpu_;
+  std::shared_ptr<const CompiledShader> shader_;
+};
+
+OpenArrays open_arrays(const RunOptions& options, Job& job) {
+  OpenArrays arrays;
+  for (const KernelFile& file : options.files) {
+    for (const std::optional<std::string>& path : {file.input, file.expected}) {
+      if (path && !arrays.contains(*path)) arrays[*path] = open_array(*path, job);
+    }
+  }
+  return arrays;
+}
+
+// Each run starts from the inputs as they were at first. A mistake is reported, and the watch goes on.
+void watch(const RunOptions& options, const OpenArrays& arrays, Job& job) {
+  const std::string& path = options.kernels[0];
+  const Context gpu = job.gpu();
+  const Reloader reloader(
+      read_shader(path, job.call),
+      [&](const ShaderSource& source) {
+        return gpu.compile(as_glsl(source), {.defines = options.defines, .robust = true});
+      },
+      gpu.compile("layout(local_size_x = 1) in; void main() {}"));
+  for (std::optional<std::size_t> seen;; std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+    throw_if_cancelled(job.call.stop);
+    const Reloader::State state = reloader.state();
+    if (std::exchange(seen, state.change) == state.change) continue;
+    try {
+      if (!state.error.empty()) fail("{}", state.error);
+      Run(options, as_glsl(read_shader(path, job.call)), arrays, job).execute();
+      job.log.notice(fmt::format("{} ran; waiting for the next save", path));
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::Job) throw;
+      job.log.error(error.what());
+    }
+  }
+}
+
+}  // namespace
+
+void run_kernel(const RunOptions& options, Job& job) {
+  check_usage(options, job);
+  job.warm_up();
+  const ShaderSource source = as_glsl(read_shader(options.kernels[0], job.call));
+  const OpenArrays arrays = open_arrays(options, job);
+  options.watch ? watch(options, arrays, job) : Run(options, source, arrays, job).execute();
+}
+
+}  // namespace gpuc

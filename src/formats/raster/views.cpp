@@ -1,0 +1,131 @@
+#include "formats/raster/views.hpp"
+
+#include <algorithm>
+
+#include "base/checked.hpp"
+#include "base/fail.hpp"
+
+namespace gpuc {
+namespace {
+
+struct Axis {
+  std::size_t length;
+  std::size_t stride;
+};
+
+// Long dense runs are read straight from the source, and anything else through a page of it.
+class StridedRaster final : public Raster {
+ public:
+  StridedRaster(RasterInfo info, RasterPointer source, std::size_t first, const std::vector<std::size_t>& strides)
+      : Raster(std::move(info)), source_(std::move(source)), first_(first) {
+    for (std::size_t i = strides.size(); i-- > 0;) {
+      const Axis axis{this->info().shape[i], strides[i]};
+      if (axes_.back().length == 1) {
+        axes_.back() = axis;
+      } else if (axis.stride == axes_.back().stride * axes_.back().length) {
+        axes_.back().length *= axis.length;
+      } else if (axis.length != 1) {
+        axes_.push_back(axis);
+      }
+    }
+  }
+
+  void read(std::size_t first, MutableBytes into) const override {
+    constexpr std::size_t long_run = 64;
+    const std::size_t width = size_of(info().dtype);
+    const auto [length, stride] = axes_[0];
+    Page page;
+    while (!into.empty()) {
+      const std::size_t count = std::min(length - first % length, into.size() / width);
+      const std::size_t start = place_of(first);
+      if (stride == 1 && length >= long_run) {
+        source_->read(start, into.first(count * width));
+      } else {
+        for (std::size_t i = 0; i < count; ++i)
+          std::memcpy(&into[i * width], element(start + i * stride, width, page), width);
+      }
+      first += count;
+      into = into.subspan(count * width);
+    }
+  }
+
+ private:
+  struct Page {
+    std::size_t first = 0;
+    Bytes bytes;
+  };
+
+  std::size_t place_of(std::size_t index) const {
+    std::size_t place = first_;
+    for (const auto& [length, stride] : axes_) place += std::exchange(index, index / length) % length * stride;
+    return place;
+  }
+
+  const std::uint8_t* element(std::size_t index, std::size_t width, Page& page) const {
+    constexpr std::size_t page_elements = 4096;
+    if (index < page.first || (index - page.first) * width >= page.bytes.size()) {
+      page.first = round_down(index, page_elements);
+      page.bytes.resize(std::min(page_elements, element_count(source_->info().shape) - page.first) * width);
+      source_->read(page.first, page.bytes);
+    }
+    return &page.bytes[(index - page.first) * width];
+  }
+
+  RasterPointer source_;
+  std::size_t first_;
+  std::vector<Axis> axes_{{1, 0}};  // The fastest first.
+};
+
+}  // namespace
+
+void require_band(std::size_t band, std::size_t bands) {
+  if (band < 1 || band > bands) fail("there is no band {}: it has {}, counted from 1", band, bands);
+}
+
+RasterPointer band_of(const RasterPointer& raster, std::size_t band) {
+  RasterInfo info = raster->info();
+  if (info.shape.size() > 3)
+    fail("a band is the last axis of height x width x bands, but it is {}", format_shape(info.shape));
+  const std::size_t bands = info.shape.size() == 3 ? info.shape[2] : 1;
+  require_band(band, bands);
+  if (info.shape.size() < 3) return raster;
+  info.shape.pop_back();
+  return std::make_shared<StridedRaster>(info, raster, band - 1, std::vector{info.shape[1] * bands, bands});
+}
+
+std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b) {
+  Shape common = a.size() >= b.size() ? a : b;
+  const Shape& shorter = a.size() >= b.size() ? b : a;
+  for (std::size_t i = 0; i < shorter.size(); ++i) {
+    std::size_t& length = common[common.size() - shorter.size() + i];
+    if (length == 1) length = shorter[i];
+    if (shorter[i] != 1 && shorter[i] != length) return std::nullopt;
+  }
+  return common;
+}
+
+Shape shape_within(Shape shape, const std::optional<CellWindow>& window) {
+  if (!window) return shape;
+  const auto [x, y, width, height] = *window;
+  if (shape.size() < 2) fail("a window needs rows and columns, but the shape is {}", format_shape(shape));
+  if (x > shape[1] || width > shape[1] - x || y > shape[0] || height > shape[0] - y)
+    fail("the window {}x{}+{}+{} does not lie within a raster {} wide and {} high", width, height, x, y, shape[1],
+         shape[0]);
+  shape[0] = height;
+  shape[1] = width;
+  return shape;
+}
+
+RasterPointer spread_over(const RasterPointer& raster, const Shape& shape, const std::optional<CellWindow>& window) {
+  RasterInfo info = raster->info();
+  const Shape own = std::exchange(info.shape, shape_within(shape, window));
+  if (own == shape && own == info.shape) return raster;
+  std::vector<std::size_t> strides(shape.size());
+  for (std::size_t i = 1, stride = 1; i <= own.size(); stride *= own[own.size() - i++])
+    strides[shape.size() - i] = own[own.size() - i] == 1 ? 0 : stride;
+  if (window) info.geo = info.geo.from_cell(window->x, window->y);
+  return std::make_shared<StridedRaster>(std::move(info), raster,
+                                         window ? window->y * strides[0] + window->x * strides[1] : 0, strides);
+}
+
+}  // namespace gpuc

@@ -1,0 +1,52 @@
+#include "matmul/resident.hpp"
+
+#include "base/fail.hpp"
+#include "matmul/overflow.hpp"
+#include "matmul/shapes.hpp"
+#include "matmul/stream.hpp"
+
+namespace gpuc::matmul {
+namespace {
+
+Array fetch(const Tensor& tensor) {
+  Array array(tensor.dtype(), tensor.shape());
+  tensor.read(array.bytes());
+  return array;
+}
+
+}  // namespace
+
+std::optional<Tensor> multiply_in_place(Runner& runner, const Tensor& a, const Tensor& b) {
+  const Broadcast shapes(a.shape(), b.shape());
+  const Dims& dims = shapes.dims();
+  if (!is_float(a.dtype()) || shapes.parts() != 1 || runner.plan().block != dims) return std::nullopt;
+  Tensor c = runner.gpu().tensor(sum_type(a.dtype()), shapes.result());
+  runner.run({a, b, c, dims, dims.count > 1 && a.size() == dims.m * dims.k});
+  return c;
+}
+
+Tensor multiply(const Context& gpu, const Tensor& a, const Tensor& b) {
+  const DType type = a.dtype();
+  if (b.dtype() != type || operand_type(type) != type)
+    fail("cannot multiply {} by {}", name_of(type), name_of(b.dtype()));
+  const Broadcast shapes(a.shape(), b.shape());
+  std::optional<Runner> runner;
+  if (shapes.parts() > 0 && shapes.dims().flops() > 0) {
+    runner.emplace(gpu, default_kernel(gpu.info(), type, shapes.dims()), type, shapes.dims());
+    if (std::optional<Tensor> c = multiply_in_place(*runner, a, b)) return *c;
+  }
+
+  const Array left = fetch(a);
+  const Array right = fetch(b);
+  Array result(sum_type(type), shapes.result());
+  std::ranges::fill(result.bytes(), 0);
+  for (std::size_t i = 0; runner && i < shapes.parts(); ++i) {
+    multiply_on_device(*runner, shapes.part(i, left, right, result));
+    require_no_overflow(shapes.part(i, left, right, result));
+  }
+  Tensor c = gpu.tensor(result.dtype(), result.shape());
+  c.write(result.bytes());
+  return c;
+}
+
+}  // namespace gpuc::matmul

@@ -1,0 +1,147 @@
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "calc/expression.hpp"
+#include "calc/summary.hpp"
+#include "support/check.hpp"
+#include "support/device.hpp"
+#include "support/picture.hpp"
+
+namespace gpuc::test {
+namespace {
+
+std::string mistake_in(const std::string& text, calc::Names names = {}) {
+  names["a"] = DType::F32;
+  return error_of([&] { calc::parse_expression(text, names); }, ErrorKind::Usage);
+}
+
+std::string repeated(const std::string& text, std::size_t times) { return join(std::vector(times, text), ""); }
+
+std::vector<double> numbers_in(const std::string& text) {
+  std::vector<double> numbers;
+  for (const std::string_view line : split(trim(text), '\n')) numbers.push_back(parse_number(line).value());
+  return numbers;
+}
+
+TEST_CASE("a mistake in an expression is named with its column") {
+  CHECK(mistake_in("a + * 2") == Holding{"column 5: expected a value, not '*'"});
+  CHECK(mistake_in("(a + 1") == Holding{"column 7: expected ')', but it ends"});
+  CHECK(mistake_in("a × 2") == Holding{"column 3: expected an operator, not '×'"});
+  CHECK(mistake_in("a); } void main() {") == Holding{"column 2"});
+  CHECK(mistake_in("1 + b") == Holding{"column 5: 'b' is not known; the names are a"});
+  CHECK(mistake_in("sine(a)") == Holding{"no function 'sine'"});
+  CHECK(mistake_in("clip(a, 1)") == Holding{"takes 3 arguments, not 2"});
+  CHECK(mistake_in("2a") == Holding{"'2a' is not a number"});
+  CHECK(mistake_in("a > 0 & a < 1") == Holding{"column 7: '&' needs whole numbers or conditions"});
+  CHECK(mistake_in("0 < a < 1") == Holding{"do not chain"});
+  CHECK(mistake_in("") == Holding{"column 1"});
+  CHECK(mistake_in("x", {{"x", "y + 1"}, {"y", "2 * x"}}) == Holding{"'y', column 5: 'x' is defined by itself"});
+}
+
+TEST_CASE("depth and length have limits") {
+  CHECK(mistake_in(repeated("(", 5000) + "a") == Holding{"more than 100 deep"});
+  CHECK(mistake_in(repeated("-", 5000) + "a") == Holding{"more than 100 deep"});
+  CHECK(mistake_in(repeated("a+", 1500) + "a") == Holding{"more than 1000"});
+  CHECK(mistake_in(repeated(" ", 20000) + "a") == Holding{"the limit is 16384"});
+}
+
+TEST_SUITE("device") {
+  TEST_CASE("awkward values come out right, in f32 and f64") {
+    const Sandbox box;
+    box.write("k.csv", "0\n1\n2\n3\n4\n5\n");
+    box.ok(words_of("calc k k=k.csv --dtype u8 -o k.npy"));
+    for (const std::string input : {"k=k.npy", "k=k.csv"}) {
+      const std::vector got = numbers_in(box.ok({"calc", "--verify",
+                                                 "tanh(-93.4) if k == 0 else tanh(1000) if k == 1 else (-2)**3 if k == "
+                                                 "2 else (-2)**0.5 if k == 3 else 0**0 if k == 4 else sin(10000)",
+                                                 input})
+                                             .out);
+      CHECK((std::vector{got[0], got[1], got[2], got[4]} == std::vector{-1.0, 1.0, -8.0, 1.0}));
+      CHECK(std::isnan(got[3]));
+      CHECK(std::abs(got[5] + 0.3056144) < 1e-7);
+    }
+    CHECK(box.ok({"calc", "-2**2"}).out == "-4\n");
+    CHECK(box.ok({"calc", "-hypot(v, 4)", "v=-3", "-q"}).out == "-5\n");
+  }
+
+  TEST_CASE("unsigned inputs go below zero, and no data stays so") {
+    const Sandbox box;
+    box.write("a.pgm", Picture::of({1, 3, 1, Depth::U16}, {1, 1, 1}).file("pgm"));
+    box.write("b.pgm", Picture::of({1, 3, 1, Depth::U16}, {0, 1, 2}).file("pgm"));
+    CHECK(box.ok(words_of("calc (a-b)/(a+b) a=a.pgm b=b.pgm")).out == "1\n0\n-0.33333334\n");
+    box.write("c.csv", "BMI\n0.2\n0.7\n0\n-9999\n");
+    CHECK(box.ok(words_of("calc a>0 a=c.csv --nodata -9999")).out == "1\n1\n0\n-9999\n");
+    CHECK(box.ok(words_of("calc a>0 a=c.csv --nodata -9999 --stats")).out == Holding{"count  3\n"});
+  }
+
+  TEST_CASE("what does not fit is an error, and leaves no file") {
+    const Sandbox box;
+    box.write("a.csv", "1,2,3\n4,5,600\n");
+    box.write("b.csv", "1,2\n");
+    for (const auto& [words, cause] : {std::pair{"a+b a=a.csv b=b.csv", "a is 2x3 and b is 1x2"},
+                                       {"a a=a.csv:2", "no band 2"},
+                                       {"a a=a.csv --window 2x2+2+0", "3 wide and 2 high"},
+                                       {"a a=a.csv --dtype u8", "600"},
+                                       {"a a=none.csv", "none.csv"}}) {
+      const Outcome outcome = box.run(words_of(std::string("calc -o out.npy ") + words));
+      CHECK(outcome.status == 1);
+      CHECK(outcome.err == Holding{cause});
+    }
+    CHECK(!box.exists("out.npy"));
+  }
+
+  TEST_CASE("a colour map spans the range, and is transparent where there is no data") {
+    const Sandbox box;
+    box.write("a.csv", "-5,0,5,9,nan,7\n");
+    box.ok(words_of("calc a a=a.csv --colormap gray --range -0:10 --nodata 7 -o fixed.png"));
+    CHECK(distance(load(box, "fixed.png"),
+                   Picture::of({6, 1, 4}, {0,   0,   0,   255, 0, 0, 0, 255, 128, 128, 128, 255,
+                                           230, 230, 230, 255, 0, 0, 0, 0,   0,   0,   0,   0})) < 1.01);
+    box.ok(words_of("calc a a=a.csv --colormap viridis -o own.png"));
+    const std::string rgba = load(box, "own.png").raw();
+    CHECK(rgba.substr(0, 3) == "\x44\x01\x54");
+    CHECK(rgba.substr(12, 3) == "\xfd\xe7\x25");
+  }
+
+  TEST_CASE("small chunks give the same result, and a new constant needs no new kernel") {
+    const Sandbox box;
+    box.write("a.png", Picture::random({50, 37, 3}).file("png"));
+    const std::string whole = box.ok(words_of("calc sqrt(a)*2.5-g a=a.png:1 g=a.png:2")).out;
+    CHECK(box.ok(words_of("calc sqrt(a)*2.5-g a=a.png:1 g=a.png:2 --max-memory 8K")).out == whole);
+    const Outcome other = box.ok(words_of("calc sqrt(a)*-7.1-g a=a.png:1 g=a.png:2 --profile"));
+    CHECK(other.out != whole);
+    CHECK(other.err.find("compile GLSL") == std::string::npos);
+  }
+
+  TEST_CASE("each request of a stream gets its answer, whatever was wrong with the last") {
+    const Sandbox box;
+    box.write("a.csv", "1,2,3\n");
+    const Outcome outcome = box.run(words_of("calc --request - a=a.csv"),
+                                    "{\"id\": 7, \"expression\": \"t * t\",\n \"let\": {\"t\": \"a + k\"}, \"inputs\": "
+                                    "{\"k\": 1}, \"stats\": true}\n"
+                                    "{\"expression\": \"a\"\n{\"expresion\": \"a\"}\nnonsense\n{\"expression\": \"a "
+                                    "+\"}{\"expression\": \"a\", \"output\": \"b.csv\"}");
+    CHECK(outcome.status == 1);
+    const std::vector<std::string_view> lines = split(trim(outcome.out), '\n');
+    REQUIRE(lines.size() == 6);
+    CHECK(nlohmann::json::parse(lines[0])["id"] == 7);
+    CHECK(nlohmann::json::parse(lines[0])["sum"] == 29);
+    for (std::size_t i = 1; i < 5; ++i) CHECK(nlohmann::json::parse(lines[i])["status"] == "error");
+    CHECK(std::string(lines[2]) == Holding{"unknown key 'expresion'"});
+    CHECK(box.read("b.csv") == "1,2,3\n");
+  }
+
+  TEST_CASE("with no f64, a sum still keeps the digits that f32 would drop") {
+    Array values(DType::F32, {700'001});
+    long double sum = 0;
+    for (std::size_t i = 0; float& value : values.values<float>()) sum += value = 1000.1F + static_cast<float>(i++ % 7);
+    const calc::Formula formula{
+        calc::parse_expression("a", {{"a", DType::F32}}), {{raster_of(std::move(values))}}, {700'001}};
+    const calc::Statistics stats = calc::summarise(minimal_gpu(), formula, {});
+    CHECK(std::abs(stats.sum / sum - 1) < 1e-12);
+    CHECK(stats.deviation == doctest::Approx(2).epsilon(1e-4));
+  }
+}
+
+}  // namespace
+}  // namespace gpuc::test

@@ -1,0 +1,31 @@
+#include "support/numpy.hpp"
+
+#include "support/check.hpp"
+
+namespace gpuc::test {
+
+void check_with_numpy(const std::string& script) {
+  constexpr std::string_view preamble = R"(
+import json, os, subprocess
+import numpy as np
+np.seterr(all='ignore')
+random = np.random.default_rng(1)
+def gpuc(*words, input=None):
+    outcome = subprocess.run(['gpuc', '-q', *map(str, words)], input=input, capture_output=True, text=True)
+    assert 'validation' not in outcome.stderr, outcome.stderr
+    return outcome
+)";
+  Sandbox box;
+  box.environment["SAMPLES"] = source_folder() / "samples";
+  // NumPy may belong to any of several Pythons.
+  const std::string find_python =
+      "python=$(for one in $(type -aP python3); do $one -c 'import numpy, PIL' 2>/dev/null && echo $one && break; "
+      "done)";
+  if (!box.has_or_skip(find_python)) return;
+  box.write("check.py", std::string(preamble) + script);
+  const Outcome outcome = box.shell(find_python + "; $python check.py");
+  CHECK(outcome.out + outcome.err == "");
+  CHECK(outcome.status == 0);
+}
+
+}  // namespace gpuc::test

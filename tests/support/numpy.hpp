@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "support/sandbox.hpp"
+
+namespace gpuc::test {
+
+/// Runs a Python script in a new sandbox. It must succeed and print nothing. It has `np`, `random` (seeded), `json`,
+/// `os`, and `gpuc(*words, input=None)`, which gives a CompletedProcess. Without NumPy, the test is skipped.
+void check_with_numpy(const std::string& script);
+
+}  // namespace gpuc::test
