@@ -12,7 +12,7 @@ def grade(setting):
     sliders = [f"--{name}=0.6" for name in ("exposure", "temperature", "tint", "brightness", "contrast", "saturation")]
 
     def device_ms(*options):
-        run(setting.gpuc, "imgproc", *sliders, *options, f"--profile={trace}", setting.photo, setting.scratch / "out.ppm")
+        run(setting.gpuc, "imgproc", "--device=vulkan", *sliders, *options, f"--profile={trace}", setting.photo, setting.scratch / "out.ppm")
         events = json.loads(trace.read_text())["traceEvents"]
         return sum(event["dur"] for event in events if event.get("cat") == "device" and "grade" in event["name"]) / 1000
 
@@ -23,7 +23,7 @@ def grade(setting):
 def startup(setting):
     small = setting.scratch / "small.png"
     run(setting.gpuc, "imgproc", "--resize", "512x512^", setting.photo, small)
-    ours, bare = race(15, lambda: run(setting.gpuc, "imgproc", "--brightness", "0.6", small, setting.scratch / "out.png"),
+    ours, bare = race(15, lambda: run(setting.gpuc, "imgproc", "--device=vulkan", "--brightness", "0.6", small, setting.scratch / "out.png"),
                       lambda: run(setting.helpers / "open_close"))
     yield Row("512x512 PNG, warm cache", ours * 1000, bare * 1000, "ms", "bare open and close")
 

@@ -29,7 +29,7 @@ class Batch:
         return seconds(work)
 
     def ours(self, *options, repeats=3):
-        run(*self.command(*options, "--shard", "1/512"))
+        run(*self.command(*options, "--device=vulkan", "--shard", "1/512"))
         return statistics.median(self.afresh(lambda: run(*self.command(*options))) for _ in range(repeats))
 
     def peer(self, command, count):

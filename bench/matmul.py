@@ -32,7 +32,7 @@ def random_files(setting, n):
 def errors(setting, n):
     """Ours and cuBLAS's, over all of C."""
     torch, paths = cuda(), random_files(setting, n)
-    run(setting.gpuc, "matmul", *paths[:2], "-o", paths[2])
+    run(setting.gpuc, "matmul", "--device=vulkan", *paths[:2], "-o", paths[2])
     a, b, ours = (torch.from_numpy(module("numpy").load(path)).cuda() for path in paths)
     exact = a.double() @ b.double()
     return [float((c - exact).norm() / exact.norm()) for c in (ours, a @ b)]

@@ -67,7 +67,7 @@ def steps(setting, count=4_000_000, duration=20):
     def error(angles):
         return max(abs(float(got) - wanted) for got, wanted in zip(angles, ANGLES_AFTER_A_SECOND))
 
-    setting.json("pendulum", "--count", 1, "--theta1", 2, "--theta2", 2, "--time", 1, "-o", setting.scratch / "one.npy")
+    setting.json("pendulum", "--device=vulkan", "--count", 1, "--theta1", 2, "--theta2", 2, "--time", 1, "-o", setting.scratch / "one.npy")
     our_error, our_rate = error(numpy.load(setting.scratch / "one.npy")[0]), ours()
     total = count * duration * 1000
     for name, options in ("CUDA, sincosf", ()), ("CUDA, fast math", ("--use_fast_math",)):

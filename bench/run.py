@@ -11,6 +11,7 @@ import imgproc
 import jpeg
 import matmul
 import pendulum
+import serve
 from harness import CORES, Setting, Skip
 
 CASES = {case.__name__: case for case in (
@@ -18,7 +19,8 @@ CASES = {case.__name__: case for case in (
     jpeg.jpegs, jpeg.two_cores, jpeg.thumbnails,
     matmul.sizes, matmul.ladder, matmul.types, matmul.matvec, matmul.process,
     calc.bandwidth, calc.stats, calc.requests, calc.dispatch,
-    pendulum.steps, pendulum.animation)}
+    pendulum.steps, pendulum.animation,
+    serve.small, serve.served, serve.auto, serve.soak)}
 
 
 def parse_arguments():
@@ -51,6 +53,7 @@ def main():
     for name in arguments.cases or CASES:
         with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
             setting.scratch = pathlib.Path(scratch)
+            os.environ["GPUC_SOCKET"] = f"{scratch}/socket"  # Not that of a server which is running already.
             try:
                 for row in CASES[name](setting):
                     print(format_row(row), flush=True)

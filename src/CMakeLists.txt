@@ -29,13 +29,16 @@ target_compile_options(gpuc_pendulum PRIVATE -fno-trapping-math -fno-math-errno)
 gpuc_layer(view gpuc_gpu gpuc_formats)
 
 gpuc_layer(commands gpuc_calc gpuc_devices gpuc_image gpuc_jpeg gpuc_kernel gpuc_matmul gpuc_pendulum gpuc_term gpuc_view
-           PRIVATE nlohmann_json::nlohmann_json)
+           nlohmann_json::nlohmann_json)
 
-gpuc_layer(cli gpuc_commands PRIVATE CLI11::CLI11)
+gpuc_layer(serve gpuc_commands)
+gpuc_layer(cli gpuc_serve PRIVATE CLI11::CLI11)
 set_property(SOURCE cli/run.cpp PROPERTY COMPILE_DEFINITIONS GPUC_VERSION="${PROJECT_VERSION}")
 
 add_executable(gpuc cli/main.cpp)
 target_link_libraries(gpuc PRIVATE gpuc_cli)
+# A client and a server know each other's build by this.
+target_link_options(gpuc PRIVATE LINKER:--build-id)
 
 add_library(gpuc_library SHARED library/gpuc.cpp)
 target_include_directories(gpuc_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

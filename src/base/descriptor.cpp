@@ -4,18 +4,21 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/cancellation.hpp"
 #include "base/fail.hpp"
 
 namespace gpuc {
 namespace {
 
 // After a failed read or write: whether to try again, having waited for the descriptor if it was not ready.
-bool should_retry(int descriptor, short event) {
+bool should_retry(int descriptor, short event, const std::stop_token& stop = {}) {
   if (errno != EAGAIN) return errno == EINTR;
   pollfd request{descriptor, event, 0};
-  return poll(&request, 1, -1) >= 0 || errno == EINTR;
+  throw_if_cancelled(stop);
+  return poll(&request, 1, stop.stop_possible() ? 50 : -1) >= 0 || errno == EINTR;
 }
 
 }  // namespace
@@ -44,12 +47,13 @@ std::size_t read_some(int descriptor, MutableBytes into, std::string_view name) 
   }
 }
 
-void write_all(int descriptor, ByteView bytes, std::string_view name) {
+void write_all(int descriptor, ByteView bytes, std::string_view name, const std::stop_token& stop) {
   while (!bytes.empty()) {
-    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    ssize_t count = send(descriptor, bytes.data(), bytes.size(), MSG_DONTWAIT);
+    if (count < 0 && errno != EAGAIN && errno != EINTR) count = write(descriptor, bytes.data(), bytes.size());
     if (count >= 0) {
       bytes = bytes.subspan(static_cast<std::size_t>(count));
-    } else if (!should_retry(descriptor, POLLOUT)) {
+    } else if (!should_retry(descriptor, POLLOUT, stop)) {
       fail_errno(name, "write");
     }
   }

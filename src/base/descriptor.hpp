@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include <string_view>
 #include <utility>
 
@@ -36,7 +37,7 @@ void widen_pipe(int descriptor);
 /// Reads what is there, waiting for at least a byte; returns 0 at the end. Copes with non-blocking descriptors.
 std::size_t read_some(int descriptor, MutableBytes into, std::string_view name);
 
-/// Writes everything or throws. Copes with non-blocking descriptors.
-void write_all(int descriptor, ByteView bytes, std::string_view name);
+/// Writes everything or throws. A stop ends its wait for a socket or a non-blocking descriptor.
+void write_all(int descriptor, ByteView bytes, std::string_view name, const std::stop_token& stop = {});
 
 }  // namespace gpuc

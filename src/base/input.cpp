@@ -33,7 +33,7 @@ void RandomAccess::read(std::size_t offset, MutableBytes into) const {
 Input::Input(Descriptor descriptor, std::string name) : descriptor_(std::move(descriptor)), name_(std::move(name)) {}
 
 Input Input::open(const std::filesystem::path& path, std::string name) {
-  Descriptor descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+  Descriptor descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
   if (!descriptor) fail_errno(name, "open");
   return {std::move(descriptor), std::move(name)};
 }
@@ -85,7 +85,7 @@ HostBuffer Input::take(std::size_t count) {
   constexpr std::size_t worth_mapping = 4 * mebibyte;
   constexpr std::size_t alignment = 16;
   expect(count);
-  if (count >= std::max(worth_mapping, buffered()) && remaining()) {
+  if (may_map_ && count >= std::max(worth_mapping, buffered()) && remaining()) {
     const std::size_t offset = narrow<std::size_t>(lseek(descriptor_.get(), 0, SEEK_CUR)) - buffered();
     if (auto mapped = offset % alignment == 0 ? HostBuffer::map(descriptor_.get(), offset, count) : std::nullopt) {
       lseek(descriptor_.get(), narrow<off_t>(offset + count), SEEK_SET);
@@ -125,7 +125,8 @@ void Input::expect(std::size_t count) const {
 std::size_t Input::fetch(MutableBytes into) {
   constexpr int patience_ms = 50;
   pollfd request{descriptor_.get(), POLLIN, 0};
-  while (stop_.stop_possible() && poll(&request, 1, patience_ms) == 0) throw_if_cancelled(stop_);
+  // A named pipe that no writer has opened yet would read as ended, but does not poll so.
+  while (poll(&request, 1, patience_ms) == 0) throw_if_cancelled(stop_);
   return read_some(descriptor_.get(), into, name_);
 }
 

@@ -41,6 +41,9 @@ class Input {
   /// Makes a read that is waiting on a pipe give up, as cancelled, soon after `stop` is requested.
   void stop_on(std::stop_token stop) { stop_ = std::move(stop); }
 
+  /// A mapped file that shrinks ends the process.
+  void never_map() { may_map_ = false; }
+
   /// The next `count` bytes, without consuming them; fewer only at the end. Valid until the next call.
   ByteView peek(std::size_t count);
   bool at_end() { return peek(1).empty(); }
@@ -70,6 +73,7 @@ class Input {
   Descriptor descriptor_;
   std::string name_;
   std::stop_token stop_;
+  bool may_map_ = true;
   Bytes buffer_;
   std::size_t consumed_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <optional>
 #include <random>
+#include <thread>
 
 #include <fcntl.h>
 #include <linux/magic.h>
@@ -10,6 +11,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/cancellation.hpp"
 #include "base/fail.hpp"
 
 namespace gpuc {
@@ -39,11 +41,13 @@ fs::path unique_sibling(const fs::path& target) {
 
 }  // namespace
 
-Output::Output(Descriptor descriptor, std::string name) : descriptor_(std::move(descriptor)), name_(std::move(name)) {}
+Output::Output(Descriptor descriptor, std::string name, std::stop_token stop)
+    : descriptor_(std::move(descriptor)), name_(std::move(name)), stop_(std::move(stop)) {}
 
 Output::Output(Output&& other) noexcept
     : descriptor_(std::move(other.descriptor_)),
       name_(std::move(other.name_)),
+      stop_(std::move(other.stop_)),
       target_(std::move(other.target_)),
       draft_(std::exchange(other.draft_, {})) {}
 
@@ -51,21 +55,26 @@ Output::~Output() {
   if (!draft_.empty()) unlink(draft_.c_str());
 }
 
-Output Output::create(const fs::path& path, std::string name) {
-  Output output(Descriptor(), std::move(name));
+Output Output::create(const fs::path& path, std::string name, const std::stop_token& stop, std::optional<mode_t> mode) {
+  Output output(Descriptor(), std::move(name), stop);
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (!exists && errno != ENOENT) fail_errno(output.name_, "write");
 
   const std::optional<fs::path> target = follow_links(path);
   if (!target || (exists && !S_ISREG(old.st_mode))) {
-    output.descriptor_ = Descriptor(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY));
-    if (!output.descriptor_) fail_errno(output.name_, "write");
+    while (!(output.descriptor_ =
+                 Descriptor(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)))) {
+      if (errno != ENXIO || !S_ISFIFO(old.st_mode)) fail_errno(output.name_, "write");
+      throw_if_cancelled(stop);
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));  // Its reader has yet to come.
+    }
     return output;
   }
 
   if (exists && access(target->c_str(), W_OK) != 0) fail_errno(output.name_, "write");
   output.open_draft(*target);
+  if (mode) fchmod(output.descriptor_.get(), *mode);
   if (exists) {
     // Only root may give a file away, but a member may still keep its group. Some file systems have neither owners nor
     // modes, and that is no reason to fail.

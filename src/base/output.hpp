@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,8 +15,10 @@ namespace gpuc {
 class Output {
  public:
   /// Writes straight to an open stream. `name` is what messages call it.
-  Output(Descriptor descriptor, std::string name);
-  static Output create(const std::filesystem::path& path, std::string name);
+  Output(Descriptor descriptor, std::string name, std::stop_token stop = {});
+  /// A stop ends any wait for a pipe. A new file gets `mode`, if there is one, whatever our umask.
+  static Output create(const std::filesystem::path& path, std::string name, const std::stop_token& stop = {},
+                       std::optional<mode_t> mode = {});
 
   Output(Output&& other) noexcept;
   Output& operator=(Output&&) = delete;
@@ -24,7 +27,7 @@ class Output {
   const std::string& name() const { return name_; }
   bool is_terminal() const;
 
-  void write(ByteView bytes) { write_all(descriptor_.get(), bytes, name_); }
+  void write(ByteView bytes) { write_all(descriptor_.get(), bytes, name_, stop_); }
   void write(std::string_view text) { write(bytes_of(text)); }
   /// Moves to where the next write goes. Only a file that appears at commit() can.
   bool can_seek() const { return !target_.empty(); }
@@ -37,6 +40,7 @@ class Output {
 
   Descriptor descriptor_;
   std::string name_;
+  std::stop_token stop_;
   std::filesystem::path target_;  ///< Empty when writing in place.
   std::filesystem::path draft_;   ///< Empty while the draft has no name.
 };

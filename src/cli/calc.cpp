@@ -25,7 +25,7 @@ Command declare(Options& add) {
   option("--range", "A:B", "Of the colour map or the bins; by default that of the values");
   add.value("--request", "FILE", "Take the job from JSON; - answers a stream of them", options->request_file);
   add.flag("--bench", "Report the kernel's time and bandwidth", options->request.bench);
-  return [options](Job& job) { run_calc(*options, job); };
+  return {[options](Job& job) { run_calc(*options, job); }};
 }
 
 }  // namespace

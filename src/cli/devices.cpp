@@ -8,7 +8,7 @@ namespace {
 Command declare(Options& add) {
   const auto options = std::make_shared<DevicesOptions>();
   add.flag("--bench", "Measure bandwidth, transfers, latency and peak arithmetic", options->bench);
-  return [options](Job& job) { run_devices(*options, job); };
+  return {[options](Job& job) { run_devices(*options, job); }, always_local};
 }
 
 }  // namespace

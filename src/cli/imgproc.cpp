@@ -71,7 +71,7 @@ Command declare(Options& add) {
   add.value("--raw", "WxH:FORMAT", "Headerless frames in and out: rgb24, rgba or rgb48le",
             [options](const std::string& text) { options->raw = parse_raw(text); });
   add.count("--max-pixels", "Refuse larger pictures; default 1000000000", options->max_pixels, std::size_t{1});
-  return [options](Job& job) { run_imgproc(*options, job); };
+  return {[options](Job& job) { run_imgproc(*options, job); }};
 }
 
 }  // namespace

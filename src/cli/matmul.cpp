@@ -31,7 +31,7 @@ Command declare(Options& add) {
   add.count("--m", "Rows of A", options->m);
   add.count("--k", "Columns of A and rows of B", options->k);
   add.count("--seed", "Default 0", options->seed);
-  return [options](Job& job) { run_matmul(*options, job); };
+  return {[options](Job& job) { run_matmul(*options, job); }, [options](const Invocation&) { return options->tune; }};
 }
 
 }  // namespace

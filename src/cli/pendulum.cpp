@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include <unistd.h>
+
 #include "cli/subcommands.hpp"
 #include "cli/values.hpp"
 #include "commands/array_output.hpp"
@@ -92,7 +94,8 @@ Command declare(Options& add) {
   add.flag("--bench", "Report steps a second and the energy drift", options->bench);
   add.flag("--watch", "Animate, even with -o or into a pipe", options->watch);
   declare_live_options(add, options->live);
-  return [options](Job& job) { run_pendulum(*options, job); };
+  return {[options](Job& job) { run_pendulum(*options, job); },
+          [options](const Invocation& call) { return options->watch || (!options->output && isatty(call.out) == 1); }};
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "cli/subcommands.hpp"
+#include "serve/client.hpp"
 
 namespace gpuc {
 namespace {
@@ -22,12 +23,21 @@ void declare_global_options(Options& add, GlobalOptions& options) {
                       if (!file.empty()) options.trace_file = file;
                     });
   add.flag("--json", "Report as JSON on stdout", options.json);
+  add.flag("--no-server", "Ignore a running gpuc serve", options.no_server);
   add.flag("-q,--quiet", "Print errors only", [&] { options.verbosity = Verbosity::Quiet; });
   add.flag("-v,--verbose", "Say which device and kernel ran, and why", [&] { options.verbosity = Verbosity::Verbose; });
 }
 
-void parse_and_run(const std::vector<std::string>& arguments, const Invocation& call) {
-  GlobalOptions options;
+bool mentions_buffer(std::string_view word) {
+  return word.starts_with('@') || word.starts_with("-o@") || word.find("=@") != std::string_view::npos ||
+         word.find(",@") != std::string_view::npos;
+}
+
+}  // namespace
+
+serve::Order interpret(const std::vector<std::string>& arguments, const Invocation& call) {
+  const auto owned_options = std::make_shared<GlobalOptions>();
+  GlobalOptions& options = *owned_options;
   if (const auto device = call.variable("GPUC_DEVICE")) options.device = DeviceRequest::parse(*device);
 
   CommandLine line("gpuc: GPU compute for the shell, on any vendor's card", "gpuc " GPUC_VERSION,
@@ -37,40 +47,34 @@ void parse_and_run(const std::vector<std::string>& arguments, const Invocation& 
   Options top = line.top();
   declare_global_options(top, options);
   std::map<std::string, Command> commands;
-  for (const Subcommand& subcommand : {imgproc_subcommand(), matmul_subcommand(), pendulum_subcommand(),
-                                       view_subcommand(), run_subcommand(), calc_subcommand(), devices_subcommand()}) {
+  for (const Subcommand& subcommand :
+       {imgproc_subcommand(), matmul_subcommand(), pendulum_subcommand(), view_subcommand(), run_subcommand(),
+        calc_subcommand(), serve_subcommand(), buffer_subcommand(), devices_subcommand()}) {
     Options own = line.subcommand(subcommand.name, subcommand.summary, subcommand.usage, subcommand.examples);
     commands[subcommand.name] = subcommand.declare(own);
     declare_global_options(own, options);
   }
 
   const CommandLine::Outcome outcome = line.parse(arguments);
-  if (outcome.subcommand.empty()) return call.print(outcome.text);
-  Log log(call.err, options.verbosity);
-  run_locally(options, call, log, commands.at(outcome.subcommand));
+  if (outcome.subcommand.empty())
+    return {std::make_shared<GlobalOptions>(), [text = outcome.text](Job& job) { job.print(text); }, true};
+  const Command& command = commands.at(outcome.subcommand);
+  const bool uses_buffers = outcome.subcommand == "buffer" || std::ranges::any_of(arguments, mentions_buffer);
+  // A server's device cannot tell one job's kernels from another's.
+  const bool stays_local = options.no_server || options.device.kind == DeviceRequest::Kind::Cpu ||
+                           (options.profile && !uses_buffers) || (command.stays_local && command.stays_local(call));
+  return {owned_options, command.work, stays_local, uses_buffers};
 }
 
-}  // namespace
-
 ExitCode run_gpuc(const std::vector<std::string>& arguments, const Invocation& call) {
-  Log log(call.err, Verbosity::Quiet);
-  try {
-    parse_and_run(arguments, call);
+  return reporting_errors(call, [&] {
+    const serve::Order order = interpret(arguments, call);
+    Log log(call.err, order.options->verbosity);
+    if (const std::optional<ExitCode> code = order.stays_local ? std::nullopt : serve::forward(arguments, call, log))
+      return *code;
+    run_job(*order.options, call, order.work);
     return ExitCode::Success;
-  } catch (const AlreadyReported&) {
-    return ExitCode::Failed;
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::ClosedPipe) return ExitCode::ClosedPipe;
-    if (error.kind() == ErrorKind::Cancelled) return ExitCode::Cancelled;
-    log.error(error.what());
-    if (error.kind() == ErrorKind::Usage) return ExitCode::Usage;
-    if (error.kind() == ErrorKind::Device) return ExitCode::NoDevice;
-  } catch (const std::bad_alloc&) {
-    log.error("out of memory");
-  } catch (const std::exception& error) {
-    log.error(error.what());
-  }
-  return ExitCode::Failed;
+  });
 }
 
 }  // namespace gpuc

@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "commands/invocation.hpp"
+#include "serve/host.hpp"
 
 namespace gpuc {
 
-/// The process's exit status. The last two are those of a death by signal, which is how main ends then.
-enum class ExitCode { Success = 0, Failed = 1, Usage = 2, NoDevice = 3, Cancelled = 130, ClosedPipe = 141 };
+/// Parses a command line, or throws a usage error. Help and the version are orders too.
+serve::Order interpret(const std::vector<std::string>& arguments, const Invocation& call);
 
 /// The whole program, less the process. `arguments` leaves out the program's name. It reports errors, and never throws.
 ExitCode run_gpuc(const std::vector<std::string>& arguments, const Invocation& call);

@@ -106,7 +106,7 @@ Command declare(Options& add) {
   add.flag("--bench", "Report the kernel's time and bandwidth", options->bench);
   add.flag("--debug", "Print what debugPrintfEXT says, on stderr", options->debug);
   add.value("--emit-spirv", "FILE", "Write the compiled kernel", options->spirv_file);
-  return [options](Job& job) { run_kernel(*options, job); };
+  return {[options](Job& job) { run_kernel(*options, job); }, [options](const Invocation&) { return options->watch; }};
 }
 
 }  // namespace

@@ -8,7 +8,14 @@
 
 namespace gpuc {
 
-using Command = std::function<void(Job&)>;
+struct Command {
+  std::function<void(Job&)> work;
+
+  /// Optional: whether it needs the user's terminal or the whole machine, and so is never sent to a server.
+  std::function<bool(const Invocation&)> stays_local = {};
+};
+
+inline bool always_local(const Invocation& /*call*/) { return true; }
 
 struct Subcommand {
   std::string name;
@@ -19,12 +26,14 @@ struct Subcommand {
   Command (*declare)(Options&);
 };
 
+Subcommand buffer_subcommand();
 Subcommand calc_subcommand();
 Subcommand devices_subcommand();
 Subcommand imgproc_subcommand();
 Subcommand matmul_subcommand();
 Subcommand pendulum_subcommand();
 Subcommand run_subcommand();
+Subcommand serve_subcommand();
 Subcommand view_subcommand();
 
 }  // namespace gpuc

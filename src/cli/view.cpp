@@ -21,7 +21,8 @@ Command declare(Options& add) {
   for (std::size_t i = 0; i < options->channels.size(); ++i)
     add.value(fmt::format("--channel{}", i), "IMAGE", fmt::format("The picture in iChannel{}", i),
               options->channels.at(i));
-  return [options](Job& job) { run_view(*options, job); };
+  return {[options](Job& job) { run_view(*options, job); },
+          [options](const Invocation&) { return !options->output && !options->format; }};
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 namespace gpuc {
 
-/// The array or picture that the user named. They are told of anything that was assumed about it.
+/// The array, picture or buffer that the user named. They are told of anything that was assumed about it.
 RasterPointer open_array(const std::string& path, Job& job, std::optional<std::size_t> band = {});
 
 }  // namespace gpuc

@@ -2,7 +2,9 @@
 
 #include "base/cancellation.hpp"
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "calc/resident.hpp"
 #include "formats/element.hpp"
 #include "formats/image/formats.hpp"
 #include "formats/image/reader.hpp"
@@ -16,7 +18,11 @@ std::optional<DataFormat> format_named(std::string_view name) {
   return std::nullopt;
 }
 
-Output create(const std::string& path, const DataFormat& format, const Job& job) {
+std::optional<Output> create(const std::string& path, const DataFormat& format, const Job& job) {
+  if (Job::buffer_name(path)) {
+    blaming(path, [&] { job.buffers(); });
+    return std::nullopt;
+  }
   job.keep_stdout_for_one(path);
   const bool is_text = std::holds_alternative<ArrayFormat>(format) && format != DataFormat(ArrayFormat::Npy);
   return is_text ? job.call.create(path) : job.call.create_binary(path);
@@ -57,17 +63,30 @@ DataFormat data_format_of(const std::string& path) {
   return *format;
 }
 
+DType parse_stored_dtype(std::string_view name) {
+  const DType dtype = dtype_named(lower_case(name)).value_or(DType::BF16);  // Which no file holds.
+  if (dtype == DType::BF16) fail_usage("expected f16, f32, f64, bool, or i or u with 8, 16, 32 or 64, not '{}'", name);
+  return dtype;
+}
+
 ArrayOutput::ArrayOutput(const std::string& path, std::optional<DataFormat> format, Job& job)
-    : job_(job), format_(format ? *format : data_format_of(path)), output_(create(path, format_, job)) {}
+    : job_(job),
+      format_(format ? *format : data_format_of(path)),
+      buffer_(Job::buffer_name(path)),
+      output_(create(path, format_, job)) {}
 
 void ArrayOutput::begin(const RasterInfo& info, bool deep) {
   dtype_ = info.dtype;
-  const Shape& shape = info.shape;
-  blaming(output_.name(), [&] {
+  const Shape& shape = shape_ = info.shape;
+  if (buffer_) {
+    room_ = blaming("@" + *buffer_, [&] { return job_.gpu().tensor(dtype_, {round_up(element_count(shape), 4)}); });
+    return;
+  }
+  blaming(output_->name(), [&] {
     if (const auto* format = std::get_if<ArrayFormat>(&format_)) {
-      array_.emplace(output_, *format, info.dtype, shape);
+      array_.emplace(*output_, *format, info.dtype, shape);
     } else if (format_ == DataFormat(ImageFormat::Tiff)) {
-      tiff_.emplace(output_, info);
+      tiff_.emplace(*output_, info);
     } else {
       if ((shape.size() != 2 && (shape.size() != 3 || shape[2] > 4)) || element_count(shape) == 0)
         fail("a picture is height x width, or that x 1 to 4 channels, and the result is {}", format_shape(shape));
@@ -83,10 +102,12 @@ void ArrayOutput::begin(const RasterInfo& info, bool deep) {
 
 void ArrayOutput::append(ByteView elements) {
   const ProfiledStage stage(job_.profiler(), "write");
+  const std::size_t count = elements.size() / size_of(dtype_);
+  const std::size_t first = std::exchange(filled_, filled_ + count);
+  if (room_) return room_->slice(first, count).write(elements);
   if (array_) return array_->append(elements);
-  if (tiff_) return blaming(output_.name(), [&] { tiff_->append(elements); });
-  const MutableBytes room = picture_.bytes().subspan(filled_ * picture_.layout.sample_bytes());
-  filled_ += elements.size() / size_of(dtype_);
+  if (tiff_) return blaming(output_->name(), [&] { tiff_->append(elements); });
+  const MutableBytes room = picture_.bytes().subspan(first * picture_.layout.sample_bytes());
   if (dtype_ == dtype_of(picture_.layout.depth)) {
     std::ranges::copy(elements, room.begin());
   } else {
@@ -97,15 +118,33 @@ void ArrayOutput::append(ByteView elements) {
   }
 }
 
+void ArrayOutput::write(const Raster& raster, bool deep) {
+  constexpr std::size_t piece = 2 * mebibyte;
+  begin(raster.info(), deep);
+  const std::size_t count = element_count(shape_);
+  if (const Tensor* resident = calc::tensor_in(raster); resident && room_)
+    return job_.gpu().batch().copy(*resident, room_->slice(0, count)).submit().wait();
+  parallel_in_order(ceil_div(count, piece), std::min<std::size_t>(available_threads(), 4), [&](std::size_t index) {
+    throw_if_cancelled(job_.call.stop);
+    const auto elements = std::make_shared<Array>(dtype_, Shape{std::min(piece, count - index * piece)});
+    raster.read(index * piece, elements->bytes());
+    return [this, elements] { append(elements->bytes()); };
+  });
+}
+
 void ArrayOutput::commit() {
+  if (room_) {
+    throw_if_cancelled(job_.call.stop);
+    return job_.buffers().put(job_.gpu(), *buffer_, room_->slice(0, element_count(shape_)).as(dtype_, shape_));
+  }
   const ProfiledStage stage(job_.profiler(), "write");
-  if (tiff_) blaming(output_.name(), [&] { tiff_->finish(); });
-  if (picture_.store) write_picture(output_, std::move(picture_), std::get<ImageFormat>(format_));
+  if (tiff_) blaming(output_->name(), [&] { tiff_->finish(); });
+  if (picture_.store) write_picture(*output_, std::move(picture_), std::get<ImageFormat>(format_));
   if (clipped_ > 0)
     job_.log.notice(fmt::format("{}: {} values were clipped to fit the picture; .npy or .tif would hold them",
-                                output_.name(), clipped_));
+                                output_->name(), clipped_));
   throw_if_cancelled(job_.call.stop);
-  output_.commit();
+  output_->commit();
 }
 
 }  // namespace gpuc

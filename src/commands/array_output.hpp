@@ -14,8 +14,9 @@ using DataFormat = std::variant<ArrayFormat, ImageFormat>;
 /// These throw usage errors. A path with no extension is CSV.
 DataFormat parse_data_format(std::string_view name);
 DataFormat data_format_of(const std::string& path);
+DType parse_stored_dtype(std::string_view name);
 
-/// Where an array goes as its elements come: an array file, a TIFF raster, or a picture.
+/// Where an array goes as its elements come: an array file, a TIFF raster, a picture, or a named buffer.
 class ArrayOutput {
  public:
   ArrayOutput(const std::string& path, std::optional<DataFormat> format, Job& job);
@@ -23,17 +24,27 @@ class ArrayOutput {
   /// A picture is 16-bit if the elements are u16 or `deep` is set. Values are rounded and clipped to fit it.
   void begin(const RasterInfo& info, bool deep = false);
   void append(ByteView elements);
+
+  /// All of it at once. From the device to a buffer, it does not cross the bus.
+  void write(const Raster& raster, bool deep = false);
+
+  /// After begin(), for a buffer: where the caller may put the elements itself, with room for a multiple of four.
+  const std::optional<Tensor>& room() const { return room_; }
+
   void commit();
 
  private:
   Job& job_;
   DataFormat format_;
-  Output output_;
+  std::optional<std::string> buffer_;
+  std::optional<Output> output_;
+  std::optional<Tensor> room_;
+  Shape shape_;
   DType dtype_ = DType::F32;
   std::optional<ArrayWriter> array_;
   std::optional<TiffRasterWriter> tiff_;
   Pixels picture_;
-  std::size_t filled_ = 0;  ///< Samples of the picture.
+  std::size_t filled_ = 0;  ///< Elements.
   std::size_t clipped_ = 0;
 };
 

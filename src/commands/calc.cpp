@@ -56,7 +56,6 @@ void answer_one(Request request, Job& job) {
 
 // Each request gets one line in answer, whatever is wrong with it.
 void answer_stream(Input input, const Request& defaults, Job& job) {
-  input.stop_on(job.call.stop);
   OpenRasters rasters(job);
   bool any_failed = false;
   for (std::size_t number = 1; const std::optional<std::string> text = next_request(input); ++number) {
@@ -90,7 +89,6 @@ Request read_request(Input input, const Request& defaults) {
 }  // namespace
 
 void run_calc(const CalcOptions& options, Job& job) {
-  if (job.on_cpu()) fail_usage("calc always uses Vulkan, so it cannot go with --device cpu");
   if (options.words.empty() && !options.request_file)
     fail_usage("calc needs an expression, or --request; see 'gpuc calc --help'");
   Request request = options.request;
@@ -104,7 +102,7 @@ void run_calc(const CalcOptions& options, Job& job) {
     request.bind(name, word.substr(equals + 1));
   }
 
-  job.warm_up();
+  job.use_vulkan("calc");
   if (options.request_file == "-") return answer_stream(job.call.open("-"), request, job);
   answer_one(options.request_file ? read_request(job.call.open(*options.request_file), request) : request, job);
 }

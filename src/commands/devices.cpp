@@ -109,7 +109,7 @@ std::string as_text(const Listing& listing) {
 // The list is what a user needs when their choice of device is wrong, so a wrong choice does not stop it.
 std::optional<std::size_t> default_index(const std::vector<DeviceInfo>& devices, const DevicesOptions& options,
                                          Job& job) {
-  if (job.on_cpu()) return std::nullopt;
+  if (job.cpu_was_asked()) return std::nullopt;
   try {
     return choose_device(devices, job.options.device.choice).index;
   } catch (const Error& error) {
@@ -125,7 +125,8 @@ std::optional<std::size_t> default_index(const std::vector<DeviceInfo>& devices,
 }  // namespace
 
 void run_devices(const DevicesOptions& options, Job& job) {
-  if (options.bench && job.on_cpu()) fail_usage("--bench measures Vulkan devices, so it cannot go with --device cpu");
+  if (options.bench && job.cpu_was_asked())
+    fail_usage("--bench measures Vulkan devices, so it cannot go with --device cpu");
   const std::vector<DeviceInfo> devices = profiled(job.profiler(), "start-up", list_devices);
   const std::optional<std::size_t> chosen = default_index(devices, options, job);
   const bool bench_all = job.options.device.kind == DeviceRequest::Kind::Auto;

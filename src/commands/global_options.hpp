@@ -15,6 +15,7 @@ struct DeviceRequest {
 
   Kind kind = Kind::Auto;
   DeviceChoice choice = BestDevice{};
+  std::string text = "auto";
 
   static DeviceRequest parse(std::string_view text);
 };
@@ -23,6 +24,7 @@ struct GlobalOptions {
   DeviceRequest device;
   std::optional<std::size_t> max_memory;
   bool verify = false;
+  bool no_server = false;
   bool json = false;
   bool profile = false;
   std::optional<std::string> trace_file;  ///< Where the profile goes, if not to stderr.

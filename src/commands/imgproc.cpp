@@ -6,6 +6,7 @@
 #include "base/cancellation.hpp"
 #include "base/parallel.hpp"
 #include "commands/imgproc/converter.hpp"
+#include "commands/imgproc/placement.hpp"
 #include "commands/imgproc/presets.hpp"
 #include "commands/json.hpp"
 #include "image/process.hpp"
@@ -20,10 +21,10 @@ constexpr std::size_t default_cube_size = 33;
 
 void check_usage(const ImgprocOptions& options, const Job& job) {
   if (const std::optional<std::string> name = options.recipe.needs_vulkan()) {
-    if (job.on_cpu()) fail_usage("--{} needs Vulkan, so it cannot go with --device cpu", *name);
+    if (job.cpu_was_asked()) fail_usage("--{} needs Vulkan, so it cannot go with --device cpu", *name);
     if (job.options.verify) fail_usage("--{} runs only on Vulkan, so --verify has nothing to compare it with", *name);
   }
-  if (options.codec == Codec::Gpu && job.on_cpu()) fail_usage("--codec gpu cannot go with --device cpu");
+  if (options.codec == Codec::Gpu && job.cpu_was_asked()) fail_usage("--codec gpu cannot go with --device cpu");
   if (options.cube_size && (!options.export_cube || *options.cube_size > 256))
     fail_usage("--cube-size is from 2 to 256, and goes with --export-cube");
 }
@@ -125,11 +126,12 @@ void run_imgproc(ImgprocOptions& options, Job& job) {
       (options.save_preset || options.export_cube) && options.paths.empty() && !options.files_from && !options.output;
   const Work work = only_exports ? Work() : find_work(options, job);
   check_streams(options, work, job);
-  if (!work.tasks.empty() || options.export_cube) job.warm_up();
+  if (!work.tasks.empty()) job.warm_up();
 
   for (const auto& operation : options.recipe.operations) {
     operation->prepare([&](const std::string& path) { return std::string(text_of(job.call.open(path).read_rest())); });
   }
+  if (!work.tasks.empty() || options.export_cube) place_early(options, work, job);
   Converter converter(options, job, work);
   check_shaders(options, converter);
   if (options.save_preset) save_preset(*options.save_preset, options.recipe, job);

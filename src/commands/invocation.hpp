@@ -15,6 +15,12 @@ namespace gpuc {
 
 /// All that a command may know of the process that asked for it. The descriptors stay the caller's.
 struct Invocation {
+  /// The process that a server is working for.
+  struct Client {
+    pid_t pid;
+    mode_t umask;
+  };
+
   int in = -1;
   int out = -1;
   int err = -1;
@@ -22,6 +28,7 @@ struct Invocation {
   std::map<std::string, std::string, std::less<>> environment;
   std::stop_token stop;
   std::shared_ptr<Suspension> suspension;  ///< Null if nothing will tell of one.
+  std::optional<Client> client;
 
   /// An empty variable counts as unset.
   std::optional<std::string> variable(std::string_view name) const;
@@ -39,6 +46,8 @@ struct Invocation {
   Output create_binary(const std::string& path) const;
   /// As create_binary(), but first makes any folders that are missing.
   Output create_with_folders(const std::string& path) const;
+
+  std::error_code make_folders(const std::filesystem::path& folder) const;
 
   /// Whether writing to `path` would land on stdout, under whatever name.
   bool is_stdout(const std::string& path) const;

@@ -1,22 +1,76 @@
 #include "commands/job.hpp"
 
-#include <atomic>
-
 #include "base/fail.hpp"
 #include "commands/profile_report.hpp"
 
 namespace gpuc {
+namespace {
+
+constexpr double opening_ms = 220;  // To open and close a GPU.
+
+}  // namespace
+
+Job::Job(const GlobalOptions& global_options, const Invocation& invocation, Runtime& device, Log& messages,
+         Profiler* profiler)
+    : options(global_options),
+      call(invocation),
+      runtime(device),
+      log(messages),
+      profiler_(profiler),
+      placement_(cpu_was_asked() ? Placement::Cpu : Placement::Vulkan),
+      memory_cap_(options.max_memory.value_or(SIZE_MAX)) {
+  if (const std::optional<std::size_t> shared = runtime.options().max_memory; shared && runtime.is_served())
+    memory_cap_ = std::min(memory_cap_, *shared - std::min(*shared, buffers().bytes()));
+}
+
+void Job::use_vulkan(std::string_view what) {
+  if (cpu_was_asked()) fail_usage("{} always uses Vulkan, so it cannot go with --device cpu", what);
+  std::call_once(placed_, [&] {
+    is_placed_ = true;
+    reason_ = fmt::format("the best Vulkan device, which {} always uses", what);
+    runtime.warm_up();
+  });
+}
+
+void Job::place(const Estimate& estimate) {
+  std::call_once(placed_, [&] {
+    is_placed_ = true;
+    if (cpu_was_asked()) return log.detail("device: the CPU, as asked");
+    if (options.device.kind == DeviceRequest::Kind::Auto) {
+      const double device_ms = estimate.device_ms + (runtime.is_served() ? 0 : opening_ms);
+      reason_ = fmt::format("by estimate the CPU takes {:.1f} ms, and a GPU {:.1f} ms{}", estimate.cpu_ms, device_ms,
+                            runtime.is_served() ? "" : " with its opening");
+      placement_ = estimate.cpu_ms <= device_ms ? Placement::Cpu : Placement::GpuIfAny;
+    }
+    may_use_device() ? runtime.warm_up() : log.detail("device: the CPU, since " + reason_);
+    reason_ = "since " + reason_;
+  });
+}
 
 void Job::warm_up() const {
-  if (on_cpu()) {
-    log.detail("device: the CPU, as asked");
-  } else {
-    runtime.warm_up();
-  }
+  if (options.device.kind == DeviceRequest::Kind::Vulkan) runtime.warm_up();
+}
+
+// The CPU twins are faster than software Vulkan.
+bool Job::on_cpu() {
+  if (placement_ != Placement::GpuIfAny) return !may_use_device();
+  std::call_once(settled_, [&] {
+    std::string lack;
+    try {
+      if (runtime.gpu().info().type == DeviceType::Software)
+        lack = "there is no GPU, and it is faster than software Vulkan";
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::Device) throw;
+      lack = error.what();
+    }
+    if (!lack.empty()) log.detail("device: the CPU, since " + lack);
+    placement_ = lack.empty() ? Placement::Vulkan : Placement::Cpu;
+  });
+  return !may_use_device();
 }
 
 Context Job::gpu() {
-  Context context = runtime.gpu();
+  const Context context = runtime.gpu();
   std::call_once(announced_, [&] {
     const DeviceInfo& device = context.info();
     const bool automatic = options.device.kind == DeviceRequest::Kind::Auto;
@@ -24,12 +78,32 @@ Context Job::gpu() {
       log.notice(fmt::format("no GPU found, so using software Vulkan ({}); see 'gpuc devices'", device.name));
     }
     log.detail(fmt::format("device {}: {} ({}), {}", device.index, device.name, name_of(device.type),
-                           automatic ? "the best Vulkan device" : "as asked"));
+                           automatic ? reason_ : "as asked"));
   });
-  return context;
+  return context.planning_for(memory_cap_);
 }
 
 std::string Job::device_name() { return on_cpu() ? "cpu" : gpu().info().name; }
+
+std::optional<Tensor> Job::buffer_at(const std::string& path) const {
+  const std::optional<std::string> name = buffer_name(path);
+  std::error_code ignored;
+  if (!name || (!(runtime.is_served() && buffers().has(*name)) && std::filesystem::exists(call.resolve(path), ignored)))
+    return std::nullopt;
+  return blaming(path, [&] { return buffers().get(*name); });
+}
+
+std::optional<std::string> Job::buffer_name(const std::string& path) {
+  return path.starts_with('@') && is_buffer_name(path.substr(1)) ? std::optional(path.substr(1)) : std::nullopt;
+}
+
+BufferStore& Job::buffers() const {
+  if (!runtime.is_served())
+    fail(
+        "named buffers need a server that takes this command; start one with 'gpuc serve --detach', or see why not "
+        "with -v");
+  return *runtime.buffers();
+}
 
 void Job::print(std::string_view text) {
   const std::scoped_lock lock(print_mutex_);
@@ -43,13 +117,19 @@ void Job::keep_stdout_for_one(const std::string& path) const {
     fail_usage("the profile and the data cannot both go to stdout");
 }
 
-void run_locally(const GlobalOptions& options, const Invocation& call, Log& log,
-                 const std::function<void(Job&)>& command) {
-  ContextOptions context{
-      .device = options.device.choice, .cache_folder = call.cache_folder(), .max_memory = options.max_memory};
+ContextOptions context_options(const GlobalOptions& options, const Invocation& call) {
+  return {.device = options.device.choice, .cache_folder = call.cache_folder(), .max_memory = options.max_memory};
+}
+
+bool wants_validation(const Invocation& call) { return call.variable("GPUC_VALIDATE").value_or("0") != "0"; }
+
+void run_job(const GlobalOptions& options, const Invocation& call, const std::function<void(Job&)>& command,
+             Runtime* shared) {
+  Log log(call.err, options.verbosity, call.stop);
+  ContextOptions context = context_options(options, call);
   if (options.profile) context.profiler = std::make_shared<Profiler>();
   std::atomic<std::size_t> complaints = 0;
-  if (call.variable("GPUC_VALIDATE").value_or("0") != "0") {
+  if (wants_validation(call)) {
     context.validation = [&](std::string_view message) {
       ++complaints;
       log.error(fmt::format("validation: {}", message));
@@ -62,10 +142,10 @@ void run_locally(const GlobalOptions& options, const Invocation& call, Log& log,
     trace.emplace(call.create(*options.trace_file));
   }
 
-  std::optional<Runtime> runtime(std::in_place, context);
-  Job job(options, call, *runtime, log);
+  std::optional<Runtime> own;
+  Job job(options, call, shared ? *shared : own.emplace(context), log, context.profiler.get());
   command(job);
-  profiled(context.profiler.get(), "shut-down", [&] { runtime.reset(); });
+  profiled(context.profiler.get(), "shut-down", [&] { own.reset(); });
 
   if (trace) {
     trace->write(chrome_trace(*context.profiler));

@@ -3,23 +3,44 @@
 #include <functional>
 #include <mutex>
 
-#include "base/error.hpp"
 #include "commands/global_options.hpp"
 #include "commands/invocation.hpp"
 #include "commands/runtime.hpp"
+#include "term/log.hpp"
 
 namespace gpuc {
+
+/// The milliseconds that the part of a job which the device could do would take on each side, the device being open.
+struct Estimate {
+  double cpu_ms = 0;
+  double device_ms = 0;
+};
 
 /// One run of a command: everything it may use besides its own options.
 class Job {
  public:
-  Job(const GlobalOptions& global_options, const Invocation& invocation, Runtime& device, Log& messages)
-      : options(global_options), call(invocation), runtime(device), log(messages) {}
+  Job(const GlobalOptions& global_options, const Invocation& invocation, Runtime& device, Log& messages,
+      Profiler* profiler = nullptr);
 
-  bool on_cpu() const { return options.device.kind == DeviceRequest::Kind::Cpu; }
+  bool cpu_was_asked() const { return options.device.kind == DeviceRequest::Kind::Cpu; }
 
-  /// Starts to open the device, unless the work is for the CPU.
+  /// For work that has no CPU twin: starts to open the device. `what` names it for -v.
+  void use_vulkan(std::string_view what);
+
+  /// For work that has one: starts to open the device, unless the CPU was asked for, or the choice is automatic and
+  /// the CPU would finish first. Only the first call of these two counts.
+  void place(const Estimate& estimate);
+
+  bool is_placed() const { return is_placed_; }
+
+  /// Starts to open the device if it was asked for, so that place() may come later.
   void warm_up() const;
+
+  /// Whether the CPU twin does the work. An automatic choice waits here to learn if there is a GPU.
+  bool on_cpu();
+
+  /// False only if on_cpu() is sure to be true. It never waits.
+  bool may_use_device() const { return placement_ != Placement::Cpu; }
 
   /// The open device. The first call tells the user which it is, if they asked or would be surprised.
   Context gpu();
@@ -27,11 +48,18 @@ class Job {
   /// For reports.
   std::string device_name();
 
+  /// The buffer that a path such as "@weights" names, if it does. As an input, a file of that name comes second.
+  std::optional<Tensor> buffer_at(const std::string& path) const;
+  static std::optional<std::string> buffer_name(const std::string& path);
+
+  /// Throws unless the job is served.
+  BufferStore& buffers() const;
+
   /// To stdout, in one piece even if other threads print too.
   void print(std::string_view text);
 
   /// Null unless --profile was given.
-  Profiler* profiler() const { return runtime.options().profiler.get(); }
+  Profiler* profiler() const { return profiler_; }
 
   /// Throws a usage error if data written to `path` would share stdout with a report.
   void keep_stdout_for_one(const std::string& path) const;
@@ -42,6 +70,15 @@ class Job {
   Log& log;
 
  private:
+  enum class Placement { Vulkan, Cpu, GpuIfAny };
+
+  Profiler* profiler_;
+  std::atomic<Placement> placement_;
+  std::string reason_ = "the best Vulkan device";
+  std::size_t memory_cap_;
+  std::atomic<bool> is_placed_ = false;
+  std::once_flag placed_;
+  std::once_flag settled_;
   std::once_flag announced_;
   std::mutex print_mutex_;
 };
@@ -51,8 +88,11 @@ struct AlreadyReported : Error {
   AlreadyReported() : Error(ErrorKind::Job, "failed") {}
 };
 
-/// Runs a command with a Runtime of its own, then closes the device and reports the profile.
-void run_locally(const GlobalOptions& options, const Invocation& call, Log& log,
-                 const std::function<void(Job&)>& command);
+ContextOptions context_options(const GlobalOptions& options, const Invocation& call);
+bool wants_validation(const Invocation& call);
+
+/// Runs a command, and reports its profile. Without a shared Runtime it has its own, which is closed at the end.
+void run_job(const GlobalOptions& options, const Invocation& call, const std::function<void(Job&)>& command,
+             Runtime* shared = nullptr);
 
 }  // namespace gpuc

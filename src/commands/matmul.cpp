@@ -5,7 +5,10 @@
 #include "base/cancellation.hpp"
 #include "base/checked.hpp"
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "calc/resident.hpp"
+#include "commands/array_output.hpp"
 #include "commands/json.hpp"
 #include "commands/matmul/bench.hpp"
 #include "commands/matmul/problem.hpp"
@@ -14,6 +17,7 @@
 #include "formats/element.hpp"
 #include "matmul/cpu.hpp"
 #include "matmul/overflow.hpp"
+#include "matmul/resident.hpp"
 #include "matmul/stream.hpp"
 #include "matmul/verify.hpp"
 #include "term/progress.hpp"
@@ -25,16 +29,12 @@ namespace {
 struct Maker {
   std::string kernel;
   std::string device;
-};
-
-struct Destination {
-  Output output;
-  ArrayFormat format;
+  std::optional<Tensor> result = {};  // If it is still on the device.
 };
 
 void check_usage(const MatmulOptions& options, const Job& job) {
   if (options.tune) {
-    if (job.on_cpu()) fail_usage("--tune is for Vulkan kernels, so it cannot go with --device cpu");
+    if (job.cpu_was_asked()) fail_usage("--tune is for Vulkan kernels, so it cannot go with --device cpu");
     if (options.n || !options.inputs.empty() || options.output || options.dtype || options.kernel || options.bench) {
       fail_usage("--tune tries its own sizes, types and kernels; give it alone");
     }
@@ -44,25 +44,55 @@ void check_usage(const MatmulOptions& options, const Job& job) {
   if (!options.n && (options.m || options.k || options.seed)) fail_usage("--m, --k and --seed go with --n");
   if (!options.n && options.inputs.size() != 2) fail_usage("matmul needs two arrays, or --n; see 'gpuc matmul --help'");
   if (options.all_kernels && !options.bench) fail_usage("--kernel all goes with --bench");
-  if (options.bench && job.on_cpu()) fail_usage("--bench always uses Vulkan, so it cannot go with --device cpu");
-  if (options.kernel && job.on_cpu()) fail_usage("--kernel names a Vulkan kernel, so it cannot go with --device cpu");
+  if (options.bench && job.cpu_was_asked()) fail_usage("--bench always uses Vulkan, so it cannot go with --device cpu");
+  if (options.kernel && job.cpu_was_asked())
+    fail_usage("--kernel names a Vulkan kernel, so it cannot go with --device cpu");
   if (options.bench && options.output && job.call.is_stdout(*options.output)) {
     fail_usage("--bench and the data cannot both go to stdout; name an output file");
   }
 }
 
-std::optional<Destination> open_destination(const MatmulOptions& options, const Job& job) {
-  if (!options.output && (options.bench || (options.n && !options.format))) return std::nullopt;
-  const std::string path = options.output.value_or("-");
-  job.keep_stdout_for_one(path);
-  const std::string extension = extension_of(path);
-  std::optional<ArrayFormat> format = options.format ? options.format : value_named(array_formats, extension);
-  if (!format && !extension.empty()) {
-    fail_usage("{}: unknown array format '{}'; use {}, or --format", path, extension,
+// Nothing if the product is not to be written.
+std::optional<ArrayFormat> format_of(const MatmulOptions& options) {
+  if (options.format || (!options.output && (options.bench || options.n)))
+    return options.output || !options.bench ? options.format : std::nullopt;
+  const std::string extension = extension_of(options.output.value_or("-"));
+  const std::optional<ArrayFormat> format = value_named(array_formats, extension.empty() ? "csv" : extension);
+  if (!format)
+    fail_usage("{}: unknown array format '{}'; use {}, or --format", *options.output, extension,
                join(names_in(array_formats), ", "));
-  }
-  if (format == ArrayFormat::Npy) return Destination{job.call.create_binary(path), *format};
-  return Destination{job.call.create(path), format.value_or(ArrayFormat::Csv)};
+  return format;
+}
+
+// The rates are those of one core, of a modest GPU, and of the copies through the host.
+Estimate estimate(const MatmulProblem& problem) {
+  const DType type = problem.a.dtype();
+  const double core_flops_per_ms = !is_float(type) ? 4e6 : type == DType::F64 ? 3e7 : 6e7;
+  const double gpu_flops_per_ms = size_of(type) == 8 ? 2e9 : 2e10;
+  constexpr double bytes_per_ms = 1e7;
+  constexpr double round_trips_ms = 0.5;
+  const auto parts = static_cast<double>(problem.shapes.parts());
+  const double flops = problem.shapes.dims().flops() * parts;
+  const auto bytes =
+      static_cast<double>(problem.a.bytes().size() + problem.b.bytes().size() + problem.c.bytes().size());
+  return {flops / core_flops_per_ms / static_cast<double>(available_threads()),
+          flops / gpu_flops_per_ms + bytes / bytes_per_ms + parts * round_trips_ms};
+}
+
+bool uses_buffers(const MatmulProblem& problem, const MatmulOptions& options) {
+  return problem.unfetched[0] || problem.unfetched[1] || Job::buffer_name(options.output.value_or(""));
+}
+
+std::optional<Tensor> multiply_in_place(matmul::Runner& runner, const MatmulProblem& problem) {
+  if (!matmul::can_multiply_in_place(runner, problem.shapes, problem.a.dtype())) return std::nullopt;
+  const auto on_device = [&](const Array& array, const std::optional<Tensor>& buffer) {
+    if (buffer) return *buffer;
+    Tensor tensor = runner.gpu().tensor(array.dtype(), array.shape());
+    tensor.write(array.bytes());
+    return tensor;
+  };
+  return matmul::multiply_in_place(runner, on_device(problem.a, problem.unfetched[0]),
+                                   on_device(problem.b, problem.unfetched[1]));
 }
 
 const matmul::KernelEntry& choose_kernel(const MatmulProblem& problem, const MatmulOptions& options, Job& job) {
@@ -75,6 +105,7 @@ const matmul::KernelEntry& choose_kernel(const MatmulProblem& problem, const Mat
 }
 
 bool runs_on_device(const MatmulProblem& problem, const MatmulOptions& options, Job& job) {
+  uses_buffers(problem, options) ? job.use_vulkan("a named buffer") : job.place(estimate(problem));
   if (job.on_cpu()) return false;
   const std::string lack = matmul::why_type_is_missing(job.gpu().info(), problem.a.dtype());
   if (lack.empty() || options.kernel) return true;
@@ -88,6 +119,7 @@ Maker multiply_on_device(MatmulProblem& problem, const MatmulOptions& options, c
   const matmul::Dims& dims = problem.shapes.dims();
   const DType type = problem.a.dtype();
   if (dims.flops() == 0 || problem.shapes.parts() == 0) {
+    problem.fetch_operands();
     std::ranges::fill(problem.c.bytes(), 0);
     return {std::string(kernel.name), job.device_name()};
   }
@@ -95,6 +127,11 @@ Maker multiply_on_device(MatmulProblem& problem, const MatmulOptions& options, c
   if (const matmul::Dims& block = runner.plan().block; block != dims) {
     job.log.detail(fmt::format("streaming in blocks of {0}x{2} @ {2}x{1}", block.m, block.n, block.k));
   }
+  if (uses_buffers(problem, options) && !job.options.verify) {
+    if (const std::optional<Tensor> c = multiply_in_place(runner, problem))
+      return {runner.kernel_name(), job.device_name(), c};
+  }
+  problem.fetch_operands();
   std::size_t mended_rows = 0;
   for (std::size_t i = 0; i < problem.shapes.parts(); ++i)
     mended_rows += matmul::multiply_on_device(runner, problem.part(i));
@@ -120,6 +157,7 @@ Maker multiply(MatmulProblem& problem, const MatmulOptions& options, Job& job) {
                                   progress.advance(gigas(done) - gigas(before));
                                 }};
   if (on_device) return multiply_on_device(problem, options, watcher, job);
+  problem.fetch_operands();
   const ProfiledStage stage(job.profiler(), "multiply");
   for (std::size_t i = 0; i < problem.shapes.parts(); ++i) matmul::multiply_on_cpu(problem.part(i), watcher);
   return {"cpu", "cpu"};
@@ -187,15 +225,18 @@ void run_matmul(const MatmulOptions& options, Job& job) {
   if (options.list_kernels) return list_matmul_kernels(job);
   check_usage(options, job);
   if (options.tune) return tune_matmul(job);
-  std::optional<Destination> destination = open_destination(options, job);
-  job.warm_up();
+  const std::optional<ArrayFormat> format = format_of(options);
+  std::optional<ArrayOutput> destination;
+  if (format) destination.emplace(options.output.value_or("-"), *format, job);
+  options.bench || options.kernel ? job.use_vulkan(options.bench ? "--bench" : "--kernel") : job.warm_up();
   MatmulProblem problem = pose_problem(options, job);
-  if (destination) require_writable(destination->format, problem.c.shape(), destination->output.name());
-
+  if (format && !Job::buffer_name(options.output.value_or("-")))
+    require_writable(*format, problem.c.shape(), options.output.value_or("-") == "-" ? "stdout" : *options.output);
   if (options.bench) {
     const matmul::Dims& dims = problem.shapes.dims();
     if (problem.shapes.parts() * dims.count != 1 || dims.flops() == 0)
       fail("--bench times one matrix product, not a batch or an empty one");
+    problem.fetch_operands();
     bench_matmul(problem.part(0), choose_kernel(problem, options, job), options.all_kernels, job);
     if (!destination) return;
   }
@@ -204,11 +245,15 @@ void run_matmul(const MatmulOptions& options, Job& job) {
   const Json verification = job.options.verify ? verify(problem, job) : Json();
   if (problem.logical) problem.c = convert(std::move(problem.c), DType::Bool);
   if (destination) {
-    const ProfiledStage stage(job.profiler(), "write");
-    write_array(destination->output, problem.c, destination->format);
-    throw_if_cancelled(job.call.stop);
-    destination->output.commit();
+    if (maker.result) {
+      destination->write(calc::ResidentRaster(*maker.result));
+    } else {
+      destination->begin({problem.c.dtype(), problem.c.shape()});
+      destination->append(problem.c.bytes());
+    }
+    destination->commit();
   }
+  if (maker.result && job.options.json) maker.result->read(problem.c.bytes());
   if (!options.bench && (job.options.json || !destination)) report(problem, maker, verification, job);
 }
 

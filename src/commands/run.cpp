@@ -22,7 +22,6 @@ using namespace kernel;
 
 void check_usage(const RunOptions& options, const Job& job) {
   if (options.kernels.size() != 1) fail_usage("run needs one kernel; see 'gpuc run --help'");
-  if (job.on_cpu()) fail_usage("run always uses Vulkan, so it cannot go with --device cpu");
   if (job.options.verify) fail_usage("your kernel has no CPU twin, so run cannot --verify; use --expect");
   if (options.watch && options.kernels[0] == "-") fail_usage("--watch needs the kernel in a file");
   std::size_t readers = options.kernels[0] == "-" ? 1 : 0;
@@ -218,7 +217,7 @@ void watch(const RunOptions& options, const OpenArrays& arrays, Job& job) {
 
 void run_kernel(const RunOptions& options, Job& job) {
   check_usage(options, job);
-  job.warm_up();
+  job.use_vulkan("run");
   const ShaderSource source = as_glsl(read_shader(options.kernels[0], job.call));
   const OpenArrays arrays = open_arrays(options, job);
   options.watch ? watch(options, arrays, job) : Run(options, source, arrays, job).execute();

@@ -2,7 +2,9 @@
 
 #include <future>
 #include <mutex>
+#include <optional>
 
+#include "commands/buffer_store.hpp"
 #include "gpu/context.hpp"
 
 namespace gpuc {
@@ -10,9 +12,15 @@ namespace gpuc {
 /// The device, with its pipelines and memory, opened when it is first wanted. Thread-safe.
 class Runtime {
  public:
-  explicit Runtime(ContextOptions options) : options_(std::move(options)) {}
+  /// Only a server has named buffers, and they must outlive this.
+  explicit Runtime(ContextOptions options, BufferStore* buffers = nullptr)
+      : options_(std::move(options)), buffers_(buffers) {}
 
   const ContextOptions& options() const { return options_; }
+
+  /// Whether jobs share it, and so find the device open.
+  bool is_served() const { return buffers_ != nullptr; }
+  BufferStore* buffers() const { return buffers_; }
 
   /// Starts to open the device in the background, so that it is ready by the time the input is.
   void warm_up() { opening(); }
@@ -40,6 +48,7 @@ class Runtime {
   }
 
   ContextOptions options_;
+  BufferStore* buffers_;
   std::mutex mutex_;
   std::optional<Context> ready_;
   std::shared_future<Context> context_;

@@ -18,7 +18,6 @@ namespace {
 
 void check_usage(const ViewOptions& options, const Job& job) {
   if (options.shaders.size() != 1) fail_usage("view needs one shader; see 'gpuc view --help'");
-  if (job.on_cpu()) fail_usage("view always uses Vulkan, so it cannot go with --device cpu");
   if (job.options.verify) fail_usage("a shader has no CPU twin, so view cannot --verify");
   if (options.output || options.format) return;
   if (job.options.json) fail_usage("--json reports on what -o wrote; name an output file");
@@ -111,7 +110,7 @@ void run_view(const ViewOptions& options, Job& job) {
     output.emplace(options.output.value_or("-"), options.format, PixelLayout{width, height, 3},
                    options.frames.value_or(1), job);
   }
-  job.warm_up();
+  job.use_vulkan("view");
   const ShaderSource source = read_shader(options.shaders[0], job.call);
   const view::Channels channels = read_channels(options, job);
   output ? write_frames(options, source, channels, *output, job) : show_live(options, source, channels, job);

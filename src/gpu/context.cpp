@@ -8,7 +8,19 @@ Context::Context(const ContextOptions& options) : engine_(std::make_shared<vk::E
 
 const DeviceInfo& Context::info() const { return engine_->info(); }
 
-std::size_t Context::memory_budget() const { return engine_->memory_budget(); }
+std::size_t Context::memory_budget() const { return engine_->memory_budget(planned_cap_); }
+
+Context Context::planning_for(std::size_t max_memory) const {
+  Context view = *this;
+  view.planned_cap_ = max_memory;
+  return view;
+}
+
+bool Context::is_lost() const { return engine_->queue().is_lost(); }
+
+Context::Usage Context::usage() const {
+  return {engine_->device_bytes(), engine_->kernel_hits(), engine_->kernel_misses()};
+}
 
 Tensor Context::tensor(DType dtype, Shape shape) const { return {engine_, dtype, std::move(shape)}; }
 

@@ -27,6 +27,18 @@ class Context {
   /// The bytes of device memory that a job should plan to stay within.
   std::size_t memory_budget() const;
 
+  /// The same device, with the budget that it would have under this cap.
+  Context planning_for(std::size_t max_memory) const;
+
+  bool is_lost() const;
+
+  struct Usage {
+    std::size_t device_bytes = 0;  ///< Idle buffers count.
+    std::size_t kernel_hits = 0;   ///< Compilations that found their pipeline in memory.
+    std::size_t kernel_misses = 0;
+  };
+  Usage usage() const;
+
   /// The contents are undefined until written.
   Tensor tensor(DType dtype, Shape shape) const;
 
@@ -66,6 +78,7 @@ class Context {
 
  private:
   std::shared_ptr<vk::Engine> engine_;
+  std::size_t planned_cap_ = SIZE_MAX;
 };
 
 }  // namespace gpuc

@@ -20,6 +20,9 @@ struct ContextOptions {
   std::optional<std::size_t> max_memory = {};  ///< A cap on device memory, in bytes.
   std::shared_ptr<Profiler> profiler = {};     ///< Told of every compilation, transfer and kernel.
   ValidationSink validation = {};              ///< Turns on the validation layer, with its synchronisation checks.
+  /// Many jobs use it at once, so one that finds the memory all taken waits a while for the others to give some back.
+  bool shared = false;
+
   /// Treats the device as the least that Vulkan allows: the smallest limits, and no timestamps or 64-bit types.
   /// What runs so runs anywhere.
   bool minimal_device = false;

@@ -35,7 +35,7 @@ void multiply_floats(const Product& product, const char* name) {
 
 // Unsigned arithmetic wraps, and gives the right bits for signed numbers too.
 template <class Word>
-void multiply_integers(const Product& product) {
+void multiply_by_loops(const Product& product) {
   constexpr std::size_t rows = 32;
   constexpr std::size_t columns = 256;
   const std::size_t n = product.dims.n;
@@ -61,6 +61,7 @@ void multiply_integers(const Product& product) {
 }
 
 void multiply_wide(const Product& product, const Watcher& watcher) {
+  const bool is_tiny = product.dims.flops() < 1e7 && product.dims.k <= 256;  // Done before OpenBLAS had loaded.
   constexpr std::size_t least_band = 1024;
   const double band_flops = is_float(product.type) ? 0x1p38 : 0x1p33;
   const double row_flops = product.at(0).rows(0, 1).dims.flops();
@@ -68,14 +69,16 @@ void multiply_wide(const Product& product, const Watcher& watcher) {
   for (std::size_t index = 0; index < product.dims.count; ++index) {
     for (std::size_t row = 0; row < product.dims.m; row += band) {
       const Product part = product.at(index).rows(row, std::min(band, product.dims.m - row));
-      if (part.type == DType::F32) {
+      if (is_float(part.type) && is_tiny) {
+        part.type == DType::F32 ? multiply_by_loops<float>(part) : multiply_by_loops<double>(part);
+      } else if (part.type == DType::F32) {
         multiply_floats<float, decltype(cblas_sgemm)>(part, "cblas_sgemm");
       } else if (part.type == DType::F64) {
         multiply_floats<double, decltype(cblas_dgemm)>(part, "cblas_dgemm");
       } else if (size_of(part.type) == 4) {
-        multiply_integers<std::uint32_t>(part);
+        multiply_by_loops<std::uint32_t>(part);
       } else {
-        multiply_integers<std::uint64_t>(part);
+        multiply_by_loops<std::uint64_t>(part);
       }
       watcher.finished(part.dims.flops());
     }

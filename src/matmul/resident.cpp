@@ -16,10 +16,13 @@ Array fetch(const Tensor& tensor) {
 
 }  // namespace
 
-std::optional<Tensor> multiply_in_place(Runner& runner, const Tensor& a, const Tensor& b) {
+bool can_multiply_in_place(const Runner& runner, const Broadcast& shapes, DType type) {
+  return is_float(type) && shapes.parts() == 1 && runner.plan().block == shapes.dims();
+}
+
+Tensor multiply_in_place(Runner& runner, const Tensor& a, const Tensor& b) {
   const Broadcast shapes(a.shape(), b.shape());
   const Dims& dims = shapes.dims();
-  if (!is_float(a.dtype()) || shapes.parts() != 1 || runner.plan().block != dims) return std::nullopt;
   Tensor c = runner.gpu().tensor(sum_type(a.dtype()), shapes.result());
   runner.run({a, b, c, dims, dims.count > 1 && a.size() == dims.m * dims.k});
   return c;
@@ -33,7 +36,7 @@ Tensor multiply(const Context& gpu, const Tensor& a, const Tensor& b) {
   std::optional<Runner> runner;
   if (shapes.parts() > 0 && shapes.dims().flops() > 0) {
     runner.emplace(gpu, default_kernel(gpu.info(), type, shapes.dims()), type, shapes.dims());
-    if (std::optional<Tensor> c = multiply_in_place(*runner, a, b)) return *c;
+    if (can_multiply_in_place(*runner, shapes, type)) return multiply_in_place(*runner, a, b);
   }
 
   const Array left = fetch(a);

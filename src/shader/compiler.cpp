@@ -80,6 +80,7 @@ std::shared_ptr<const CompiledShader> ShaderCompiler::compile(const ShaderSource
   }
   shader->digest = digest_of(bytes_of(std::span(shader->spirv.words)));
   shader->reflection = blaming(source.name, [&] { return reflect(shader->spirv.words); });
+  forget_unused(compiled_);
   return compiled_[key] = std::move(shader);
 }
 

@@ -18,6 +18,13 @@ struct CompiledShader {
   Reflection reflection;
 };
 
+/// Keeps a map of shared pointers from growing for ever. What it drops is still on the disk.
+template <class Map>
+void forget_unused(Map& known) {
+  constexpr std::size_t most = 512;
+  if (known.size() >= most) std::erase_if(known, [](const auto& entry) { return entry.second.use_count() == 1; });
+}
+
 /// Turns GLSL into reflected SPIR-V, from memory or disk where it can, so that a warm cache never starts shaderc.
 /// An entry serves only while every file it included still reads the same. Thread-safe.
 class ShaderCompiler {

@@ -39,7 +39,7 @@ void Log::line(Verbosity needed, std::string_view message) {
 
 void Log::put(std::string_view text) const {
   try {
-    write_all(descriptor_, bytes_of(text), "stderr");
+    write_all(descriptor_, bytes_of(text), "stderr", stop_);
   } catch (const Error&) {
     return;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
@@ -12,7 +13,8 @@ enum class Verbosity { Quiet, Normal, Verbose };
 /// ignored, there being nowhere left to report it.
 class Log {
  public:
-  Log(int descriptor, Verbosity verbosity) : descriptor_(descriptor), verbosity_(verbosity) {}
+  Log(int descriptor, Verbosity verbosity, std::stop_token stop = {})
+      : descriptor_(descriptor), verbosity_(verbosity), stop_(std::move(stop)) {}
 
   void error(std::string_view message) { line(Verbosity::Quiet, message); }
   void notice(std::string_view message) { line(Verbosity::Normal, message); }
@@ -36,6 +38,7 @@ class Log {
 
   int descriptor_;
   Verbosity verbosity_;
+  std::stop_token stop_;
   std::mutex mutex_;
   std::string status_;
 };

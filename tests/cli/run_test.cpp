@@ -83,7 +83,8 @@ TEST_CASE("binary data is never written to a terminal") {
 
 TEST_CASE("every option in the help is in a man page") {
   const Sandbox box;
-  for (const std::string command : {"calc", "run", "devices", "imgproc", "matmul", "pendulum", "view"}) {
+  for (const std::string command :
+       {"buffer", "calc", "run", "serve", "devices", "imgproc", "matmul", "pendulum", "view"}) {
     const std::string pages = (source_folder() / "man/gpuc").string();
     const Outcome missing =
         box.shell_ok("comm -23 <(gpuc " + command + " --help | grep -oE -- '--[a-z][a-z-]*' | sort -u) <(cat '" +
@@ -109,9 +110,8 @@ TEST_SUITE("device") {
     Sandbox box;
     box.environment.erase("GPUC_DEVICE");
     const bool software = choose_device(list_devices(), BestDevice{}).type == DeviceType::Software;
-    const Outcome outcome = box.ok({"matmul", "--n", "4"});
-    CHECK(std::ranges::count(outcome.err, '\n') == (software ? 1 : 0));
-    CHECK(box.ok({"matmul", "--n", "4", "-q"}).err.empty());
+    CHECK(std::ranges::count(box.ok({"calc", "1"}).err, '\n') == (software ? 1 : 0));
+    CHECK(box.ok({"calc", "1", "-q"}).err.empty());
     CHECK(box.run({"matmul", "--n", "4", "--device", "gpu"}).status == (software ? 3 : 0));
   }
 
@@ -132,7 +132,7 @@ TEST_SUITE("device") {
     const std::string expected = box.ok({"matmul", "--n", "4"}).out;
     box.environment.erase("GPUC_CACHE_DIR");
     box.environment["XDG_CACHE_HOME"] = box.path("xdg");
-    CHECK(box.ok({"matmul", "--n", "4"}).out == expected);
+    CHECK(box.ok({"matmul", "--n", "4", "--no-server"}).out == expected);
     CHECK(!box.files("xdg/gpuc").empty());
   }
 

@@ -38,7 +38,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("the Go sample builds with cgo") {
-    const auto out = output_of("go version", "GOCACHE=$PWD/cache go run \"$SAMPLES/square.go\"");
+    const auto out = output_of("go version", "CGO_ENABLED=1 CC=cc GOCACHE=$PWD/cache go run \"$SAMPLES/square.go\"");
     if (out) CHECK(*out == "[7 10 15 22]\n");
   }
 

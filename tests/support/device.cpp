@@ -8,6 +8,7 @@
 #include "commands/global_options.hpp"
 #include "support/check.hpp"
 #include "support/files.hpp"
+#include "support/server.hpp"
 
 namespace gpuc::test {
 namespace {
@@ -62,6 +63,7 @@ std::vector<std::string> take_validation_messages() {
 }
 
 bool close_shared_devices() {
+  stop_shared_server();
   shared.reset();
   minimal.reset();
   const std::vector<std::string> complaints = take_validation_messages();

@@ -4,15 +4,16 @@
 #include <cstdlib>
 
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/process.hpp"
 #include "base/text.hpp"
 #include "cli/run.hpp"
 #include "support/check.hpp"
 #include "support/device.hpp"
+#include "support/server.hpp"
 
 namespace gpuc::test {
 namespace {
@@ -39,14 +40,6 @@ class Streams {
   static std::string contents(const Descriptor& file) { return read_file(fmt::format("/proc/self/fd/{}", file.get())); }
 };
 
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 Outcome required(Outcome outcome, const std::string& command) {
   REQUIRE_MESSAGE(outcome.status == 0, command, "\n", outcome.err);
   return outcome;
@@ -72,15 +65,21 @@ Sandbox::Sandbox()
     : environment{{"GPUC_DEVICE", in_device_suite() ? device_name() : "cpu"},
                   {"GPUC_VALIDATE", in_device_suite() && validating() ? "1" : "0"},
                   {"GPUC_CACHE_DIR", shared_cache_folder()},
+                  {"GPUC_SOCKET", in_device_suite() && tests_are_served() ? shared_server() : path(".socket")},
                   {"XDG_CONFIG_HOME", path(".config")}} {}
 
 Outcome Sandbox::run(const std::vector<std::string>& arguments, std::string_view input) const {
+  return run_with(environment, arguments, input);
+}
+
+Outcome Sandbox::run_with(const std::map<std::string, std::string, std::less<>>& variables,
+                          const std::vector<std::string>& arguments, std::string_view input) const {
   const Streams streams(input);
   const Invocation call{.in = streams.in.get(),
                         .out = streams.out.get(),
                         .err = streams.err.get(),
                         .working_directory = root(),
-                        .environment = environment};
+                        .environment = variables};
   return streams.outcome(static_cast<int>(run_gpuc(arguments, call)));
 }
 
@@ -105,16 +104,9 @@ pid_t Sandbox::start(const std::vector<std::string>& command, const std::array<i
   for (const auto& [name, value] : environment) words.push_back(fmt::format("{}={}", name, value));
   words.insert(words.end(), command.begin(), command.end());
 
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (std::size_t i = 0; i < streams.size(); ++i)
-    posix_spawn_file_actions_adddup2(&actions, streams.at(i), static_cast<int>(i));
-  posix_spawn_file_actions_addchdir_np(&actions, root().c_str());
-  pid_t child = 0;
-  const int problem = posix_spawnp(&child, words[0].c_str(), &actions, nullptr, pointers_to(words).data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (problem != 0) throw std::runtime_error("cannot run " + command[0]);
-  return child;
+  std::vector<std::string> inherited_environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) inherited_environment.emplace_back(*entry);
+  return spawn({words, inherited_environment, streams, root()});
 }
 
 Outcome Sandbox::shell_ok(const std::string& script) const { return required(shell(script), script); }

@@ -33,6 +33,9 @@ class Sandbox : public TemporaryFolder {
   /// The whole program, in this process.
   Outcome run(const std::vector<std::string>& arguments, std::string_view input = {}) const;
 
+  Outcome run_with(const std::map<std::string, std::string, std::less<>>& variables,
+                   const std::vector<std::string>& arguments, std::string_view input) const;
+
   /// As run(), but the test ends unless it succeeds.
   Outcome ok(const std::vector<std::string>& arguments, std::string_view input = {}) const;
 

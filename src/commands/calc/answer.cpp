@@ -37,13 +37,15 @@ void write_values(const Problem& problem, ArrayOutput& output, const Watcher& wa
     }
   };
   output.begin(result, problem.has_deep_input);
-  Evaluator(job.gpu(), formula, storing(formula, result.nodata, !is_float(result.dtype) && result.dtype != DType::Bool),
-            watcher)
-      .run([&](ByteView values, std::size_t cells) {
-        if (result.dtype == formula.type) return output.append(values);
-        const Array fitted = fit(values, cells);
-        output.append(fitted.bytes());
-      });
+  const Evaluator evaluator(job.gpu(), formula,
+                            storing(formula, result.nodata, !is_float(result.dtype) && result.dtype != DType::Bool),
+                            watcher);
+  if (output.room() && result.dtype == formula.type) return evaluator.run_into(*output.room());
+  evaluator.run([&](ByteView values, std::size_t cells) {
+    if (result.dtype == formula.type) return output.append(values);
+    const Array fitted = fit(values, cells);
+    output.append(fitted.bytes());
+  });
 }
 
 void write_colours(const Problem& problem, const Ending& ending, ArrayOutput& output, const Watcher& watcher,

@@ -51,8 +51,7 @@ void Request::set(std::string_view option, const std::string& text) {
   if (option == "window") window = parse_window(text);
   if (option == "range") range = parse_range(text);
   if (option == "nodata" && !(nodata = parse_number(text))) fail_usage("expected a number, not '{}'", text);
-  if (option == "dtype" && (dtype = dtype_named(lower_case(text))).value_or(DType::BF16) == DType::BF16)
-    fail_usage("expected f16, f32, f64, bool, or i or u with 8, 16, 32 or 64, not '{}'", text);
+  if (option == "dtype") dtype = parse_stored_dtype(text);
   if (option == "histogram" && (bins = parse_count(text)).value_or(0) - 1 >= max_bins)
     fail_usage("expected from 1 to {} bins, not '{}'", max_bins, text);
   if (option == "colormap" && !(colour_map = value_named(colour_maps, lower_case(text))))

@@ -6,6 +6,7 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "commands/imgproc/frame_line.hpp"
+#include "commands/imgproc/placement.hpp"
 #include "image/device_renderer.hpp"
 #include "image/process.hpp"
 #include "term/progress.hpp"
@@ -32,7 +33,7 @@ Converter::Converter(const ImgprocOptions& options, Job& job, const Work& work)
   const std::size_t threads = options.threads.value_or(available_threads());
   // A thread whose JPEGs are coded on the device mostly waits, so a few cores can serve more of them.
   constexpr std::size_t enough_for_device = 8;
-  const bool mostly_waits = !options.threads && !job.on_cpu() && options.codec != Codec::Cpu &&
+  const bool mostly_waits = !options.threads && job.may_use_device() && options.codec != Codec::Cpu &&
                             std::ranges::all_of(work.tasks, is_jpeg_to_jpeg);
   files_at_once_ =
       std::clamp<std::size_t>(work.tasks.size(), 1, mostly_waits ? std::max(threads, enough_for_device) : threads);
@@ -46,6 +47,7 @@ Outcome Converter::convert(const Task& task) {
   Permit first_seat;
   Input input = job_.call.open(task.input);
   DecodeOptions decoding = decode_options(input.name(), first_seat);
+  decoding.on_size = [&](std::size_t width, std::size_t height) { place_single(options_, task, width, height, job_); };
   FrameLine line(std::move(input), std::move(decoding), options_.raw, job_.call.stop);
   std::optional<Output> output;
   if (!is_batch_) output.emplace(create_output(task));
@@ -117,11 +119,12 @@ DecodeOptions Converter::decode_options(const std::string& name, Permit& seat) {
   options.max_pixels = options_.max_pixels.value_or(options.max_pixels);
   // libjpeg and the other decoders never wait for the device to open.
   options.allocate = [this](std::size_t bytes) {
-    const std::optional<Context> gpu = job_.runtime.gpu_if_ready();
+    const std::optional<Context> gpu = job_.may_use_device() ? job_.runtime.gpu_if_ready() : std::nullopt;
     return gpu ? image::DeviceRenderer::allocate(*gpu, bytes) : allocate_on_heap(bytes);
   };
-  const bool is_free = options_.codec == Codec::Auto && !is_batch_ && !job_.on_cpu();
-  options.decode_scan = [this, name, &seat, is_free](const std::optional<JpegScan>& scan, ByteView bytes) {
+  options.decode_scan = [this, name, &seat](const std::optional<JpegScan>& scan, ByteView bytes) {
+    const bool is_free =
+        options_.codec == Codec::Auto && !is_batch_ && job_.may_use_device() && !job_.runtime.is_served();
     if (is_free) report_codec(job_.log, name, "decoded", "that is done while the device opens");
     return is_free ? std::nullopt : codec().decode(scan, bytes, name, seat);
   };

@@ -15,7 +15,8 @@ constexpr std::size_t least_budget = 32 * mebibyte;
 constexpr std::size_t roomy_seat = 512 * mebibyte;  // For 24 megapixels.
 
 std::string_view why_not_device(Job& job, Codec choice) {
-  if (job.on_cpu() || choice == Codec::Cpu) return "as asked";
+  if (choice == Codec::Cpu) return "as asked";
+  if (job.on_cpu()) return "the job is on the CPU";
   if (choice == Codec::Auto && job.gpu().info().type == DeviceType::Software) return "the device is software";
   return job.gpu().memory_budget() < least_budget ? "device memory is short" : "";
 }

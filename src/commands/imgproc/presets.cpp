@@ -48,8 +48,7 @@ void load_preset(const std::string& name, image::Recipe& recipe, const Job& job)
 
 void save_preset(const std::string& path, image::Recipe& recipe, const Job& job) {
   const std::filesystem::path folder = job.call.resolve(path).parent_path() / ".";
-  std::error_code left_to_create;
-  std::filesystem::create_directories(folder, left_to_create);
+  job.call.make_folders(folder);  // If that fails, so will the writing.
   Output output = job.call.create(path);
   output.write(image::format_preset(recipe, folder, job.call.working_directory));
   output.commit();

@@ -40,12 +40,34 @@ MatmulProblem generate(const MatmulOptions& options, std::size_t n, Job& job) {
   return {operand(m, k, options.transpose_a, 0), operand(k, n, options.transpose_b, 1)};
 }
 
-ArrayFile read_operand(Input& input, bool transposed, const MatmulOptions& options, Job& job) {
-  ArrayFile file = read_array(input, options.dtype && !is_float(*options.dtype) ? DType::I64 : DType::F64);
-  for (const std::string& doubt : file.doubts) job.log.notice(doubt);
-  job.log.detail(fmt::format("{}: {} {}", input.name(), format_shape(file.array.shape()), name_of(file.array.dtype())));
-  if (transposed) file.array = transpose(std::move(file.array));
-  return file;
+struct Operand : ArrayFile {
+  std::string name;
+  std::optional<Tensor> unfetched = {};
+
+  void fetch() {
+    if (const auto buffer = std::exchange(unfetched, std::nullopt)) buffer->read(array.bytes());
+  }
+};
+
+// `input` may hold what is left of the operand before.
+Operand open_operand(const std::string& path, std::optional<Input>& input, DType text_type, const Job& job) {
+  if (const std::optional<Tensor> buffer = job.buffer_at(path))
+    return {{Array(buffer->dtype(), buffer->shape())}, path, buffer};
+  if (!input) input.emplace(job.call.open(path));
+  return {read_array(*input, text_type), input->name()};
+}
+
+Operand read_operand(std::size_t index, std::optional<Input>& input, const MatmulOptions& options, Job& job) {
+  Operand operand = open_operand(options.inputs[index], input,
+                                 options.dtype && !is_float(*options.dtype) ? DType::I64 : DType::F64, job);
+  for (const std::string& doubt : operand.doubts) job.log.notice(doubt);
+  job.log.detail(
+      fmt::format("{}: {} {}", operand.name, format_shape(operand.array.shape()), name_of(operand.array.dtype())));
+  if (index == 0 ? options.transpose_a : options.transpose_b) {
+    operand.fetch();
+    operand.array = transpose(std::move(operand.array));
+  }
+  return operand;
 }
 
 // Text cannot tell a vector from a matrix of one row or column. It is a vector where only that fits.
@@ -61,32 +83,40 @@ void recognise_vectors(ArrayFile& a, ArrayFile& b) {
 
 MatmulProblem read(const MatmulOptions& options, Job& job) {
   const ProfiledStage stage(job.profiler(), "read");
-  Input first = job.call.open(options.inputs[0]);
-  ArrayFile a = read_operand(first, options.transpose_a, options, job);
-  const bool one_stream = options.inputs[0] == "-" && options.inputs[1] == "-";
-  if (one_stream && first.at_end())
-    fail("{}: it holds one array; two can share it only as .npy files, one after the other", first.name());
-  std::optional<Input> other;
-  Input& second = one_stream ? first : other.emplace(job.call.open(options.inputs[1]));
-  ArrayFile b = read_operand(second, options.transpose_b, options, job);
+  std::optional<Input> input;
+  Operand a = read_operand(0, input, options, job);
+  if (options.inputs[0] != "-" || options.inputs[1] != "-") input.reset();
+  if (input && input->at_end())
+    fail("{}: it holds one array; two can share it only as .npy files, one after the other", input->name());
+  Operand b = read_operand(1, input, options, job);
   recognise_vectors(a, b);
 
   const DType common = matmul::promote(a.array.dtype(), b.array.dtype());
   const DType type = choose_type(common, options, job);
-  const auto converted = [&](Array& array, const Input& input) {
+  const auto converted = [&](Operand& operand) {
+    Array& array = operand.array;
+    if (array.dtype() == type) return std::move(array);
+    operand.fetch();
     if (const double share = share_too_small(array, type); share > 0.01) {
       job.log.notice(fmt::format("{}: {:.0f}% of the values are too small for {}, and lose precision or become 0",
-                                 input.name(), 100 * share, name_of(type)));
+                                 operand.name, 100 * share, name_of(type)));
     }
-    return blaming(input.name(), [&] { return convert(std::move(array), type); });
+    return blaming(operand.name, [&] { return convert(std::move(array), type); });
   };
-  MatmulProblem problem{converted(a.array, first), converted(b.array, second)};
+  MatmulProblem problem{converted(a), converted(b)};
+  problem.unfetched = {a.unfetched, b.unfetched};
   problem.rounded = is_float(type) && type != common && type != DType::F64;
   problem.logical = common == DType::Bool && !options.dtype;
   return problem;
 }
 
 }  // namespace
+
+void MatmulProblem::fetch_operands() {
+  if (unfetched[0]) unfetched[0]->read(a.bytes());
+  if (unfetched[1]) unfetched[1]->read(b.bytes());
+  unfetched = {};
+}
 
 MatmulProblem pose_problem(const MatmulOptions& options, Job& job) {
   return options.n ? generate(options, *options.n, job) : read(options, job);

@@ -15,12 +15,16 @@ struct MatmulProblem {
 
   matmul::Product part(std::size_t index) { return shapes.part(index, a, b, c); }
 
+  /// Fills the operands that so far are only on the device.
+  void fetch_operands();
+
   Array a;
   Array b;
   matmul::Broadcast shapes;
   Array c;
-  bool rounded = false;  ///< The arrays may have lost precision on the way in.
-  bool logical = false;  ///< Both arrays were bool, so the result is to be.
+  std::array<std::optional<Tensor>, 2> unfetched;  ///< For a and b: the buffer that holds what the array still lacks.
+  bool rounded = false;                            ///< The arrays may have lost precision on the way in.
+  bool logical = false;                            ///< Both arrays were bool, so the result is to be.
 };
 
 /// Reads or generates the operands, and transposes and converts them as the options ask.

@@ -3,6 +3,8 @@
 #include <numbers>
 
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "commands/array_output.hpp"
 #include "formats/array_reader.hpp"
 #include "formats/convert.hpp"
 #include "pendulum/flip_map.hpp"
@@ -54,6 +56,24 @@ Ensemble ensemble_of(const PendulumOptions& options, Job& job) {
   return ensemble;
 }
 
+Estimate estimate(const Experiment& experiment, const PendulumOptions& options) {
+  constexpr double core_steps_per_ms = 1e5;
+  constexpr double gpu_steps_per_ms = 5e7;
+  constexpr double least_gpu_step_ms = 2e-4;
+  constexpr double round_trip_ms = 0.2;
+  const auto count = static_cast<double>(experiment.ensemble.count);
+  const auto steps = static_cast<double>(experiment.schedule.steps());
+  const double snapshots = options.every ? steps / static_cast<double>(*options.every) + 1 : 1;
+  const double work = count * steps * (experiment.dtype == DType::F64 ? 3 : 1);
+  const double cores = std::clamp(count / 64, 1.0, static_cast<double>(available_threads()));
+  const bool draws = !options.grid &&
+                     std::holds_alternative<ImageFormat>(options.format ? *options.format
+                                                                        : data_format_of(options.output.value_or("-")));
+  const double drawing_ms = draws ? snapshots * std::min(count * 0.1, 1500.0) : 0;
+  return {work / cores / core_steps_per_ms + drawing_ms,
+          std::max(work / gpu_steps_per_ms, steps * least_gpu_step_ms) + snapshots * round_trip_ms};
+}
+
 }  // namespace
 
 void Block::advance(const Schedule& schedule, std::size_t from, std::size_t to) const {
@@ -63,6 +83,8 @@ void Block::advance(const Schedule& schedule, std::size_t from, std::size_t to) 
 
 Experiment::Experiment(const PendulumOptions& options, Job& job)
     : physics(options.physics), schedule(options.schedule), dtype(options.dtype), ensemble(ensemble_of(options, job)) {
+  if (options.bench && !job.cpu_was_asked()) job.use_vulkan("--bench");
+  job.place(estimate(*this, options));
   if (job.on_cpu()) return;
   gpu = job.gpu();
   if (dtype != DType::F64 || gpu->info().fp64) return;

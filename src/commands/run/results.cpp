@@ -41,7 +41,9 @@ void write_result(const KernelFile& file, const Raster& values, ArrayOutput& out
       info.shape[1] == first_input.shape[1])
     info.geo = first_input.geo;
   info.dtype = file.dtype.value_or(info.dtype);
-  output.begin(info, first_input.dtype == DType::U16 && !file.dtype);
+  const bool deep = first_input.dtype == DType::U16 && !file.dtype;
+  if (info.dtype == values.info().dtype && info.geo.empty()) return output.write(values, deep);
+  output.begin(info, deep);
   const Array array = blaming(*file.output, [&] { return convert(load(values), info.dtype); });
   output.append(array.bytes());
 }

@@ -12,6 +12,7 @@ void DecodeOptions::check_size(std::size_t width, std::size_t height) const {
   if (width * height > max_pixels) {
     fail("the picture is {}x{}, over the limit of {} pixels; --max-pixels raises it", width, height, max_pixels);
   }
+  if (on_size) on_size(width, height);
 }
 
 Pixels DecodeOptions::make_pixels(const PixelLayout& layout) const {

@@ -14,6 +14,8 @@ struct DecodeOptions {
   std::size_t max_pixels = 1'000'000'000;
   PixelAllocator allocate = allocate_on_heap;
   ScanDecoder decode_scan = {};
+  std::function<void(std::size_t width, std::size_t height)> on_size =
+      {};  ///< Told first of the picture, and then of any tile.
 
   /// Throws if a header's size is zero or over the limit.
   void check_size(std::size_t width, std::size_t height) const;

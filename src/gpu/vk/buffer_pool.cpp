@@ -11,6 +11,7 @@ namespace gpuc::vk {
 namespace {
 
 constexpr std::size_t max_idle_buffers = 256;
+constexpr std::size_t max_idle_host_bytes = 1536 * mebibyte;
 
 // Eight sizes to each doubling: near sizes share buffers, and at most an eighth is wasted.
 std::size_t size_class(std::size_t size) {
@@ -45,6 +46,7 @@ std::unique_ptr<Buffer> BufferPool::take(Memory memory, std::size_t capacity) {
     std::unique_ptr<Buffer> buffer = std::move(*idle);
     idle_.erase(idle);
     idle_bytes_ -= capacity;
+    if (memory == Memory::Host) idle_host_bytes_ -= capacity;
     return buffer;
   }
   const std::size_t charge = memory == Memory::Device ? capacity : 0;
@@ -61,14 +63,18 @@ std::unique_ptr<Buffer> BufferPool::take(Memory memory, std::size_t capacity) {
 void BufferPool::give_back(std::unique_ptr<Buffer> buffer) {
   const std::scoped_lock lock(mutex_);
   idle_bytes_ += buffer->capacity;
+  if (buffer->memory == Memory::Host) idle_host_bytes_ += buffer->capacity;
   idle_.push_front(std::move(buffer));
-  while (idle_.size() > max_idle_buffers || idle_bytes_ > device_->info().memory / 4) free_oldest();
+  while (idle_.size() > max_idle_buffers || idle_bytes_ > device_->info().memory / 4 ||
+         idle_host_bytes_ > max_idle_host_bytes)
+    free_oldest();
 }
 
 void BufferPool::free_oldest() {
   const Buffer& oldest = *idle_.back();
   idle_bytes_ -= oldest.capacity;
   if (oldest.memory == Memory::Device) device_bytes_ -= oldest.capacity;
+  if (oldest.memory == Memory::Host) idle_host_bytes_ -= oldest.capacity;
   idle_.pop_back();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -18,6 +19,7 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
   std::shared_ptr<Buffer> acquire(Memory memory, std::size_t size);
 
   void free_idle();
+  std::size_t device_bytes() const { return device_bytes_; }
 
  private:
   std::unique_ptr<Buffer> take(Memory memory, std::size_t capacity);
@@ -29,7 +31,8 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
   std::mutex mutex_;
   std::list<std::unique_ptr<Buffer>> idle_;  ///< Most recently used first.
   std::size_t idle_bytes_ = 0;
-  std::size_t device_bytes_ = 0;
+  std::size_t idle_host_bytes_ = 0;
+  std::atomic<std::size_t> device_bytes_ = 0;
 };
 
 }  // namespace gpuc::vk

@@ -1,5 +1,7 @@
 #include "gpu/vk/engine.hpp"
 
+#include <thread>
+
 #include "base/fail.hpp"
 
 namespace gpuc::vk {
@@ -8,22 +10,30 @@ Engine::Engine(const ContextOptions& options)
     : profiler_(options.profiler),
       device_(profiled(profiler(), "start-up", [&] { return std::make_shared<const Device>(options); })),
       memory_cap_(std::min(options.max_memory.value_or(info().memory), info().memory)),
+      shared_(options.shared),
       pool_(std::make_shared<BufferPool>(device_, memory_cap_)),
       cache_(options.cache_folder),
       compiler_(cache_, profiler()),
       queue_(device_, profiler()) {}
 
 // Half the card leaves room for other programs; three quarters of the cap, for the pool's rounding.
-std::size_t Engine::memory_budget() const { return std::min(info().memory / 2, memory_cap_ / 4 * 3); }
+std::size_t Engine::memory_budget(std::size_t cap) const {
+  return std::min(info().memory / 2, std::min(cap, memory_cap_) / 4 * 3);
+}
 
 std::shared_ptr<Buffer> Engine::allocate(Memory memory, std::size_t size) {
-  try {
-    return pool_->acquire(memory, size);
-  } catch (const OutOfMemory&) {
+  constexpr double patience_ms = 3000;
+  const Stopwatch watch;
+  for (bool is_first = true;; is_first = false) {
+    try {
+      return pool_->acquire(memory, size);
+    } catch (const OutOfMemory&) {
+      if (!is_first && (!shared_ || size > memory_cap_ || watch.elapsed_ms() > patience_ms)) throw;
+    }
+    if (!is_first) std::this_thread::sleep_for(std::chrono::milliseconds(5));
     // Unfinished work may be all that holds some buffers.
     queue_.wait_all();
     pool_->free_idle();
-    return pool_->acquire(memory, size);
   }
 }
 
@@ -35,11 +45,18 @@ std::shared_ptr<const Pipeline> Engine::pipeline(const ShaderSource& source, con
     key.add(source.name).add((options.whole_subgroups ? 1U : 0U) + (options.robust ? 2U : 0U));
     key.add(bytes_of(std::span(specialization.entries))).add(bytes_of(std::span(specialization.words)));
 
+    const Digest stored_key = key;
+    key.add(source.folder.string());  // A pipeline keeps its source, whose includes may be read again.
     const std::scoped_lock lock(pipelines_mutex_);
-    if (const auto known = pipelines_.find(key); known != pipelines_.end()) return known->second;
+    if (const auto known = pipelines_.find(key); known != pipelines_.end()) {
+      ++kernel_hits_;
+      return known->second;
+    }
+    ++kernel_misses_;
+    forget_unused(pipelines_);
     const ProfiledStage stage(profiler(), "compile pipeline");
     auto pipeline = std::make_shared<Pipeline>(Pipeline{device_, source, options, shader});
-    pipeline->build(specialization, cache_, key);
+    pipeline->build(specialization, cache_, stored_key);
     return pipelines_[key] = std::move(pipeline);
   });
 }

@@ -15,7 +15,10 @@ class Engine {
   explicit Engine(const ContextOptions& options);
 
   const DeviceInfo& info() const { return device_->info(); }
-  std::size_t memory_budget() const;
+  std::size_t memory_budget(std::size_t cap) const;
+  std::size_t device_bytes() const { return pool_->device_bytes(); }
+  std::size_t kernel_hits() const { return kernel_hits_; }
+  std::size_t kernel_misses() const { return kernel_misses_; }
   Profiler* profiler() const { return profiler_.get(); }
   ShaderCompiler& compiler() { return compiler_; }
   Queue& queue() { return queue_; }
@@ -32,6 +35,9 @@ class Engine {
   std::shared_ptr<Profiler> profiler_;
   std::shared_ptr<const Device> device_;
   std::size_t memory_cap_;
+  bool shared_;
+  std::atomic<std::size_t> kernel_hits_ = 0;
+  std::atomic<std::size_t> kernel_misses_ = 0;
   std::shared_ptr<BufferPool> pool_;
   DiskCache cache_;
   ShaderCompiler compiler_;

@@ -29,6 +29,7 @@ class Queue {
   std::shared_ptr<const Submission> submit(const std::vector<Command>& commands, bool timed);
   bool done(std::uint64_t serial);
   void wait(std::uint64_t serial);
+  bool is_lost() const { return lost_; }
   void wait_all() { wait(submitted_); }
 
  private:

@@ -145,7 +145,7 @@ TEST_SUITE("device") {
     ContextOptions minimal = device_options();
     minimal.minimal_device = true;
     Runtime runtime(minimal);
-    const GlobalOptions global;
+    const GlobalOptions global{.device = DeviceRequest::parse("vulkan")};
     const Invocation call{.working_directory = box.root()};
     Job job(global, call, runtime, log);
     run_matmul({.inputs = {"a.csv", "a.csv"}, .output = "c.csv"}, job);

@@ -1,0 +1,29 @@
+#include "commands/buffer.hpp"
+
+#include "cli/subcommands.hpp"
+
+namespace gpuc {
+namespace {
+
+Command declare(Options& add) {
+  const auto options = std::make_shared<BufferOptions>();
+  add.positionals("WORD", "The verb, and what it takes", options->words);
+  add.value("--format", "F", "For get: npy, csv, tif, png..., if the extension does not say",
+            [options](const std::string& text) { options->format = parse_data_format(text); });
+  add.value("--dtype", "T", "Convert to this type, such as f32",
+            [options](const std::string& text) { options->dtype = parse_stored_dtype(text); });
+  return {[options](Job& job) { run_buffer(*options, job); }};
+}
+
+}  // namespace
+
+Subcommand buffer_subcommand() {
+  return {"buffer", "Keep arrays on the server's device, to be used as @NAME",
+          "  gpuc buffer put NAME FILE | get NAME [FILE] | list | drop NAME...",
+          "  gpuc buffer put w weights.npy\n"
+          "  gpuc matmul x.npy @w -o @h && gpuc run gelu.comp --in x=@h --out y=y.npy\n"
+          "  gpuc buffer drop w h",
+          declare};
+}
+
+}  // namespace gpuc

@@ -1,0 +1,31 @@
+#include "cli/run.hpp"
+#include "cli/subcommands.hpp"
+#include "cli/values.hpp"
+#include "serve/command.hpp"
+
+namespace gpuc {
+namespace {
+
+Command declare(Options& add) {
+  const auto options = std::make_shared<serve::ServeOptions>();
+  add.value("--idle", "SECONDS", "End after this long with no job and no buffer; default 1800, and 0 is never",
+            [options](const std::string& text) { options->idle_seconds = parse_between(text, 0, 1e9); });
+  add.flag("--detach", "Return once it is ready, and leave it running", options->detach);
+  add.flag("--status", "Show the device, jobs, buffers and cache hits", options->status);
+  add.flag("--stop", "End it, with its jobs and buffers", options->stop);
+  return {[options](Job& job) { serve::run_serve(*options, interpret, job); }, always_local};
+}
+
+}  // namespace
+
+Subcommand serve_subcommand() {
+  return {"serve", "Keep the device warm for later commands",
+          "  gpuc serve [--idle SECONDS] [--detach]\n"
+          "  gpuc serve --status | --stop",
+          "  gpuc serve --detach\n"
+          "  gpuc serve --status\n"
+          "  gpuc serve --stop",
+          declare};
+}
+
+}  // namespace gpuc

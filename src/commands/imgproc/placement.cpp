@@ -1,0 +1,124 @@
+#include "commands/imgproc/placement.hpp"
+
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "formats/image/formats.hpp"
+#include "formats/image/reader.hpp"
+#include "image/process.hpp"
+
+namespace gpuc::imgproc {
+namespace {
+
+// Milliseconds on one core, for a million pixels.
+constexpr double pass_ms = 4;
+constexpr double step_ms = 5;
+constexpr double tap_ms = 0.6;
+constexpr double jpeg_decoding_ms = 5;
+constexpr double jpeg_encoding_ms = 4;
+constexpr double transfer_ms = 0.4;
+
+constexpr double round_trips_ms = 1;
+constexpr double frames_in_a_pipe = 100;
+
+bool is_automatic(const Job& job) { return job.options.device.kind == DeviceRequest::Kind::Auto; }
+
+bool names_jpeg(const std::string& path) { return value_named(image_formats, extension_of(path)) == ImageFormat::Jpeg; }
+
+// Nothing if it is not a regular file.
+std::optional<double> size_of_file(const std::string& path, const Job& job) {
+  std::error_code error;
+  const std::uintmax_t size = path == "-" ? 0 : std::filesystem::file_size(job.call.resolve(path), error);
+  return error || size == 0 ? std::nullopt : std::optional(static_cast<double>(size));
+}
+
+double rendering_ms(const ImgprocOptions& options, std::size_t width, std::size_t height) {
+  Image blank;
+  blank.pixels.layout = {width, height, 3};
+  try {
+    double ms = 0;
+    for (const image::Pass& pass :
+         image::plan_image(blank, options.recipe, ImageFormat::Pam, SIZE_MAX, 1).program.passes) {
+      const double each = pass_ms + step_ms * static_cast<double>(pass.steps.size()) +
+                          tap_ms * static_cast<double>(pass.filter ? pass.filter->most_taps() : 0);
+      ms += each * static_cast<double>(pass.size[0] * pass.size[1]) / 1e6;
+    }
+    return ms;
+  } catch (const Error&) {
+    return 0;  // The real plan will say what is wrong.
+  }
+}
+
+// Of so many pictures like this one, so many of them at once.
+Estimate estimate(const ImgprocOptions& options, const Task& task, const image::Size& size, double count,
+                  double at_once, const Job& job) {
+  const double megapixels = static_cast<double>(size[0] * size[1]) / 1e6;
+  const auto threads =
+      static_cast<double>(std::min(options.threads.value_or(available_threads()), available_threads()));
+  double coding_ms = 0;
+  if (options.codec != Codec::Cpu) {
+    // A lone input is decoded while the device opens, so that much is gained too.
+    coding_ms += names_jpeg(task.input) || !job.runtime.is_served() ? jpeg_decoding_ms : 0;
+    coding_ms += task.format              ? (task.format == ImageFormat::Jpeg ? jpeg_encoding_ms : 0)
+                 : names_jpeg(task.input) ? jpeg_encoding_ms
+                                          : 0;
+  }
+  return {
+      count * (rendering_ms(options, size[0], size[1]) / threads + coding_ms * megapixels / std::min(at_once, threads)),
+      round_trips_ms + count * (transfer_ms * megapixels + round_trips_ms / 10)};
+}
+
+std::optional<image::Size> probe(const std::string& path, const Job& job) {
+  std::optional<image::Size> size;
+  const auto stop_at_header = [&](std::size_t width, std::size_t height) {
+    size = {width, height};
+    throw AlreadyReported();
+  };
+  try {
+    if (size_of_file(path, job)) read_image(job.call.open(path), {.max_pixels = SIZE_MAX, .on_size = stop_at_header});
+  } catch (const Error&) {
+    return size;
+  }
+  return size;
+}
+
+// The first readable file stands for all, scaled by the size in bytes of a sample of them.
+Estimate estimate_batch(const ImgprocOptions& options, const std::vector<Task>& tasks, const Job& job) {
+  constexpr std::size_t sample = 64;
+  const auto count = static_cast<double>(tasks.size());
+  double bytes = 0;
+  const std::size_t stride = ceil_div(tasks.size(), sample);
+  for (std::size_t i = 0; i < tasks.size(); i += stride)
+    bytes += size_of_file(tasks[i].input, job).value_or(0) * static_cast<double>(std::min(stride, tasks.size() - i));
+  for (const Task& task : std::span(tasks).first(std::min(tasks.size(), sample))) {
+    if (const std::optional<image::Size> size = probe(task.input, job))
+      return estimate(options, task, *size, bytes / size_of_file(task.input, job).value_or(bytes), count, job);
+  }
+  return {count, 0};
+}
+
+}  // namespace
+
+void place_early(const ImgprocOptions& options, const Work& work, Job& job) {
+  if (const std::optional<std::string> name = options.recipe.needs_vulkan()) job.use_vulkan("--" + *name);
+  if (options.codec == Codec::Gpu) job.use_vulkan("--codec gpu");
+  if (!is_automatic(job) || work.tasks.empty()) return job.place({});
+  if (options.raw) {
+    double frames = 0;
+    for (const Task& task : work.tasks)
+      frames += size_of_file(task.input, job).value_or(frames_in_a_pipe * static_cast<double>(options.raw->bytes())) /
+                static_cast<double>(options.raw->bytes());
+    job.place(estimate(options, work.tasks[0], {options.raw->width, options.raw->height}, frames, 4, job));
+  } else if (work.is_batch || options.export_cube) {
+    job.place(estimate_batch(options, work.tasks, job));
+  }
+}
+
+void place_single(const ImgprocOptions& options, const Task& task, std::size_t width, std::size_t height, Job& job) {
+  if (job.is_placed()) return;
+  // From a pipe to a format that holds frames, it is taken for a stream.
+  const bool is_stream = !size_of_file(task.input, job) && task.output == "-" && task.format != ImageFormat::Jpeg &&
+                         task.format != ImageFormat::Png;
+  job.place(estimate(options, task, {width, height}, is_stream ? frames_in_a_pipe : 1, is_stream ? 4 : 1, job));
+}
+
+}  // namespace gpuc::imgproc

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "commands/invocation.hpp"
+#include "serve/message.hpp"
+
+namespace gpuc::serve {
+
+/// What must be alike in a client and a server: the build, the view of the files, and the choice of Vulkan drivers.
+std::string identity_of(const Invocation& call);
+
+/// The words of a `run` message.
+std::vector<std::string> run_message(const std::vector<std::string>& arguments, const Invocation& call);
+
+/// An invocation, as the server has it from a `run` message.
+struct Forwarded {
+  /// Nothing if it is malformed.
+  static std::optional<Forwarded> from(Message message, pid_t client);
+
+  std::string identity;
+  std::vector<std::string> arguments;
+  std::vector<Descriptor> streams;
+  Invocation call;
+};
+
+}  // namespace gpuc::serve

@@ -1,0 +1,83 @@
+#include "serve/host.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "base/text.hpp"
+#include "commands/buffer.hpp"
+
+namespace gpuc::serve {
+
+Host::Host(ContextOptions options, Log& log)
+    : options_(std::move(options)),
+      log_(log),
+      runtime_(std::make_shared<Runtime>(options_, &buffers_)),
+      device_(runtime_->gpu().info()),
+      devices_(list_devices()) {}
+
+std::string Host::objection(const Order& order, const Invocation& call) const {
+  const DeviceRequest& request = order.options->device;
+  if (order.stays_local) return "this command runs locally";
+  if (wants_validation(call) && !options_.validation) return "it is not under the validation layer";
+  if (order.uses_buffers && request.kind == DeviceRequest::Kind::Auto) return {};
+  try {
+    return choose_device(devices_, request.choice).index == device_.index ? ""
+                                                                          : "it has another device, " + device_.name;
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+ExitCode Host::run(const Order& order, const Invocation& call) {
+  ++running_;
+  const std::shared_ptr<Runtime> used = runtime();
+  const ExitCode code = reporting_errors(call, [&] {
+    const auto work = [&](Job& job) {
+      job.log.detail(fmt::format("served by process {}", getpid()));
+      order.work(job);
+    };
+    run_job(*order.options, call, work, used.get());
+    return ExitCode::Success;
+  });
+  const std::optional<Context> gpu = used->gpu_if_ready();
+  if (gpu ? gpu->is_lost() : code == ExitCode::NoDevice) replace(used, call);
+  ++finished_;
+  --running_;
+  return code;
+}
+
+Json Host::status() {
+  const std::optional<Context> gpu = runtime()->gpu_if_ready();
+  const Context::Usage usage = gpu ? gpu->usage() : Context::Usage();
+  return {{"pid", getpid()},
+          {"device", device_.name},
+          {"device_bytes", usage.device_bytes},
+          {"jobs", {{"running", running_.load()}, {"finished", finished_.load()}}},
+          {"cache", {{"hits", usage.kernel_hits}, {"misses", usage.kernel_misses}}},
+          {"buffers", describe_buffers(buffers_)},
+          {"lost_buffers", buffers_.lost()}};
+}
+
+std::shared_ptr<Runtime> Host::runtime() {
+  const std::scoped_lock lock(mutex_);
+  return runtime_;
+}
+
+// Every job that met the loss comes here, and the first does the replacing.
+void Host::replace(const std::shared_ptr<Runtime>& lost, const Invocation& call) {
+  std::unique_lock lock(mutex_);
+  const bool is_first = runtime_ == lost;
+  if (is_first) {
+    buffers_.lose_all();
+    runtime_ = std::make_shared<Runtime>(options_, &buffers_);
+    runtime_->warm_up();
+  }
+  lock.unlock();
+  const std::vector<std::string> names = buffers_.lost();
+  const std::string news = "the server is opening the device again" +
+                           (names.empty() ? "" : "; these buffers went with it: " + join(names, ", "));
+  if (is_first) log_.error(news);
+  if (!names.empty()) Log(call.err, Verbosity::Quiet, call.stop).error(news);
+}
+
+}  // namespace gpuc::serve

@@ -1,0 +1,164 @@
+#include "serve/server.hpp"
+
+#include <cmath>
+#include <list>
+#include <thread>
+
+#include <fmt/format.h>
+#include <malloc.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+
+#include "base/timing.hpp"
+#include "serve/forwarded.hpp"
+#include "serve/socket.hpp"
+
+namespace gpuc::serve {
+namespace {
+
+constexpr std::size_t most_clients = 64;  // More run locally, or wait their turn if they come soon enough.
+constexpr int patience_ms = 5000;
+
+struct Connection {
+  Descriptor socket;
+  std::stop_source cancel = {};
+  std::atomic<bool> worked = false;
+  std::atomic<bool> done = false;
+  std::atomic<bool> asks_for_stop = false;
+  std::jthread thread = {};
+};
+
+ContextOptions shared_options(Job& job) {
+  ContextOptions options = job.runtime.options();
+  options.profiler.reset();  // It would grow for ever.
+  options.shared = true;
+  return options;
+}
+
+// Each client has a thread. This one accepts them, and cancels the job of any that hangs up.
+class Server {
+ public:
+  Server(const Interpreter& interpret, Job& job)
+      : interpret_(interpret),
+        job_(job),
+        identity_(identity_of(job.call)),
+        listener_(job.call),
+        host_(shared_options(job), job.log) {}
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+
+  // The client that asked for the stop is the last to see its connection close.
+  ~Server() {
+    listener_.close();
+    for (Connection& connection : connections_) {
+      connection.cancel.request_stop();
+      shutdown(connection.socket.get(), SHUT_RD);
+    }
+    for (Connection& connection : connections_) connection.thread = {};
+  }
+
+  void run(double idle_seconds) {
+    const std::stop_callback on_stop(job_.call.stop, [this] { wake(); });
+    listener_.listen();
+    job_.log.notice(
+        fmt::format("serving {} at {}", host_.status()["device"].get<std::string>(), listener_.path().string()));
+    while (!job_.call.stop.stop_requested() && std::ranges::none_of(connections_, &Connection::asks_for_stop)) {
+      const bool is_idle = connections_.empty() && idle_seconds > 0 && !host_.has_buffers();
+      const double left_ms = is_idle ? 1000 * idle_seconds - since_work_.elapsed_ms() : INFINITY;
+      if (left_ms <= 0) return job_.log.notice("ending, after being idle");
+      watch(static_cast<int>(std::min(left_ms + 1, is_tidy_ ? 60'000.0 : 500.0)));
+      std::erase_if(connections_, [&](const Connection& connection) {
+        if (connection.worked) since_work_ = {};
+        return connection.done && !connection.asks_for_stop;
+      });
+    }
+  }
+
+ private:
+  void wake() const { eventfd_write(bell_.get(), 1); }
+
+  void watch(int ms) {
+    std::vector<pollfd> requests{{bell_.get(), POLLIN, 0},
+                                 {connections_.size() < most_clients ? listener_.socket().get() : -1, POLLIN, 0}};
+    for (const Connection& connection : connections_)
+      requests.push_back({connection.cancel.stop_requested() ? -1 : connection.socket.get(), POLLRDHUP, 0});
+    is_tidy_ = poll(requests.data(), requests.size(), ms) == 0;
+    if (is_tidy_) malloc_trim(0);
+    eventfd_t rings = 0;
+    eventfd_read(bell_.get(), &rings);
+    for (auto request = requests.begin() + 2; Connection & connection : connections_) {
+      if (request++->revents != 0) connection.cancel.request_stop();
+    }
+    if (requests[1].revents != 0) admit(Descriptor(accept4(listener_.socket().get(), nullptr, nullptr, SOCK_CLOEXEC)));
+  }
+
+  void admit(Descriptor socket) {
+    const std::optional<pid_t> client = own_peer(socket);
+    if (!client) return;
+    Connection& connection = connections_.emplace_back(std::move(socket));
+    try {
+      connection.thread = std::jthread([this, &connection, client] {
+        reporting_errors(job_.call, [&] {
+          answer(connection, *client);
+          return ExitCode::Success;
+        });
+        connection.done = true;
+        wake();
+      });
+    } catch (const std::system_error&) {
+      connections_.pop_back();  // With no thread to be had, the client does the work itself.
+    }
+  }
+
+  void answer(Connection& connection, pid_t client) {
+    std::optional<Message> message = receive_message(connection.socket, patience_ms);
+    if (!message) return;
+    if (message->is("status")) send_message(connection.socket, {"status", json_line(host_.status())});
+    connection.asks_for_stop = message->is("stop");
+    if (message->words[0] != "run") return;
+
+    std::optional<Forwarded> forwarded = Forwarded::from(*std::move(message), client);
+    Order order;
+    if (const std::string reason = objection(forwarded, order); !reason.empty()) {
+      send_message(connection.socket, {"decline", reason});
+      return;
+    }
+    // A client that tired of waiting has done the work itself, and does not say go.
+    const std::optional<Message> go =
+        send_message(connection.socket, {"accept"}) ? receive_message(connection.socket, patience_ms) : std::nullopt;
+    if (!go || !go->is("go")) return;
+    connection.worked = true;
+    forwarded->call.stop = connection.cancel.get_token();
+    const ExitCode code = host_.run(order, forwarded->call);
+    forwarded.reset();
+    send_message(connection.socket, {"exit", std::to_string(static_cast<int>(code))});
+  }
+
+  std::string objection(const std::optional<Forwarded>& forwarded, Order& order) const {
+    if (!forwarded || forwarded->identity != identity_)
+      return "it is another build, or sees other files or Vulkan drivers";
+    try {
+      order = interpret_(forwarded->arguments, forwarded->call);
+    } catch (const Error& error) {
+      return error.what();
+    }
+    return host_.objection(order, forwarded->call);
+  }
+
+  const Interpreter& interpret_;
+  Job& job_;
+  std::string identity_;
+  Listener listener_;
+  std::list<Connection> connections_;
+  Host host_;
+  Descriptor bell_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+  Stopwatch since_work_;
+  bool is_tidy_ = true;
+};
+
+}  // namespace
+
+void serve(double idle_seconds, const Interpreter& interpret, Job& job) { Server(interpret, job).run(idle_seconds); }
+
+}  // namespace gpuc::serve

@@ -1,0 +1,51 @@
+// --device auto.
+
+#include "support/check.hpp"
+#include "support/device.hpp"
+#include "support/picture.hpp"
+
+namespace gpuc::test {
+namespace {
+
+struct Automatic : Sandbox {
+  Automatic() {
+    environment.erase("GPUC_DEVICE");
+    environment["GPUC_SOCKET"] = path("no socket");
+    write("in/a.png", Picture::random({60, 40, 3}).file("png"));
+  }
+};
+
+constexpr std::string_view large = "pendulum --count 2000 --time 30 --model uncoupled -v --json";
+
+TEST_CASE("a small job never opens Vulkan, and -v says why") {
+  const Automatic box;
+  for (const std::string line :
+       {"matmul --n 64", "imgproc --blur 1 in/a.png b.png", "imgproc in -o out/", "pendulum --time 1 -o p.npy"}) {
+    const std::string said = box.ok(words_of(line + " -v --profile")).err;
+    CHECK(said == Holding{"device: the CPU, since by estimate"});
+    CHECK(said.find("start-up") == std::string::npos);
+  }
+}
+
+TEST_CASE("with no driver a large job still works, and only what needs Vulkan is exit 3") {
+  Automatic box;
+  box.environment["VK_DRIVER_FILES"] = box.environment["VK_ICD_FILENAMES"] = "/nothing";
+  const Outcome outcome = box.shell_ok("taskset -c $(taskset -cp $$ | grep -oE '[0-9]+$') gpuc " + std::string(large));
+  CHECK(outcome.out == Holding{R"("device":"cpu")"});
+  CHECK(outcome.err.find("by estimate") == std::string::npos);
+  for (const std::string line : {"calc 1", "matmul --n 8 --bench", "imgproc --expr c.r=1 in/a.png b.png"})
+    CHECK(box.shell("gpuc " + line).status == 3);
+}
+
+TEST_SUITE("device") {
+  TEST_CASE("a large job goes to a GPU if there is one, and never to software Vulkan") {
+    const bool has_gpu = choose_device(list_devices(), BestDevice{}).type != DeviceType::Software;
+    const Outcome outcome =
+        Automatic().shell_ok("taskset -c $(taskset -cp $$ | grep -oE '[0-9]+$') gpuc " + std::string(large));
+    CHECK(outcome.err == Holding{has_gpu ? "since by estimate" : "device: the CPU, since there is no GPU"});
+    CHECK((outcome.out == Holding{R"("device":"cpu")"}) != has_gpu);
+  }
+}
+
+}  // namespace
+}  // namespace gpuc::test

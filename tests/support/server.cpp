@@ -1,0 +1,51 @@
+#include "support/server.hpp"
+
+#include <cstdlib>
+#include <iostream>
+#include <utility>
+
+#include "base/timing.hpp"
+#include "support/check.hpp"
+
+namespace gpuc::test {
+namespace {
+
+std::optional<Sandbox> home;
+std::optional<Server> shared;
+
+}  // namespace
+
+Server::Server(const Sandbox& box, const std::string& options)
+    : box_(box), thread_([this, options, environment = box.environment] {
+        outcome_ = box_.run_with(environment, words_of("serve " + options), {});
+      }) {
+  for (const Stopwatch watch; box.run({"serve", "--status"}).status != 0 && watch.elapsed_ms() < 30'000;)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+}
+
+Server::~Server() {
+  box_.run({"serve", "--stop"});
+  thread_.join();
+  if (outcome_.status == 0) return;
+  std::cout << "FAILED serving: " << outcome_.err << std::flush;
+  std::abort();  // The shared one ends after the last test, where no check could say so.
+}
+
+bool tests_are_served() {
+  const char* setting = std::getenv("GPUC_TEST_SERVED");
+  return setting && std::string_view(setting) == "1";
+}
+
+std::filesystem::path shared_server() {
+  std::filesystem::path socket = shared_cache_folder() / "socket";
+  static bool is_starting = false;  // Its own sandbox asks too.
+  if (!std::exchange(is_starting, true)) shared.emplace(home.emplace());
+  return socket;
+}
+
+void stop_shared_server() {
+  shared.reset();
+  home.reset();
+}
+
+}  // namespace gpuc::test
