@@ -25,7 +25,7 @@ def server(setting):
 
 def picture(setting, size, kind):
     path = setting.scratch / f"{size}.{kind}"
-    run(setting.gpuc, "imgproc", "--resize", f"{size}^", "--metadata", "strip", setting.photo, path)
+    run(setting.gpuc, "imgproc", "--resize", f"{size}^", "--metadata=none", setting.photo, path)
     return path
 
 

@@ -80,7 +80,7 @@ real safe_pow(real x, real y) {
   x = abs(x);
   if (y == 0.5) return safe_sqrt(x);
   if (x == 1) return sign;
-  if (x == 0 || !is_finite(x) || abs(y) > 1e30) return (x > 1) == (y > 0) ? sign * MATHS_INFINITY : copy_sign(real(0), sign);
+  if (x == 0 || !is_finite(x) || abs(y) > 1e30) return copy_sign((x > 1) == (y > 0) ? MATHS_INFINITY : real(0), sign);
 
   // The top half of y times the twos is exact, so its whole part can be taken out with no loss.
   real twos, rest = log_series(x, twos);
