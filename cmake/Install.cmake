@@ -7,6 +7,11 @@ install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 # An SDK outside the system's folders may not outlast the checkout, so its libraries come along. Its C++ runtime does
 # not: a program that uses our library has loaded the system's already.
 if(GPUC_SDK)
+  if(GPUC_SHADERC_FILE)
+    add_library(late_shaderc MODULE IMPORTED)
+    set_target_properties(late_shaderc PROPERTIES IMPORTED_LOCATION ${GPUC_SHADERC_FILE})
+    install(IMPORTED_RUNTIME_ARTIFACTS late_shaderc RUNTIME_DEPENDENCY_SET needed DESTINATION ${CMAKE_INSTALL_LIBDIR}/gpuc)
+  endif()
   string(REGEX REPLACE "[^A-Za-z0-9/]" "." sdk_pattern "${GPUC_SDK}")
   install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${CMAKE_INSTALL_LIBDIR}/gpuc
           PRE_INCLUDE_REGEXES shaderc SPIRV glslang vulkan PRE_EXCLUDE_REGEXES "."
@@ -28,6 +33,6 @@ install(FILES ${PROJECT_BINARY_DIR}/gpuc.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/
 
 add_custom_target(tarball
   COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DLIBDIR=${CMAKE_INSTALL_LIBDIR}
-          -DOPENBLAS=${openblas_LIBDIR}/libopenblas.so.0
+          -DOPENBLAS=${openblas_LIBDIR}/libopenblas.so.0 -DSHADERC=${GPUC_SHADERC_FILE}
           -DNAME=gpuc-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR} -P ${PROJECT_SOURCE_DIR}/cmake/Tarball.cmake
   DEPENDS gpuc VERBATIM)

@@ -1,5 +1,6 @@
 # Finds Vulkan, shaderc and SPIRV-Tools: under GPUC_SDK if that is set, else under VULKAN_SDK, else on the system.
 # Defines the targets sdk::vulkan and sdk::shaderc, and GPUC_SHADERC_ID.
+# A shared shaderc is loaded on first use, and its path is GPUC_SHADERC_FILE.
 set(GPUC_SDK "$ENV{VULKAN_SDK}" CACHE PATH "Prefix of the Vulkan SDK; empty for the system's")
 
 macro(gpuc_find_in_sdk kind variable)
@@ -27,7 +28,14 @@ endblock()
 
 add_library(sdk::shaderc INTERFACE IMPORTED)
 target_include_directories(sdk::shaderc INTERFACE ${shaderc_include} ${spirv_include})
-if(shaderc_links)
+if(shaderc_links AND shaderc_library MATCHES "\\.so$")
+  file(REAL_PATH ${shaderc_library} GPUC_SHADERC_FILE)
+  cmake_path(GET GPUC_SHADERC_FILE FILENAME name)
+  cmake_path(GET GPUC_SHADERC_FILE PARENT_PATH folder)
+  list(APPEND CMAKE_BUILD_RPATH ${folder})
+  target_compile_definitions(sdk::shaderc INTERFACE GPUC_SHADERC_FILE="${name}")
+  target_link_libraries(sdk::shaderc INTERFACE ${spirv_tools_library})
+elseif(shaderc_links)
   target_link_libraries(sdk::shaderc INTERFACE ${shaderc_library} ${spirv_tools_library})
 else()
   # Debian 12's shared shaderc leaves glslang unresolved, and its static pieces refer to each other in circles.

@@ -1,5 +1,5 @@
 # One target for each folder. A layer may use only those above it here.
-gpuc_layer(base fmt::fmt Threads::Threads PRIVATE PkgConfig::xxhash)
+gpuc_layer(base fmt::fmt Threads::Threads ${CMAKE_DL_LIBS} PRIVATE PkgConfig::xxhash)
 gpuc_layer(formats gpuc_base PRIVATE PkgConfig::isal PkgConfig::jpeg PkgConfig::md PkgConfig::png PkgConfig::pugixml
            PkgConfig::tiff PkgConfig::webp PkgConfig::zlib)
 target_include_directories(gpuc_formats SYSTEM PRIVATE ${STB_INCLUDE_DIR})
@@ -12,7 +12,7 @@ set_property(SOURCE shader/glsl.cpp PROPERTY COMPILE_DEFINITIONS GPUC_SHADERC_ID
 gpuc_layer(gpu gpuc_shader PRIVATE sdk::vulkan)
 gpuc_layer(devices gpuc_gpu)
 
-gpuc_layer(matmul gpuc_gpu gpuc_formats PRIVATE ${CMAKE_DL_LIBS})
+gpuc_layer(matmul gpuc_gpu gpuc_formats)
 target_include_directories(gpuc_matmul SYSTEM PRIVATE ${openblas_INCLUDE_DIRS})
 
 gpuc_layer(image gpuc_gpu gpuc_formats PRIVATE PkgConfig::lcms PkgConfig::toml)

@@ -4,10 +4,10 @@
 #include <cstdlib>
 
 #include <cblas.h>
-#include <dlfcn.h>
 
 #include "base/checked.hpp"
 #include "base/fail.hpp"
+#include "base/late_function.hpp"
 #include "base/parallel.hpp"
 #include "formats/convert.hpp"
 
@@ -17,10 +17,11 @@ namespace {
 // OpenBLAS starts a spinning thread for each core as it loads. Linked in the usual way, it would tax every command.
 template <class Function>
 Function* blas(const char* name) {
-  auto* library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
-  auto* symbol = library ? dlsym(library, name) : nullptr;
-  if (!symbol) fail("cannot multiply on the CPU: {}; install libopenblas0", dlerror());
-  return reinterpret_cast<Function*>(symbol);
+  try {
+    return late_function<Function>("libopenblas.so.0", name);
+  } catch (const Error& error) {
+    fail("cannot multiply on the CPU: {}; install libopenblas0", error.what());
+  }
 }
 
 template <class Float, class Gemm>

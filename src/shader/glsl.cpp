@@ -3,26 +3,33 @@
 #include <deque>
 #include <memory>
 
-#include <shaderc/shaderc.hpp>
+#include <shaderc/shaderc.h>
 
 #include "base/fail.hpp"
+#include "base/late_function.hpp"
 #include "base/text.hpp"
 #include "shader/zero_variables.hpp"
+
+// A shared shaderc takes 15 ms to load and unload, and a warm cache has no use for it.
+#ifdef GPUC_SHADERC_FILE
+#define SHADERC(name) late_function<decltype(shaderc_##name)>(GPUC_SHADERC_FILE, "shaderc_" #name)
+#else
+#define SHADERC(name) shaderc_##name
+#endif
 
 namespace gpuc {
 namespace {
 
-// Raise this when the options in compile_glsl change.
+// Raise this when the options in translate change.
 constexpr std::uint64_t options_revision = 1;
 constexpr std::size_t max_include_depth = 64;
 
-class Includer final : public shaderc::CompileOptions::IncluderInterface {
+class Includer {
  public:
   Includer(const ShaderSource& root, std::vector<Dependency>& dependencies)
       : root_(root), dependencies_(dependencies) {}
 
-  shaderc_include_result* GetInclude(const char* target, shaderc_include_type /*type*/, const char* from,
-                                     std::size_t depth) override {
+  shaderc_include_result* answer_to(const char* target, const char* from, std::size_t depth) {
     const IncludeRequest request{target, from, origin_of(from)};
     Answer& answer = answers_.emplace_back();
     try {
@@ -39,8 +46,6 @@ class Includer final : public shaderc::CompileOptions::IncluderInterface {
     answer.result = {source.name.data(), source.name.size(), source.text.data(), source.text.size(), nullptr};
     return &answer.result;
   }
-
-  void ReleaseInclude(shaderc_include_result* /*result*/) override {}
 
  private:
   struct Answer {
@@ -73,41 +78,51 @@ std::string first_error(const std::string& name, std::string_view log) {
   return fmt::format("{}: {}", name, trim(log));
 }
 
-void configure(shaderc::CompileOptions& options, const ShaderSource& source, const std::vector<Define>& defines,
-               std::vector<Dependency>& dependencies) {
-  options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
+// The output of `stage`, which compiles or preprocesses.
+std::string translate(decltype(&shaderc_compile_into_spv) stage, const ShaderSource& source,
+                      const std::vector<Define>& defines, std::vector<Dependency>& dependencies) {
+  const auto owned = []<class T>(T* object, void (*release)(T*)) {
+    if (!object) throw std::bad_alloc();
+    return std::unique_ptr<T, void (*)(T*)>(object, release);
+  };
+  const auto options = owned(SHADERC(compile_options_initialize)(), SHADERC(compile_options_release));
+  SHADERC(compile_options_set_target_env)(options.get(), shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
   // Drivers optimise for themselves, and shaderc's optimiser would drop the names and unused bindings that we reflect.
-  options.SetOptimizationLevel(shaderc_optimization_level_zero);
-  options.SetIncluder(std::make_unique<Includer>(source, dependencies));
-  if (source.text.find("#version") == std::string::npos) options.SetForcedVersionProfile(460, shaderc_profile_none);
-  for (const Define& define : defines) options.AddMacroDefinition(define.name, define.value);
+  SHADERC(compile_options_set_optimization_level)(options.get(), shaderc_optimization_level_zero);
+  if (source.text.find("#version") == std::string::npos)
+    SHADERC(compile_options_set_forced_version_profile)(options.get(), 460, shaderc_profile_none);
+  for (const auto& [name, value] : defines)
+    SHADERC(compile_options_add_macro_definition)(options.get(), name.data(), name.size(), value.data(), value.size());
+  Includer includer(source, dependencies);
+  const auto include = [](auto* self, const char* target, int /*type*/, const char* from, std::size_t depth) {
+    return static_cast<Includer*>(self)->answer_to(target, from, depth);
+  };
+  SHADERC(compile_options_set_include_callbacks)(
+      options.get(), include, [](auto*, shaderc_include_result*) {}, &includer);
+
+  const auto compiler = owned(SHADERC(compiler_initialize)(), SHADERC(compiler_release));
+  const auto result = owned(stage(compiler.get(), source.text.data(), source.text.size(), shaderc_compute_shader,
+                                  source.name.c_str(), "main", options.get()),
+                            SHADERC(result_release));
+  if (SHADERC(result_get_compilation_status)(result.get()) != shaderc_compilation_status_success)
+    fail("{}", first_error(source.name, SHADERC(result_get_error_message)(result.get())));
+  return {SHADERC(result_get_bytes)(result.get()), SHADERC(result_get_length)(result.get())};
 }
 
 }  // namespace
 
 Spirv compile_glsl(const ShaderSource& source, const std::vector<Define>& defines) {
   Spirv spirv;
-  shaderc::CompileOptions options;
-  configure(options, source, defines, spirv.dependencies);
-  const shaderc::Compiler compiler;
-  const auto result = compiler.CompileGlslToSpv(source.text, shaderc_compute_shader, source.name.c_str(), options);
-  if (result.GetCompilationStatus() != shaderc_compilation_status_success) {
-    fail("{}", first_error(source.name, result.GetErrorMessage()));
-  }
-  spirv.words.assign(result.cbegin(), result.cend());
+  const std::string code = translate(SHADERC(compile_into_spv), source, defines, spirv.dependencies);
+  const std::span words = view_as<std::uint32_t>(bytes_of(code));
+  spirv.words.assign(words.begin(), words.end());
   if (source.zeroes_variables) spirv.words = with_zeroed_variables(spirv.words);
   return spirv;
 }
 
 std::string preprocess_glsl(const ShaderSource& source, const std::vector<Define>& defines) {
   std::vector<Dependency> ignored;
-  shaderc::CompileOptions options;
-  configure(options, source, defines, ignored);
-  const auto result =
-      shaderc::Compiler().PreprocessGlsl(source.text, shaderc_compute_shader, source.name.c_str(), options);
-  if (result.GetCompilationStatus() != shaderc_compilation_status_success)
-    fail("{}", first_error(source.name, result.GetErrorMessage()));
-  return {result.cbegin(), result.cend()};
+  return translate(SHADERC(compile_into_preprocessed_text), source, defines, ignored);
 }
 
 Digest glsl_compiler_identity() { return Digest().add(GPUC_SHADERC_ID).add(options_revision); }
