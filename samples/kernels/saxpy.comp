@@ -4,7 +4,7 @@
 //   gpuc run saxpy.comp --in x=x.npy --inout y=y.npy,out.npy --set alpha=2
 #version 460
 
-// Every device takes 128. With work this light, a larger workgroup is quicker: try --set GROUP=512 --bench.
+// With work this light, the workgroup's size matters: try --set GROUP=128 --bench.
 layout(local_size_x_id = 0) in;
 layout(constant_id = 0) const uint GROUP = 256;
 

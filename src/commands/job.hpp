@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <mutex>
 
@@ -15,6 +16,9 @@ struct Estimate {
   double cpu_ms = 0;
   double device_ms = 0;
 };
+
+/// How many times as fast as one thread so many are, since they share caches, memory and often cores.
+inline double speed_up(std::size_t threads) { return std::pow(static_cast<double>(threads), 2.0 / 3); }
 
 /// One run of a command: everything it may use besides its own options.
 class Job {

@@ -67,7 +67,7 @@ std::optional<ArrayFormat> format_of(const MatmulOptions& options) {
 // The rates are those of one core, of a modest GPU, and of the copies through the host.
 Estimate estimate(const MatmulProblem& problem) {
   const DType type = problem.a.dtype();
-  const double core_flops_per_ms = !is_float(type) ? 4e6 : type == DType::F64 ? 3e7 : 6e7;
+  const double core_flops_per_ms = !is_float(type) ? 6e6 : type == DType::F64 ? 4.5e7 : 9e7;
   const double gpu_flops_per_ms = size_of(type) == 8 ? 2e9 : 2e10;
   constexpr double bytes_per_ms = 1e7;
   constexpr double round_trips_ms = 0.5;
@@ -75,7 +75,7 @@ Estimate estimate(const MatmulProblem& problem) {
   const double flops = problem.shapes.dims().flops() * parts;
   const auto bytes =
       static_cast<double>(problem.a.bytes().size() + problem.b.bytes().size() + problem.c.bytes().size());
-  return {flops / core_flops_per_ms / static_cast<double>(available_threads()),
+  return {flops / core_flops_per_ms / speed_up(available_threads()),
           flops / gpu_flops_per_ms + bytes / bytes_per_ms + parts * round_trips_ms};
 }
 

@@ -179,7 +179,8 @@ void add_variable(Reflection& reflection, const SpirvModule& module, const Decla
 // A named constant and local_size_x_id may share an id.
 void add_constant(Reflection& reflection, const SpirvModule& module, const Declaration& constant, std::uint32_t id) {
   const auto known = std::ranges::find(reflection.constants, id, &SpecializationConstant::id);
-  const SpecializationConstant entry{id, constant.name, scalar_of(module, constant.type).value_or(DType::U32)};
+  const SpecializationConstant entry{id, constant.name, scalar_of(module, constant.type).value_or(DType::U32),
+                                     constant.operands.empty() ? 0 : constant.operands[0]};
   if (known == reflection.constants.end()) {
     reflection.constants.push_back(entry);
   } else if (known->name.empty()) {

@@ -38,6 +38,7 @@ struct SpecializationConstant {
   std::uint32_t id = 0;
   std::string name;  ///< Empty for one that only sizes the workgroup.
   DType type = DType::U32;
+  std::uint32_t word = 0;  ///< Its default, if it is a number of 32 bits.
 };
 
 /// One axis of the workgroup: its size, unless the constant `id` is given another value.

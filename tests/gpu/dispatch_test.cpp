@@ -61,6 +61,19 @@ TEST_SUITE("device") {
     CHECK(y.download<float>() == std::vector{1100.0F, 1097.5F, 1095.0F});
   }
 
+  TEST_CASE("a workgroup takes the default of the constant that shares its id") {
+    const Context gpu = shared_gpu();
+    const Kernel kernel = gpu.compile(R"(
+      layout(local_size_x_id = 2) in;
+      layout(constant_id = 2) const uint THREADS = 3;
+      layout(binding = 0) writeonly buffer Y { uint y[]; };
+      void main() { y[gl_LocalInvocationID.x] = 10 * THREADS + gl_WorkGroupSize.x; })");
+    const Tensor y = gpu.tensor<std::uint32_t>({3});
+    gpu.dispatch(kernel, {y}, {.groups = 1});
+    CHECK(kernel.workgroup_size()[0] == 3);
+    CHECK(y.download<std::uint32_t>() == std::vector{33U, 33U, 33U});
+  }
+
   TEST_CASE("a dispatch that does not suit its kernel is refused, with the reason") {
     const Context gpu = minimal_gpu();
     const Kernel kernel = gpu.compile(affine_source);

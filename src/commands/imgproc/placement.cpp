@@ -10,12 +10,13 @@ namespace gpuc::imgproc {
 namespace {
 
 // Milliseconds on one core, for a million pixels.
-constexpr double pass_ms = 4;
-constexpr double step_ms = 5;
+constexpr double pass_ms = 6;
+constexpr double step_ms = 8;
 constexpr double tap_ms = 0.6;
-constexpr double jpeg_decoding_ms = 5;
-constexpr double jpeg_encoding_ms = 4;
-constexpr double transfer_ms = 0.4;
+constexpr double jpeg_decoding_ms = 7;
+constexpr double jpeg_encoding_ms = 5.5;
+constexpr double transfer_ms = 0.3;
+constexpr double allocation_ms = 1.5;
 
 constexpr double round_trips_ms = 1;
 constexpr double frames_in_a_pipe = 100;
@@ -50,21 +51,21 @@ double rendering_ms(const ImgprocOptions& options, std::size_t width, std::size_
 
 // Of so many pictures like this one, so many of them at once.
 Estimate estimate(const ImgprocOptions& options, const Task& task, const image::Size& size, double count,
-                  double at_once, const Job& job) {
+                  std::size_t at_once, const Job& job) {
   const double megapixels = static_cast<double>(size[0] * size[1]) / 1e6;
-  const auto threads =
-      static_cast<double>(std::min(options.threads.value_or(available_threads()), available_threads()));
+  const std::size_t threads = std::min(options.threads.value_or(available_threads()), available_threads());
+  at_once = std::min(at_once, threads);
   double coding_ms = 0;
   if (options.codec != Codec::Cpu) {
     // A lone input is decoded while the device opens, so that much is gained too.
-    coding_ms += names_jpeg(task.input) || !job.runtime.is_served() ? jpeg_decoding_ms : 0;
-    coding_ms += task.format              ? (task.format == ImageFormat::Jpeg ? jpeg_encoding_ms : 0)
-                 : names_jpeg(task.input) ? jpeg_encoding_ms
-                                          : 0;
+    if (names_jpeg(task.input) || (count == 1 && !job.runtime.is_served())) coding_ms += jpeg_decoding_ms;
+    if (task.format ? task.format == ImageFormat::Jpeg : names_jpeg(task.input)) coding_ms += jpeg_encoding_ms;
   }
-  return {
-      count * (rendering_ms(options, size[0], size[1]) / threads + coding_ms * megapixels / std::min(at_once, threads)),
-      round_trips_ms + count * (transfer_ms * megapixels + round_trips_ms / 10)};
+  const double preparing_ms =
+      round_trips_ms + (job.runtime.is_served() ? 0 : allocation_ms * megapixels * static_cast<double>(at_once));
+  return {count * (rendering_ms(options, size[0], size[1]) / speed_up(threads) +
+                   coding_ms * megapixels / speed_up(at_once)),
+          preparing_ms + count * (transfer_ms * megapixels + round_trips_ms / 10)};
 }
 
 std::optional<image::Size> probe(const std::string& path, const Job& job) {
@@ -91,7 +92,7 @@ Estimate estimate_batch(const ImgprocOptions& options, const std::vector<Task>& 
     bytes += size_of_file(tasks[i].input, job).value_or(0) * static_cast<double>(std::min(stride, tasks.size() - i));
   for (const Task& task : std::span(tasks).first(std::min(tasks.size(), sample))) {
     if (const std::optional<image::Size> size = probe(task.input, job))
-      return estimate(options, task, *size, bytes / size_of_file(task.input, job).value_or(bytes), count, job);
+      return estimate(options, task, *size, bytes / size_of_file(task.input, job).value_or(bytes), tasks.size(), job);
   }
   return {count, 0};
 }

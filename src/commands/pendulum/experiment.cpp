@@ -65,7 +65,7 @@ Estimate estimate(const Experiment& experiment, const PendulumOptions& options) 
   const auto steps = static_cast<double>(experiment.schedule.steps());
   const double snapshots = options.every ? steps / static_cast<double>(*options.every) + 1 : 1;
   const double work = count * steps * (experiment.dtype == DType::F64 ? 3 : 1);
-  const double cores = std::clamp(count / 64, 1.0, static_cast<double>(available_threads()));
+  const double cores = speed_up(std::clamp<std::size_t>(experiment.ensemble.count / 64, 1, available_threads()));
   const bool draws = !options.grid &&
                      std::holds_alternative<ImageFormat>(options.format ? *options.format
                                                                         : data_format_of(options.output.value_or("-")));

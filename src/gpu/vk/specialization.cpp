@@ -31,19 +31,29 @@ std::pair<DType, std::uint32_t> typed_word(T value) {
 
 Specialization::Specialization(const Reflection& reflection, const std::vector<Constant>& constants) {
   std::ranges::transform(reflection.workgroup, workgroup_size.begin(), &WorkgroupAxis::size);
+  const auto is_set = [&](std::uint32_t id) {
+    return std::ranges::count(entries, id, &VkSpecializationMapEntry::constantID) > 0;
+  };
+  const auto set = [&](std::uint32_t id, std::uint32_t word) {
+    entries.push_back({id, narrow<std::uint32_t>(words.size() * sizeof word), sizeof word});
+    words.push_back(word);
+    for (std::size_t axis = 0; axis < workgroup_size.size(); ++axis) {
+      if (reflection.workgroup.at(axis).id == id) workgroup_size.at(axis) = word;
+    }
+  };
   for (const Constant& constant : constants) {
     const SpecializationConstant& declared = declaration_of(reflection, constant.name);
     const auto [type, word] = std::visit([](auto value) { return typed_word(value); }, constant.value);
     if (type != declared.type)
       fail("constant '{}' is {}, not {}", constant.name, name_of(declared.type), name_of(type));
-    if (std::ranges::count(entries, declared.id, &VkSpecializationMapEntry::constantID) > 0) {
-      fail("constant '{}' is set twice", constant.name);
-    }
-    entries.push_back({declared.id, narrow<std::uint32_t>(words.size() * sizeof word), sizeof word});
-    words.push_back(word);
-    for (std::size_t axis = 0; axis < workgroup_size.size(); ++axis) {
-      if (reflection.workgroup.at(axis).id == declared.id) workgroup_size.at(axis) = word;
-    }
+    if (is_set(declared.id)) fail("constant '{}' is set twice", constant.name);
+    set(declared.id, word);
+  }
+  // A workgroup's size has a default of its own, 1, even where it shares its id with a constant that says otherwise.
+  for (const SpecializationConstant& constant : reflection.constants) {
+    const bool sizes_workgroup = std::ranges::any_of(
+        reflection.workgroup, [&](const WorkgroupAxis& axis) { return axis.id == constant.id && axis.size == 1; });
+    if (sizes_workgroup && constant.word > 1 && !is_set(constant.id)) set(constant.id, constant.word);
   }
 }
 
