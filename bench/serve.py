@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 
-from harness import Row, module, race, require, run
+from harness import Row, module, race, require, run, seconds
 
 GRADE = "imgproc", "--brightness", "0.6"
 
@@ -74,7 +74,7 @@ def jobs_of_every_size(setting):
             yield f"grade {size} {kind}", (*GRADE, source, f"{out}.{kind}")
             if kind == "jpg":
                 yield f"blur {size} {kind}", ("imgproc", "--blur", 8, source, f"{out}.{kind}")
-    for count in 4, 32, 256:
+    for count in 4, 32, 128:
         source = setting.scratch / "2000x1500.jpg"
         folder = setting.scratch / str(count)
         folder.mkdir()
@@ -90,7 +90,8 @@ def auto(setting):
     for state, context in ("not served", contextlib.nullcontext()), ("served", server(setting)):
         with context:
             for name, job in jobs:
-                ours, cpu, gpu = race(3, *(lambda d=d: run(setting.gpuc, "-q", f"--device={d}", *job) for d in ("auto", "cpu", "vulkan")))
+                works = [lambda d=d: run(setting.gpuc, "-q", f"--device={d}", *job) for d in ("auto", "cpu", "vulkan")]
+                ours, cpu, gpu = race(1 if (probe := seconds(works[1])) > 1 else 3 if probe > 0.03 else 9, *works)
                 yield Row(f"auto, {state}: {name}", ours * 1000, min(cpu, gpu) * 1000, "ms", "the better device",
                           f"CPU {cpu * 1000:.1f} ms, GPU {gpu * 1000:.1f} ms")
 

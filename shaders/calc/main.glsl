@@ -22,7 +22,6 @@ real4 four;
 void take(uint cell, real value, bool has_data) {
 #ifdef ROUNDS
   value = safe_round(value);
-  has_data = has_data && (is_finite(value) || is_nan(nodata));
 #endif
   four[cell % 4] = has_data ? value : nodata;
 }

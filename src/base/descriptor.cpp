@@ -24,7 +24,7 @@ bool should_retry(int descriptor, short event, const std::stop_token& stop = {})
 }  // namespace
 
 Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
+  if (number_ >= 0 && is_owned_) close(number_);
 }
 
 Descriptor Descriptor::duplicate(int number, std::string_view name) {

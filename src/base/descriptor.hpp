@@ -13,9 +13,10 @@ class Descriptor {
  public:
   Descriptor() = default;
   explicit Descriptor(int number) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
+  Descriptor(Descriptor&& other) noexcept : number_(other.release()), is_owned_(other.is_owned_) {}
   Descriptor& operator=(Descriptor&& other) noexcept {
     std::swap(number_, other.number_);
+    std::swap(is_owned_, other.is_owned_);
     return *this;
   }
   ~Descriptor();
@@ -23,12 +24,20 @@ class Descriptor {
   /// A descriptor of our own for a stream that somebody else owns.
   static Descriptor duplicate(int number, std::string_view name);
 
+  /// The stream itself, which this will not close.
+  static Descriptor borrow(int number) {
+    Descriptor borrowed(number);
+    borrowed.is_owned_ = false;
+    return borrowed;
+  }
+
   int get() const { return number_; }
   int release() { return std::exchange(number_, -1); }
   explicit operator bool() const { return number_ >= 0; }
 
  private:
   int number_ = -1;
+  bool is_owned_ = true;
 };
 
 /// If this is a pipe, asks for a larger buffer, so that bulk data takes fewer wake-ups.

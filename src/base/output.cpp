@@ -107,6 +107,7 @@ void Output::seek(std::size_t offset) {
 
 void Output::commit() {
   if (target_.empty()) return;
+  throw_if_cancelled(stop_);
   if (draft_.empty()) {
     const std::string self = fmt::format("/proc/self/fd/{}", descriptor_.get());
     const auto link_as = [&](const fs::path& path) {

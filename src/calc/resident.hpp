@@ -8,8 +8,8 @@ namespace gpuc::calc {
 /// A raster that is on the device already.
 class ResidentRaster final : public Raster {
  public:
-  explicit ResidentRaster(Tensor elements)
-      : Raster({elements.dtype(), elements.shape()}), tensor(std::move(elements)) {}
+  explicit ResidentRaster(Tensor elements, std::optional<double> nodata = {}, GeoTags geo = {})
+      : Raster({elements.dtype(), elements.shape(), nodata, std::move(geo)}), tensor(std::move(elements)) {}
 
   void read(std::size_t first, MutableBytes into) const override {
     tensor.slice(first, into.size() / size_of(tensor.dtype())).read(into);

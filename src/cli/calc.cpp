@@ -18,6 +18,7 @@ Command declare(Options& add) {
   option("--format", "F", "npy, csv, tif, png..., if the extension does not say");
   option("--dtype", "T", "The result's type, such as f32, f64 or u8");
   option("--nodata", "V", "Cells of this value have no data, in the inputs and the result");
+  option("--result-nodata", "V", "Another such value for the result");
   option("--window", "WxH+X+Y", "Only this part");
   add.flag("--stats", "Report count, min, max, sum, mean and std", options->request.stats);
   option("--histogram", "N", "Count the values into N bins");

@@ -61,7 +61,7 @@ class Options {
           [&target, table](const std::string& text) {
             const auto chosen = value_named(table, lower_case(text));
             if (!chosen) fail_usage("expected one of {}, not '{}'", join(names_in(table), ", "), text);
-            target = *chosen;
+            target = *chosen;  // NOLINT(bugprone-optional-value-conversion): not every target is optional.
           });
   }
 

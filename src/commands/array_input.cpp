@@ -11,7 +11,7 @@ namespace gpuc {
 RasterPointer open_array(const std::string& path, Job& job, std::optional<std::size_t> band) {
   const ProfiledStage stage(job.profiler(), "read");
   RasterFile file;
-  if (const std::optional<Tensor> buffer = job.buffer_at(path)) {
+  if (const std::optional<calc::ResidentRaster> buffer = job.buffer_at(path)) {
     file.raster = std::make_shared<calc::ResidentRaster>(*buffer);
     if (band) file.raster = blaming(path, [&] { return band_of(file.raster, *band); });
   } else {

@@ -76,10 +76,11 @@ ArrayOutput::ArrayOutput(const std::string& path, std::optional<DataFormat> form
       output_(create(path, format_, job)) {}
 
 void ArrayOutput::begin(const RasterInfo& info, bool deep) {
-  dtype_ = info.dtype;
-  const Shape& shape = shape_ = info.shape;
+  info_ = info;
+  const Shape& shape = info.shape;
   if (buffer_) {
-    room_ = blaming("@" + *buffer_, [&] { return job_.gpu().tensor(dtype_, {round_up(element_count(shape), 4)}); });
+    room_ =
+        blaming("@" + *buffer_, [&] { return job_.gpu().tensor(info_.dtype, {round_up(element_count(shape), 4)}); });
     return;
   }
   blaming(output_->name(), [&] {
@@ -102,31 +103,31 @@ void ArrayOutput::begin(const RasterInfo& info, bool deep) {
 
 void ArrayOutput::append(ByteView elements) {
   const ProfiledStage stage(job_.profiler(), "write");
-  const std::size_t count = elements.size() / size_of(dtype_);
+  const std::size_t count = elements.size() / size_of(info_.dtype);
   const std::size_t first = std::exchange(filled_, filled_ + count);
   if (room_) return room_->slice(first, count).write(elements);
   if (array_) return array_->append(elements);
   if (tiff_) return blaming(output_->name(), [&] { tiff_->append(elements); });
   const MutableBytes room = picture_.bytes().subspan(first * picture_.layout.sample_bytes());
-  if (dtype_ == dtype_of(picture_.layout.depth)) {
+  if (info_.dtype == dtype_of(picture_.layout.depth)) {
     std::ranges::copy(elements, room.begin());
   } else {
-    clipped_ += picture_.layout.depth == Depth::U8 ? to_samples(elements, dtype_, room)
+    clipped_ += picture_.layout.depth == Depth::U8 ? to_samples(elements, info_.dtype, room)
                 : picture_.layout.depth == Depth::U16
-                    ? to_samples(elements, dtype_, mutable_view_as<std::uint16_t>(room))
-                    : to_samples(elements, dtype_, mutable_view_as<float>(room));
+                    ? to_samples(elements, info_.dtype, mutable_view_as<std::uint16_t>(room))
+                    : to_samples(elements, info_.dtype, mutable_view_as<float>(room));
   }
 }
 
 void ArrayOutput::write(const Raster& raster, bool deep) {
   constexpr std::size_t piece = 2 * mebibyte;
   begin(raster.info(), deep);
-  const std::size_t count = element_count(shape_);
+  const std::size_t count = element_count(info_.shape);
   if (const Tensor* resident = calc::tensor_in(raster); resident && room_)
     return job_.gpu().batch().copy(*resident, room_->slice(0, count)).submit().wait();
   parallel_in_order(ceil_div(count, piece), std::min<std::size_t>(available_threads(), 4), [&](std::size_t index) {
     throw_if_cancelled(job_.call.stop);
-    const auto elements = std::make_shared<Array>(dtype_, Shape{std::min(piece, count - index * piece)});
+    const auto elements = std::make_shared<Array>(info_.dtype, Shape{std::min(piece, count - index * piece)});
     raster.read(index * piece, elements->bytes());
     return [this, elements] { append(elements->bytes()); };
   });
@@ -135,7 +136,8 @@ void ArrayOutput::write(const Raster& raster, bool deep) {
 void ArrayOutput::commit() {
   if (room_) {
     throw_if_cancelled(job_.call.stop);
-    return job_.buffers().put(job_.gpu(), *buffer_, room_->slice(0, element_count(shape_)).as(dtype_, shape_));
+    const Tensor tensor = room_->slice(0, element_count(info_.shape)).as(info_.dtype, info_.shape);
+    return job_.buffers().put(job_.gpu(), *buffer_, calc::ResidentRaster(tensor, info_.nodata, info_.geo));
   }
   const ProfiledStage stage(job_.profiler(), "write");
   if (tiff_) blaming(output_->name(), [&] { tiff_->finish(); });

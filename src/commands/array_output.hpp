@@ -39,8 +39,7 @@ class ArrayOutput {
   std::optional<std::string> buffer_;
   std::optional<Output> output_;
   std::optional<Tensor> room_;
-  Shape shape_;
-  DType dtype_ = DType::F32;
+  RasterInfo info_;
   std::optional<ArrayWriter> array_;
   std::optional<TiffRasterWriter> tiff_;
   Pixels picture_;

@@ -17,9 +17,16 @@ std::string name_from(const std::string& word) {
 
 void copy_array(const std::string& from, const std::string& to, const BufferOptions& options, Job& job) {
   ArrayOutput output(to, options.format, job);
-  RasterPointer raster = open_array(from, job);
-  if (options.dtype) raster = raster_of(blaming(from, [&] { return convert(load(*raster), *options.dtype); }));
-  output.write(*raster);
+  const RasterPointer raster = open_array(from, job);
+  if (options.dtype) {
+    RasterInfo info = raster->info();
+    info.dtype = *options.dtype;
+    const Array array = blaming(from, [&] { return convert(load(*raster), info.dtype); });
+    output.begin(info);
+    output.append(array.bytes());
+  } else {
+    output.write(*raster);
+  }
   output.commit();
 }
 
@@ -46,11 +53,11 @@ void run_buffer(const BufferOptions& options, Job& job) {
 
 Json describe_buffers(const BufferStore& buffers) {
   Json list = Json::array();
-  for (const auto& [name, tensor] : buffers.all())
+  for (const auto& [name, raster] : buffers.all())
     list.push_back({{"name", name},
-                    {"dtype", name_of(tensor.dtype())},
-                    {"shape", tensor.shape()},
-                    {"bytes", tensor.size_bytes()}});
+                    {"dtype", name_of(raster.info().dtype)},
+                    {"shape", raster.info().shape},
+                    {"bytes", raster.tensor.size_bytes()}});
   return list;
 }
 

@@ -11,46 +11,46 @@ bool is_buffer_name(std::string_view name) {
   return !name.empty() && name.size() <= 64 && name.find_first_not_of(allowed) == std::string_view::npos;
 }
 
-void BufferStore::put(const Context& gpu, const std::string& name, const Tensor& tensor) {
+void BufferStore::put(const Context& gpu, const std::string& name, const calc::ResidentRaster& raster) {
   const std::scoped_lock lock(mutex_);
   if (gpu.is_lost()) fail_device("@{}: the device was lost", name);
-  tensors_.insert_or_assign(name, tensor);
+  rasters_.insert_or_assign(name, raster);
   lost_.erase(name);
 }
 
 bool BufferStore::has(const std::string& name) const {
   const std::scoped_lock lock(mutex_);
-  return tensors_.contains(name);
+  return rasters_.contains(name);
 }
 
-Tensor BufferStore::get(const std::string& name) const {
+calc::ResidentRaster BufferStore::get(const std::string& name) const {
   const std::scoped_lock lock(mutex_);
   require(name);
-  return tensors_.at(name);
+  return rasters_.at(name);
 }
 
 void BufferStore::drop(const std::string& name) {
   const std::scoped_lock lock(mutex_);
   if (lost_.erase(name) == 0) require(name);
-  tensors_.erase(name);
+  rasters_.erase(name);
 }
 
-std::map<std::string, Tensor> BufferStore::all() const {
+std::map<std::string, calc::ResidentRaster> BufferStore::all() const {
   const std::scoped_lock lock(mutex_);
-  return tensors_;
+  return rasters_;
 }
 
 std::size_t BufferStore::bytes() const {
   const std::scoped_lock lock(mutex_);
   std::size_t total = 0;
-  for (const auto& [name, tensor] : tensors_) total += tensor.size_bytes();
+  for (const auto& [name, raster] : rasters_) total += raster.tensor.size_bytes();
   return total;
 }
 
 void BufferStore::lose_all() {
   const std::scoped_lock lock(mutex_);
-  for (const auto& [name, tensor] : tensors_) lost_.insert(name);
-  tensors_.clear();
+  for (const auto& [name, raster] : rasters_) lost_.insert(name);
+  rasters_.clear();
 }
 
 std::vector<std::string> BufferStore::lost() const {
@@ -60,7 +60,7 @@ std::vector<std::string> BufferStore::lost() const {
 
 void BufferStore::require(const std::string& name) const {
   if (lost_.contains(name)) fail("@{}: the buffer was lost with the device; put it again", name);
-  if (!tensors_.contains(name)) fail("@{}: there is no such buffer; see 'gpuc buffer list'", name);
+  if (!rasters_.contains(name)) fail("@{}: there is no such buffer; see 'gpuc buffer list'", name);
 }
 
 }  // namespace gpuc

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "calc/resident.hpp"
 #include "gpu/context.hpp"
 
 namespace gpuc {
@@ -16,14 +17,14 @@ bool is_buffer_name(std::string_view name);
 /// is not disturbed. Thread-safe.
 class BufferStore {
  public:
-  void put(const Context& gpu, const std::string& name, const Tensor& tensor);
+  void put(const Context& gpu, const std::string& name, const calc::ResidentRaster& raster);
   bool has(const std::string& name) const;
 
   /// These throw if there is no such buffer, and say if it was lost.
-  Tensor get(const std::string& name) const;
+  calc::ResidentRaster get(const std::string& name) const;
   void drop(const std::string& name);
 
-  std::map<std::string, Tensor> all() const;
+  std::map<std::string, calc::ResidentRaster> all() const;
   std::size_t bytes() const;
 
   /// Forgets them all, since their device has gone.
@@ -36,7 +37,7 @@ class BufferStore {
   void require(const std::string& name) const;
 
   mutable std::mutex mutex_;
-  std::map<std::string, Tensor> tensors_;
+  std::map<std::string, calc::ResidentRaster> rasters_;
   std::set<std::string> lost_;
 };
 

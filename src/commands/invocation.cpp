@@ -49,7 +49,7 @@ std::filesystem::path Invocation::resolve(const std::string& path) const {
 Input Invocation::open(const std::string& path) const {
   if (path == "-" && isatty(in) == 1) fail_usage("stdin is a terminal; pipe the data in, or name a file");
   if (path == "-") widen_pipe(in);
-  Input input = path == "-" ? Input(Descriptor::duplicate(in, "stdin"), "stdin") : Input::open(resolve(path), path);
+  Input input = path == "-" ? Input(Descriptor::borrow(in), "stdin") : Input::open(resolve(path), path);
   input.stop_on(stop);
   if (client) input.never_map();
   return input;
@@ -61,7 +61,7 @@ Output Invocation::create(const std::string& path) const {
     return Output::create(resolve(path), path, stop,
                           client ? std::optional(DEFFILEMODE & ~client->umask) : std::nullopt);
   widen_pipe(out);
-  return {Descriptor::duplicate(out, "stdout"), "stdout", stop};
+  return {Descriptor::borrow(out), "stdout", stop};
 }
 
 Output Invocation::create_binary(const std::string& path) const {
@@ -82,7 +82,8 @@ std::error_code Invocation::make_folders(const std::filesystem::path& folder) co
   if (folder.empty() || std::filesystem::is_directory(folder, error)) return {};
   std::filesystem::path made;
   for (const std::filesystem::path& part : folder) {
-    if (std::filesystem::create_directory(made /= part, error) && client) {
+    made /= part;
+    if (std::filesystem::create_directory(made, error) && client) {
       const auto inherited = std::filesystem::status(made, error).permissions() & std::filesystem::perms::set_gid;
       chmod(made.c_str(), static_cast<mode_t>(inherited) | (ACCESSPERMS & ~client->umask));
     }

@@ -85,7 +85,7 @@ Context Job::gpu() {
 
 std::string Job::device_name() { return on_cpu() ? "cpu" : gpu().info().name; }
 
-std::optional<Tensor> Job::buffer_at(const std::string& path) const {
+std::optional<calc::ResidentRaster> Job::buffer_at(const std::string& path) const {
   const std::optional<std::string> name = buffer_name(path);
   std::error_code ignored;
   if (!name || (!(runtime.is_served() && buffers().has(*name)) && std::filesystem::exists(call.resolve(path), ignored)))
@@ -98,6 +98,7 @@ std::optional<std::string> Job::buffer_name(const std::string& path) {
 }
 
 BufferStore& Job::buffers() const {
+  if (cpu_was_asked()) fail_usage("named buffers are on a Vulkan device, so they cannot go with --device cpu");
   if (!runtime.is_served())
     fail(
         "named buffers need a server that takes this command; start one with 'gpuc serve --detach', or see why not "

@@ -53,7 +53,7 @@ class Job {
   std::string device_name();
 
   /// The buffer that a path such as "@weights" names, if it does. As an input, a file of that name comes second.
-  std::optional<Tensor> buffer_at(const std::string& path) const;
+  std::optional<calc::ResidentRaster> buffer_at(const std::string& path) const;
   static std::optional<std::string> buffer_name(const std::string& path);
 
   /// Throws unless the job is served.

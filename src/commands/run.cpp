@@ -92,6 +92,7 @@ class Run {
                                 report["workgroup"].dump()));
 
     std::vector<Tensor> tensors = explaining(source_, reflection, [&] { return bindings.upload(gpu_); });
+    warn_of_long_loops(bindings, *launch.threads, kernel);
     if (printer) tensors.push_back(DebugPrinter::make_log(gpu_));
     explaining(source_, reflection, [&] { repeat(kernel, bindings, tensors, launch); });
     if (printer) job_.log.block(printer->messages(tensors.back()));
@@ -107,6 +108,20 @@ class Run {
     Output output = job_.call.create_binary(*options_.spirv_file);
     output.write(bytes_of(std::span(shader_->spirv.words)));
     output.commit();
+  }
+
+  // Such a kernel seems to work, and gives a wrong result.
+  void warn_of_long_loops(const Bindings& bindings, const Extent& threads, const Kernel& kernel) const {
+    if (gpu_.info().driver.find("llvmpipe Mesa 22.") == std::string::npos) return;
+    std::size_t invocations = 1;
+    for (std::size_t axis = 0; axis < threads.axes.size(); ++axis)
+      invocations *= round_up(threads.axes.at(axis), kernel.workgroup_size().at(axis));
+    if (std::ranges::any_of(bindings.all(), [&](const Bindings::Bound& bound) {
+          return element_count(bound.shape) > invocations * (max_loop_trips / 2);
+        }))
+      job_.log.notice(fmt::format(
+          "warning: this driver ends an invocation's loops after {} trips in all; spread the work over a larger grid",
+          max_loop_trips));
   }
 
   void repeat(const Kernel& kernel, const Bindings& bindings, std::vector<Tensor>& tensors,

@@ -41,8 +41,8 @@ bool is_plain(ByteView bytes) {
 ArrayFile parse_text(const text::File& file, DType type) {
   if (text::is_matrix_market(file.text)) return {text::parse_matrix_market(file)};
   std::vector<std::string> doubts;
-  Array matrix = text::parse_rows(file, text::detect_layout(file, doubts), type);
-  return {std::move(matrix), true, std::move(doubts)};
+  const text::Layout layout = text::detect_layout(file, doubts);
+  return {text::parse_rows(file, layout, type), true, std::move(doubts), layout.names};
 }
 
 }  // namespace

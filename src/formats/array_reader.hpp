@@ -11,6 +11,9 @@ struct ArrayFile {
   bool maybe_vector = false;
   /// What the user should be told was assumed, a line each.
   std::vector<std::string> doubts = {};
+
+  /// Of the columns, if a header gave them.
+  std::vector<std::string> names = {};
 };
 
 /// Reads .npy, Matrix Market, CSV, TSV or whitespace text, whichever the content is. Delimited text gives a matrix of

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <set>
 
 #include <fmt/printf.h>
@@ -122,7 +123,9 @@ DebugPrinter::DebugPrinter(const ShaderSource& source, const std::vector<Define>
     body += rest.substr(0, at + call.size());
     rest.remove_prefix(at + call.size());
     std::string_view inside = trim(rest);
-    if (!inside.starts_with('(') || !(inside = trim(inside.substr(1))).starts_with('"')) continue;
+    if (!inside.starts_with('(')) continue;
+    inside = trim(inside.substr(1));
+    if (!inside.starts_with('"')) continue;
     formats_.push_back(take_literal(inside));
     const std::vector<std::string> arguments = take_arguments(inside);
     body.replace(body.size() - call.size(), call.size(), fmt::format("gpuc_print({}u", formats_.size() - 1));
@@ -149,7 +152,7 @@ Tensor DebugPrinter::make_log(const Context& gpu) {
 // The first word counts the words that were wanted, and the second the messages that did not fit.
 std::string DebugPrinter::messages(const Tensor& log) const {
   const std::vector<std::uint32_t> words = log.download<std::uint32_t>();
-  std::vector<std::pair<std::array<std::uint32_t, 3>, std::string>> lines;
+  std::multimap<std::array<std::uint32_t, 3>, std::string> lines;
   for (std::span rest = std::span(words).subspan(2); rest.size() >= header_words;) {
     const Header header = view_as<Header>(bytes_of(rest))[0];
     rest = rest.subspan(header_words);
@@ -157,10 +160,9 @@ std::string DebugPrinter::messages(const Tensor& log) const {
     const auto [x, y, z] = header.invocation;
     const std::string text =
         formatted(formats_[header.format - 1], view_as<Argument>(bytes_of(rest)).first(header.arguments));
-    lines.push_back({{z, y, x}, fmt::format("[{},{},{}] {}\n", x, y, z, printable(trim(text)))});
+    lines.emplace(std::array{z, y, x}, fmt::format("[{},{},{}] {}\n", x, y, z, printable(trim(text))));
     rest = rest.subspan(header.arguments * argument_words);
   }
-  std::ranges::stable_sort(lines, {}, [](const auto& line) { return line.first; });
   std::string text;
   for (const auto& line : lines) text += line.second;
   if (words[1] > 0) text += fmt::format("{} more messages did not fit; print from fewer invocations\n", words[1]);

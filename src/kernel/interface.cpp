@@ -5,6 +5,7 @@
 #include "base/checked.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "formats/convert.hpp"
 
 namespace gpuc::kernel {
 namespace {
@@ -19,19 +20,39 @@ void for_each_run(const Slot& slot, std::size_t bytes, const Copy& copy) {
     copy(member.offset + i / slot.lanes() * member.stride + member.places[i % slot.lanes()], i * size, size);
 }
 
+void scatter(const Slot& slot, ByteView numbers, MutableBytes block) {
+  for_each_run(slot, numbers.size(), [&](std::size_t there, std::size_t here, std::size_t size) {
+    std::memcpy(&block[there], &numbers[here], size);
+  });
+}
+
+void gather(const Slot& slot, ByteView block, MutableBytes numbers) {
+  for_each_run(slot, numbers.size(), [&](std::size_t there, std::size_t here, std::size_t size) {
+    std::memcpy(&numbers[here], &block[there], size);
+  });
+}
+
+// Each number of a structure of several types, as if it were a member of its own.
+template <class Visit>
+void for_each_field(const Slot& slot, const Visit& visit) {
+  const BlockMember& whole = *slot.member;
+  for (std::size_t lane = 0; lane < slot.lanes(); ++lane) {
+    const BlockMember field{.offset = whole.offset + whole.places[lane],
+                            .scalar = whole.types[lane],
+                            .places = {0},
+                            .stride = whole.stride};
+    visit(lane, Slot{slot.buffer, &field});
+  }
+}
+
 std::string describe(const BlockMember& member, std::string_view role) {
   std::string type(member.scalar ? name_of(*member.scalar) : "structure");
-  if (member.scalar && member.places.size() > 1) type += fmt::format("x{}", member.places.size());
+  if (member.places.size() > 1) type += fmt::format("{}{}", member.scalar ? "x" : " of ", member.places.size());
   if (member.stride != 0) type += member.length ? fmt::format("[{}]", *member.length) : "[]";
   return fmt::format("{} ({}{}{})", member.name, type, role.empty() ? "" : ", ", role);
 }
 
 }  // namespace
-
-std::size_t Slot::lanes() const {
-  if (member->scalar) return member->places.size();
-  return (member->stride != 0 ? member->stride : std::ranges::max(member->places) + 4) / 4;
-}
 
 std::size_t Slot::elements_of(std::size_t numbers) const {
   if (member->length && numbers != *member->length * lanes())
@@ -43,26 +64,39 @@ std::size_t Slot::elements_of(std::size_t numbers) const {
 
 std::size_t Slot::end(std::size_t elements) const {
   if (member->stride != 0) return member->offset + checked_product(elements, member->stride);
-  return member->offset + std::ranges::max(member->places) + size_of(dtype());
+  return member->offset + std::ranges::max(member->places) + size_of(member->scalar ? dtype() : member->types.back());
 }
 
 bool Slot::is_dense() const {
   const std::size_t size = size_of(dtype());
-  for (std::size_t i = 0; member->scalar && i < lanes(); ++i) {
-    if (member->places[i] != i * size) return false;
+  for (std::size_t i = 0; i < lanes(); ++i) {
+    if (!member->scalar || member->places[i] != i * size) return false;
   }
   return member->stride == 0 || member->stride == lanes() * size;
 }
 
 void Slot::pack(ByteView numbers, MutableBytes block) const {
-  for_each_run(*this, numbers.size(), [&](std::size_t there, std::size_t here, std::size_t size) {
-    std::memcpy(&block[there], &numbers[here], size);
-  });
+  if (!member->scalar) {
+    const std::span<const double> values = view_as<double>(numbers);
+    return for_each_field(*this, [&](std::size_t lane, const Slot& field) {
+      Array column(DType::F64, {values.size() / lanes()});
+      for (std::size_t i = 0; double& value : column.values<double>()) value = values[i++ * lanes() + lane];
+      const Array fitted = blaming(fmt::format("field {} of '{}'", lane + 1, member->name),
+                                   [&] { return convert(std::move(column), field.dtype()); });
+      scatter(field, fitted.bytes(), block);
+    });
+  }
+  scatter(*this, numbers, block);
 }
 
 void Slot::unpack(ByteView block, MutableBytes numbers) const {
-  for_each_run(*this, numbers.size(), [&](std::size_t there, std::size_t here, std::size_t size) {
-    std::memcpy(&numbers[here], &block[there], size);
+  if (member->scalar) return gather(*this, block, numbers);
+  const std::span<double> values = mutable_view_as<double>(numbers);
+  for_each_field(*this, [&](std::size_t lane, const Slot& field) {
+    Array column(field.dtype(), {values.size() / lanes()});
+    gather(field, block, column.bytes());
+    const Array widened = convert(std::move(column), DType::F64);
+    for (std::size_t i = 0; const double value : widened.values<double>()) values[i++ * lanes() + lane] = value;
   });
 }
 

@@ -14,11 +14,11 @@ struct Slot {
   const BufferBinding* buffer;  ///< Null for a push constant.
   const BlockMember* member;
 
-  /// A structure of several types is taken as raw words.
-  DType dtype() const { return member->scalar.value_or(DType::U32); }
+  /// A structure of several types is f64 on the host, a number for each field.
+  DType dtype() const { return member->scalar.value_or(DType::F64); }
 
   /// The numbers in one element.
-  std::size_t lanes() const;
+  std::size_t lanes() const { return member->places.size(); }
 
   /// The elements that so many numbers make. Throws unless they suit the member.
   std::size_t elements_of(std::size_t numbers) const;

@@ -29,8 +29,10 @@ Real series(Real z, double coefficient = 1) {
 // As in shaders/pendulum/trigonometry.glsl.
 template <class Real>
 Direction<Real> direction_of(Real angle, Real extra) {
+  // NOLINTBEGIN(modernize-use-std-numbers): it is split into parts whose products are exact.
   constexpr auto pi = sizeof(Real) == 4 ? std::array{3.140625, 9.67502593994140625e-4, 1.509957990978376e-7}
                                         : std::array{3.1415926218032837, 3.1786509424591713e-8, 1.2246467991473532e-16};
+  // NOLINTEND(modernize-use-std-numbers)
   const Real half_turns = nearest_whole((angle + extra) * std::numbers::inv_pi_v<Real>);
   const Real x = angle - half_turns * static_cast<Real>(pi[0]) - half_turns * static_cast<Real>(pi[1]) +
                  (extra - half_turns * static_cast<Real>(pi[2]));

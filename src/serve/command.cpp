@@ -53,7 +53,9 @@ void run_serve(const ServeOptions& options, const Interpreter& interpret, Job& j
   if (options.stop) return stop(path, job);
   if (job.cpu_was_asked()) fail_usage("serve keeps a Vulkan device open, so it cannot go with --device cpu");
   if (!options.detach) return serve(options.idle_seconds, interpret, job);
-  if (connect_to(path)) return job.log.notice(fmt::format("{}: a server is running there already", path.string()));
+  if (connect_to(path))
+    return job.log.notice(
+        fmt::format("{}: a server is running there already, and keeps its own options", path.string()));
   start_detached(options.idle_seconds, job);
 }
 

@@ -84,6 +84,13 @@ std::vector<std::string> run_message(const std::vector<std::string>& arguments, 
   return words;
 }
 
+void Forwarded::hang_up() const {
+  const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
+  for (const Descriptor& stream : streams) {
+    if (isatty(stream.get()) == 0) dup3(nothing.get(), stream.get(), O_CLOEXEC);
+  }
+}
+
 std::optional<Forwarded> Forwarded::from(Message message, pid_t client) {
   const std::vector<std::string>& words = message.words;
   if (words.size() <= fixed_words || message.descriptors.size() != 3 || !words[2].starts_with('/')) return std::nullopt;

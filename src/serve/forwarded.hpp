@@ -16,6 +16,9 @@ struct Forwarded {
   /// Nothing if it is malformed.
   static std::optional<Forwarded> from(Message message, pid_t client);
 
+  /// Lets go of the client's pipes, so that their other ends need not wait for a job that is stuck in the driver.
+  void hang_up() const;
+
   std::string identity;
   std::vector<std::string> arguments;
   std::vector<Descriptor> streams;

@@ -130,7 +130,10 @@ class Server {
     if (!go || !go->is("go")) return;
     connection.worked = true;
     forwarded->call.stop = connection.cancel.get_token();
-    const ExitCode code = host_.run(order, forwarded->call);
+    const ExitCode code = [&] {
+      const std::stop_callback on_cancel(forwarded->call.stop, [&] { forwarded->hang_up(); });
+      return host_.run(order, forwarded->call);
+    }();
     forwarded.reset();
     send_message(connection.socket, {"exit", std::to_string(static_cast<int>(code))});
   }

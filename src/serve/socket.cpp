@@ -17,6 +17,7 @@ constexpr timeval patience{2, 0};
 // An address holds about 100 bytes, so a longer path goes by way of its open folder.
 template <class Use>
 bool at_address(const Descriptor& socket, const std::filesystem::path& path, const Use& use) {
+  if (socket.get() < 0) return false;
   sockaddr_un address{AF_UNIX};
   std::string name = path;
   Descriptor folder;

@@ -66,22 +66,20 @@ Spirv deserialise(ByteView bytes) {
 std::shared_ptr<const CompiledShader> ShaderCompiler::compile(const ShaderSource& source,
                                                               const std::vector<Define>& defines) {
   const Digest key = key_of(source, defines);
-  const std::scoped_lock lock(mutex_);
-  if (const auto known = compiled_.find(key); known != compiled_.end() && is_current(known->second->spirv, source)) {
-    return known->second;
-  }
-
-  auto shader = std::make_shared<CompiledShader>();
-  const std::optional<Bytes> stored = cache_.load(key);
-  if (stored) shader->spirv = deserialise(*stored);
-  if (!stored || !is_current(shader->spirv, source)) {
-    shader->spirv = profiled(profiler_, "compile GLSL", [&] { return compile_glsl(source, defines); });
-    cache_.store(key, serialise(shader->spirv));
-  }
-  shader->digest = digest_of(bytes_of(std::span(shader->spirv.words)));
-  shader->reflection = blaming(source.name, [&] { return reflect(shader->spirv.words); });
-  forget_unused(compiled_);
-  return compiled_[key] = std::move(shader);
+  return compiled_.get(
+      key, [&](const std::shared_ptr<const CompiledShader>& known) -> std::shared_ptr<const CompiledShader> {
+        if (known && is_current(known->spirv, source)) return known;
+        auto shader = std::make_shared<CompiledShader>();
+        const std::optional<Bytes> stored = cache_.load(key);
+        if (stored) shader->spirv = deserialise(*stored);
+        if (!stored || !is_current(shader->spirv, source)) {
+          shader->spirv = profiled(profiler_, "compile GLSL", [&] { return compile_glsl(source, defines); });
+          cache_.store(key, serialise(shader->spirv));
+        }
+        shader->digest = digest_of(bytes_of(std::span(shader->spirv.words)));
+        shader->reflection = blaming(source.name, [&] { return reflect(shader->spirv.words); });
+        return shader;
+      });
 }
 
 }  // namespace gpuc

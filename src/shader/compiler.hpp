@@ -8,6 +8,7 @@
 #include "base/profiler.hpp"
 #include "shader/disk_cache.hpp"
 #include "shader/glsl.hpp"
+#include "shader/memo.hpp"
 #include "shader/reflection.hpp"
 
 namespace gpuc {
@@ -17,13 +18,6 @@ struct CompiledShader {
   Digest digest;  ///< Of the SPIR-V.
   Reflection reflection;
 };
-
-/// Keeps a map of shared pointers from growing for ever. What it drops is still on the disk.
-template <class Map>
-void forget_unused(Map& known) {
-  constexpr std::size_t most = 512;
-  if (known.size() >= most) std::erase_if(known, [](const auto& entry) { return entry.second.use_count() == 1; });
-}
 
 /// Turns GLSL into reflected SPIR-V, from memory or disk where it can, so that a warm cache never starts shaderc.
 /// An entry serves only while every file it included still reads the same. Thread-safe.
@@ -37,8 +31,7 @@ class ShaderCompiler {
  private:
   DiskCache cache_;
   Profiler* profiler_;
-  std::mutex mutex_;
-  std::map<Digest, std::shared_ptr<const CompiledShader>> compiled_;
+  Memo<CompiledShader> compiled_;
 };
 
 }  // namespace gpuc

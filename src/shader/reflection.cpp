@@ -74,16 +74,20 @@ std::optional<std::uint32_t> length_of(const SpirvModule& module, const Declarat
 
 // A matrix goes row by row, as an array on the host does.
 // NOLINTNEXTLINE(misc-no-recursion): types nest.
-void add_places(std::vector<std::uint32_t>& places, const SpirvModule& module, const Declaration& type,
-                std::uint32_t at, const SpirvModule::Annotations& member) {
-  if (places.size() > 1 << 24) fail("an element of a buffer is too large; make it an array of smaller ones");
+void add_places(BlockMember& into, const SpirvModule& module, std::uint32_t type_id, std::uint32_t at,
+                const SpirvModule::Annotations& member) {
+  const Declaration& type = module[type_id];
+  const auto add = [&](std::uint32_t place) {
+    into.places.push_back(place);
+    if (!into.scalar) into.types.push_back(scalar_of(module, type_id).value_or(DType::U64));
+  };
+  if (into.places.size() > 1 << 24) fail("an element of a buffer is too large; make it an array of smaller ones");
   if (type.op == Op::OpTypeStruct) {
     for (const auto& [index, field] : type.members)
-      add_places(places, module, module[type.operands[index]], at + field.get(Decoration::Offset).value_or(0), field);
+      add_places(into, module, type.operands[index], at + field.get(Decoration::Offset).value_or(0), field);
   } else if (type.op == Op::OpTypeArray) {
     for (std::uint32_t i = 0; i < length_of(module, type).value_or(1); ++i)
-      add_places(places, module, module[type.operands[0]], at + i * type.get(Decoration::ArrayStride).value_or(0),
-                 member);
+      add_places(into, module, type.operands[0], at + i * type.get(Decoration::ArrayStride).value_or(0), member);
   } else if (type.op == Op::OpTypeMatrix || type.op == Op::OpTypeVector) {
     const bool is_matrix = type.op == Op::OpTypeMatrix;
     const Declaration& column = is_matrix ? module[type.operands[0]] : type;
@@ -91,11 +95,10 @@ void add_places(std::vector<std::uint32_t>& places, const SpirvModule& module, c
     std::uint32_t across = member.get(Decoration::MatrixStride).value_or(0);
     if (is_matrix && member.has(Decoration::RowMajor)) std::swap(down, across);
     for (std::uint32_t row = 0; row < column.operands[1]; ++row) {
-      for (std::uint32_t i = 0; i < (is_matrix ? type.operands[1] : 1); ++i)
-        places.push_back(at + row * down + i * across);
+      for (std::uint32_t i = 0; i < (is_matrix ? type.operands[1] : 1); ++i) add(at + row * down + i * across);
     }
   } else {
-    places.push_back(at);
+    add(at);
   }
 }
 
@@ -103,29 +106,16 @@ std::vector<BlockMember> members_of(const SpirvModule& module, const Declaration
   std::vector<BlockMember> members;
   for (const auto& [index, field] : block.members) {
     BlockMember member{field.name, field.get(Decoration::Offset).value_or(0), scalar_of(module, block.operands[index])};
-    const Declaration* type = &module[block.operands[index]];
-    if (type->op == Op::OpTypeArray || type->op == Op::OpTypeRuntimeArray) {
+    std::uint32_t element = block.operands[index];
+    if (const Declaration* type = &module[element]; type->op == Op::OpTypeArray || type->op == Op::OpTypeRuntimeArray) {
       member.stride = type->get(Decoration::ArrayStride).value_or(0);
       member.length = length_of(module, *type);
-      type = &module[type->operands[0]];
+      element = type->operands[0];
     }
-    add_places(member.places, module, *type, 0, field);
+    add_places(member, module, element, 0, field);
     members.push_back(std::move(member));
   }
   return members;
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): types nest.
-std::size_t packed_size(const SpirvModule& module, const Declaration& type) {
-  if (type.op == Op::OpTypeArray)
-    return checked_product(length_of(module, type).value_or(1), packed_size(module, module[type.operands[0]]));
-  if (type.op == Op::OpTypeVector || type.op == Op::OpTypeMatrix)
-    return type.operands[1] * packed_size(module, module[type.operands[0]]);
-  if (type.op != Op::OpTypeStruct)
-    return type.op == Op::OpTypeInt || type.op == Op::OpTypeFloat ? type.operands[0] / 8 : 4;
-  std::size_t size = 0;
-  for (const std::uint32_t field : type.operands) size += packed_size(module, module[field]);
-  return size;
 }
 
 void add_buffer(Reflection& reflection, const SpirvModule& module, const Declaration& variable,
@@ -165,9 +155,6 @@ void add_variable(Reflection& reflection, const SpirvModule& module, const Decla
     case spv::StorageClass::PushConstant:
       reflection.push_constants = members_of(module, type);
       reflection.push_size = size_in_block(module, type, {});
-      return;
-    case spv::StorageClass::Workgroup:
-      reflection.shared_bytes += packed_size(module, type);
       return;
     case spv::StorageClass::UniformConstant:
       fail("'{}' is an image or sampler; kernels take buffers only", variable.name);

@@ -17,8 +17,9 @@ struct BlockMember {
   std::uint32_t offset = 0;
   std::optional<DType> scalar;  ///< What it is made of; none for a structure of several types.
   std::vector<std::uint32_t> places =
-      {};                    ///< Where each number lies within one element, or within all if it is no array.
-  std::uint32_t stride = 0;  ///< Between elements; 0 if it is no array.
+      {};                         ///< Where each number lies within one element, or within all if it is no array.
+  std::vector<DType> types = {};  ///< Of each of those, if there is no one scalar.
+  std::uint32_t stride = 0;       ///< Between elements; 0 if it is no array.
   std::optional<std::uint32_t> length = 1;  ///< None for an array of open length.
 };
 
@@ -54,7 +55,6 @@ struct Reflection {
   std::uint32_t push_size = 0;
   std::vector<SpecializationConstant> constants;
   std::array<WorkgroupAxis, 3> workgroup;
-  std::size_t shared_bytes = 0;  ///< At least; arrays that a constant sizes count as one element.
   bool reads_workgroup_count = false;
 };
 

@@ -74,6 +74,20 @@ TEST_SUITE("device") {
     CHECK(box.ok(words_of("calc a>0 a=c.csv --nodata -9999 --stats")).out == Holding{"count  3\n"});
   }
 
+  TEST_CASE("a result that would pass for no data, and an integer that f64 rounds, each draw a warning") {
+    const Sandbox box;
+    box.write("a.csv", "0,10,20,5\n");
+    const std::string mask = "calc a>10 a=a.csv --nodata 0 --dtype u8";
+    CHECK(box.ok(words_of(mask)).err == Holding{"2 results are 0"});
+    const Outcome apart = box.ok(words_of(mask + " --result-nodata 255"));
+    CHECK(apart.out + apart.err == "255,0,1,0\n");
+
+    box.ok(words_of("calc -(2**53)*a/20 a=a.csv --dtype i64 -o exact.npy"));
+    CHECK(box.ok(words_of("calc a a=exact.npy")).err.empty());
+    box.ok(words_of("calc -(2**53)*a a=a.csv --dtype i64 -o long.npy"));
+    CHECK(box.ok(words_of("calc a a=long.npy")).err == Holding{"long.npy has integers past 2^53"});
+  }
+
   TEST_CASE("what does not fit is an error, and leaves no file") {
     const Sandbox box;
     box.write("a.csv", "1,2,3\n4,5,600\n");
@@ -81,7 +95,7 @@ TEST_SUITE("device") {
     for (const auto& [words, cause] : {std::pair{"a+b a=a.csv b=b.csv", "a is 2x3 and b is 1x2"},
                                        {"a a=a.csv:2", "no band 2"},
                                        {"a a=a.csv --window 2x2+2+0", "3 wide and 2 high"},
-                                       {"a a=a.csv --dtype u8", "600"},
+                                       {"a a=a.csv --dtype u8", "a cell holds 600"},
                                        {"a a=none.csv", "none.csv"}}) {
       const Outcome outcome = box.run(words_of(std::string("calc -o out.npy ") + words));
       CHECK(outcome.status == 1);

@@ -113,6 +113,40 @@ run('life', board, '--in', 'board=start.npy', '--out', 'next=out.npy', '--set', 
     CHECK(box.read("n.csv") == "1\n");
   }
 
+  TEST_CASE("a structure of several types takes a number for each field") {
+    const Workshop box;
+    box.write("k.comp", R"(layout(local_size_x = 1) in;
+      struct Body { vec2 place; int charge; };
+      layout(binding = 0) buffer B { Body bodies[]; };
+      void main() { bodies[gl_GlobalInvocationID.x].place *= bodies[gl_GlobalInvocationID.x].charge--; })");
+    box.write("good.csv", "1.5,2,-3\n0.25,1,16777218\n");
+    CHECK(box.gpuc_run("--inout bodies=good.csv,-").out == "-4.5,-6,-4\n4194304.5,16777218,16777217\n");
+    CHECK(box.gpuc_run("--inout bodies=y.csv,-").err == Holding{"field 3 of 'bodies': element 1 holds 30.5"});
+  }
+
+  TEST_CASE("a constant that leaves an array empty, or too large to share, is refused") {
+    const Workshop box;
+    box.write("k.comp", R"(layout(local_size_x = 1) in;
+      layout(constant_id = 0) const int N = 4;
+      shared float s[2 * N - 2];
+      layout(binding = 0) buffer Y { float y[]; };
+      void main() { s[1] = N; barrier(); y[0] = s[1]; })");
+    CHECK(box.gpuc_run("--out y=-:f32:1 --set N=2").out == "2\n");
+    CHECK(box.gpuc_run("--out y=-:f32:1 --set N=1").err == Holding{"an array a length of 0"});
+    CHECK(box.gpuc_run("--out y=-:f32:1 --set N=-3").err == Holding{"an array a length of -8"});
+    CHECK(box.gpuc_run("--out y=-:f32:1 --set N=1000001").err == Holding{"8000000 bytes of shared memory"});
+  }
+
+  TEST_CASE("a long loop gives the right answer, or a warning") {
+    const Workshop box;
+    box.write("k.comp", R"(layout(local_size_x = 1) in;
+      layout(binding = 0) buffer Y { uint y[]; };
+      layout(binding = 1) buffer N { uint n; };
+      void main() { for (uint i = 0; i < y.length(); i++) n += y[i] + 1; })");
+    const Outcome outcome = box.gpuc_run("--out n=- --out y=y.npy:u32:100000");
+    CHECK((outcome.out == "100000\n") != (outcome.err == Holding{"65535 trips"}));
+  }
+
   TEST_CASE("past 65,535 workgroups, the last element is written once") {
     const Workshop box;
     box.write("k.comp",

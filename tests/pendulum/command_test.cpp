@@ -83,6 +83,16 @@ TEST_CASE("--init takes gpuc's own output, and names what is wrong with anything
   CHECK(pendulum(box, "--init half.csv --count 3").status == 1);
 }
 
+TEST_CASE("--init goes by the names in a header") {
+  const Sandbox box;
+  box.write("plain.csv", "1,2,3,4\n");
+  box.write("named.csv", "mass, Omega2,theta2,theta1,omega1\n9,4,2,1,3\n");
+  box.write("part.csv", "theta2,theta1,a,b\n1,2,3,4\n");
+  CHECK(box.ok(words_of("pendulum --time 0.1 --init named.csv")).out ==
+        box.ok(words_of("pendulum --time 0.1 --init plain.csv")).out);
+  CHECK(pendulum(box, "--init part.csv").err == Holding{"names only some"});
+}
+
 TEST_CASE("--every streams: the first rows come long before the end") {
   const Outcome outcome = Sandbox().shell("gpuc pendulum --count 2 --time 4000000 --every 500 | head -5 | cut -d, -f1");
   CHECK(outcome.out == "time\n0\n0\n0.5\n0.5\n");

@@ -35,7 +35,8 @@ struct Office : Sandbox {
 };
 
 TEST_CASE("with no server, buffers and --status say so, and a file named with an @ is still read") {
-  const Office box;
+  Office box;
+  box.environment.erase("GPUC_DEVICE");
   CHECK(box.gpuc("buffer put w x.csv").err == Holding{"gpuc serve --detach"});
   CHECK(box.gpuc("matmul x.csv @w").err == Holding{"@w: named buffers need a server"});
   CHECK(box.gpuc("serve --status").status == 1);
@@ -151,6 +152,16 @@ TEST_SUITE("device") {
     CHECK(box.gpuc("buffer list").out == Holding{"h  f32  7x5"});
     CHECK(box.gpuc("buffer drop h").status == 0);
     CHECK(box.gpuc("calc h h=@h").err == Holding{"@h: there is no such buffer"});
+  }
+
+  TEST_CASE("a buffer keeps a raster's no-data value") {
+    const Office box;
+    const Server server(box);
+    box.ok(words_of("calc a a=x.csv --nodata 4 -o x.tif"));
+    box.ok(words_of("buffer put x x.tif --dtype f32"));
+    box.ok(words_of("calc a*10 a=@x -o @y"));
+    box.ok(words_of("buffer get y y.tif"));
+    CHECK(box.ok(words_of("calc a a=y.tif --stats")).out == Holding{"count  3\n"});
   }
 
   TEST_CASE("after a lost device the server opens it again, and says which buffers went") {

@@ -25,27 +25,47 @@ void check_usage(const Request& request, const Job& job) {
     fail_usage("the report and the data cannot both go to stdout; name an output file");
 }
 
+// Puts `nodata` in place of what is not finite, and gives how many other cells had that value already.
+template <class Real>
+std::size_t mark_gaps(std::span<Real> values, double nodata) {
+  const auto mark = static_cast<Real>(nodata);
+  const auto taken = static_cast<std::size_t>(std::ranges::count(values, mark));
+  std::ranges::replace_if(values, [](Real value) { return !std::isfinite(value); }, mark);
+  return taken;
+}
+
+Array fit(Array values, DType dtype) {
+  try {
+    return convert(std::move(values), dtype);
+  } catch (const Error& error) {
+    const std::string_view cause = error.what();  // Its place is only that within a chunk.
+    fail("a cell{}; use a wider --dtype, clip(), or --result-nodata", cause.substr(cause.find(" holds")));
+  }
+}
+
 void write_values(const Problem& problem, ArrayOutput& output, const Watcher& watcher, Job& job) {
   const Formula& formula = problem.formula;
   const RasterInfo& result = problem.result;
-  const auto fit = [&](ByteView values, std::size_t cells) {
-    try {
-      return convert(values, formula.type, {cells}, result.dtype);
-    } catch (const Error& error) {
-      const std::string_view cause = error.what();
-      fail("{}; use a wider --dtype, clip(), or --nodata", cause.substr(cause.find(": ") + 2));
-    }
-  };
+  const bool rounds = !is_float(result.dtype) && result.dtype != DType::Bool;
   output.begin(result, problem.has_deep_input);
-  const Evaluator evaluator(job.gpu(), formula,
-                            storing(formula, result.nodata, !is_float(result.dtype) && result.dtype != DType::Bool),
+  const Evaluator evaluator(job.gpu(), formula, storing(formula, rounds ? std::nullopt : result.nodata, rounds),
                             watcher);
   if (output.room() && result.dtype == formula.type) return evaluator.run_into(*output.room());
-  evaluator.run([&](ByteView values, std::size_t cells) {
-    if (result.dtype == formula.type) return output.append(values);
-    const Array fitted = fit(values, cells);
+  std::size_t mistaken = 0;
+  evaluator.run([&](ByteView bytes, std::size_t cells) {
+    if (result.dtype == formula.type) return output.append(bytes);
+    Array values(formula.type, {cells});
+    std::ranges::copy(bytes, values.bytes().begin());
+    if (rounds && result.nodata)
+      mistaken += formula.type == DType::F32 ? mark_gaps(values.values<float>(), *result.nodata)
+                                             : mark_gaps(values.values<double>(), *result.nodata);
+    const Array fitted = fit(std::move(values), result.dtype);
     output.append(fitted.bytes());
   });
+  if (mistaken > 0)
+    job.log.notice(
+        fmt::format("warning: {} results are {}, which also means no data; choose another value with --result-nodata",
+                    mistaken, *result.nodata));
 }
 
 void write_colours(const Problem& problem, const Ending& ending, ArrayOutput& output, const Watcher& watcher,

@@ -27,6 +27,28 @@ class NarrowedRaster final : public Raster {
   RasterPointer source_;
 };
 
+// 64-bit integers, with a warning for the first that f64 cannot hold.
+class WatchedRaster final : public Raster {
+ public:
+  WatchedRaster(RasterPointer source, std::string name, Log& log)
+      : Raster(source->info()), source_(std::move(source)), name_(std::move(name)), log_(log) {}
+
+  void read(std::size_t first, MutableBytes into) const override {
+    source_->read(first, into);
+    constexpr std::uint64_t most = 1ULL << 53;
+    const std::uint64_t lift = info().dtype == DType::I64 ? most : 0;
+    const auto is_too_long = [&](std::uint64_t word) { return word + lift > most + lift; };
+    if (std::ranges::any_of(view_as<std::uint64_t>(into), is_too_long) && !warned_.exchange(true))
+      log_.notice(fmt::format("warning: {} has integers past 2^53, which are rounded to f64", name_));
+  }
+
+ private:
+  RasterPointer source_;
+  std::string name_;
+  Log& log_;
+  mutable std::atomic<bool> warned_ = false;
+};
+
 Shape common_shape(const std::vector<std::string>& names, const std::map<std::string, RasterPointer>& rasters) {
   Shape shape;
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -65,7 +87,8 @@ void choose_types(Problem& problem, const Request& request, Job& job) {
 
 // A file's own no-data value is kept, unless it is as likely a result as 0 and 1 are.
 void choose_nodata(Problem& problem, const Request& request) {
-  std::optional<double>& nodata = problem.result.nodata = request.nodata;
+  std::optional<double>& nodata = problem.result.nodata =
+      request.result_nodata ? request.result_nodata : request.nodata;
   for (const Operand& operand : problem.formula.operands) {
     if (!nodata && operand.nodata)
       nodata = std::abs(*operand.nodata) <= 1 && is_float(problem.result.dtype) ? NAN : *operand.nodata;
@@ -84,7 +107,9 @@ Problem pose(const Request& request, OpenRasters& rasters, Job& job) {
   const Shape whole = common_shape(formula.expression.inputs, opened);
   problem.result.shape = formula.shape = shape_within(whole, request.window);
   for (const std::string& name : formula.expression.inputs) {
-    const RasterPointer raster = spread_over(opened.at(name), whole, request.window);
+    RasterPointer raster = spread_over(opened.at(name), whole, request.window);
+    if (const DType dtype = raster->info().dtype; size_of(dtype) == 8 && !is_float(dtype))
+      raster = std::make_shared<WatchedRaster>(raster, request.sources.at(name).path, job.log);
     const std::optional<double> own = request.sources.at(name).nodata;
     formula.operands.push_back({raster, own ? own : request.nodata ? request.nodata : raster->info().nodata});
     const GeoTags& geo = raster->info().geo;

@@ -50,12 +50,18 @@ void Request::set(std::string_view option, const std::string& text) {
   if (option == "format") format = parse_data_format(text);
   if (option == "window") window = parse_window(text);
   if (option == "range") range = parse_range(text);
-  if (option == "nodata" && !(nodata = parse_number(text))) fail_usage("expected a number, not '{}'", text);
   if (option == "dtype") dtype = parse_stored_dtype(text);
-  if (option == "histogram" && (bins = parse_count(text)).value_or(0) - 1 >= max_bins)
-    fail_usage("expected from 1 to {} bins, not '{}'", max_bins, text);
-  if (option == "colormap" && !(colour_map = value_named(colour_maps, lower_case(text))))
-    fail_usage("expected one of {}, not '{}'", join(names_in(colour_maps), ", "), text);
+  if (option == "nodata" || option == "result-nodata") {
+    const std::optional<double> value = parse_number(text);
+    if (!value) fail_usage("expected a number, not '{}'", text);
+    (option == "nodata" ? nodata : result_nodata) = value;
+  } else if (option == "histogram") {
+    bins = parse_count(text);
+    if (bins.value_or(0) - 1 >= max_bins) fail_usage("expected from 1 to {} bins, not '{}'", max_bins, text);
+  } else if (option == "colormap") {
+    colour_map = value_named(colour_maps, lower_case(text));
+    if (!colour_map) fail_usage("expected one of {}, not '{}'", join(names_in(colour_maps), ", "), text);
+  }
 }
 
 }  // namespace gpuc::calc

@@ -20,6 +20,7 @@ struct Request {
   std::optional<CellWindow> window;
   std::optional<DType> dtype;
   std::optional<double> nodata;
+  std::optional<double> result_nodata;
   std::optional<std::string> output;
   std::optional<DataFormat> format;
   bool stats = false;

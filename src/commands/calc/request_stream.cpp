@@ -7,8 +7,8 @@
 namespace gpuc::calc {
 namespace {
 
-constexpr std::array<std::string_view, 8> plain_keys{"output", "format", "window",    "range",
-                                                     "nodata", "dtype",  "histogram", "colormap"};
+constexpr std::array<std::string_view, 9> plain_keys{"output",        "format", "window",    "range",   "nodata",
+                                                     "result-nodata", "dtype",  "histogram", "colormap"};
 
 // As it would stand on the command line.
 std::string text_of_value(const Json& value) {
@@ -22,9 +22,8 @@ void require_keys(const Json& object, const std::vector<std::string>& known) {
   }
 }
 
-const Json& as_object(const Json& value) {
+void require_object(const Json& value) {
   if (!value.is_object()) fail("expected an object, not {}", value.type_name());
-  return value;
 }
 
 std::string option_text(std::string_view key, const Json& value) {
@@ -44,10 +43,10 @@ void bind_input(Request& request, const std::string& name, const Json& value) {
   if (!value.contains("file")) fail("'{}' has no file", name);
   request.bind(name, "-");
   Source& source = request.sources[name] = {text_of_value(value["file"])};
-  if (value.contains("band") && !(source.band = parse_count(text_of_value(value["band"]))))
-    fail("the band of '{}' is not a whole number", name);
-  if (value.contains("nodata") && !(source.nodata = parse_number(text_of_value(value["nodata"]))))
-    fail("the nodata of '{}' is not a number", name);
+  if (value.contains("band")) source.band = parse_count(text_of_value(value["band"]));
+  if (value.contains("band") && !source.band) fail("the band of '{}' must be written as a whole number", name);
+  if (value.contains("nodata")) source.nodata = parse_number(text_of_value(value["nodata"]));
+  if (value.contains("nodata") && !source.nodata) fail("the nodata of '{}' is not a number", name);
 }
 
 void apply(Request& request, const std::string& key, const Json& value) {
@@ -57,7 +56,8 @@ void apply(Request& request, const std::string& key, const Json& value) {
   if (key == "stats") request.stats = value.get<bool>();
   if (std::ranges::count(plain_keys, key) > 0) request.set(key, option_text(key, value));
   if (key != "inputs" && key != "let") return;
-  for (const auto& [name, meaning] : as_object(value).items()) {
+  require_object(value);
+  for (const auto& [name, meaning] : value.items()) {
     if (key == "inputs") {
       bind_input(request, name, meaning);
     } else {
@@ -89,17 +89,20 @@ std::optional<std::string> next_request(Input& input) {
     escaped = quoted && byte == '\\';
     if (byte == '"') quoted = !quoted;
     if (!quoted && byte == '{') ++depth;
-    if (!quoted && byte == '}' && depth > 0 && --depth == 0) break;
+    if (quoted || byte != '}' || depth == 0) continue;
+    if (--depth == 0) break;
   }
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
 Json parse_request(const std::string& text) {
   try {
-    return as_object(Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
+    Json request = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
       if (narrow<std::size_t>(depth) > max_request_depth) fail("it is nested more than {} deep", max_request_depth);
       return true;
-    }));
+    });
+    require_object(request);
+    return request;
   } catch (const Json::exception& error) {
     const std::string_view cause = error.what();
     fail("not JSON: {}", cause.substr(cause.find(']') + 2));

@@ -48,7 +48,8 @@ void load_preset(const std::string& name, image::Recipe& recipe, const Job& job)
 
 void save_preset(const std::string& path, image::Recipe& recipe, const Job& job) {
   const std::filesystem::path folder = job.call.resolve(path).parent_path() / ".";
-  job.call.make_folders(folder);  // If that fails, so will the writing.
+  if (const std::error_code error = job.call.make_folders(folder))
+    fail("{}: cannot make its folder: {}", path, error.message());
   Output output = job.call.create(path);
   output.write(image::format_preset(recipe, folder, job.call.working_directory));
   output.commit();

@@ -51,8 +51,8 @@ struct Operand : ArrayFile {
 
 // `input` may hold what is left of the operand before.
 Operand open_operand(const std::string& path, std::optional<Input>& input, DType text_type, const Job& job) {
-  if (const std::optional<Tensor> buffer = job.buffer_at(path))
-    return {{Array(buffer->dtype(), buffer->shape())}, path, buffer};
+  if (const std::optional<calc::ResidentRaster> buffer = job.buffer_at(path))
+    return {{Array(buffer->info().dtype, buffer->info().shape)}, path, buffer->tensor};
   if (!input) input.emplace(job.call.open(path));
   return {read_array(*input, text_type), input->name()};
 }

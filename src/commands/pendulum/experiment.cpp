@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "base/text.hpp"
 #include "commands/array_output.hpp"
 #include "formats/array_reader.hpp"
 #include "formats/convert.hpp"
@@ -21,13 +22,24 @@ std::vector<Motion> read_motions(const std::string& path, Job& job) {
   const Array array = blaming(input.name(), [&] { return convert(std::move(file.array), DType::F64); });
   const Shape& shape = array.shape();
   const std::size_t columns = shape.empty() ? 0 : shape.back();
-  if (shape.size() > 2 || (columns != 4 && columns != output_columns) || element_count(shape) == 0) {
+  std::array<std::size_t, 4> order{};
+  std::ranges::transform(std::array{"theta1", "theta2", "omega1", "omega2"}, order.begin(), [&](const char* name) {
+    return static_cast<std::size_t>(
+        std::ranges::find(file.names, name, [](const std::string& text) { return lower_case(trim(text)); }) -
+        file.names.begin());
+  });
+  const bool is_named = std::ranges::max(order) < file.names.size();
+  if (!is_named && std::ranges::min(order) < file.names.size())
+    fail("{}: its header names only some of theta1, theta2, omega1 and omega2", input.name());
+  if (!is_named) order = {0, 1, 2, 3};
+  if (shape.size() > 2 || (!is_named && columns != 4 && columns != output_columns) || element_count(shape) == 0) {
     fail("{}: expected rows of theta1, theta2, omega1, omega2, but it is {}", input.name(), format_shape(shape));
   }
 
   std::vector<Motion> motions(element_count(shape) / columns);
   for (std::size_t row = 0; row < motions.size(); ++row) {
-    std::ranges::copy(array.values<double>().subspan(row * columns, 4), motions[row].begin());
+    std::ranges::transform(order, motions[row].begin(),
+                           [&](std::size_t column) { return array.values<double>()[row * columns + column]; });
     for (const double value : motions[row]) {
       if (!(std::abs(value) <= largest_start))
         fail("{}: pendulum {} has {}; expected a number within {:g} of zero", input.name(), row + 1, value,

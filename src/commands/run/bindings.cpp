@@ -33,17 +33,8 @@ bool is_constant(const Reflection& reflection, const std::string& name) {
 
 Array values_of(const Bindings::Bound& bound) {
   Array array = load(*bound.values);
-  if (!bound.slot.member->scalar) return array;
   return blaming(bound.file.input.value_or(bound.file.name),
                  [&] { return convert(std::move(array), bound.slot.dtype()); });
-}
-
-// The numbers of the slot's type that it holds.
-std::size_t numbers_of(const Bindings::Bound& bound) {
-  const std::size_t count = element_count(bound.shape);
-  if (bound.slot.member->scalar) return count;
-  return count * size_of(bound.values ? bound.values->info().dtype : bound.file.dtype.value_or(DType::U32)) /
-         size_of(DType::U32);
 }
 
 }  // namespace
@@ -112,9 +103,12 @@ void Bindings::bind_file(const KernelFile& file, const OpenArrays& arrays, const
 }
 
 void Bindings::add(Bound bound) {
-  const std::size_t end = bound.slot.end(bound.slot.elements_of(numbers_of(bound)));
+  const std::size_t end = bound.slot.end(bound.slot.elements_of(element_count(bound.shape)));
   for (const Bound* other : within(bound.slot.buffer)) {
-    const std::size_t other_end = other->slot.end(other->slot.elements_of(numbers_of(*other)));
+    const std::size_t other_end = other->slot.end(other->slot.elements_of(element_count(other->shape)));
+    if (other->file.name == bound.file.name && !other->file.output && !other->file.expected && !bound.file.output &&
+        !bound.file.expected)
+      fail("'{}' is given twice", bound.file.name);
     if (other->slot.member->offset < end && bound.slot.member->offset < other_end)
       fail("'{}' and '{}' are the same memory; to read and write it, use --inout", other->file.name, bound.file.name);
   }
@@ -152,7 +146,7 @@ std::vector<const Bindings::Bound*> Bindings::within(const BufferBinding* buffer
 std::size_t Bindings::size_of_block(const BufferBinding* buffer) const {
   std::size_t size = buffer ? buffer->fixed_size : reflection_.push_size;
   for (const Bound* bound : within(buffer))
-    size = std::max(size, bound->slot.end(bound->slot.elements_of(numbers_of(*bound))));
+    size = std::max(size, bound->slot.end(bound->slot.elements_of(element_count(bound->shape))));
   return size;
 }
 
@@ -175,7 +169,7 @@ Extent Bindings::default_grid(const std::array<std::uint32_t, 3>& workgroup) con
   const Shape& shape = first->shape;
   if (workgroup[2] > 1 && shape.size() >= 3) return {shape[2], shape[1], shape[0]};
   if (workgroup[1] > 1 && shape.size() >= 2) return {shape[1], shape[0]};
-  return first->slot.elements_of(numbers_of(*first));
+  return first->slot.elements_of(element_count(first->shape));
 }
 
 PushConstants Bindings::push_constants() const { return PushConstants::of_bytes(assemble(nullptr)); }
@@ -217,8 +211,7 @@ std::vector<Tensor> Bindings::upload(const Context& gpu) const {
 RasterPointer Bindings::fetch(const Bound& bound, const std::vector<Tensor>& tensors) const {
   const Slot& slot = bound.slot;
   const Tensor& block = tensors[index_of(bound.file.name)];
-  const DType raw_type = bound.values ? bound.values->info().dtype : bound.file.dtype.value_or(DType::U32);
-  const DType dtype = slot.member->scalar.value_or(raw_type);
+  const DType dtype = slot.dtype();
   if (slot.is_dense())
     return std::make_shared<calc::ResidentRaster>(
         block.slice(slot.member->offset, element_count(bound.shape) * size_of(dtype)).as(dtype, bound.shape));

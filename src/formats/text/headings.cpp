@@ -124,6 +124,10 @@ Headings find_headings(const File& file, std::span<const std::string_view> sampl
   if (header.size() == headings.columns && table[headings.lines - 1].empty()) {
     doubts.push_back(fmt::format("{}: left out this row of empty cells", file.place_of(sample[headings.lines - 1])));
   }
+  if (const std::size_t count = headings.columns - headings.labels;
+      header.size() == count || header.size() == headings.columns) {
+    for (const Cell& cell : std::span(header).last(count)) headings.names.emplace_back(cell.text);
+  }
   const std::string_view line = sample[headings.lines];
   if (const std::string doubt = doubt_about(line, header, rows, headings); !doubt.empty()) {
     doubts.push_back(fmt::format("{}: {}", file.place_of(line), doubt));

@@ -115,6 +115,7 @@ Layout detect_layout(const File& file, std::vector<std::string>& doubts) {
   layout.body = {sample[headings.lines].begin(), text.end()};
   layout.columns = headings.columns;
   layout.labels = headings.labels;
+  layout.names = headings.names;
   layout.notation.decimal_mark = choose_decimal_mark(file, layout);
   check_comments(file, layout);
 

@@ -12,6 +12,7 @@ struct Layout {
   std::size_t columns = 0;  ///< Cells in a row, the labels among them.
   std::size_t labels = 0;   ///< The names or indices that each row starts with.
   Notation notation = {};
+  std::vector<std::string> names = {};  ///< Of the columns of numbers, if a header gave them.
 };
 
 /// A matrix of `type`, which is F64 or I64, parsed on all cores. An error is about the first bad line.

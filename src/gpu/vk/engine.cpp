@@ -47,17 +47,14 @@ std::shared_ptr<const Pipeline> Engine::pipeline(const ShaderSource& source, con
 
     const Digest stored_key = key;
     key.add(source.folder.string());  // A pipeline keeps its source, whose includes may be read again.
-    const std::scoped_lock lock(pipelines_mutex_);
-    if (const auto known = pipelines_.find(key); known != pipelines_.end()) {
-      ++kernel_hits_;
-      return known->second;
-    }
-    ++kernel_misses_;
-    forget_unused(pipelines_);
-    const ProfiledStage stage(profiler(), "compile pipeline");
-    auto pipeline = std::make_shared<Pipeline>(Pipeline{device_, source, options, shader});
-    pipeline->build(specialization, cache_, stored_key);
-    return pipelines_[key] = std::move(pipeline);
+    return pipelines_.get(key, [&](const std::shared_ptr<const Pipeline>& known) -> std::shared_ptr<const Pipeline> {
+      ++(known ? kernel_hits_ : kernel_misses_);
+      if (known) return known;
+      const ProfiledStage stage(profiler(), "compile pipeline");
+      auto pipeline = std::make_shared<Pipeline>(Pipeline{device_, source, options, shader});
+      pipeline->build(specialization, cache_, stored_key);
+      return pipeline;
+    });
   });
 }
 

@@ -41,8 +41,7 @@ class Engine {
   std::shared_ptr<BufferPool> pool_;
   DiskCache cache_;
   ShaderCompiler compiler_;
-  std::mutex pipelines_mutex_;
-  std::map<Digest, std::shared_ptr<const Pipeline>> pipelines_;
+  Memo<Pipeline> pipelines_;
   Queue queue_;  ///< Last, so that it has drained before the rest is destroyed.
 };
 

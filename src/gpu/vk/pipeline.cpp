@@ -4,11 +4,12 @@
 #include "base/fail.hpp"
 #include "gpu/launch.hpp"
 #include "gpu/vk/pipeline_cache.hpp"
+#include "shader/array_sizes.hpp"
 
 namespace gpuc::vk {
 namespace {
 
-void check_limits(const Pipeline& pipeline) {
+void check_limits(const Pipeline& pipeline, const Specialization& specialization) {
   const DeviceInfo& info = pipeline.device->info();
   const auto [x, y, z] = pipeline.workgroup_size;
   const auto [max_x, max_y, max_z] = info.limits.workgroup_size;
@@ -21,8 +22,14 @@ void check_limits(const Pipeline& pipeline) {
   if (reflection.push_size > PushConstants::max_size) {
     fail("the push constants take {} bytes, and the limit is {}", reflection.push_size, PushConstants::max_size);
   }
-  if (reflection.shared_bytes > info.limits.shared_memory)
-    fail("has {} bytes of shared memory; this device allows {}", reflection.shared_bytes, info.limits.shared_memory);
+  if (pipeline.options.robust) {
+    std::map<std::uint32_t, std::uint32_t> constants;
+    for (std::size_t i = 0; i < specialization.words.size(); ++i)
+      constants[specialization.entries[i].constantID] = specialization.words[i];
+    if (const std::size_t bytes = shared_bytes_of(pipeline.shader->spirv.words, constants);
+        bytes > info.limits.shared_memory)
+      fail("has {} bytes of shared memory; this device allows {}", bytes, info.limits.shared_memory);
+  }
   const std::uint32_t max_buffers = pipeline.device->physical().properties.limits.maxPerStageDescriptorStorageBuffers;
   if (reflection.buffers.size() > max_buffers) {
     fail("has {} buffers; this device allows {}", reflection.buffers.size(), max_buffers);
@@ -58,7 +65,7 @@ void create_layout(Pipeline& pipeline) {
 
 void Pipeline::build(const Specialization& specialization, const DiskCache& cache, const Digest& key) {
   workgroup_size = specialization.workgroup_size;
-  check_limits(*this);
+  check_limits(*this, specialization);
   create_layout(*this);
 
   const std::span<const std::uint32_t> words = shader->spirv.words;
