@@ -91,7 +91,7 @@ def auto(setting):
         with context:
             for name, job in jobs:
                 works = [lambda d=d: run(setting.gpuc, "-q", f"--device={d}", *job) for d in ("auto", "cpu", "vulkan")]
-                ours, cpu, gpu = race(1 if (probe := seconds(works[1])) > 1 else 3 if probe > 0.03 else 9, *works)
+                ours, cpu, gpu = race(1 if (probe := seconds(works[1])) > 2 else 3 if probe > 0.03 else 9, *works)
                 yield Row(f"auto, {state}: {name}", ours * 1000, min(cpu, gpu) * 1000, "ms", "the better device",
                           f"CPU {cpu * 1000:.1f} ms, GPU {gpu * 1000:.1f} ms")
 

@@ -97,6 +97,7 @@ std::vector<InputEvent> Screen::listen(double ms) {
   const std::scoped_lock lock(mutex_);
   if (!modes_changed_) return {};
   std::array<char, 1024> bytes{};
+  // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): with VMIN at 0, it does not wait.
   const ssize_t count = read(keyboard_, bytes.data(), bytes.size());
   if (count > 0) return decoder_.decode({bytes.data(), static_cast<std::size_t>(count)});
   if (count < 0) restore_modes();  // It cannot be read, so there are no keys to wait for.
