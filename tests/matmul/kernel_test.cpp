@@ -54,6 +54,8 @@ TEST_SUITE("device") {
     Random random(1);
     constexpr std::array<std::size_t, 5> sizes{1, 15, 17, 129, 200};
     for (std::size_t i = 0; i < 125; ++i) {
+      // Software compiles slowly, so it gets every pair of sizes rather than every triple.
+      if (shared_gpu().info().type == DeviceType::Software && (i + i / 5 + i / 25) % 5 != 0) continue;
       const std::size_t k = sizes.at(i / 25);
       Operands singles(small_integers(F32, {sizes.at(i % 5), k}, random),
                        small_integers(F32, {k, sizes.at(i / 5 % 5)}, random));

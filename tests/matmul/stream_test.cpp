@@ -63,7 +63,11 @@ TEST_SUITE("device") {
       return skip("it needs 7 GiB of memory");
     const auto counting = [](std::size_t at) { return static_cast<double>(at % 1021 + 1); };
     Operands operands(array_of(F32, {32769, 1}, counting), array_of(F32, {1, 32768}, counting));
-    matmul::Runner runner(shared_gpu(), usual_kernel(shared_gpu(), operands), F32, operands.dims);
+    // Software gets it in tiles that the host places, and is far quicker with this kernel.
+    const bool is_software = shared_gpu().info().type == DeviceType::Software;
+    matmul::Runner runner(shared_gpu(),
+                          is_software ? *matmul::kernel_named("coalesced") : usual_kernel(shared_gpu(), operands), F32,
+                          operands.dims);
     matmul::multiply_on_device(runner, operands.product());
     const std::span<const float> c = operands.c.values<float>();
     std::size_t wrong = 0;
