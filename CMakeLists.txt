@@ -3,6 +3,7 @@ project(gpuc VERSION 0.1.0 DESCRIPTION "GPU compute for the shell" LANGUAGES CXX
 
 option(GPUC_DEVELOPER_TARGETS "Offer the tests and benchmark helpers" ON)
 option(GPUC_WERROR "Treat warnings as errors" OFF)
+option(GPUC_SANITIZE "Build under ASan and UBSan, and offer the fuzzer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -21,11 +22,13 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
 include(Dependencies)
 include(VulkanSdk)
+include(Sanitizers)
 include(Layers)
 include(Operations)
 
 add_subdirectory(src)
 include(Install)
+include(Deb)
 
 if(GPUC_DEVELOPER_TARGETS)
   enable_testing()

@@ -1,6 +1,9 @@
 install(TARGETS gpuc RUNTIME_DEPENDENCY_SET needed)
 install(DIRECTORY man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY presets samples DESTINATION ${CMAKE_INSTALL_DATADIR}/gpuc USE_SOURCE_PERMISSIONS)
+install(FILES completions/gpuc.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME gpuc)
+install(FILES completions/gpuc.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions RENAME _gpuc)
+install(FILES completions/gpuc.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 

@@ -18,14 +18,13 @@ target_include_directories(gpuc_matmul SYSTEM PRIVATE ${openblas_INCLUDE_DIRS})
 gpuc_layer(image gpuc_gpu gpuc_formats PRIVATE PkgConfig::lcms PkgConfig::toml)
 gpuc_embed(gpuc_image ${PROJECT_SOURCE_DIR}/presets embedded_presets)
 gpuc_register_operations(gpuc_image)
-# Lets the CPU twins' selections vectorise. It changes no result.
-target_compile_options(gpuc_image PRIVATE -fno-trapping-math -fno-math-errno)
+gpuc_vectorise(gpuc_image)
 
 gpuc_layer(jpeg gpuc_gpu gpuc_formats)
 gpuc_layer(calc gpuc_gpu gpuc_formats)
 gpuc_layer(kernel gpuc_gpu gpuc_formats)
 gpuc_layer(pendulum gpuc_gpu gpuc_formats)
-target_compile_options(gpuc_pendulum PRIVATE -fno-trapping-math -fno-math-errno)
+gpuc_vectorise(gpuc_pendulum)
 gpuc_layer(view gpuc_gpu gpuc_formats)
 
 gpuc_layer(commands gpuc_calc gpuc_devices gpuc_image gpuc_jpeg gpuc_kernel gpuc_matmul gpuc_pendulum gpuc_term gpuc_view
@@ -33,7 +32,7 @@ gpuc_layer(commands gpuc_calc gpuc_devices gpuc_image gpuc_jpeg gpuc_kernel gpuc
 
 gpuc_layer(serve gpuc_commands)
 gpuc_layer(cli gpuc_serve PRIVATE CLI11::CLI11)
-set_property(SOURCE cli/run.cpp PROPERTY COMPILE_DEFINITIONS GPUC_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE cli/program.cpp PROPERTY COMPILE_DEFINITIONS GPUC_VERSION="${PROJECT_VERSION}")
 
 add_executable(gpuc cli/main.cpp)
 target_link_libraries(gpuc PRIVATE gpuc_cli)

@@ -1,5 +1,6 @@
 #include "base/encoding.hpp"
 
+#include <array>
 #include <bit>
 
 #include "base/byte_reader.hpp"
@@ -13,14 +14,12 @@ void append_utf8(std::string& text, std::uint32_t code) {
   for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> 6 * i & 0x3f));
 }
 
-bool is_utf8(ByteView bytes) {
-  int expected = 0;
-  for (const std::uint8_t byte : bytes) {
-    const int ones = std::countl_one(byte);
-    if ((ones == 1) != (expected > 0) || ones > 4) return false;
-    expected = ones == 1 ? expected - 1 : ones == 0 ? 0 : ones - 1;
+bool is_utf8(std::string_view text) {
+  for (Character next; !text.empty(); text.remove_prefix(next.length)) {
+    next = first_character(text);
+    if (!next.code) return false;
   }
-  return expected == 0;
+  return true;
 }
 
 std::string from_utf16(ByteView bytes, std::endian order) {
@@ -36,8 +35,29 @@ std::string from_utf16(ByteView bytes, std::endian order) {
 
 }  // namespace
 
+Character first_character(std::string_view text) {
+  constexpr std::array<std::uint32_t, 5> least_for_length{0, 0, 0x80, 0x800, 0x10000};
+  const ByteView bytes = bytes_of(text);
+  const auto length = static_cast<std::size_t>(std::countl_one(bytes[0]));
+  if (length == 0) return {bytes[0]};
+  if (length == 1 || length > 4 || length > bytes.size()) return {};
+  std::uint32_t code = bytes[0] & 0x7fU >> length;
+  for (const std::uint8_t byte : bytes.subspan(1, length - 1)) {
+    if (std::countl_one(byte) != 1) return {};
+    code = code << 6 | (byte & 0x3fU);
+  }
+  const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+  if (code < least_for_length.at(length) || code > 0x10ffff || is_surrogate) return {};
+  return {code, length};
+}
+
+bool is_control(std::uint32_t code) {
+  const bool breaks_or_reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return code < 0x20 || (code >= 0x7f && code <= 0x9f) || breaks_or_reorders;
+}
+
 std::string as_utf8(std::string_view text) {
-  if (is_utf8(bytes_of(text))) return std::string(text);
+  if (is_utf8(text)) return std::string(text);
   std::string converted;
   for (const std::uint8_t byte : bytes_of(text)) append_utf8(converted, byte);
   return converted;

@@ -1,9 +1,22 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace gpuc {
+
+struct Character {
+  std::optional<std::uint32_t> code;  ///< Nothing for a byte that is not UTF-8.
+  std::size_t length = 1;
+};
+
+/// `text` must not be empty.
+Character first_character(std::string_view text);
+
+/// Whether a terminal would obey it rather than show it.
+bool is_control(std::uint32_t code);
 
 /// Valid UTF-8 passes through; anything else is taken for Latin-1.
 std::string as_utf8(std::string_view text);

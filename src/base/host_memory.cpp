@@ -1,6 +1,9 @@
 #include "base/host_memory.hpp"
 
+#include <fstream>
+
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
@@ -9,6 +12,22 @@
 #include "base/text.hpp"
 
 namespace gpuc {
+namespace {
+
+// The machine's, less any cap from ulimit -v or a container.
+std::size_t usable_memory() {
+  struct sysinfo system{};
+  if (sysinfo(&system) != 0) return SIZE_MAX;
+  std::size_t memory = system.totalram * system.mem_unit;
+  for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (std::size_t cap = 0; std::ifstream(path) >> cap) memory = std::min(memory, cap);
+  }
+  rlimit addresses{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &addresses);
+  return std::min<std::size_t>(memory + system.totalswap * system.mem_unit, addresses.rlim_cur);
+}
+
+}  // namespace
 
 HostBuffer::HostBuffer(std::size_t size) : size_(size) {
   constexpr std::size_t huge_page = 2 * mebibyte;
@@ -43,11 +62,9 @@ void HostBuffer::Free::operator()(std::uint8_t* data) const {
 }
 
 void require_host_memory(std::size_t size, std::string_view what) {
-  struct sysinfo system{};
-  if (sysinfo(&system) != 0) return;
-  const std::size_t total = (system.totalram + system.totalswap) * system.mem_unit;
+  static const std::size_t total = usable_memory();
   if (size > total)
-    fail("{} would need {} of memory; this machine has {}", what, format_size(size), format_size(total));
+    fail("{} would need {} of memory; this process may have {}", what, format_size(size), format_size(total));
 }
 
 }  // namespace gpuc

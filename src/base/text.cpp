@@ -6,6 +6,10 @@
 
 #include <fmt/core.h>
 
+#include "base/bytes.hpp"
+#include "base/encoding.hpp"
+#include "base/fail.hpp"
+
 namespace gpuc {
 namespace {
 
@@ -62,13 +66,15 @@ std::string extension_of(std::string_view path) {
 
 std::string printable(std::string_view text) {
   std::string result;
-  for (const char c : text) {
-    const auto code = static_cast<unsigned char>(c);
-    if (code < 0x20 || code == 0x7f) {
-      result += fmt::format("\\x{:02x}", code);
+  while (!text.empty()) {
+    const Character next = first_character(text);
+    const std::string_view bytes = text.substr(0, next.length);
+    if (next.code && !is_control(*next.code)) {
+      result += bytes;
     } else {
-      result += c;
+      for (const std::uint8_t byte : bytes_of(bytes)) result += fmt::format("\\x{:02x}", byte);
     }
+    text.remove_prefix(next.length);
   }
   return result;
 }
@@ -76,6 +82,25 @@ std::string printable(std::string_view text) {
 std::optional<double> parse_number(std::string_view text) { return parse_whole<double>(text); }
 
 std::optional<std::uint64_t> parse_count(std::string_view text) { return parse_whole<std::uint64_t>(text); }
+
+std::optional<std::vector<std::size_t>> parse_counts(std::string_view text, char separator) {
+  std::vector<std::size_t> counts;
+  for (const std::string_view field : split(text, separator)) {
+    const std::optional<std::uint64_t> count = parse_count(field);
+    if (!count) return std::nullopt;
+    counts.push_back(*count);
+  }
+  return counts;
+}
+
+std::array<std::size_t, 4> parse_rectangle(std::string_view text) {
+  const std::size_t plus = text.find('+');
+  const auto size = parse_counts(lower_case(text.substr(0, plus)), 'x');
+  const auto corner = parse_counts(plus == std::string_view::npos ? "0+0" : text.substr(plus + 1), '+');
+  if (!size || !corner || size->size() != 2 || corner->size() != 2 || size->front() == 0 || size->back() == 0)
+    fail_usage("expected WxH+X+Y, such as 640x480+10+20, not '{}'", text);
+  return {size->front(), size->back(), corner->front(), corner->back()};
+}
 
 std::optional<std::size_t> parse_size(std::string_view text) {
   std::string digits = lower_case(text);

@@ -6,13 +6,10 @@
 #include <vector>
 
 #include "base/dtype.hpp"
+#include "base/limits.hpp"
 #include "calc/operations.hpp"
 
 namespace gpuc::calc {
-
-constexpr std::size_t max_expression_length = 16384;  ///< Of each text, in bytes.
-constexpr std::size_t max_expression_depth = 100;
-constexpr std::size_t max_expression_nodes = 1000;
 
 struct InputIndex {
   std::size_t index;

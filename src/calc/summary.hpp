@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/limits.hpp"
 #include "calc/formula.hpp"
 
 // Summaries of the cells that have data and are finite. The values never leave the device.
@@ -22,8 +23,6 @@ struct Histogram {
   std::vector<double> edges;
   std::vector<std::size_t> counts;
 };
-
-constexpr std::size_t max_bins = 1 << 16;
 
 /// As NumPy's: equal bins, and values outside the range are left out.
 Histogram histogram(const Context& gpu, const Formula& formula, std::size_t bins, std::array<double, 2> range,

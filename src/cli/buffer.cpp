@@ -8,10 +8,16 @@ namespace {
 Command declare(Options& add) {
   const auto options = std::make_shared<BufferOptions>();
   add.positionals("WORD", "The verb, and what it takes", options->words);
+  add.offer_first("put", "Copy a file to the device");
+  add.offer_first("get", "Write a buffer out");
+  add.offer_first("list", "List the buffers");
+  add.offer_first("drop", "Free buffers");
   add.value("--format", "F", "For get: npy, csv, tif, png..., if the extension does not say",
             [options](const std::string& text) { options->format = parse_data_format(text); });
+  add.offer(data_format_names());
   add.value("--dtype", "T", "Convert to this type, such as f32",
             [options](const std::string& text) { options->dtype = parse_stored_dtype(text); });
+  add.offer(stored_dtype_names());
   return {[options](Job& job) { run_buffer(*options, job); }};
 }
 

@@ -16,13 +16,16 @@ Command declare(Options& add) {
   add.allow_leading_minus();
   option("-o,--output", "FILE", "An array, a TIFF raster or a picture; by default CSV on stdout");
   option("--format", "F", "npy, csv, tif, png..., if the extension does not say");
+  add.offer(data_format_names());
   option("--dtype", "T", "The result's type, such as f32, f64 or u8");
+  add.offer(stored_dtype_names());
   option("--nodata", "V", "Cells of this value have no data, in the inputs and the result");
   option("--result-nodata", "V", "Another such value for the result");
   option("--window", "WxH+X+Y", "Only this part");
   add.flag("--stats", "Report count, min, max, sum, mean and std", options->request.stats);
   option("--histogram", "N", "Count the values into N bins");
   option("--colormap", "NAME", "Render a picture: viridis, magma, inferno, plasma, rdylgn, rdbu or gray");
+  add.offer(names_in(colour_maps));
   option("--range", "A:B", "Of the colour map or the bins; by default that of the values");
   add.value("--request", "FILE", "Take the job from JSON; - answers a stream of them", options->request_file);
   add.flag("--bench", "Report the kernel's time and bandwidth", options->request.bench);

@@ -63,7 +63,23 @@ std::vector<std::string> subcommand_names(const CLI::App& app) {
 
 }  // namespace
 
+Options::Options(CLI::App& app, PositionalTargets& positionals, Vocabulary& vocabulary)
+    : app_(app), positionals_(positionals), vocabulary_(vocabulary) {
+  remember("-h,--help", "Show this help", false);
+  remember("--version", "Show the version", false);
+}
+
+void Options::remember(const std::string& names, const std::string& help, bool takes_value) {
+  const std::vector<std::string_view> each = split(names, ',');
+  vocabulary_.options.push_back({{each.begin(), each.end()}, help, takes_value});
+}
+
+void Options::offer(const std::vector<std::string>& values) {
+  offer([values](const Invocation& /*call*/) { return values; });
+}
+
 void Options::flag(const std::string& names, const std::string& help, std::function<void()> set) {
+  remember(names, help, false);
   app_.add_flag_callback(names, std::move(set), help)->disable_flag_override()->group(group_);
 }
 
@@ -72,6 +88,7 @@ void Options::flag(const std::string& names, const std::string& help, bool& targ
 }
 
 void Options::value(const std::string& names, const std::string& placeholder, const std::string& help, Setter set) {
+  remember(names, help, true);
   CLI::callback_t take = [named = naming(names, std::move(set))](const CLI::results_t& texts) {
     named(texts.back());
     return true;
@@ -85,6 +102,7 @@ void Options::value(const std::string& names, const std::string& placeholder, co
 }
 
 void Options::flag_or_value(const std::string& name, const std::string& help, Setter set) {
+  remember(name, help, false);
   // CLI11 hands a bare flag over as "true".
   app_.add_flag(name, help)
       ->option_text("[=FILE]")
@@ -98,6 +116,7 @@ void Options::positionals(const std::string& name, const std::string& help, std:
 }
 
 void Options::each(const std::string& names, const std::string& placeholder, const std::string& help, Setter set) {
+  remember(names, help, true);
   CLI::callback_t take = [named = naming(names, std::move(set))](const CLI::results_t& texts) {
     std::ranges::for_each(texts, named);
     return true;
@@ -118,7 +137,7 @@ CommandLine::CommandLine(const std::string& summary, const std::string& version,
 
 CommandLine::~CommandLine() = default;
 
-Options CommandLine::top() { return {*app_, positionals_}; }
+Options CommandLine::top() { return {*app_, positionals_, vocabularies_[""]}; }
 
 Options CommandLine::subcommand(const std::string& name, const std::string& summary, const std::string& usage,
                                 const std::string& examples) {
@@ -126,7 +145,14 @@ Options CommandLine::subcommand(const std::string& name, const std::string& summ
   app.formatter(std::make_shared<HelpFormat>(usage));
   app.footer("Examples:\n" + examples);
   app.set_version_flag("--version", app_->version(), "Show the version");
-  return {app, positionals_};
+  vocabularies_[""].first_words.push_back({name, summary});
+  return {app, positionals_, vocabularies_[name]};
+}
+
+std::string CommandLine::complete(std::span<const std::string> words, const Invocation& call) const {
+  const auto command = std::ranges::find_first_of(words, subcommand_names(*app_));
+  if (words.end() - command < 2) return vocabularies_.at("").complete(words, call);
+  return vocabularies_.at(*command).complete({command + 1, words.end()}, call);
 }
 
 CommandLine::Outcome CommandLine::parse(std::vector<std::string> arguments) {

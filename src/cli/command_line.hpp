@@ -7,9 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "base/choice.hpp"
 #include "base/fail.hpp"
 #include "base/names.hpp"
 #include "base/text.hpp"
+#include "cli/completion.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -58,11 +60,15 @@ class Options {
   void choice(const std::string& names, const std::string& help, const Table& table, Target& target,
               const std::string& placeholder = {}) {
     value(names, placeholder.empty() ? join(names_in(table), "|") : placeholder, help,
-          [&target, table](const std::string& text) {
-            const auto chosen = value_named(table, lower_case(text));
-            if (!chosen) fail_usage("expected one of {}, not '{}'", join(names_in(table), ", "), text);
-            target = *chosen;  // NOLINT(bugprone-optional-value-conversion): not every target is optional.
-          });
+          [&target, table](const std::string& text) { target = parse_choice(table, text); });
+    offer(names_in(table));
+  }
+
+  /// For shell completion: values for the option that was declared last, and words that may come first.
+  void offer(Offer values) { vocabulary_.options.back().offer = std::move(values); }
+  void offer(const std::vector<std::string>& values);
+  void offer_first(const std::string& word, const std::string& help) {
+    vocabulary_.first_words.push_back({word, help});
   }
 
  private:
@@ -72,10 +78,12 @@ class Options {
     bool may_start_with_minus = false;
   };
   using PositionalTargets = std::map<const CLI::App*, Positionals>;
-  Options(CLI::App& app, PositionalTargets& positionals) : app_(app), positionals_(positionals) {}
+  Options(CLI::App& app, PositionalTargets& positionals, Vocabulary& vocabulary);
+  void remember(const std::string& names, const std::string& help, bool takes_value);
 
   CLI::App& app_;
   PositionalTargets& positionals_;
+  Vocabulary& vocabulary_;
   std::string group_ = "Options";
 };
 
@@ -96,10 +104,13 @@ class CommandLine {
 
   /// Runs the setters. Throws usage errors.
   Outcome parse(std::vector<std::string> arguments);
+  /// See Vocabulary::complete. There must be at least one word.
+  std::string complete(std::span<const std::string> words, const Invocation& call) const;
 
  private:
   std::unique_ptr<CLI::App> app_;
   Options::PositionalTargets positionals_;
+  std::map<std::string, Vocabulary> vocabularies_;  ///< By subcommand; the top level's has no name.
 };
 
 }  // namespace gpuc

@@ -2,6 +2,7 @@
 
 #include "cli/subcommands.hpp"
 #include "cli/values.hpp"
+#include "commands/imgproc/presets.hpp"
 
 namespace gpuc {
 namespace {
@@ -35,11 +36,12 @@ Shard parse_shard(const std::string& text) {
 
 void declare_parameters(Options& add, const std::vector<image::Parameter*>& parameters) {
   for (image::Parameter* parameter : parameters) {
-    const auto& [name, kind, placeholder, help] = parameter->description();
+    const auto& [name, kind, placeholder, help, choices] = parameter->description();
     if (kind == image::Parameter::Kind::Switch) {
       add.flag("--" + name, help, [parameter] { parameter->set("true"); });
     } else {
       add.value("--" + name, placeholder, help, [parameter](const std::string& text) { parameter->set(text); });
+      add.offer(choices);
     }
   }
 }
@@ -55,6 +57,7 @@ Command declare(Options& add) {
   declare_parameters(add, options->recipe.output.parameters());
   add.group("Presets");
   add.value("--preset", "NAME|FILE", "Take settings from a preset; flags override it", options->preset);
+  add.offer(imgproc::preset_names);
   add.flag("--list-presets", "List the presets", options->list_presets);
   add.value("--save-preset", "FILE", "Write these settings as a preset", options->save_preset);
   add.value("--export-cube", "FILE", "Write the colour operations as a 3D LUT", options->export_cube);

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "cli/run.hpp"
+#include "cli/program.hpp"
 #include "cli/signals.hpp"
 #include "matmul/cpu.hpp"
 

@@ -23,6 +23,7 @@ Command declare(Options& add) {
   add.group("Kernels");
   add.value("--kernel", "NAME|all", "Use this kernel; with --bench, all of them",
             [options](const std::string& name) { set_kernel(*options, name); });
+  add.offer(names_in(matmul::kernels()));
   add.flag("--list-kernels", "List the kernels", options->list_kernels);
   add.flag("--bench", "Check against float64, then time beside the CPU", options->bench);
   add.flag("--tune", "Find and store this device's best tile shapes", options->tune);

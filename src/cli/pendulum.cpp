@@ -88,6 +88,7 @@ Command declare(Options& add) {
             options->output);
   add.value("--format", "F", "npy, csv, tsv, png, ppm..., if the extension does not say",
             [options](const std::string& text) { options->format = parse_data_format(text); });
+  add.offer(data_format_names());
   add.count("--every", "Write the start, and then every Nth step", options->every, std::size_t{1});
   add.value("--size", "WxH", "Of a picture of the ensemble; default 1024x1024",
             [options](const std::string& text) { options->size = parse_grid(text); });

@@ -1,4 +1,4 @@
-#include "cli/run.hpp"
+#include "cli/program.hpp"
 #include "cli/subcommands.hpp"
 #include "cli/values.hpp"
 #include "serve/command.hpp"

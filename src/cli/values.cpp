@@ -1,18 +1,19 @@
 #include "cli/values.hpp"
 
+#include "base/limits.hpp"
+
 namespace gpuc {
 
 std::optional<std::array<std::size_t, 2>> parse_pair(std::string_view text, char separator) {
-  const std::vector<std::string_view> parts = split(text, separator);
-  const std::array<std::size_t, 2> pair{parse_count(parts.front()).value_or(0), parse_count(parts.back()).value_or(0)};
-  return parts.size() == 2 && pair[0] > 0 && pair[1] > 0 ? std::optional(pair) : std::nullopt;
+  const auto counts = parse_counts(text, separator);
+  if (!counts || counts->size() != 2 || counts->front() == 0 || counts->back() == 0) return std::nullopt;
+  return std::array{counts->front(), counts->back()};
 }
 
 std::array<std::size_t, 2> parse_picture_size(std::string_view text) {
-  constexpr std::size_t most_pixels = 1'000'000'000;
   const auto size = parse_pair(lower_case(text), 'x');
   if (!size) fail_usage("expected WxH, such as 800x600, not '{}'", text);
-  if ((*size)[0] > most_pixels / (*size)[1]) fail_usage("{} is more than a billion pixels", text);
+  if ((*size)[0] > default_max_pixels / (*size)[1]) fail_usage("{} is more than a billion pixels", text);
   return *size;
 }
 

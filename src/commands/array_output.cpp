@@ -69,6 +69,22 @@ DType parse_stored_dtype(std::string_view name) {
   return dtype;
 }
 
+std::vector<std::string> data_format_names() {
+  std::vector<std::string> names = names_in(array_formats);
+  for (const auto& [name, format] : image_formats) {
+    if (format_named(name) == DataFormat(format)) names.emplace_back(name);
+  }
+  return names;
+}
+
+std::vector<std::string> stored_dtype_names() {
+  std::vector<std::string> names;
+  for (int i = 0; i <= static_cast<int>(DType::F64); ++i) {
+    if (const auto dtype = static_cast<DType>(i); dtype != DType::BF16) names.emplace_back(name_of(dtype));
+  }
+  return names;
+}
+
 ArrayOutput::ArrayOutput(const std::string& path, std::optional<DataFormat> format, Job& job)
     : job_(job),
       format_(format ? *format : data_format_of(path)),

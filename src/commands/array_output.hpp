@@ -15,6 +15,9 @@ using DataFormat = std::variant<ArrayFormat, ImageFormat>;
 DataFormat parse_data_format(std::string_view name);
 DataFormat data_format_of(const std::string& path);
 DType parse_stored_dtype(std::string_view name);
+/// What those accept.
+std::vector<std::string> data_format_names();
+std::vector<std::string> stored_dtype_names();
 
 /// Where an array goes as its elements come: an array file, a TIFF raster, a picture, or a named buffer.
 class ArrayOutput {

@@ -25,8 +25,8 @@ void check_usage(const ImgprocOptions& options, const Job& job) {
     if (job.options.verify) fail_usage("--{} runs only on Vulkan, so --verify has nothing to compare it with", *name);
   }
   if (options.codec == Codec::Gpu && job.cpu_was_asked()) fail_usage("--codec gpu cannot go with --device cpu");
-  if (options.cube_size && (!options.export_cube || *options.cube_size > 256))
-    fail_usage("--cube-size is from 2 to 256, and goes with --export-cube");
+  if (options.cube_size && (!options.export_cube || *options.cube_size > max_lattice_side))
+    fail_usage("--cube-size is from 2 to {}, and goes with --export-cube", max_lattice_side);
 }
 
 void check_streams(const ImgprocOptions& options, const Work& work, const Job& job) {

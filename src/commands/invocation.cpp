@@ -56,12 +56,13 @@ Input Invocation::open(const std::string& path) const {
 }
 
 Output Invocation::create(const std::string& path) const {
-  // Opening /dev/stdout again would leave the shell's offset behind.
-  if (path != "-" && path != "/dev/stdout")
+  // Opening one of these again would leave the shell's offset behind.
+  const bool is_out = path == "-" || path == "/dev/stdout" || path == "/dev/fd/1";
+  if (!is_out && path != "/dev/stderr" && path != "/dev/fd/2")
     return Output::create(resolve(path), path, stop,
                           client ? std::optional(DEFFILEMODE & ~client->umask) : std::nullopt);
-  widen_pipe(out);
-  return {Descriptor::borrow(out), "stdout", stop};
+  widen_pipe(is_out ? out : err);
+  return {Descriptor::borrow(is_out ? out : err), is_out ? "stdout" : "stderr", stop};
 }
 
 Output Invocation::create_binary(const std::string& path) const {

@@ -8,9 +8,7 @@ namespace gpuc {
 
 using Json = nlohmann::ordered_json;
 
-/// One line. Bytes that are not UTF-8, as in some file names, become U+FFFD.
-inline std::string json_line(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
-}
+/// One line that is safe for a terminal. Bytes that are not UTF-8, as in some file names, become U+FFFD.
+std::string json_line(const Json& value);
 
 }  // namespace gpuc

@@ -5,32 +5,21 @@
 #include "base/cancellation.hpp"
 #include "base/checked.hpp"
 #include "base/fail.hpp"
-#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "calc/resident.hpp"
 #include "commands/array_output.hpp"
 #include "commands/json.hpp"
 #include "commands/matmul/bench.hpp"
+#include "commands/matmul/multiply.hpp"
 #include "commands/matmul/problem.hpp"
 #include "commands/matmul/tuning.hpp"
 #include "formats/convert.hpp"
 #include "formats/element.hpp"
-#include "matmul/cpu.hpp"
 #include "matmul/overflow.hpp"
-#include "matmul/resident.hpp"
-#include "matmul/stream.hpp"
 #include "matmul/verify.hpp"
-#include "term/progress.hpp"
 
 namespace gpuc {
 namespace {
-
-// What did the work.
-struct Maker {
-  std::string kernel;
-  std::string device;
-  std::optional<Tensor> result = {};  // If it is still on the device.
-};
 
 void check_usage(const MatmulOptions& options, const Job& job) {
   if (options.tune) {
@@ -62,105 +51,6 @@ std::optional<ArrayFormat> format_of(const MatmulOptions& options) {
     fail_usage("{}: unknown array format '{}'; use {}, or --format", *options.output, extension,
                join(names_in(array_formats), ", "));
   return format;
-}
-
-// The rates are those of one core, of a modest GPU, and of the copies through the host.
-Estimate estimate(const MatmulProblem& problem) {
-  const DType type = problem.a.dtype();
-  const double core_flops_per_ms = !is_float(type) ? 6e6 : type == DType::F64 ? 4.5e7 : 9e7;
-  const double gpu_flops_per_ms = size_of(type) == 8 ? 2e9 : 2e10;
-  constexpr double bytes_per_ms = 1e7;
-  constexpr double round_trips_ms = 0.5;
-  const auto parts = static_cast<double>(problem.shapes.parts());
-  const double flops = problem.shapes.dims().flops() * parts;
-  const auto bytes =
-      static_cast<double>(problem.a.bytes().size() + problem.b.bytes().size() + problem.c.bytes().size());
-  return {flops / core_flops_per_ms / speed_up(available_threads()),
-          flops / gpu_flops_per_ms + bytes / bytes_per_ms + parts * round_trips_ms};
-}
-
-bool uses_buffers(const MatmulProblem& problem, const MatmulOptions& options) {
-  return problem.unfetched[0] || problem.unfetched[1] || Job::buffer_name(options.output.value_or(""));
-}
-
-std::optional<Tensor> multiply_in_place(matmul::Runner& runner, const MatmulProblem& problem) {
-  if (!matmul::can_multiply_in_place(runner, problem.shapes, problem.a.dtype())) return std::nullopt;
-  const auto on_device = [&](const Array& array, const std::optional<Tensor>& buffer) {
-    if (buffer) return *buffer;
-    Tensor tensor = runner.gpu().tensor(array.dtype(), array.shape());
-    tensor.write(array.bytes());
-    return tensor;
-  };
-  return matmul::multiply_in_place(runner, on_device(problem.a, problem.unfetched[0]),
-                                   on_device(problem.b, problem.unfetched[1]));
-}
-
-const matmul::KernelEntry& choose_kernel(const MatmulProblem& problem, const MatmulOptions& options, Job& job) {
-  const Context gpu = job.gpu();
-  const matmul::KernelEntry& kernel =
-      options.kernel ? *options.kernel : matmul::default_kernel(gpu.info(), problem.a.dtype(), problem.shapes.dims());
-  job.log.detail(fmt::format("kernel: {}, {}", kernel.name,
-                             options.kernel ? "as asked" : "the fastest for this device, type and shape"));
-  return kernel;
-}
-
-bool runs_on_device(const MatmulProblem& problem, const MatmulOptions& options, Job& job) {
-  uses_buffers(problem, options) ? job.use_vulkan("a named buffer") : job.place(estimate(problem));
-  if (job.on_cpu()) return false;
-  const std::string lack = matmul::why_type_is_missing(job.gpu().info(), problem.a.dtype());
-  if (lack.empty() || options.kernel) return true;
-  job.log.notice(fmt::format("{}, so the CPU does this product; --dtype f32 would use the device", lack));
-  return false;
-}
-
-Maker multiply_on_device(MatmulProblem& problem, const MatmulOptions& options, const matmul::Watcher& watcher,
-                         Job& job) {
-  const matmul::KernelEntry& kernel = choose_kernel(problem, options, job);
-  const matmul::Dims& dims = problem.shapes.dims();
-  const DType type = problem.a.dtype();
-  if (dims.flops() == 0 || problem.shapes.parts() == 0) {
-    problem.fetch_operands();
-    std::ranges::fill(problem.c.bytes(), 0);
-    return {std::string(kernel.name), job.device_name()};
-  }
-  matmul::Runner runner(job.gpu(), kernel, type, dims, stored_tiling(kernel, type, dims, job), watcher);
-  if (const matmul::Dims& block = runner.plan().block; block != dims) {
-    job.log.detail(fmt::format("streaming in blocks of {0}x{2} @ {2}x{1}", block.m, block.n, block.k));
-  }
-  if (uses_buffers(problem, options) && !job.options.verify) {
-    if (const std::optional<Tensor> c = multiply_in_place(runner, problem))
-      return {runner.kernel_name(), job.device_name(), c};
-  }
-  problem.fetch_operands();
-  std::size_t mended_rows = 0;
-  for (std::size_t i = 0; i < problem.shapes.parts(); ++i)
-    mended_rows += matmul::multiply_on_device(runner, problem.part(i));
-  if (const matmul::Tally& tally = runner.tally(); tally.declined > 0) {
-    job.log.detail(fmt::format("kernel: {} took over {} of {} blocks, because {}", matmul::plain_kernel().name,
-                               tally.declined, tally.submissions, tally.why_declined));
-  }
-  if (mended_rows > 0) {
-    job.log.detail(
-        fmt::format("the CPU redid {} rows, because the device may flush their subnormal values", mended_rows));
-  }
-  return {runner.kernel_name(), job.device_name()};
-}
-
-Maker multiply(MatmulProblem& problem, const MatmulOptions& options, Job& job) {
-  const bool on_device = runs_on_device(problem, options, job);
-  const auto gigas = [](double flops) { return static_cast<std::size_t>(std::ceil(flops / 1e9)); };
-  const double total = problem.shapes.dims().flops() * static_cast<double>(problem.shapes.parts());
-  Progress progress(job.log, "GFLOP", gigas(total));
-  double done = 0;
-  const matmul::Watcher watcher{job.call.stop, [&](double flops) {
-                                  const double before = std::exchange(done, std::min(total, done + flops));
-                                  progress.advance(gigas(done) - gigas(before));
-                                }};
-  if (on_device) return multiply_on_device(problem, options, watcher, job);
-  problem.fetch_operands();
-  const ProfiledStage stage(job.profiler(), "multiply");
-  for (std::size_t i = 0; i < problem.shapes.parts(); ++i) matmul::multiply_on_cpu(problem.part(i), watcher);
-  return {"cpu", "cpu"};
 }
 
 Json verify(MatmulProblem& problem, Job& job) {

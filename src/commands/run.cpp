@@ -8,6 +8,7 @@
 #include "base/encoding.hpp"
 #include "base/fail.hpp"
 #include "base/pace.hpp"
+#include "base/text.hpp"
 #include "commands/array_input.hpp"
 #include "commands/reloader.hpp"
 #include "commands/run/results.hpp"
@@ -112,7 +113,7 @@ class Run {
 
   // Such a kernel seems to work, and gives a wrong result.
   void warn_of_long_loops(const Bindings& bindings, const Extent& threads, const Kernel& kernel) const {
-    if (gpu_.info().driver.find("llvmpipe Mesa 22.") == std::string::npos) return;
+    if (!gpu_.info().cuts_long_loops) return;
     std::size_t invocations = 1;
     for (std::size_t axis = 0; axis < threads.axes.size(); ++axis)
       invocations *= round_up(threads.axes.at(axis), kernel.workgroup_size().at(axis));
@@ -181,8 +182,8 @@ class Run {
     const double rate = static_cast<double>(bytes) / ms / 1e6;
     report.update({{"median_ms", ms}, {"bytes", bytes}, {"gb_per_second", rate}});
     if (!job_.options.json)
-      job_.print(
-          fmt::format("{} on {}: {:.4g} ms of device time, {:.4g} GB/s\n", source_.name, gpu_.info().name, ms, rate));
+      job_.print(fmt::format("{} on {}: {:.4g} ms of device time, {:.4g} GB/s\n", printable(source_.name),
+                             gpu_.info().name, ms, rate));
   }
 
   const RunOptions& options_;

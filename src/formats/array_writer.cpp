@@ -86,8 +86,4 @@ void ArrayWriter::append(ByteView elements) {
   if (written_ == held_->bytes().size()) write_text(output_, dtype_, reverse_axes(*held_).bytes(), {1, 0, ' '});
 }
 
-void write_array(Output& output, const Array& array, ArrayFormat format) {
-  ArrayWriter(output, format, array.dtype(), array.shape()).append(array.bytes());
-}
-
 }  // namespace gpuc

@@ -21,6 +21,7 @@ constexpr std::array<Named<ArrayFormat>, 5> array_formats{{{"npy", ArrayFormat::
 void require_writable(ArrayFormat format, const Shape& shape, const std::string& name);
 
 /// Writes an array that comes a piece at a time. Matrix Market goes by columns, so there it is held until it is whole.
+/// In text, a vector is a column, and the digits are the fewest that read back exactly.
 class ArrayWriter {
  public:
   /// `headings` name the columns, in CSV and TSV.
@@ -38,8 +39,5 @@ class ArrayWriter {
   std::size_t written_ = 0;  ///< Bytes.
   std::optional<Array> held_;
 };
-
-/// In text, a vector is a column, there is no header, and the digits are the fewest that read back exactly.
-void write_array(Output& output, const Array& array, ArrayFormat format);
 
 }  // namespace gpuc

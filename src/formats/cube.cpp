@@ -7,6 +7,7 @@
 
 #include "base/encoding.hpp"
 #include "base/fail.hpp"
+#include "base/limits.hpp"
 #include "base/text.hpp"
 
 namespace gpuc {
@@ -43,8 +44,8 @@ class Parser {
     const std::span rest = std::span(words).subspan(1);
     const bool is_keyword = key[0] >= 'a' && key[0] <= 'z' && !parse_number(key);
     if (!is_keyword) return take_row(words);
-    if (key == "lut_1d_size") return set_size(cube_.curves, rest, 65536);
-    if (key == "lut_3d_size") return set_size(cube_.lattice, rest, 256);
+    if (key == "lut_1d_size") return set_size(cube_.curves, rest, max_curve_points);
+    if (key == "lut_3d_size") return set_size(cube_.lattice, rest, max_lattice_side);
     if (key == "lut_1d_input_range") return set_range(cube_.curves, rest);
     if (key == "lut_3d_input_range") return set_range(cube_.lattice, rest);
     if (key == "domain_min") domain_min_ = numbers_of(rest, 3);

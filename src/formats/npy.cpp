@@ -6,6 +6,7 @@
 #include "base/byte_reader.hpp"
 #include "base/checked.hpp"
 #include "base/fail.hpp"
+#include "base/limits.hpp"
 #include "base/names.hpp"
 #include "base/text.hpp"
 #include "formats/byte_order.hpp"
@@ -14,8 +15,6 @@
 namespace gpuc {
 namespace {
 
-constexpr std::size_t max_header_size = mebibyte;
-constexpr std::size_t max_axes = 64;
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 
 constexpr std::array<Named<DType>, 12> type_codes{{{"b1", DType::Bool},
@@ -100,7 +99,7 @@ NpyHeader read_npy_header(Input& input) {
     Bytes length = input.read(version == 1 ? 2 : 4);
     length.resize(4);
     const auto size = ByteReader(length, std::endian::little).read<std::uint32_t>();
-    if (size > max_header_size) fail("damaged .npy header: it claims to be {} long", format_size(size));
+    if (size > max_npy_header_bytes) fail("damaged .npy header: it claims to be {} long", format_size(size));
 
     const Bytes text = input.read(size);
     NpyHeader header;

@@ -56,6 +56,7 @@ struct DeviceInfo {
   bool int8 = false;
   bool int64 = false;
   bool timestamps = false;                      ///< Without them, device time is taken on the host's clock.
+  bool cuts_long_loops = false;                 ///< At max_loop_trips.
   std::map<DType, FragmentShape> tensor_cores;  ///< By the operands' type. F16 is there unless it is empty.
   std::string why_no_tensor_cores;
   std::string why_unusable;  ///< Empty if gpuc can open it.

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/choice.hpp"
 #include "base/fail.hpp"
 #include "base/names.hpp"
 #include "base/text.hpp"
@@ -22,6 +23,7 @@ class Parameter {
     Kind kind;
     std::string placeholder;
     std::string help;
+    std::vector<std::string> choices = {};
   };
 
   explicit Parameter(Description description) : description_(std::move(description)) {}
@@ -85,13 +87,10 @@ Setting<std::string> text_setting(Parameter::Description description);
 template <class Table>
 auto choice_setting(std::string name, std::string help, const Table& table, const std::string& placeholder = {}) {
   using Value = decltype(table.begin()->value);
-  return Setting<Value>({std::move(name), Parameter::Kind::Text,
-                         placeholder.empty() ? join(names_in(table), "|") : placeholder, std::move(help)},
-                        table.begin()->value, [table](std::string_view text) {
-                          const std::optional<Value> value = value_named(table, lower_case(text));
-                          if (!value) fail_usage("expected one of {}, not '{}'", join(names_in(table), ", "), text);
-                          return *value;
-                        });
+  return Setting<Value>(
+      {std::move(name), Parameter::Kind::Text, placeholder.empty() ? join(names_in(table), "|") : placeholder,
+       std::move(help), names_in(table)},
+      table.begin()->value, [table](std::string_view text) { return parse_choice(table, text); });
 }
 
 }  // namespace gpuc::image

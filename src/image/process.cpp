@@ -81,7 +81,7 @@ PlannedImage plan_image(Image image, const Recipe& recipe, ImageFormat format, s
 
 Image process_on_cpu(Image image, const Recipe& recipe, ImageFormat format) {
   auto [program, source, result] =
-      plan_image(std::move(image), recipe, format, DecodeOptions().max_pixels, available_threads());
+      plan_image(std::move(image), recipe, format, default_max_pixels, available_threads());
   result.pixels = CpuRenderer(available_threads()).render(program, std::move(source));
   return std::move(result);
 }

@@ -4,12 +4,13 @@
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "base/limits.hpp"
 #include "base/text.hpp"
 
 namespace gpuc::image {
 namespace {
 
-constexpr double max_side = 1 << 30;
+constexpr double max_side = max_picture_side;
 
 }  // namespace
 

@@ -6,6 +6,7 @@
 
 #include "base/checked.hpp"
 #include "base/descriptor.hpp"
+#include "base/limits.hpp"
 
 // A message is a length of 32 bits, and then words that each end with a NUL. The first is its verb:
 //
@@ -18,8 +19,6 @@
 // A client that closes its end cancels its job. `stop` and `decline` must mean the same to every build.
 
 namespace gpuc::serve {
-
-constexpr std::size_t max_message_bytes = 8 * mebibyte;
 
 struct Message {
   std::vector<std::string> words;  ///< There is at least one.

@@ -66,20 +66,23 @@ Spirv deserialise(ByteView bytes) {
 std::shared_ptr<const CompiledShader> ShaderCompiler::compile(const ShaderSource& source,
                                                               const std::vector<Define>& defines) {
   const Digest key = key_of(source, defines);
-  return compiled_.get(
-      key, [&](const std::shared_ptr<const CompiledShader>& known) -> std::shared_ptr<const CompiledShader> {
-        if (known && is_current(known->spirv, source)) return known;
-        auto shader = std::make_shared<CompiledShader>();
-        const std::optional<Bytes> stored = cache_.load(key);
-        if (stored) shader->spirv = deserialise(*stored);
-        if (!stored || !is_current(shader->spirv, source)) {
-          shader->spirv = profiled(profiler_, "compile GLSL", [&] { return compile_glsl(source, defines); });
-          cache_.store(key, serialise(shader->spirv));
-        }
-        shader->digest = digest_of(bytes_of(std::span(shader->spirv.words)));
-        shader->reflection = blaming(source.name, [&] { return reflect(shader->spirv.words); });
-        return shader;
-      });
+  return compiled_.get(key, [&](const std::shared_ptr<const CompiledShader>& known) {
+    if (known && is_current(known->spirv, source)) return known;
+    Spirv spirv = load_or_compile(key, source, defines);
+    const Digest digest = digest_of(bytes_of(std::span(spirv.words)));
+    Reflection reflection = blaming(source.name, [&] { return reflect(spirv.words); });
+    return std::make_shared<const CompiledShader>(CompiledShader{std::move(spirv), digest, std::move(reflection)});
+  });
+}
+
+Spirv ShaderCompiler::load_or_compile(const Digest& key, const ShaderSource& source,
+                                      const std::vector<Define>& defines) const {
+  if (const std::optional<Bytes> stored = cache_.load(key)) {
+    if (Spirv spirv = deserialise(*stored); is_current(spirv, source)) return spirv;
+  }
+  Spirv spirv = profiled(profiler_, "compile GLSL", [&] { return compile_glsl(source, defines); });
+  cache_.store(key, serialise(spirv));
+  return spirv;
 }
 
 }  // namespace gpuc

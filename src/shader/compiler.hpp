@@ -29,6 +29,8 @@ class ShaderCompiler {
   std::shared_ptr<const CompiledShader> compile(const ShaderSource& source, const std::vector<Define>& defines = {});
 
  private:
+  Spirv load_or_compile(const Digest& key, const ShaderSource& source, const std::vector<Define>& defines) const;
+
   DiskCache cache_;
   Profiler* profiler_;
   Memo<CompiledShader> compiled_;

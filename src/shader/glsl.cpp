@@ -7,6 +7,7 @@
 
 #include "base/fail.hpp"
 #include "base/late_function.hpp"
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "shader/zero_variables.hpp"
 
@@ -22,7 +23,6 @@ namespace {
 
 // Raise this when the options in translate change.
 constexpr std::uint64_t options_revision = 1;
-constexpr std::size_t max_include_depth = 64;
 
 class Includer {
  public:

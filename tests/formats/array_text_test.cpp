@@ -25,7 +25,7 @@ ArrayFile read(const std::string& contents, DType type = DType::F64) {
 std::string written(const Array& array, ArrayFormat format) {
   const TemporaryFolder folder;
   Output output = Output::create(folder.path("x"), "x");
-  write_array(output, array, format);
+  ArrayWriter(output, format, array.dtype(), array.shape()).append(array.bytes());
   output.commit();
   return folder.read("x");
 }

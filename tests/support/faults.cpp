@@ -36,6 +36,8 @@ Fault::~Fault() {
 // The linker's --wrap sends the product's calls to __wrap_NAME, and gives the driver's function as __real_NAME.
 decltype(vkQueueSubmit) real_submit asm("__real_vkQueueSubmit");
 decltype(vkQueueSubmit) submit asm("__wrap_vkQueueSubmit");
+decltype(vkWaitSemaphores) real_wait asm("__real_vkWaitSemaphores");
+decltype(vkWaitSemaphores) await asm("__wrap_vkWaitSemaphores");
 decltype(vkAllocateMemory) real_allocate asm("__real_vkAllocateMemory");
 decltype(vkAllocateMemory) allocate asm("__wrap_vkAllocateMemory");
 decltype(vkCmdPipelineBarrier) real_barrier asm("__real_vkCmdPipelineBarrier");
@@ -43,6 +45,11 @@ decltype(vkCmdPipelineBarrier) barrier asm("__wrap_vkCmdPipelineBarrier");
 
 VkResult submit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* work, VkFence fence) {
   return strikes(Fault::Kind::LostDevice) ? VK_ERROR_DEVICE_LOST : real_submit(queue, count, work, fence);
+}
+
+VkResult await(VkDevice device, const VkSemaphoreWaitInfo* semaphores, std::uint64_t patience) {
+  const VkResult result = real_wait(device, semaphores, patience);
+  return strikes(Fault::Kind::LostWhileWaiting) ? VK_ERROR_DEVICE_LOST : result;
 }
 
 VkResult allocate(VkDevice device, const VkMemoryAllocateInfo* request, const VkAllocationCallbacks* callbacks,

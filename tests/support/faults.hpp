@@ -9,9 +9,10 @@ namespace gpuc::test {
 class Fault {
  public:
   enum class Kind {
-    LostDevice,      ///< Submissions fail.
-    NoDeviceMemory,  ///< Allocations fail.
-    NoBarriers,      ///< Barriers are dropped.
+    LostDevice,        ///< Submissions fail.
+    LostWhileWaiting,  ///< Waits end, and then fail.
+    NoDeviceMemory,    ///< Allocations fail.
+    NoBarriers,        ///< Barriers are dropped.
   };
 
   /// The first `spared` calls still work.

@@ -10,7 +10,7 @@
 
 #include "base/process.hpp"
 #include "base/text.hpp"
-#include "cli/run.hpp"
+#include "cli/program.hpp"
 #include "support/check.hpp"
 #include "support/device.hpp"
 #include "support/server.hpp"

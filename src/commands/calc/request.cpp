@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/choice.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "calc/summary.hpp"
@@ -10,16 +11,8 @@ namespace gpuc::calc {
 namespace {
 
 CellWindow parse_window(const std::string& text) {
-  const std::vector<std::string_view> parts = split(text, '+');
-  std::vector<std::string_view> fields = split(parts[0], 'x');
-  fields.insert(fields.end(), parts.begin() + 1, parts.end());
-  std::vector<std::size_t> numbers;
-  for (const std::string_view field : fields) {
-    if (const auto number = parse_count(field)) numbers.push_back(*number);
-  }
-  if (parts.size() != 3 || fields.size() != 4 || numbers.size() != 4 || numbers[0] == 0 || numbers[1] == 0)
-    fail_usage("expected WxH+X+Y, with a width and a height from 1, not '{}'", text);
-  return {numbers[2], numbers[3], numbers[0], numbers[1]};
+  const auto [width, height, x, y] = parse_rectangle(text);
+  return {x, y, width, height};
 }
 
 std::array<double, 2> parse_range(const std::string& text) {
@@ -59,8 +52,7 @@ void Request::set(std::string_view option, const std::string& text) {
     bins = parse_count(text);
     if (bins.value_or(0) - 1 >= max_bins) fail_usage("expected from 1 to {} bins, not '{}'", max_bins, text);
   } else if (option == "colormap") {
-    colour_map = value_named(colour_maps, lower_case(text));
-    if (!colour_map) fail_usage("expected one of {}, not '{}'", join(names_in(colour_maps), ", "), text);
+    colour_map = parse_choice(colour_maps, text);
   }
 }
 

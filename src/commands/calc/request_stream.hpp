@@ -1,12 +1,10 @@
 #pragma once
 
+#include "base/limits.hpp"
 #include "commands/calc/request.hpp"
 #include "commands/json.hpp"
 
 namespace gpuc::calc {
-
-constexpr std::size_t max_request_bytes = mebibyte;
-constexpr std::size_t max_request_depth = 8;
 
 /// The text of the next request, as soon as it has come; nothing at the end. A request may span lines. One that is
 /// malformed ends with its line if it can, so that the next is still found.

@@ -7,17 +7,19 @@
 namespace gpuc::imgproc {
 namespace {
 
-std::vector<image::Preset> known_presets(const Job& job) {
-  const std::filesystem::path config = job.call.config_folder();
+std::vector<image::Preset> known_presets(const Invocation& call) {
+  const std::filesystem::path config = call.config_folder();
   return image::find_presets(config.empty() ? config : config / "presets");
 }
 
 }  // namespace
 
+std::vector<std::string> preset_names(const Invocation& call) { return names_in(known_presets(call)); }
+
 void list_presets(Job& job) {
   Table table;
   Json list = Json::array();
-  for (const image::Preset& preset : known_presets(job)) {
+  for (const image::Preset& preset : known_presets(job.call)) {
     std::string description;
     try {
       description = preset.description();
@@ -34,7 +36,7 @@ void list_presets(Job& job) {
 
 void load_preset(const std::string& name, image::Recipe& recipe, const Job& job) {
   if (name.find('/') == std::string::npos && extension_of(name) != "toml") {
-    const std::vector<image::Preset> presets = known_presets(job);
+    const std::vector<image::Preset> presets = known_presets(job.call);
     for (const image::Preset& preset : presets) {
       if (preset.name == name) return preset.apply_to(recipe);
     }

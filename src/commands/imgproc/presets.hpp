@@ -5,6 +5,7 @@
 
 namespace gpuc::imgproc {
 
+std::vector<std::string> preset_names(const Invocation& call);
 void list_presets(Job& job);
 
 /// `name` is a known preset's, or a file's.

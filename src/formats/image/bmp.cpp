@@ -116,6 +116,8 @@ Image decode_bmp(ByteView file, const DecodeOptions& options) {
   const Bitmap bitmap = parse(file);
   if (bitmap.compression == rle8 || bitmap.compression == rle4) {
     options.check_size(bitmap.width, bitmap.height);
+    // A file may skip any number of pixels, so this holds it to what GIF can do.
+    require_pixel_data("BMP", bitmap.width, bitmap.height, std::size_t{bitmap.width} * bitmap.height / 4096, file);
     return decode_with_stb(as_plain_file(bitmap, 8, expand_runs(bitmap)), ImageFormat::Bmp, options);
   }
   if (bitmap.bits <= 8 && bitmap.compression == 0) {

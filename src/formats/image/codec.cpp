@@ -1,18 +1,25 @@
 #include "formats/image/codec.hpp"
 
 #include "base/fail.hpp"
+#include "base/limits.hpp"
 
 namespace gpuc {
 
 void DecodeOptions::check_size(std::size_t width, std::size_t height) const {
-  constexpr std::size_t max_side = std::size_t{1} << 30;
   if (width == 0 || height == 0) fail("the picture is empty: {}x{}", width, height);
-  if (width > max_side || height > max_side)
-    fail("the picture is {}x{}; no side may exceed {}", width, height, max_side);
+  if (width > max_picture_side || height > max_picture_side)
+    fail("the picture is {}x{}; no side may exceed {}", width, height, max_picture_side);
   if (width * height > max_pixels) {
     fail("the picture is {}x{}, over the limit of {} pixels; --max-pixels raises it", width, height, max_pixels);
   }
   if (on_size) on_size(width, height);
+}
+
+void require_pixel_data(std::string_view format, std::size_t width, std::size_t height, std::size_t least_bytes,
+                        ByteView file) {
+  constexpr std::size_t cheap_to_try = 16 * mebibyte;
+  if (width * height > cheap_to_try && file.size() < least_bytes)
+    fail("damaged {}: the file is cut short: {} bytes cannot hold {}x{} pixels", format, file.size(), width, height);
 }
 
 Pixels DecodeOptions::make_pixels(const PixelLayout& layout) const {

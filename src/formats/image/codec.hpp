@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "base/input.hpp"
+#include "base/limits.hpp"
 #include "formats/image/image.hpp"
 #include "formats/image/jpeg_scan.hpp"
 
@@ -11,7 +12,7 @@
 namespace gpuc {
 
 struct DecodeOptions {
-  std::size_t max_pixels = 1'000'000'000;
+  std::size_t max_pixels = default_max_pixels;
   PixelAllocator allocate = allocate_on_heap;
   ScanDecoder decode_scan = {};
   std::function<void(std::size_t width, std::size_t height)> on_size =
@@ -23,6 +24,10 @@ struct DecodeOptions {
   /// Checks the size, and makes room.
   Pixels make_pixels(const PixelLayout& layout) const;
 };
+
+/// Throws if the picture is large, and the file shorter than the least that it could be coded in.
+void require_pixel_data(std::string_view format, std::size_t width, std::size_t height, std::size_t least_bytes,
+                        ByteView file);
 
 enum class Subsampling { Full, Halved, Quartered };  ///< 4:4:4, 4:2:2 and 4:2:0.
 

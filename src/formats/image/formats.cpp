@@ -17,7 +17,7 @@ void encode_raw(const Image& image, const EncodeOptions& /*options*/, const Byte
 const FormatTraits& traits_of(ImageFormat format) {
   using enum ImageFormat;
   using enum Depth;
-  constexpr std::size_t any = std::size_t{1} << 30;
+  constexpr std::size_t any = max_picture_side;
   static const std::map<ImageFormat, FormatTraits> table{
       {Png, {"PNG", {1, 2, 3, 4}, {U8, U16}, any, true, true, encode_png}},
       {Jpeg, {"JPEG", {1, 3}, {U8}, 65500, true, true, encode_jpeg}},

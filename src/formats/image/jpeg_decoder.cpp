@@ -17,6 +17,8 @@ namespace {
       fail("{} JPEG is not supported", detail % 4 == 3 ? "lossless" : "hierarchical");
     case JERR_EMPTY_IMAGE:
       fail("delayed-height (DNL) JPEG is not supported: its header gives no size");
+    case JERR_OUT_OF_MEMORY:
+      fail("out of memory");
     case JWRN_JPEG_EOF:
       fail("damaged JPEG: the file is cut short");
     default:
@@ -105,6 +107,9 @@ Image decode_jpeg(ByteView file, const DecodeOptions& options) {
   if (jpeg.out_color_space == JCS_UNKNOWN) fail("JPEG with {} components is not supported", jpeg.num_components);
 
   options.check_size(jpeg.image_width, jpeg.image_height);
+  // Huffman coding spends at least a bit on each block. Arithmetic coding has no such floor.
+  const std::size_t blocks = std::size_t{jpeg.comp_info[0].width_in_blocks} * jpeg.comp_info[0].height_in_blocks;
+  require_pixel_data("JPEG", jpeg.image_width, jpeg.image_height, jpeg.arith_code ? 0 : blocks / 8, file);
   Image image{.metadata = read_metadata(jpeg), .format = ImageFormat::Jpeg, .cmyk = jpeg.out_color_space == JCS_CMYK};
   jpeg_start_decompress(&jpeg);
   image.jpeg = coding_of(jpeg);

@@ -26,6 +26,7 @@ class TiffFile {
   ~TiffFile();
 
   TIFF* get() const { return tiff_; }
+  std::size_t size() const;
 
   /// Unless `ok`, throws libtiff's last error.
   void check(bool ok) const;
@@ -50,7 +51,6 @@ class TiffFile {
 
  private:
   void open(const std::string& mode);
-  std::size_t size() const;
   std::size_t read(MutableBytes into);
   void write(ByteView bytes);
 

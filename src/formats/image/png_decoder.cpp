@@ -49,6 +49,9 @@ Pixels decode_pixels(ByteView file, const DecodeOptions& options) {
   const std::size_t width = png_get_image_width(reader.png, reader.info);
   const std::size_t height = png_get_image_height(reader.png, reader.info);
   options.check_size(width, height);
+  constexpr std::size_t best_deflate_ratio = 1032;
+  require_pixel_data("PNG", width, height, png_get_rowbytes(reader.png, reader.info) * height / best_deflate_ratio,
+                     file);
   png_set_expand(reader.png);
   if constexpr (std::endian::native == std::endian::little) png_set_swap(reader.png);
   const int passes = png_set_interlace_handling(reader.png);
@@ -88,10 +91,11 @@ Bytes take_png(Input& input) {
 
 Image decode_png(ByteView file, const DecodeOptions& options) {
   Image image{.pixels = decode_pixels(file, options), .format = ImageFormat::Png};
+  std::size_t room = max_png_metadata_bytes;
   for (ByteReader reader(file.subspan(png_signature.size())); reader.remaining() > 0; reader.take(4)) {
     const auto size = reader.read<std::uint32_t>();
     const std::string_view type = text_of(reader.take(4));
-    if (!absorb_png_chunk(type, reader.take(size), image.metadata)) {
+    if (!absorb_png_chunk(type, reader.take(size), image.metadata, room)) {
       image.warnings.push_back(fmt::format("ignoring its {} chunk, which cannot be read", type));
     }
     if (type == "acTL") image.warnings.emplace_back("it is animated; only the first image is used");

@@ -7,8 +7,10 @@
 #include "base/checked.hpp"
 #include "base/encoding.hpp"
 #include "base/fail.hpp"
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "formats/image/deflate.hpp"
+#include "formats/metadata/exif.hpp"
 #include "formats/metadata/iptc.hpp"
 
 namespace gpuc {
@@ -16,11 +18,9 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::size_t max_expanded = 64 * mebibyte;
 constexpr double inches_per_metre = 1 / 0.0254;
 constexpr std::string_view xmp_key = "XML:com.adobe.xmp";
 constexpr std::string_view raw_profile = "Raw profile type ";
-constexpr std::string_view exif_prefix = "Exif\0\0"sv;
 
 std::string_view take_string(ByteReader& reader) {
   const std::string_view rest = text_of(ByteReader(reader).rest());
@@ -29,24 +29,28 @@ std::string_view take_string(ByteReader& reader) {
   return text;
 }
 
-Bytes expanded(ByteView stream) {
-  std::optional<Bytes> bytes = zlib_expand(stream, max_expanded);
-  if (!bytes) fail("bad compressed data");
+Bytes expanded(ByteView stream, std::size_t& room) {
+  std::optional<Bytes> bytes = zlib_expand(stream, room);
+  if (!bytes) {
+    room /= 2;  // Or a file could have the same work done again for each of its chunks.
+    fail("bad compressed data");
+  }
+  room -= bytes->size();
   return *std::move(bytes);
 }
 
-TextEntry parse_text(std::string_view type, ByteView data) {
+TextEntry parse_text(std::string_view type, ByteView data, std::size_t& room) {
   ByteReader reader(data);
   TextEntry entry{std::string(take_string(reader))};
   if (type == "iTXt") {
     const bool compressed = reader.take(2)[0] != 0;
     take_string(reader);  // The language,
     take_string(reader);  // and the key in it.
-    entry.text = compressed ? text_of(expanded(reader.rest())) : text_of(reader.rest());
+    entry.text = compressed ? text_of(expanded(reader.rest(), room)) : text_of(reader.rest());
     return entry;
   }
   if (type == "zTXt") reader.take(1);
-  entry.text = as_utf8(type == "zTXt" ? text_of(expanded(reader.rest())) : text_of(reader.rest()));
+  entry.text = as_utf8(type == "zTXt" ? text_of(expanded(reader.rest(), room)) : text_of(reader.rest()));
   return entry;
 }
 
@@ -75,10 +79,6 @@ std::string to_raw_profile(std::string_view name, ByteView bytes) {
   return text + '\n';
 }
 
-Bytes without_exif_prefix(ByteView exif) {
-  return to_bytes(exif.subspan(starts_with(exif, exif_prefix) ? exif_prefix.size() : 0));
-}
-
 void absorb_text(TextEntry entry, Metadata& metadata) {
   const std::string kind = entry.key.starts_with(raw_profile) ? lower_case(entry.key.substr(raw_profile.size())) : "";
   if (entry.key == xmp_key) {
@@ -102,16 +102,16 @@ PngChunk text_chunk(std::string_view key, std::string_view text) {
 
 }  // namespace
 
-bool absorb_png_chunk(std::string_view type, ByteView data, Metadata& metadata) try {
+bool absorb_png_chunk(std::string_view type, ByteView data, Metadata& metadata, std::size_t& room) try {
   ByteReader reader(data);
   if (type == "iCCP") {
     take_string(reader);
     reader.take(1);
-    metadata.icc = expanded(reader.rest());
+    metadata.icc = expanded(reader.rest(), room);
   } else if (type == "eXIf") {
     metadata.exif = without_exif_prefix(data);
   } else if (type == "tEXt" || type == "zTXt" || type == "iTXt") {
-    absorb_text(parse_text(type, data), metadata);
+    absorb_text(parse_text(type, data, room), metadata);
   } else if (type == "gAMA" || type == "cHRM" || type == "sRGB" || type == "cICP") {
     metadata.png_colour.push_back({std::string(type), to_bytes(data)});
   } else if (type == "pHYs") {

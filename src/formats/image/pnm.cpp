@@ -154,7 +154,8 @@ Image read_pnm(Input& input, const DecodeOptions& options) {
   const Header header = read_header(input, scanner);
   const bool bitmap = header.kind == '1' || header.kind == '4';
   options.check_size(header.layout.width, header.layout.height);
-  input.expect(header.layout.bytes() / (bitmap ? 8 : 1));
+  // In text, a sample of either depth may be a single digit.
+  input.expect(header.layout.bytes() / (bitmap ? 8 : header.kind < '4' ? header.layout.sample_bytes() : 1));
   Image image{.pixels = options.make_pixels(header.layout),
               .format = header.kind == '7' ? ImageFormat::Pam : ImageFormat::Pnm,
               .cmyk = header.cmyk && header.layout.channels == 4};

@@ -57,6 +57,11 @@ constexpr stbi_io_callbacks callbacks{
     [](auto* source) { return static_cast<Source*>(source)->overran ? 1 : 0; },
 };
 
+// At one bit each in BMP, in GIF's longest strings, and in the longest runs of the others.
+std::size_t most_pixels_in_a_byte(ImageFormat format) {
+  return format == ImageFormat::Bmp ? 8 : format == ImageFormat::Gif ? 4096 : 64;
+}
+
 void keep_colour_only(ByteView rgba, MutableBytes rgb) {
   for (std::size_t pixel = 0; pixel < rgb.size() / 3; ++pixel) std::copy_n(&rgba[pixel * 4], 3, &rgb[pixel * 3]);
 }
@@ -104,8 +109,10 @@ Image decode_with_stb(ByteView file, ImageFormat format, const DecodeOptions& op
   if (stbi_info_from_memory(file.data(), narrow<int>(file.size()), &width, &height, &channels) == 0) {
     fail("damaged {}, or a kind that is not supported: its header cannot be read", title);
   }
-  options.check_size(narrow<std::size_t>(std::abs(std::int64_t{width})),
-                     narrow<std::size_t>(std::abs(std::int64_t{height})));
+  const auto across = narrow<std::size_t>(std::abs(std::int64_t{width}));
+  const auto down = narrow<std::size_t>(std::abs(std::int64_t{height}));
+  options.check_size(across, down);
+  require_pixel_data(title, across, down, across * down / most_pixels_in_a_byte(format), file);
 
   Source source{file};
   const bool is_float = format == ImageFormat::Hdr;

@@ -5,21 +5,15 @@
 #include "base/host_memory.hpp"
 #include "formats/convert.hpp"
 #include "formats/image/codec.hpp"
-#include "formats/image/libtiff.hpp"
+#include "formats/image/tiff_layout.hpp"
 #include "formats/metadata/exif.hpp"
 
 namespace gpuc {
 namespace {
 
-struct Structure {
-  explicit Structure(const TiffFile& tiff)
-      : width(tiff.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH).value_or(0)),
-        height(tiff.field<std::uint32_t>(TIFFTAG_IMAGELENGTH).value_or(0)),
-        samples(tiff.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL).value_or(1)),
-        bits(tiff.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE).value_or(1)),
-        sample_format(tiff.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT).value_or(SAMPLEFORMAT_UINT)),
-        photometric(tiff.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC).value_or(PHOTOMETRIC_MINISBLACK)),
-        planar(tiff.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE) {
+// What the samples mean.
+struct Structure : TiffLayout {
+  explicit Structure(const TiffFile& tiff) : TiffLayout(tiff) {
     std::uint16_t count = 0;
     const std::uint16_t* extras = nullptr;
     if (TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &count, &extras) == 1 && count > 0) extra = extras[0];
@@ -32,12 +26,12 @@ struct Structure {
   std::size_t colours() const { return is_grey() || is_indexed() ? 1 : is_cmyk() ? 4 : 3; }
   Depth depth() const { return is_float() ? Depth::F32 : bits > 8 ? Depth::U16 : Depth::U8; }
   bool has_alpha() const {
-    return !is_cmyk() && samples > colours() && (extra != EXTRASAMPLE_UNSPECIFIED || samples == colours() + 1);
+    return !is_cmyk() && bands > colours() && (extra != EXTRASAMPLE_UNSPECIFIED || bands == colours() + 1);
   }
 
   // Whether the samples mean what ours do, or index a palette.
   bool is_plain() const {
-    return samples >= colours() && (is_grey() || is_cmyk() || is_indexed() || photometric == PHOTOMETRIC_RGB);
+    return bands >= colours() && (is_grey() || is_cmyk() || is_indexed() || photometric == PHOTOMETRIC_RGB);
   }
 
   void require_known_samples() const {
@@ -51,13 +45,6 @@ struct Structure {
     if (bits > 16 && (bits != 32 || is_indexed())) fail("TIFF of {}-bit integers is not supported", bits);
   }
 
-  std::size_t width;
-  std::size_t height;
-  std::size_t samples;
-  std::size_t bits;
-  std::uint16_t sample_format;
-  std::uint16_t photometric;
-  bool planar;
   std::uint16_t extra = EXTRASAMPLE_UNSPECIFIED;
 };
 
@@ -76,8 +63,9 @@ void scale_integers(ByteView row, std::size_t bits, std::span<Sample> samples) {
   }
 }
 
-// A stored row of `count` samples, at the nearest depth that we have.
-ByteView at_own_depth(ByteView row, std::size_t count, const Structure& structure, Bytes& scratch) {
+// A stored row of a block, at the nearest depth that we have.
+ByteView at_own_depth(ByteView row, const Structure& structure, Bytes& scratch) {
+  const std::size_t count = structure.row_samples();
   const auto bits = static_cast<std::size_t>(structure.depth());
   if (structure.bits == bits) return row;
   scratch.resize(count * bits / 8);
@@ -94,41 +82,28 @@ ByteView at_own_depth(ByteView row, std::size_t count, const Structure& structur
   return scratch;
 }
 
-// Strips are tiles as wide as the picture.
 void read_blocks(const TiffFile& tiff, const Structure& structure, const Pixels& pixels, const DecodeOptions& options) {
   const PixelLayout& layout = pixels.layout;
-  const bool tiled = TIFFIsTiled(tiff.get()) != 0;
-  const std::size_t width = tiled ? tiff.field<std::uint32_t>(TIFFTAG_TILEWIDTH).value_or(0) : layout.width;
-  const std::size_t rows = tiff.field<std::uint32_t>(tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP).value_or(0);
-  const std::size_t height = tiled ? rows : std::min(rows, layout.height);
-  options.check_size(width, height);
-  const std::size_t stored = (structure.planar ? 1 : structure.samples) * layout.sample_bytes();
+  options.check_size(structure.block_width, structure.block_height);
+  const std::size_t stored = (structure.planar ? 1 : structure.bands) * layout.sample_bytes();
   const std::size_t copied = structure.planar ? layout.sample_bytes() : layout.pixel_bytes();
-  const std::size_t row_samples = checked_product(width, structure.planar ? 1 : structure.samples);
-  const std::size_t row_bytes = ceil_div(checked_product(row_samples, structure.bits), 8);
-  HostBuffer block(checked_product(row_bytes, height));
+  const std::size_t row_bytes = structure.row_bytes();
+  HostBuffer block(row_bytes * structure.block_height);
   Bytes scratch;
-
-  std::uint32_t index = 0;
+  const auto copy_block = [&](std::size_t left, std::size_t top, std::size_t plane) {
+    structure.read_block(tiff, structure.index_of(left, top, plane), block.bytes());
+    const std::size_t across = std::min(structure.block_width, layout.width - left);
+    const std::size_t run = stored == layout.pixel_bytes() && stored == copied ? across : 1;
+    for (std::size_t y = 0; y < std::min(structure.block_height, layout.height - top); ++y) {
+      const ByteView from = at_own_depth(block.bytes().subspan(y * row_bytes, row_bytes), structure, scratch);
+      const MutableBytes row = pixels.row(top + y).subspan(left * layout.pixel_bytes() + plane * layout.sample_bytes());
+      for (std::size_t x = 0; x < across; x += run)
+        std::copy_n(&from[x * stored], run * copied, &row[x * layout.pixel_bytes()]);
+    }
+  };
   for (std::size_t plane = 0; plane < (structure.planar ? layout.channels : 1); ++plane) {
-    for (std::size_t top = 0; top < layout.height; top += height) {
-      for (std::size_t left = 0; left < layout.width; left += width) {
-        const std::size_t down = std::min(height, layout.height - top);
-        const auto wanted = narrow<tmsize_t>((tiled ? height : down) * row_bytes);
-        tiff.check((tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff.get(), index++, block.bytes().data(),
-                                                                        wanted) == wanted);
-        const std::size_t across = std::min(width, layout.width - left);
-        const std::size_t run = stored == layout.pixel_bytes() && stored == copied ? across : 1;
-        for (std::size_t y = 0; y < down; ++y) {
-          const ByteView from =
-              at_own_depth(block.bytes().subspan(y * row_bytes, row_bytes), row_samples, structure, scratch);
-          const MutableBytes row =
-              pixels.row(top + y).subspan(left * layout.pixel_bytes() + plane * layout.sample_bytes());
-          for (std::size_t x = 0; x < across; x += run) {
-            std::copy_n(&from[x * stored], run * copied, &row[x * layout.pixel_bytes()]);
-          }
-        }
-      }
+    for (std::size_t top = 0; top < layout.height; top += structure.block_height) {
+      for (std::size_t left = 0; left < layout.width; left += structure.block_width) copy_block(left, top, plane);
     }
   }
 }
@@ -243,9 +218,9 @@ Image decode_tiff(ByteView file, const DecodeOptions& options) {
       .metadata = read_metadata(tiff, file),
       .format = ImageFormat::Tiff,
       .cmyk = structure.is_plain() && structure.is_cmyk()};
-  if (structure.samples > image.pixels.layout.channels) {
+  if (structure.bands > image.pixels.layout.channels) {
     image.warnings.push_back(
-        fmt::format("it has {} bands; only the first {} are used", structure.samples, image.pixels.layout.channels));
+        fmt::format("it has {} bands; only the first {} are used", structure.bands, image.pixels.layout.channels));
   }
   const std::size_t pages = tiff.count_pages();
   if (pages > 1) image.warnings.push_back(fmt::format("it has {} pages; only the first is used", pages));

@@ -27,11 +27,8 @@ Bytes chunk_of(const WebPDemuxer& demuxer, const char* name) {
 
 Metadata read_metadata(const WebPDemuxer& demuxer) {
   Metadata metadata{.icc = chunk_of(demuxer, "ICCP"),
-                    .exif = chunk_of(demuxer, "EXIF"),
+                    .exif = without_exif_prefix(chunk_of(demuxer, "EXIF")),
                     .xmp = std::string(text_of(chunk_of(demuxer, "XMP ")))};
-  constexpr std::string_view jpeg_prefix("Exif\0\0", 6);
-  if (starts_with(metadata.exif, jpeg_prefix))
-    metadata.exif = to_bytes(ByteView(metadata.exif).subspan(jpeg_prefix.size()));
   if (std::optional<Exif> exif = Exif::parse(metadata.exif); exif && exif->main.contains(exif_tag::iptc)) {
     metadata.iptc = exif->main.extract(exif_tag::iptc).mapped().value;
     metadata.exif = exif->serialise();

@@ -106,6 +106,11 @@ class Layout {
 
 }  // namespace
 
+Bytes without_exif_prefix(ByteView exif) {
+  constexpr std::string_view prefix("Exif\0\0", 6);
+  return to_bytes(exif.subspan(starts_with(exif, prefix) ? prefix.size() : 0));
+}
+
 Exif::Field Exif::Field::of_bytes(ByteView bytes) {
   return {undefined_type, narrow<std::uint32_t>(bytes.size()), to_bytes(bytes)};
 }

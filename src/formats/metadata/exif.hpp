@@ -22,6 +22,9 @@ constexpr std::uint16_t pixel_width = 0xa002;
 constexpr std::uint16_t pixel_height = 0xa003;
 }  // namespace exif_tag
 
+/// Some writers leave JPEG's "Exif" label before the TIFF header, in formats that have no use for it.
+Bytes without_exif_prefix(ByteView exif);
+
 /// The tags of a TIFF structure's first image, and of the directories that hang from it. The second image, which in
 /// EXIF is a thumbnail that any edit makes stale, is not kept.
 struct Exif {

@@ -9,13 +9,13 @@
 
 #include "base/bytes.hpp"
 #include "base/fail.hpp"
+#include "base/limits.hpp"
 
 namespace gpuc {
 namespace {
 
 constexpr std::string_view rdf = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
 constexpr Xmp::Name extension_pointer{"http://ns.adobe.com/xmp/note/", "HasExtendedXMP"};
-constexpr int max_depth = 64;
 
 // An element, or one of its attributes.
 struct Property {
@@ -81,8 +81,12 @@ std::size_t size_of(const Property& property) {
   return property.attribute ? std::string_view(property.attribute.value()).size() : text_of_node(property.node).size();
 }
 
-struct DepthCheck final : pugi::xml_tree_walker {
-  bool for_each(pugi::xml_node& /*node*/) override { return depth() < max_depth; }
+// Deep nesting would exhaust the stack, and names are looked up among an element's attributes one by one.
+struct LimitCheck final : pugi::xml_tree_walker {
+  bool for_each(pugi::xml_node& node) override {
+    return std::cmp_less(depth(), max_xmp_depth) &&
+           std::cmp_less_equal(std::distance(node.attributes_begin(), node.attributes_end()), max_xmp_attributes);
+  }
 };
 
 std::string md5_of(std::string_view text) {
@@ -103,8 +107,8 @@ Xmp::~Xmp() = default;
 std::optional<Xmp> Xmp::parse(std::string_view packet) {
   Xmp xmp;
   packet = packet.substr(0, packet.rfind('>') + 1);
-  DepthCheck shallow;
-  if (!xmp.document_->load_buffer(packet.data(), packet.size()) || !xmp.document_->traverse(shallow))
+  LimitCheck limits;
+  if (!xmp.document_->load_buffer(packet.data(), packet.size()) || !xmp.document_->traverse(limits))
     return std::nullopt;
   if (!rdf_of(*xmp.document_)) return std::nullopt;
   return xmp;

@@ -4,16 +4,15 @@
 
 #include "base/checked.hpp"
 #include "base/fail.hpp"
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "formats/element.hpp"
-#include "formats/image/libtiff.hpp"
+#include "formats/image/tiff_layout.hpp"
 #include "formats/raster/tiff_raster.hpp"
 #include "formats/raster/views.hpp"
 
 namespace gpuc {
 namespace {
-
-constexpr std::size_t largest_block = 2 * gibibyte;
 
 // A tag that libtiff does not know comes with a count; text that a newer one knows comes without.
 template <class T>
@@ -50,10 +49,11 @@ GeoTags geo_tags_of(const TiffFile& tiff) {
   return geo;
 }
 
-DType dtype_in(const TiffFile& tiff, std::size_t bits) {
-  const std::uint16_t format = tiff.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT).value_or(SAMPLEFORMAT_UINT);
+DType dtype_in(const TiffLayout& layout) {
+  const std::size_t bits = layout.bits;
+  const std::uint16_t format = layout.sample_format;
   const bool is_unsigned = format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID;
-  if (is_unsigned && bits > 0 && bits < 16) return bits <= 8 ? DType::U8 : DType::U16;
+  if (is_unsigned && bits < 16) return bits <= 8 ? DType::U8 : DType::U16;
   const char kind = is_unsigned ? 'u' : format == SAMPLEFORMAT_INT ? 'i' : format == SAMPLEFORMAT_IEEEFP ? 'f' : 'c';
   const std::optional<DType> dtype = dtype_named(fmt::format("{}{}", kind, bits));
   if (!dtype)
@@ -64,45 +64,19 @@ DType dtype_in(const TiffFile& tiff, std::size_t bits) {
   return *dtype;
 }
 
-// How the samples are stored. Strips are tiles as wide as the raster.
-struct Blocks {
-  explicit Blocks(const TiffFile& tiff)
-      : image_width(tiff.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH).value_or(0)),
-        image_height(tiff.field<std::uint32_t>(TIFFTAG_IMAGELENGTH).value_or(0)),
-        bands(tiff.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL).value_or(1)),
-        bits(tiff.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE).value_or(1)),
-        dtype(dtype_in(tiff, bits)),
-        tiled(TIFFIsTiled(tiff.get()) != 0),
-        planar(tiff.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE),
-        width(tiled ? tiff.field<std::uint32_t>(TIFFTAG_TILEWIDTH).value_or(0) : image_width),
-        height(tiff.field<std::uint32_t>(tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP).value_or(0)) {
-    if (!tiled) height = std::min(height, image_height);
-    if (checked_product(image_width, image_height, width, height) == 0) fail("the raster is empty");
-    if (bytes() > largest_block)
+// Blocks as they are kept, with each sample a whole element.
+struct Blocks : TiffLayout {
+  explicit Blocks(const TiffFile& tiff) : TiffLayout(tiff), dtype(dtype_in(*this)) {
+    if (bytes() > max_tiff_block_bytes)
       fail("one of its tiles or strips takes {}, and the limit is {}", format_size(bytes()),
-           format_size(largest_block));
-    if (tiff.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR &&
-        tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION) != COMPRESSION_JPEG)
+           format_size(max_tiff_block_bytes));
+    if (photometric == PHOTOMETRIC_YCBCR && tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION) != COMPRESSION_JPEG)
       fail("YCbCr TIFF is not supported as a raster; convert it with imgproc");
   }
 
-  std::size_t row_samples() const { return width * (planar ? 1 : bands); }
-  std::size_t bytes() const { return checked_product(row_samples(), height, size_of(dtype)); }
-  std::size_t across() const { return ceil_div(image_width, width); }
-  std::size_t down() const { return ceil_div(image_height, height); }
-  std::size_t index_of(std::size_t x, std::size_t y, std::size_t band) const {
-    return ((planar ? band : 0) * down() + y / height) * across() + x / width;
-  }
+  std::size_t bytes() const { return checked_product(row_samples(), block_height, size_of(dtype)); }
 
-  std::size_t image_width;
-  std::size_t image_height;
-  std::size_t bands;
-  std::size_t bits;
   DType dtype;
-  bool tiled;
-  bool planar;
-  std::size_t width;
-  std::size_t height;
 };
 
 class TiffRaster final : public Raster {
@@ -117,19 +91,20 @@ class TiffRaster final : public Raster {
   void read(std::size_t first, MutableBytes into) const override {
     const std::size_t size = size_of(blocks_.dtype);
     const std::size_t end = first + into.size() / size;
-    const std::size_t row_elements = blocks_.image_width * bands();
+    const std::size_t row_elements = blocks_.width * bands();
     // Threads that want the same row of tiles start at different ones, and so share the decoding.
     const std::size_t skew = (first * 0x9e3779b97f4a7c15) >> 40;
-    const std::size_t block_elements = row_elements * blocks_.height;
+    const std::size_t block_elements = row_elements * blocks_.block_height;
     for (std::size_t top = round_down(first, block_elements); top < end; top += block_elements) {
       const std::size_t begin = std::max(first, top);
       const std::size_t stop = std::min(end, top + block_elements);
       const bool one_row = begin / row_elements == (stop - 1) / row_elements;
-      const std::size_t left = one_row ? begin % row_elements / bands() / blocks_.width : 0;
+      const std::size_t left = one_row ? begin % row_elements / bands() / blocks_.block_width : 0;
       const std::size_t count =
-          (one_row ? (stop - 1) % row_elements / bands() / blocks_.width + 1 : blocks_.across()) - left;
+          (one_row ? (stop - 1) % row_elements / bands() / blocks_.block_width + 1 : blocks_.across()) - left;
       for (std::size_t i = 0; i < count; ++i)
-        copy_column((left + (i + skew) % count) * blocks_.width, begin, stop, into.subspan((begin - first) * size));
+        copy_column((left + (i + skew) % count) * blocks_.block_width, begin, stop,
+                    into.subspan((begin - first) * size));
     }
   }
 
@@ -145,7 +120,7 @@ class TiffRaster final : public Raster {
   // Of the elements from `begin` to `end`, all in one row of blocks, those in the blocks that start at column `left`.
   void copy_column(std::size_t left, std::size_t begin, std::size_t end, MutableBytes into) const {
     const std::size_t size = size_of(blocks_.dtype);
-    const std::size_t row_elements = blocks_.image_width * bands();
+    const std::size_t row_elements = blocks_.width * bands();
     const std::size_t stored = blocks_.planar ? 1 : blocks_.bands;
     const bool is_dense = stored == bands();
     const std::size_t step = is_dense ? 1 : bands();
@@ -154,9 +129,9 @@ class TiffRaster final : public Raster {
           block_at(blocks_.index_of(left, begin / row_elements, first_band_ + band));
       for (std::size_t y = begin / row_elements; y * row_elements < end; ++y) {
         const std::size_t start = y * row_elements + left * bands() + band;
-        const std::size_t stop = std::min({end, start + blocks_.width * bands(), (y + 1) * row_elements});
+        const std::size_t stop = std::min({end, start + blocks_.block_width * bands(), (y + 1) * row_elements});
         const ByteView row = block->samples.bytes().subspan(
-            (y % blocks_.height * blocks_.row_samples() + (blocks_.planar ? 0 : first_band_)) * size);
+            (y % blocks_.block_height * blocks_.row_samples() + (blocks_.planar ? 0 : first_band_)) * size);
         std::size_t i = ceil_div(std::max(begin, start) - start, step);
         if (is_dense && start + i < stop)
           std::memcpy(&into[(start + i - begin) * size], &row[i * size], (stop - start - i) * size);
@@ -192,19 +167,14 @@ class TiffRaster final : public Raster {
     if (tiff) idle_.pop_back();
     lock.unlock();
     if (!tiff) tiff = std::make_unique<TiffFile>(file_);
-    if (tiff->field<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR)
-      TIFFSetField(tiff->get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+    if (blocks_.photometric == PHOTOMETRIC_YCBCR) TIFFSetField(tiff->get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
 
     HostBuffer samples(blocks_.bytes());
-    const std::size_t top = index / blocks_.across() % blocks_.down() * blocks_.height;
-    const std::size_t rows = blocks_.tiled ? blocks_.height : std::min(blocks_.height, blocks_.image_height - top);
-    const auto wanted = narrow<tmsize_t>(rows * ceil_div(blocks_.row_samples() * blocks_.bits, 8));
     int missing = 0;
     if (TIFFGetStrileByteCountWithErr(tiff->get(), index, &missing) == 0 && missing == 0) {
       fill_with_nodata(samples.bytes());
     } else {
-      tiff->check((blocks_.tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
-                      tiff->get(), index, samples.bytes().data(), wanted) == wanted);
+      const std::size_t rows = blocks_.read_block(*tiff, index, samples.bytes());
       if (blocks_.bits % 8 != 0) unpack(samples.bytes(), rows);
     }
     lock.lock();
@@ -255,7 +225,7 @@ RasterFile open_tiff_raster(Input& input, std::optional<std::size_t> band) {
   const Blocks blocks(*tiff);
   require_band(band.value_or(1), blocks.bands);
   RasterInfo info{blocks.dtype,
-                  {blocks.image_height, blocks.image_width},
+                  {blocks.height, blocks.width},
                   parse_number(trim(text_in(*tiff, geo_tag::nodata))),
                   geo_tags_of(*tiff)};
   if (!band && blocks.bands > 1) info.shape.push_back(blocks.bands);

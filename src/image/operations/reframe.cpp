@@ -24,20 +24,8 @@ void orient(View& view, int code) {
 }
 
 Rect parse_crop(std::string_view text) {
-  const std::string lower = lower_case(text);
-  const std::vector<std::string_view> parts = split(lower, '+');
-  std::vector<std::string_view> fields = split(parts[0], 'x');
-  const bool well_formed = fields.size() == 2 && (parts.size() == 1 || parts.size() == 3);
-  fields.insert(fields.end(), parts.begin() + 1, parts.end());
-  fields.resize(4, "0");
-  std::array<std::size_t, 4> numbers{};
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    const std::optional<std::uint64_t> number = parse_count(fields[i]);
-    if (!well_formed || !number || (i < 2 && *number == 0))
-      fail_usage("expected WxH+X+Y, such as 640x480+10+20, not '{}'", text);
-    numbers.at(i) = *number;
-  }
-  return {{numbers[2], numbers[3]}, {numbers[0], numbers[1]}};
+  const auto [width, height, x, y] = parse_rectangle(text);
+  return {{x, y}, {width, height}};
 }
 
 class Reframe final : public Operation {

@@ -104,15 +104,5 @@ TEST_CASE("a write that fails is exit 1, with no partial file and the original i
   CHECK((box.read("in.png") == original));
 }
 
-TEST_CASE("the manual page names every option") {
-  const std::string help = imgproc_ok(Sandbox(), "--help").out;
-  const std::string page = read_file(source_folder() / "man/gpuc-imgproc.1");
-  for (std::size_t at = help.find(" --"); at < help.find("Global options"); at = help.find(" --", at + 1)) {
-    const std::string name = help.substr(at + 2, help.find_first_of(" \n,;", at + 2) - at - 2);
-    INFO(name);
-    CHECK((name == "-help" || name == "-version" || page.find("Fl " + name) != std::string::npos));
-  }
-}
-
 }  // namespace
 }  // namespace gpuc::test

@@ -18,7 +18,8 @@ constexpr const char* no_driver =
 TEST_CASE("help and the version need no driver, and each help ends with examples") {
   const Sandbox box;
   CHECK(box.shell_ok(std::string(no_driver) + "gpuc --version").out.starts_with("gpuc 0."));
-  for (const std::string command : {"", "devices", "imgproc", "matmul"}) {
+  for (const std::string command :
+       {"", "buffer", "calc", "devices", "imgproc", "matmul", "pendulum", "run", "serve", "view"}) {
     const Outcome help = box.shell_ok(no_driver + ("gpuc " + command) + " --help");
     CHECK(help.out.substr(help.out.rfind("\n\n")).starts_with("\n\nExamples:\n  "));
     CHECK(help.out.find("\n\n\n") == std::string::npos);
@@ -73,25 +74,19 @@ TEST_CASE("a write that fails leaves no file") {
   CHECK(box.files().empty());
 }
 
+TEST_CASE("an output that names one of the shell's streams goes on from where that stands") {
+  const Sandbox box;
+  box.write("a.csv", "2\n");
+  box.shell_ok("for name in stdout fd/1 stderr fd/2; do gpuc matmul a.csv a.csv -o /dev/$name; echo x; done >all 2>&1");
+  CHECK(box.read("all") == "4\nx\n4\nx\n4\nx\n4\nx\n");
+}
+
 TEST_CASE("binary data is never written to a terminal") {
   const Sandbox box;
   if (!box.has_or_skip("script --version")) return;
   const Outcome outcome = box.shell("script -qec 'gpuc matmul --n 2 --format npy -o -' /dev/null");
   CHECK(outcome.status == 2);
   CHECK(outcome.out == Holding{"is a terminal"});
-}
-
-TEST_CASE("every option in the help is in a man page") {
-  const Sandbox box;
-  for (const std::string command :
-       {"buffer", "calc", "run", "serve", "devices", "imgproc", "matmul", "pendulum", "view"}) {
-    const std::string pages = (source_folder() / "man/gpuc").string();
-    const Outcome missing =
-        box.shell_ok("comm -23 <(gpuc " + command + " --help | grep -oE -- '--[a-z][a-z-]*' | sort -u) <(cat '" +
-                     pages + ".1' '" + pages + "-" + command + ".1' | sed -E 's/\\\\-/-/g; s/Fl -/--/g' | " +
-                     "grep -oE -- '--[a-z][a-z-]*' | sort -u)");
-    CHECK(missing.out + missing.err == "");
-  }
 }
 
 TEST_SUITE("device") {

@@ -1,0 +1,24 @@
+# The Debian package, which is the target deb.
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/cmake/DebLayout.cmake)
+set(CPACK_PACKAGE_CONTACT "The gpuc project" CACHE STRING "The package's Maintainer field")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION [[
+Grades and converts pictures, multiplies matrices, evaluates raster
+expressions and runs GLSL kernels, through Vulkan on any vendor's GPU.]])
+
+# dpkg-shlibdeps finds what is linked. What is loaded on first use has to be named.
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY >=)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0)
+if(GPUC_SHADERC_FILE AND NOT GPUC_SDK)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libshaderc1")
+endif()
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mesa-vulkan-drivers | vulkan-icd")
+
+include(CPack)
+add_custom_target(deb COMMAND ${CMAKE_CPACK_COMMAND} DEPENDS gpuc WORKING_DIRECTORY ${PROJECT_BINARY_DIR} VERBATIM)

@@ -1,0 +1,4 @@
+# Run by CPack on the installed tree, for the ways in which Debian's /usr differs from a plain prefix.
+set(share ${CPACK_TEMPORARY_DIRECTORY}/usr/share)
+file(RENAME ${share}/zsh/site-functions ${share}/zsh/vendor-completions)
+execute_process(COMMAND gzip -9 --no-name --recursive ${share}/man COMMAND_ERROR_IS_FATAL ANY)

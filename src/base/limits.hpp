@@ -1,0 +1,31 @@
+#pragma once
+
+#include "base/checked.hpp"
+
+// How large and how deeply nested input may be. docs/limits.md states each.
+
+namespace gpuc {
+
+constexpr std::size_t default_max_pixels = 1'000'000'000;
+constexpr std::size_t max_picture_side = std::size_t{1} << 30;
+constexpr std::size_t max_tiff_block_bytes = 2 * gibibyte;
+constexpr std::size_t max_png_metadata_bytes = 64 * mebibyte;  ///< In one file, once expanded.
+constexpr std::size_t max_xmp_depth = 64;
+constexpr std::size_t max_xmp_attributes = 1024;  ///< Of one element.
+constexpr std::size_t max_curve_points = 65536;
+constexpr std::size_t max_lattice_side = 256;
+
+constexpr std::size_t max_npy_header_bytes = mebibyte;
+constexpr std::size_t max_axes = 64;
+
+constexpr std::size_t max_expression_length = 16384;  ///< Of each text, in bytes.
+constexpr std::size_t max_expression_depth = 100;
+constexpr std::size_t max_expression_nodes = 1000;
+constexpr std::size_t max_bins = 65536;
+constexpr std::size_t max_request_bytes = mebibyte;
+constexpr std::size_t max_request_depth = 8;
+
+constexpr std::size_t max_include_depth = 64;
+constexpr std::size_t max_message_bytes = 8 * mebibyte;
+
+}  // namespace gpuc

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "commands/matmul/problem.hpp"
+
+namespace gpuc {
+
+/// What did the work.
+struct Maker {
+  std::string kernel;
+  std::string device;
+  std::optional<Tensor> result = {};  ///< If it is still on the device.
+};
+
+const matmul::KernelEntry& choose_kernel(const MatmulProblem& problem, const MatmulOptions& options, Job& job);
+
+/// Fills `problem.c`, on the device or the CPU, unless the result stays on the device.
+Maker multiply(MatmulProblem& problem, const MatmulOptions& options, Job& job);
+
+}  // namespace gpuc

@@ -1,0 +1,39 @@
+#include "formats/image/tiff_layout.hpp"
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
+
+namespace gpuc {
+
+TiffLayout::TiffLayout(const TiffFile& tiff)
+    : width(tiff.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH).value_or(0)),
+      height(tiff.field<std::uint32_t>(TIFFTAG_IMAGELENGTH).value_or(0)),
+      bands(tiff.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL).value_or(1)),
+      bits(tiff.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE).value_or(1)),
+      sample_format(tiff.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT).value_or(SAMPLEFORMAT_UINT)),
+      photometric(tiff.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC).value_or(PHOTOMETRIC_MINISBLACK)),
+      planar(tiff.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE),
+      tiled(TIFFIsTiled(tiff.get()) != 0),
+      block_width(tiled ? tiff.field<std::uint32_t>(TIFFTAG_TILEWIDTH).value_or(0) : width),
+      block_height(tiff.field<std::uint32_t>(tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP).value_or(0)) {
+  if (!tiled) block_height = std::min(block_height, height);
+  if (std::min({width, height, bands, bits, block_width, block_height}) == 0) fail("damaged TIFF: it has no samples");
+  if (const std::size_t bytes = checked_product(row_bytes(), block_height); tiled && bytes > max_tiff_block_bytes)
+    fail("one of its tiles takes {}, and the limit is {}", format_size(bytes), format_size(max_tiff_block_bytes));
+  // Even a block that a sparse file leaves out has an offset and a length.
+  if (const std::size_t blocks = checked_product(across(), down(), planar ? bands : 1); blocks > tiff.size() / 4)
+    fail("damaged TIFF: the file is cut short: {}x{} takes {} tiles or strips", width, height, blocks);
+}
+
+std::size_t TiffLayout::read_block(const TiffFile& tiff, std::size_t index, MutableBytes into) const {
+  const std::size_t rows = tiled ? block_height : std::min(block_height, height - index % down() * block_height);
+  const auto wanted = narrow<tmsize_t>(rows * row_bytes());
+  const auto read = tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+  tiff.check(read(tiff.get(), narrow<std::uint32_t>(index), into.data(), wanted) == wanted);
+  return rows;
+}
+
+}  // namespace gpuc

@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# Checks a release as a new user meets it, in bare Debian 12 roots with no conda: the README's two commands, and then
+# each way to install, with the checkout gone. It checks HEAD, needs root and debootstrap, and takes about 20 minutes.
+#
+#   tests/bare_debian.sh [PACKAGE...]
+#
+# A PACKAGE is a further tarball or .deb to check, such as those of ./dev package. MIRROR is for debootstrap.
+set -euo pipefail
+
+work=$(mktemp -d)
+trap 'rm -rf --one-file-system "$work"' EXIT
+
+# inside ROOT SCRIPT: its mounts and processes end with it.
+inside() {
+  # shellcheck disable=SC2016
+  unshare --mount --pid --fork bash -ec 'mount -t proc none "$1/proc"; mount --rbind /dev "$1/dev"
+    exec chroot "$1" env -i HOME=/root PATH=/usr/local/bin:/usr/bin:/usr/sbin DEBIAN_FRONTEND=noninteractive \
+      bash -euo pipefail -c "$2"' - "$work/$1" "$2"
+}
+
+new_root() {
+  rm -rf --one-file-system "${work:?}/$1"
+  cp -a "$work/bare" "$work/$1"
+  inside "$1" 'apt-get update -qq'
+}
+
+install='apt-get install -y -qq --no-install-recommends'
+
+# check_installed ROOT PREFIX
+check_installed() {
+  inside "$1" "cd \$(mktemp -d); share=$2/share; PATH=$2/bin:\$PATH
+    gpuc --device vulkan imgproc --brightness 0.6 --preset warm --verify \$share/gpuc/samples/lake.png out.png
+    gpuc --device vulkan matmul --n 100 --verify
+    gpuc --device cpu matmul --n 100 --verify
+    ls out.png \$share/man/man1/gpuc-imgproc.1* \$share/gpuc/presets/warm.toml \$share/bash-completion/completions/gpuc \\
+      \$share/zsh/*/_gpuc \$share/fish/vendor_completions.d/gpuc.fish"
+}
+
+debootstrap --variant=minbase bookworm "$work/bare" ${MIRROR:+"$MIRROR"} >/dev/null
+cp /etc/hosts "$work/bare/etc/"
+new_root build
+git clone --quiet --bare "$(dirname "${BASH_SOURCE[0]}")/.." "$work/build/gpuc.git"
+inside build "$install git >/dev/null; git clone file:///gpuc.git /checkout; cd /checkout
+  ./dev run imgproc --brightness 0.6 samples/lake.png out.png
+  ./dev test
+  ./dev package; mkdir /packages; mv build/*.tar.xz build/*.deb /packages
+  cmake -B plain -DCMAKE_CXX_COMPILER_LAUNCHER=ccache; cmake --build plain -j \$(nproc); cmake --install plain
+  cd /; rm -r /checkout"
+check_installed build /usr/local
+
+for package in "$work"/build/packages/* "$@"; do
+  new_root user
+  name=$(basename "$package")
+  cp "$package" "$work/user/"
+  if [[ $name == *.deb ]]; then
+    # The driver comes second, so that what it brings cannot hide a dependency that the package lacks.
+    inside user "$install /$name >/dev/null; gpuc matmul --n 100 --device cpu; $install mesa-vulkan-drivers >/dev/null"
+    check_installed user /usr
+  else
+    inside user "$install xz-utils >/dev/null; tar -xf /$name -C /opt; /opt/*/bin/gpuc matmul --n 100 --device cpu
+      $install mesa-vulkan-drivers >/dev/null"
+    check_installed user "/opt/${name%.tar.xz}"
+  fi
+  echo "$package: passed"
+done

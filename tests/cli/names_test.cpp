@@ -1,0 +1,61 @@
+// Text from outside stays text.
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "support/check.hpp"
+#include "support/picture.hpp"
+
+namespace gpuc::test {
+namespace {
+
+// Quotes, a line break, an escape sequence in 7 and in 8 bits, and a mark that turns the line around.
+// NOLINTNEXTLINE(misc-misleading-bidirectional)
+constexpr const char* awkward = "=1+1,\"caf\xc3\xa9\"\\\n\x1b[2J\xc2\x9b\x7f\xe2\x80\xae{}%s";
+constexpr const char* shown = "=1+1,\"caf\xc3\xa9\"\\\\x0a\\x1b[2J\\xc2\\x9b\\x7f\\xe2\\x80\\xae{}%s";
+
+bool is_harmless(const std::string& text) { return text.find_first_of("\x1b\x9b\x7f\xae") == std::string::npos; }
+
+TEST_CASE("file names come back from JSON as they were, and cannot drive a terminal") {
+  const Sandbox box;
+  const std::string name = awkward;
+  box.write("in/" + name + ".png", Picture({2, 2, 3}).file("png"));
+  box.write("in/" + name + "\x9b.png", "");
+  const Outcome outcome = box.run(words_of("imgproc -j 1 --json in -o out/"));
+  CHECK(outcome.status == 1);
+  CHECK(is_harmless(outcome.out + outcome.err));
+  CHECK(outcome.err == Holding{"in/" + std::string(shown) + "\\x9b.png: the file is empty\n"});
+  const std::vector<std::string_view> lines = split(trim(outcome.out), '\n');
+  REQUIRE(lines.size() == 2);
+  CHECK(nlohmann::json::parse(lines[0])["output"] == "out/" + name + ".png");
+  CHECK(nlohmann::json::parse(lines[1])["input"] == "in/" + name + "\xef\xbf\xbd.png");
+  CHECK(box.exists("out/" + name + ".png"));
+}
+
+TEST_CASE("nor can what files hold, and a table's headings never reach CSV") {
+  const Sandbox box;
+  box.write(".config/gpuc/presets/" + std::string(awkward) + ".toml", R"(description = "\u001b[2J\u009b")");
+  box.write("bad.csv", "1,2\n3,\x1b[2J\x9b\n");
+  box.write("bad.pam", "P7\n\x1b[2J\x9b 1\n");
+  for (const char* words : {"imgproc --list-presets", "imgproc --list-presets --json", "imgproc --preset none a b",
+                            "matmul bad.csv bad.csv", "imgproc bad.pam out.png"}) {
+    const Outcome outcome = box.run(words_of(words));
+    INFO(outcome.out, outcome.err);
+    CHECK(outcome.out + outcome.err == Holding{"[2J"});
+    CHECK(is_harmless(outcome.out + outcome.err));
+  }
+  box.write("table.csv", "name,=HYPERLINK(x),@b\ncmd|x,1,2\nother,3,4\n");
+  CHECK(box.ok(words_of("matmul table.csv table.csv")).out == "7,10\n15,22\n");
+}
+
+TEST_CASE("nor can a kernel's name, in its report" * doctest::test_suite("device")) {
+  const Sandbox box;
+  box.write(awkward,
+            "layout(local_size_x = 1) in; layout(binding = 0) buffer Y { float y[]; }; void main() { y[0] = 1; }");
+  const Outcome outcome = box.ok({"run", awkward, "--out", "y=y.npy:f32:1", "--bench", "--profile", "-v"});
+  CHECK(outcome.out.starts_with(shown));
+  CHECK(is_harmless(outcome.err));
+}
+
+}  // namespace
+}  // namespace gpuc::test

@@ -1,0 +1,70 @@
+#include <csignal>
+
+#include "faults/workshop.hpp"
+
+namespace gpuc::test {
+namespace {
+
+// Each prints a report.
+constexpr std::array reporters{"devices",
+                               "--help",
+                               "matmul --n 4",
+                               "calc 1 --stats",
+                               "imgproc --list-presets",
+                               "pendulum --count 1 --time 0 --json"};
+
+TEST_SUITE("device") {
+  TEST_CASE("on a full disk, each command fails and loses nothing") {
+    const Workshop box;
+    if (!box.has_or_skip("unshare --map-root-user --mount mount -t tmpfs none out")) return;
+    for (const Task& task : tasks()) {
+      INFO(task.words);
+      // The disk goes with its namespace, so what is left on it is copied out.
+      box.write("task.sh", task.script(task.output()));
+      const Outcome outcome = box.shell(
+          "status=0; unshare --map-root-user --mount bash -c 'cp -a out before; mount -t tmpfs -o size=64k none out;"
+          "mv before/* out; rmdir before; bash -e task.sh; status=$?; cp -a out after; exit $status' || status=$?\n"
+          "rm -r out; mv after out; exit $status");
+      box.check_failure(outcome, 1, task.output() + ": cannot write: No space left on device");
+    }
+  }
+
+  TEST_CASE("with stdout on a full disk, each command fails") {
+    const Workshop box;
+    std::vector<std::string> scripts;
+    for (const Task& task : tasks()) scripts.push_back(task.script("-"));
+    for (const std::string words : reporters) scripts.push_back("gpuc -q " + words);
+    for (const std::string& script : scripts) {
+      INFO(script);
+      box.check_failure(box.shell(script + " >/dev/full"), 1, "stdout: cannot write: No space left on device");
+    }
+  }
+
+  TEST_CASE("killed in mid-write, each command leaves the old file and no other") {
+    const Workshop box;
+    for (const Task& task : tasks()) {
+      INFO(task.words);
+      const Outcome outcome =
+          box.shell("export LD_PRELOAD=$(dirname \"$(type -P gpuc)\")/libkiller.so\n" + task.script(task.output()));
+      if (task.needs_server()) box.check_failure(outcome, 1, "the server ended before the job did");
+      if (!task.needs_server()) CHECK(outcome.status == 128 + SIGKILL);
+      box.check_nothing_lost();
+    }
+  }
+
+  TEST_CASE("on a closed pipe, each command ends quietly") {
+    const Workshop box;
+    std::vector<std::string> scripts;
+    for (const Task& task : tasks()) scripts.push_back(task.script("-"));
+    for (const std::string words : reporters) scripts.push_back("gpuc -q " + words);
+    for (const std::string& script : scripts) {
+      INFO(script);
+      const Outcome outcome = box.shell("exec 5> >(true); wait $!\n" + script + " >&5");
+      CHECK(outcome.status == 128 + SIGPIPE);
+      CHECK(outcome.err.empty());
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gpuc::test

@@ -1,0 +1,66 @@
+#include "faults/workshop.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "support/picture.hpp"
+
+namespace gpuc::test {
+
+std::string Task::arguments(const std::string& out) const {
+  return std::string(words).replace(words.find("OUT"), 3, out) + " --format " + format;
+}
+
+std::string Task::prologue() const {
+  if (!needs_server()) return {};
+  return "gpuc serve --detach --idle 100; trap 'gpuc -q serve --stop' EXIT; gpuc buffer put x x.npy\n";
+}
+
+const std::vector<Task>& tasks() {
+  static const std::vector<Task> all{
+      {"imgproc --contrast 0.7 in.png OUT", "png", true},
+      {"imgproc --codec gpu --contrast 0.7 in.jpg OUT --quality 100", "jpg"},
+      {"matmul x.npy x.npy -o OUT", "csv", true},
+      {"pendulum --count 4000 --time 0.01 -o OUT", "npy", true},
+      {"view shader.glsl --size 200x200 --frames 2 -o OUT", "ppm"},
+      {"run double.comp --in x=x.npy --out y=OUT", "npy"},
+      {"calc x+1 x=x.npy -o OUT", "tif"},
+      {"buffer get x OUT", "npy"},
+  };
+  return all;
+}
+
+Workshop::Workshop() {
+  environment["GPUC_SOCKET"] = path("socket");
+  environment["GALLIVM_PERF"] = "nopt";  // Lavapipe would spend most of these tests optimising.
+  write("in.png", Picture::random({240, 240, 3}).file("png"));
+  write("in.jpg", Picture::random({240, 240, 3}).file("jpg"));
+  write("x.npy", Picture::random({180, 180, 1, Depth::F32}).file("npy"));
+  write("shader.glsl", "void mainImage(out vec4 c, in vec2 at) { c = vec4(at / iResolution.xy, iTime, 1); }");
+  write("double.comp", R"(layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer X { float x[]; };
+layout(binding = 1) writeonly buffer Y { float y[]; };
+void main() { uint i = gl_GlobalInvocationID.x; if (i < y.length()) y[i] = 2 * x[i]; })");
+  restore_outputs();
+}
+
+void Workshop::restore_outputs() const {
+  for (const Task& task : tasks()) write(task.output(), "precious");
+}
+
+void Workshop::check_failure(const Outcome& outcome, int status, const std::string& cause) const {
+  CHECK(outcome.status == status);
+  CHECK(outcome.err == Holding{cause});
+  CHECK(outcome.err.starts_with("gpuc: "));
+  CHECK(std::ranges::count(outcome.err, '\n') == 1);
+  check_nothing_lost();
+}
+
+void Workshop::check_nothing_lost() const {
+  std::set<std::string> outputs;
+  for (const Task& task : tasks()) outputs.insert(task.output());
+  CHECK(files("out").size() == outputs.size());
+  for (const std::string& output : outputs) CHECK((read(output) == "precious"));
+}
+
+}  // namespace gpuc::test

@@ -1,0 +1,118 @@
+// Array files.
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "formats/array_reader.hpp"
+#include "formats/array_writer.hpp"
+#include "formats/npy.hpp"
+#include "formats/raster/tiff_raster.hpp"
+#include "fuzz/target.hpp"
+
+namespace gpuc::fuzz {
+namespace {
+
+template <class Write>
+std::string written_by(const Write& write) {
+  const Descriptor file(memfd_create("output", MFD_CLOEXEC));
+  Output output(Descriptor::borrow(file.get()), "output");
+  write(output);
+  lseek(file.get(), 0, SEEK_SET);
+  return std::string(text_of(Input(Descriptor::borrow(file.get()), "output").read_rest()));
+}
+
+Array round_trip(const Array& array, ArrayFormat format) {
+  Input again = file_of(written_by(
+      [&](Output& output) { ArrayWriter(output, format, array.dtype(), array.shape()).append(array.bytes()); }));
+  return read_array(again).array;
+}
+
+void npy(std::string_view input) {
+  Input file = file_of(input);
+  const Array array = read_npy(file);
+  const Array again = round_trip(array, ArrayFormat::Npy);
+  require(again.shape() == array.shape() && std::ranges::equal(again.bytes(), array.bytes()), ".npy reads back");
+  const Array streamed = load(*open_raster(file_of(input)).raster);
+  require(std::ranges::equal(streamed.bytes(), array.bytes()), "streaming reads the same");
+}
+
+std::vector<std::string> npy_seeds() {
+  std::vector<std::string> seeds;
+  for (const std::string_view header : {"{'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), }",
+                                        "{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3, 4L), }",
+                                        R"({"shape": (), "descr": "|b1", "fortran_order": False})"}) {
+    seeds.push_back(
+        fmt::format("{}\1{}{}{}{}{:x<48}", npy_magic, '\0', static_cast<char>(header.size()), '\0', header, "12"));
+  }
+  return seeds;
+}
+
+void text(std::string_view input) {
+  Input file = file_of(input);
+  const Array array = read_array(file).array;
+  if (array.dtype() != DType::F64 || array.shape().size() != 2 || array.bytes().empty() ||
+      array.bytes().size() > 1 << 16)
+    return;
+  const Array again = round_trip(array, ArrayFormat::Tsv);
+  const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+  require(again.shape() == array.shape() && std::ranges::equal(again.values<double>(), array.values<double>(), same),
+          "text reads back exactly");
+}
+
+std::vector<std::string> text_seeds() {
+  using namespace std::string_literals;
+  return {"1,2.5,-3e2\n4,nan,inf\n", "\xef\xbb\xbfTitle\r\n\r\n;a;b\r\nx;1,5;\"1.234,5\"\r\ny;2;3\r\n;;\r\n",
+          "# comment\n1.5D+03  +2\n3\t4\n", "sep=|\n\"a\"|\"b\"\n1'000|2\n", "\xff\xfe\x31\0\t\0\x32\0\n\0"s};
+}
+
+void integers(std::string_view input) {
+  Input file = file_of(input);
+  read_array(file, DType::I64);
+}
+
+std::vector<std::string> matrix_market_seeds() {
+  return {"%%MatrixMarket matrix coordinate real symmetric\n% comment\n3 3 2\n1 1 2.5\n3 1 -1\n",
+          "%%MatrixMarket matrix array integer skew-symmetric\n3 3\n1\n2\n3\n",
+          "%%MatrixMarket matrix coordinate pattern general\n2 3 1\n2 3\n", "9007199254740993,1e3\n"};
+}
+
+void raster(std::string_view input) {
+  for (const std::optional<std::size_t> band : {std::optional<std::size_t>(), {1}}) {
+    const RasterPointer raster = open_raster(file_of(input), band).raster;
+    const std::size_t count = element_count(raster->info().shape);
+    Bytes part(std::min<std::size_t>(count, 5000) * size_of(raster->info().dtype));
+    raster->read(0, part);
+    raster->read(count - part.size() / size_of(raster->info().dtype), part);
+    raster->info().geo.from_cell(1, 2);
+  }
+}
+
+std::vector<std::string> raster_seeds() {
+  const GeoTags geo{.numbers = {{geo_tag::pixel_scale, {1, 1, 0}}, {geo_tag::tie_points, {0, 0, 0, 5, 6, 0}}},
+                    .keys = {1, 1, 0, 0},
+                    .text = "WGS 84|"};
+  std::vector<std::string> seeds;
+  for (const RasterInfo& info : {RasterInfo{DType::F32, {4, 5}, -9999, geo}, RasterInfo{DType::U16, {2, 4, 5}}}) {
+    seeds.push_back(written_by([&](Output& output) {
+      TiffRasterWriter writer(output, info);
+      writer.append(Bytes(80, 7));
+      writer.finish();
+    }));
+  }
+  return seeds;
+}
+
+}  // namespace
+
+std::vector<Target> array_targets() {
+  return {{"npy", npy, npy_seeds},
+          {"text", text, text_seeds},
+          {"matrix_market", integers, matrix_market_seeds},
+          {"raster", raster, raster_seeds}};
+}
+
+}  // namespace gpuc::fuzz

@@ -1,0 +1,141 @@
+// What users type, and what clients and terminals send.
+
+#include <algorithm>
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/byte_reader.hpp"
+#include "base/encoding.hpp"
+#include "base/text.hpp"
+#include "calc/expression.hpp"
+#include "calc/glsl.hpp"
+#include "cli/program.hpp"
+#include "commands/calc/request_stream.hpp"
+#include "formats/image/reader.hpp"
+#include "fuzz/target.hpp"
+#include "image/preset.hpp"
+#include "image/process.hpp"
+#include "serve/forwarded.hpp"
+#include "term/keys.hpp"
+
+namespace gpuc::fuzz {
+namespace {
+
+using namespace std::string_literals;
+
+void plan_with(const image::Recipe& recipe) {
+  const image::PlannedImage planned =
+      image::plan_image(read_image(file_of("P1 5 3 101010101010101")), recipe, ImageFormat::Pam, 20'000, 1);
+  require(planned.program.output.width > 0 && planned.program.output.height > 0, "the result has pixels");
+}
+
+// Lines of NAME=VALUE, for imgproc's options.
+void geometry(std::string_view input) {
+  image::Recipe recipe;
+  for (const std::string_view line : split(input, '\n')) {
+    for (image::Parameter* parameter : recipe.parameters()) {
+      const std::string start = parameter->description().name + "=";
+      if (line.starts_with(start)) parameter->set(line.substr(start.size()));
+    }
+  }
+  plan_with(recipe);
+}
+
+std::vector<std::string> geometry_seeds() {
+  return {"resize=40x30^\nfilter=bicubic\ncrop=4x2+1+0", "resize=250%x50%\nrotate=90\nblur=1.5", "resize=x2>\nflip=h",
+          "resize=3x9!\nbackground=#fa0\nsharpen=1\nsharpen-radius=2", "background=1,2,3\nchannels=3"};
+}
+
+void preset(std::string_view input) {
+  image::Recipe recipe;
+  image::Preset{"input", std::string(input)}.apply_to(recipe);
+  plan_with(recipe);
+}
+
+// The expression, and on a second line what `s` stands for.
+void expression(std::string_view input) {
+  const std::vector<std::string_view> lines = split(input, '\n');
+  const calc::Names names{{"a", DType::F32}, {"b", DType::U8}, {"c", DType::Bool}, {"s", std::string(lines.back())}};
+  calc::Formula formula{calc::parse_expression(lines.front(), names)};
+  for (const std::string& name : formula.expression.inputs)
+    formula.operands.push_back({raster_of(Array(std::get<DType>(names.at(name)), {}))});
+  double scale = 0;
+  calc::evaluate(formula.expression, std::array{-2.5, 200.0, 1.0}, DType::F64, scale);
+  require(!calc::glsl_of(formula).empty(), "it becomes GLSL");
+}
+
+std::vector<std::string> expression_seeds() {
+  return {"(a - b) / (a + b) ** -2 // 3 % s\nnp.sqrt(b) * 1e-3", "where((b >> 3) & 0x1 | ~c, nan, clip(a, 0, pi))",
+          "a if not c and b <= 1_000 or True else arctan2(a, b << 2 ^ 0b1)"};
+}
+
+void request(std::string_view input) {
+  Input file = file_of(input);
+  while (const std::optional<std::string> text = calc::next_request(file))
+    calc::request_from(calc::parse_request(*text), {});
+}
+
+std::vector<std::string> request_seeds() {
+  return {R"({"id": [1], "version": 1, "expression": "a", "let": {"s": "a + 1"}, "inputs": {"a": "a.tif:4", "k": 0.5,
+  "r": {"file": "r\"", "band": 3, "nodata": 0}}, "window": {"x": 1, "y": 2, "width": 3, "height": 4}, "range": [-1, 1]})",
+          R"({"expression": "1", "stats": true, "histogram": 4, "window": [0, 0, 1, 1], "dtype": "u8", "nodata": -1}
+{"expression": "2", "colormap": "magma", "format": "png", "output": "o", "result-nodata": "nan"})"};
+}
+
+// All that a server does with a client's bytes, short of the job itself.
+void message(std::string_view input) {
+  std::array<int, 2> ends{};
+  require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0, "there is a socket");
+  const Descriptor server(ends[0]);
+  write_all(Descriptor(ends[1]).get(), bytes_of(input.substr(0, 16 * kibibyte)), "the socket");
+  std::optional<serve::Message> received = serve::receive_message(server, 1000);
+  if (!received) fail("it is not a message");
+  for (int i = 0; i < 3; ++i) received->descriptors.emplace_back(open("/dev/null", O_RDWR | O_CLOEXEC));
+  const std::optional<serve::Forwarded> forwarded = serve::Forwarded::from(*std::move(received), getpid());
+  if (!forwarded) fail("it is not a job");
+  interpret(forwarded->arguments, forwarded->call);
+}
+
+std::vector<std::string> message_seeds() {
+  std::vector<std::string> seeds;
+  for (std::string line : {"imgproc --resize 4x4^ --raw 2x2:rgb24 --shard 1/2 --max-memory 1.5G -o o/{stem} -- -a",
+                           "matmul --n 4 --kernel all --dtype f16 --profile=t --device 0 -qv",
+                           "--complete imgproc --fl", "calc -a a=@b --window 1x1+0+0 --range 0:1 --histogram 3",
+                           "run k --inout y=a,b.npy:f32:3x4 --set a=1 -DA=2 --grid 1,2 --swap a,b",
+                           "pendulum --theta1 90deg:2 --grid 2x2 --length 1:2", "view s --size 1x1 --help"}) {
+    line = "run identity /home 18 GPUC_DEVICE=cpu  " + line + ' ';
+    std::ranges::replace(line, ' ', '\0');
+    Bytes length;
+    append_integer(length, narrow<std::uint32_t>(line.size()));
+    seeds.push_back(std::string(text_of(length)) + line);
+  }
+  return seeds;
+}
+
+void terminal(std::string_view input) {
+  InputDecoder whole;
+  InputDecoder halves;
+  const std::size_t first = halves.decode(input.substr(0, input.size() / 2)).size();
+  halves.decode(input.substr(input.size() / 2));
+  require(first <= whole.decode(input).size() + 1, "a pause makes up no keys");
+  const std::string shown = printable(input);
+  require(printable(shown) == shown && as_utf8(shown) == shown, "printable text is plain UTF-8");
+  const std::string line = json_line(std::string(input));
+  require(printable(trim(line)) == trim(line) && Json::parse(line).is_string(), "JSON is plain text");
+}
+
+}  // namespace
+
+std::vector<Target> command_targets() {
+  return {{"geometry", geometry, geometry_seeds},
+          {"preset", preset,
+           [] { return std::vector{"description = 'x'\nresize = \"8x8>\" # comment\ntint = 0.6\nsrgb = true\n"s}; }},
+          {"expression", expression, expression_seeds},
+          {"request", request, request_seeds},
+          {"message", message, message_seeds},
+          {"terminal", terminal, [] { return std::vector{"q\x1b[<0;12;3M\x1b[A\x1b[<32;1;1m\xc2\x9b\xe2\x80\xae"s}; }}};
+}
+
+}  // namespace gpuc::fuzz
