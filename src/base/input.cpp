@@ -76,8 +76,8 @@ Bytes Input::read_rest() {
   const std::size_t expected = remaining().value_or(0);
   require_host_memory(expected, name_ + ": the file");
   buffer_.reserve(expected + 2 * read_ahead);
-  std::size_t size = expected + 1;
-  while (peek(size).size() == size) size *= 2;
+  for (std::size_t size = expected + 1; peek(size).size() == size; size *= 2)
+    require_host_memory(3 * size, name_ + ": reading more of it");  // What there is, and twice that to move it to.
   return std::exchange(buffer_, {});
 }
 

@@ -25,6 +25,7 @@ constexpr std::size_t max_bins = 65536;
 constexpr std::size_t max_request_bytes = mebibyte;
 constexpr std::size_t max_request_depth = 8;
 
+constexpr std::size_t max_preset_dots = 10000;  ///< Each may be a level of a dotted key, which toml++ does not limit.
 constexpr std::size_t max_include_depth = 64;
 constexpr std::size_t max_message_bytes = 8 * mebibyte;
 

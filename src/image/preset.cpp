@@ -9,6 +9,7 @@
 #include "base/embedded.hpp"
 #include "base/encoding.hpp"
 #include "base/input.hpp"
+#include "base/limits.hpp"
 
 namespace gpuc {
 std::span<const EmbeddedFile> embedded_presets();
@@ -24,6 +25,8 @@ std::string label_of(const Preset& preset) {
 }
 
 toml::table parse(const Preset& preset) {
+  if (std::cmp_greater(std::ranges::count(preset.text, '.'), max_preset_dots))
+    fail("{}: it has more than {} dots, and so could be nested too deeply", label_of(preset), max_preset_dots);
   try {
     return toml::parse(normalise_text(preset.text));
   } catch (const toml::parse_error& error) {

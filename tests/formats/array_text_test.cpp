@@ -112,6 +112,13 @@ TEST_CASE("text that is ragged, incomplete or ambiguous is an error with its lin
   for (const auto& [text, error] : cases) CHECK_MESSAGE(outcome(text) == Holding{error}, text);
 }
 
+TEST_CASE("a row of empty cells is an error even where it ends the lines that are sampled") {
+  CHECK(outcome("1,2\n3,4\n,\n# note\n") == "x:3: expected 2 columns, found 0");
+  std::string rows;
+  for (int line = 1; line <= 101; ++line) rows += line == 100 ? ",\n" : "1,2\n";
+  CHECK(outcome(rows) == "x:100: expected 2 columns, found 0");
+}
+
 TEST_CASE("a fair guess is made with a notice") {
   const Cases cases{{"0,1,2\n5,6,7\n", "x:1: took this line for data"},
                     {"x\n1,5\n2,25\n", "x:2: took '1,5' for 2 numbers"},

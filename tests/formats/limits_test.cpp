@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/byte_reader.hpp"
+#include "base/text.hpp"
 #include "formats/image/deflate.hpp"
 #include "formats/metadata/exif.hpp"
 #include "formats/metadata/xmp.hpp"
@@ -113,6 +114,7 @@ TEST_CASE("so is an array, a LUT or a metadata chunk") {
     box.write("lut", "LUT_3D_SIZE " + size + "\n0 0 0\n");
     check_refusal(box, "imgproc --lut lut in.png out.npy", "lut");
   }
+  check_refusal(box, "matmul /dev/zero a -o out.npy", "/dev/zero");
   box.write("long.png", picture.substr(0, 33) + "\x7f\xff\xff\xffzTXtdata");
   check_refusal(box, "imgproc long.png out.npy", "long.png");
 }
@@ -133,6 +135,17 @@ TEST_CASE("a PNG's compressed chunks share one limit") {
   const Image image = decoded(file);
   CHECK(image.metadata.texts.size() == 16);
   CHECK(image.warnings.at(0) == Holding{"ignoring its zTXt chunk"});
+}
+
+TEST_CASE("a preset that is nested too deeply is refused") {
+  const Sandbox box;
+  for (const std::size_t depth : {max_preset_dots, 20 * max_preset_dots}) {
+    const std::string key = join(std::vector<std::string>(depth, "a"), ".");
+    for (const std::string& text : {key + " = 1", "[" + key + "]", "a = " + std::string(depth, '[')}) {
+      box.write("deep.toml", text);
+      CHECK(imgproc(box, "--preset deep.toml in.png out.png").err.starts_with("gpuc: deep.toml:"));
+    }
+  }
 }
 
 TEST_CASE("XMP that is too deep or too wide is not parsed") {

@@ -163,7 +163,7 @@ void entropy(std::string_view input) {
   std::optional<Bytes> samples;
   const auto decode = [&](const std::optional<JpegScan>& scan, ByteView bytes) {
     Convoy convoy;
-    if (!scan) return DecodedScan();
+    if (!scan) fail("it is not for the device");
     const auto outcome = jpeg::decode(gpu, convoy, *scan, bytes, {.persists = true});
     if (const auto* decoded = std::get_if<jpeg::Decoded>(&outcome)) samples = decoded->samples.download<std::uint8_t>();
     return DecodedScan();

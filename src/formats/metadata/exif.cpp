@@ -58,7 +58,7 @@ class Layout {
     const auto note = exif.photo.find(exif_tag::maker_note);
     constexpr std::size_t furthest = 0xffff;
     if (note == exif.photo.end() || note->second.offset < file.size() || note->second.offset > furthest) return;
-    pinned_ = true;
+    pinned_ = note->second.value;
     gap_begin_ = round_up(file.size(), 2);
     gap_end_ = note->second.offset;
     file.resize(gap_end_);
@@ -76,7 +76,7 @@ class Layout {
         append(table, field.value);
         table.resize(table.size() + inline_size - field.value.size());
       } else {
-        const bool stays = pinned_ && tag == exif_tag::maker_note && field.offset == gap_end_;
+        const bool stays = field.offset == gap_end_ && std::ranges::equal(field.value, pinned_);
         append_integer(table, stays ? field.offset : place(field.value), order_);
       }
     }
@@ -99,7 +99,7 @@ class Layout {
 
   Bytes& file_;
   std::endian order_;
-  bool pinned_ = false;
+  ByteView pinned_;
   std::size_t gap_begin_ = 0;
   std::size_t gap_end_ = 0;
 };

@@ -110,7 +110,8 @@ Headings find_headings(const File& file, std::span<const std::string_view> sampl
   for (const std::string_view line : sample) table.push_back(cells_of(line, separator));
 
   Row header;
-  Headings headings{.columns = table.back().size()};
+  Headings headings;
+  for (const Row& row : table) headings.columns = row.empty() ? headings.columns : row.size();
   for (; headings.lines < table.size() && is_heading(Rows(table).subspan(headings.lines), headings.columns);
        ++headings.lines) {
     if (!table[headings.lines].empty()) header = table[headings.lines];

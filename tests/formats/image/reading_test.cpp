@@ -160,6 +160,7 @@ TEST_CASE("PNM is scaled by its maxval, in any layout of text") {
     INFO(file);
     CHECK(distance(Picture(decoded(file)), Picture::of({3, 1, 1}, {0, 17, 255})) == 0);
   }
+  CHECK(distance(Picture(decoded("P2 3 1 65535 0 7 1")), Picture::of({3, 1, 1, Depth::U16}, {0, 7, 1})) == 0);
   CHECK(distance(Picture(decoded("P2 2 1 1023 512 1023")), Picture::of({2, 1, 1, Depth::U16}, {32800, 65535})) == 0);
   CHECK(distance(Picture(decoded("P1 3 1\n101")), Picture::of({3, 1, 1}, {0, 255, 0})) == 0);
 }

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "formats/image/codec.hpp"
+#include "formats/metadata/exif.hpp"
 #include "support/colour_space.hpp"
 #include "support/picture.hpp"
 
@@ -200,6 +201,16 @@ TEST_CASE("phone photographs keep their maker notes and extended XMP, and lose t
     CHECK(results["no-gps" + name]["EXIF:ISO"] == results["in" + name].at("EXIF:ISO"));
   }
   CHECK(notes > 5);
+}
+
+TEST_CASE("a field that overlaps the maker note keeps its own value") {
+  Exif exif;
+  exif.photo[exif_tag::maker_note] = Exif::Field::of_bytes(bytes_of("short note"));
+  exif.main[exif_tag::maker_note] = Exif::Field::of_bytes(bytes_of("short note, and what followed it"));
+  exif.photo[exif_tag::maker_note].offset = exif.main[exif_tag::maker_note].offset = 200;
+  const Exif again = Exif::parse(exif.serialise()).value();
+  CHECK(text_of(again.main.at(exif_tag::maker_note).value) == "short note, and what followed it");
+  CHECK(again.photo.at(exif_tag::maker_note).offset == 200);
 }
 
 TEST_CASE("metadata that cannot be parsed is kept only under all") {
