@@ -9,11 +9,11 @@ set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION [[
 Grades and converts pictures, multiplies matrices, evaluates raster
 expressions and runs GLSL kernels, through Vulkan on any vendor's GPU.]])
+file(CONFIGURE OUTPUT debian/triggers CONTENT "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/debian/triggers)
 
 # dpkg-shlibdeps finds what is linked. What is loaded on first use has to be named.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY >=)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0)
 if(GPUC_SHADERC_FILE AND NOT GPUC_SDK)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libshaderc1")
