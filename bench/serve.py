@@ -96,7 +96,7 @@ def auto(setting):
                           f"CPU {cpu * 1000:.1f} ms, GPU {gpu * 1000:.1f} ms")
 
 
-def soak(setting, count=10_000, clients=16):
+def soak(setting, count=50_000, clients=16):
     """Every result is compared with that of the same command run without the server."""
     a, jpeg, png = matrix(setting, 200), picture(setting, "768x512", "jpg"), picture(setting, "300x200", "png")
     kernel = pathlib.Path(__file__).parent.parent / "samples/kernels/gelu.comp"

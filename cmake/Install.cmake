@@ -6,6 +6,10 @@ install(FILES completions/gpuc.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site
 install(FILES completions/gpuc.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+# For the docs' links.
+file(RELATIVE_PATH doc_to_samples ${CMAKE_INSTALL_FULL_DOCDIR} ${CMAKE_INSTALL_FULL_DATADIR}/gpuc/samples)
+file(CREATE_LINK ${doc_to_samples} ${PROJECT_BINARY_DIR}/samples_link SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/samples_link DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME samples)
 
 # An SDK outside the system's folders may not outlast the checkout, so its libraries come along. Its C++ runtime does
 # not: a program that uses our library has loaded the system's already.
@@ -19,6 +23,14 @@ if(GPUC_SDK)
   install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${CMAKE_INSTALL_LIBDIR}/gpuc
           PRE_INCLUDE_REGEXES shaderc SPIRV glslang vulkan PRE_EXCLUDE_REGEXES "."
           POST_INCLUDE_REGEXES "^${sdk_pattern}" POST_EXCLUDE_REGEXES ".")
+  foreach(package shaderc glslang spirv-tools libvulkan-loader)
+    file(GLOB record ${GPUC_SDK}/conda-meta/${package}-[0-9]*.json)
+    if(record)
+      file(READ ${record} record)
+      string(JSON folder GET "${record}" extracted_package_dir)
+      install(DIRECTORY ${folder}/info/licenses/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences/${package} OPTIONAL)
+    endif()
+  endforeach()
   file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_target_properties(gpuc PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib}/gpuc)
   set_target_properties(gpuc_library PROPERTIES INSTALL_RPATH $ORIGIN/gpuc)

@@ -6,6 +6,6 @@ if ((${#offers})); then
   offers=("${(@)${(@)offers//:/\\:}/$'\t'/:}")
   _describe gpuc offers
 else
-  compset -P 1 '*='
+  compset -P '*='
   _files
 fi

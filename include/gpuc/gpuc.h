@@ -70,7 +70,8 @@ GPUC_API gpuc_status gpuc_compile(gpuc_context* context, const char* glsl, gpuc_
 GPUC_API void gpuc_kernel_destroy(gpuc_kernel* kernel);
 
 /* Starts the kernel without waiting. The tensors go to its buffers in order of their binding numbers. `threads` counts
- * invocations along three axes, and is rounded up to whole workgroups. `push` may be null if `push_size` is 0. */
+ * invocations along three axes, and is rounded up to whole workgroups. `push` may be null if `push_size` is 0. A tensor
+ * is bound as its bytes, with no conversion to the type that the kernel declares. */
 GPUC_API gpuc_status gpuc_dispatch(gpuc_kernel* kernel, gpuc_tensor* const* tensors, size_t count,
                                    const size_t threads[3], const uint8_t* push, size_t push_size);
 

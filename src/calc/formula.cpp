@@ -17,6 +17,9 @@ constexpr std::size_t chunk_unit = 256;  // So that a chunk of a resident input 
 constexpr std::size_t largest_chunk = 512 * kibibyte;
 
 Kernel compile(const Context& gpu, const Formula& formula, std::vector<Define> defines) {
+  constexpr std::size_t own_buffers = 3;
+  if (const std::size_t most = gpu.info().max_buffers - own_buffers; formula.operands.size() > most)
+    fail("the expression has {} inputs, and on this device the limit is {}", formula.operands.size(), most);
   if (formula.type == DType::F64) defines.push_back({"DOUBLE"});
   if (wide_type(gpu) == DType::F64) defines.push_back({"WIDE_DOUBLE"});
   if (gpu.info().type == DeviceType::Software) defines.push_back({"EXACT_DIVISION"});

@@ -101,7 +101,7 @@ void ArrayOutput::begin(const RasterInfo& info, bool deep) {
   }
   blaming(output_->name(), [&] {
     if (const auto* format = std::get_if<ArrayFormat>(&format_)) {
-      array_.emplace(*output_, *format, info.dtype, shape);
+      array_.emplace(*output_, *format, info.dtype, shape, headings_);
     } else if (format_ == DataFormat(ImageFormat::Tiff)) {
       tiff_.emplace(*output_, info);
     } else {

@@ -24,6 +24,8 @@ class ArrayOutput {
  public:
   ArrayOutput(const std::string& path, std::optional<DataFormat> format, Job& job);
 
+  /// Before begin(): for CSV and TSV. They must outlive that call.
+  void name_columns(std::span<const std::string_view> headings) { headings_ = headings; }
   /// A picture is 16-bit if the elements are u16 or `deep` is set. Values are rounded and clipped to fit it.
   void begin(const RasterInfo& info, bool deep = false);
   void append(ByteView elements);
@@ -43,6 +45,7 @@ class ArrayOutput {
   std::optional<Output> output_;
   std::optional<Tensor> room_;
   RasterInfo info_;
+  std::span<const std::string_view> headings_;
   std::optional<ArrayWriter> array_;
   std::optional<TiffRasterWriter> tiff_;
   Pixels picture_;

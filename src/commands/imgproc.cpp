@@ -55,8 +55,23 @@ void check_shaders(const ImgprocOptions& options, Converter& converter) {
 
 void export_cube(const ImgprocOptions& options, Converter& converter, const Job& job) {
   Output output = job.call.create(*options.export_cube);
-  output.write(format_cube(
-      image::bake_lut(options.recipe, options.cube_size.value_or(default_cube_size), converter.renderer())));
+  const image::Recipe& recipe = options.recipe;
+  const std::size_t size = options.cube_size.value_or(default_cube_size);
+  const Cube::Table table = image::bake_lut(recipe, size, converter.renderer());
+  if (const std::optional<std::string> name = recipe.needs_vulkan();
+      name && image::bake_lut(recipe, size, converter.renderer(), image::Y).values != table.values)
+    fail_usage("--{} depends on where a pixel is, which a LUT cannot hold", *name);
+  std::vector<std::string> left_out;
+  for (const auto& operation : recipe.operations) {
+    for (const image::Parameter* parameter : operation->parameters()) {
+      if (parameter->given() && !operation->traits().colour_only)
+        left_out.push_back("--" + parameter->description().name);
+    }
+  }
+  if (!left_out.empty())
+    job.log.notice(
+        fmt::format("{}: a LUT holds only colour, so it leaves out {}", output.name(), join(left_out, ", ")));
+  output.write(format_cube(table));
   output.commit();
 }
 

@@ -38,10 +38,8 @@ void check_usage(const RunOptions& options, const Job& job) {
   if (writers > 1) fail_usage("only one output or report can go to stdout; name a file for the others");
 }
 
-// A first line of #! is for the system. It becomes a comment, so that lines keep their numbers.
 ShaderSource as_glsl(ShaderSource source) {
   source.text = normalise_text(source.text);
-  if (source.text.starts_with("#!")) source.text.replace(0, 2, "//");
   return source;
 }
 

@@ -99,7 +99,8 @@ NpyHeader read_npy_header(Input& input) {
     Bytes length = input.read(version == 1 ? 2 : 4);
     length.resize(4);
     const auto size = ByteReader(length, std::endian::little).read<std::uint32_t>();
-    if (size > max_npy_header_bytes) fail("damaged .npy header: it claims to be {} long", format_size(size));
+    if (size > max_npy_header_bytes)
+      fail("its header claims {} bytes, and the limit is {}", size, format_size(max_npy_header_bytes));
 
     const Bytes text = input.read(size);
     NpyHeader header;

@@ -50,6 +50,7 @@ struct DeviceInfo {
   std::string driver;
   std::string api_version;
   std::size_t memory = 0;
+  std::size_t max_buffers = 0;  ///< That one kernel may bind.
   std::uint32_t subgroup_size = 0;
   bool fp16 = false;
   bool fp64 = false;

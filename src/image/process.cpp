@@ -86,8 +86,10 @@ Image process_on_cpu(Image image, const Recipe& recipe, ImageFormat format) {
   return std::move(result);
 }
 
-Cube::Table bake_lut(const Recipe& recipe, std::size_t size, Renderer& renderer) {
-  const Pixels identity({size * size, size, 3, Depth::F32});
+Cube::Table bake_lut(const Recipe& recipe, std::size_t size, Renderer& renderer, Axis long_side) {
+  Size sides{size, size};
+  sides.at(long_side) *= size;
+  const Pixels identity({sides[X], sides[Y], 3, Depth::F32});
   const std::span<float> points = mutable_view_as<float>(identity.bytes());
   const std::array<std::size_t, 3> strides{1, size, size * size};
   for (std::size_t i = 0; i < points.size(); ++i) {

@@ -21,7 +21,8 @@ PlannedImage plan_image(Image image, const Recipe& recipe, ImageFormat format, s
 /// Plans and renders it with the CPU twins.
 Image process_on_cpu(Image image, const Recipe& recipe, ImageFormat format);
 
-/// The recipe's colour operations, as they act on sRGB, sampled at `size` points along each axis.
-Cube::Table bake_lut(const Recipe& recipe, std::size_t size, Renderer& renderer);
+/// The recipe's colour operations, as they act on sRGB, sampled at `size` points along each axis. The points
+/// are laid out as a wide picture, or a tall one, which matters only to an operation that looks at where a pixel is.
+Cube::Table bake_lut(const Recipe& recipe, std::size_t size, Renderer& renderer, Axis long_side = X);
 
 }  // namespace gpuc::image

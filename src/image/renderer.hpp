@@ -25,7 +25,7 @@ class Renderer {
   /// If nobody else holds `source`, its memory may be reused for the result.
   Pixels render(const Program& program, Pixels source, const std::stop_token& stop = {}, Place place = Place::Host);
 
- protected:
+ private:
   virtual TileLimits limits(const Program& program) const = 0;
   virtual Pixels render_tiles(const Program& program, Pixels source, const std::vector<Rect>& tiles,
                               const std::stop_token& stop, Place place) = 0;

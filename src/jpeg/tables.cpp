@@ -23,7 +23,7 @@ std::vector<Code> codes_of(const HuffmanTable& table) {
   std::vector<Code> codes;
   std::uint32_t next = 0;
   for (std::uint32_t length = 1; length <= long_bits; ++length, next *= 2) {
-    for (int i = 0; i < table.counts.at(length - 1); ++i)
+    for (std::size_t left = table.counts.at(length - 1); left > 0; --left)
       codes.push_back({next++, length, table.symbols.at(codes.size())});
   }
   return codes;

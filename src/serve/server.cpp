@@ -162,6 +162,10 @@ class Server {
 
 }  // namespace
 
-void serve(double idle_seconds, const Interpreter& interpret, Job& job) { Server(interpret, job).run(idle_seconds); }
+void serve(double idle_seconds, const Interpreter& interpret, Job& job) {
+  // Left alone, malloc makes eight arenas for each core, and each keeps the scraps of every job that passed through.
+  mallopt(M_ARENA_MAX, 4);
+  Server(interpret, job).run(idle_seconds);
+}
 
 }  // namespace gpuc::serve

@@ -1,5 +1,6 @@
 #include "shader/glsl.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 
@@ -24,13 +25,20 @@ namespace {
 // Raise this when the options in translate change.
 constexpr std::uint64_t options_revision = 1;
 
+// shaderc writes a file's name between quotes, in #line directives, and escapes nothing.
+std::string label_of(std::string name) {
+  std::ranges::replace_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n' || c == '\r'; }, '?');
+  return name;
+}
+
 class Includer {
  public:
   Includer(const ShaderSource& root, std::vector<Dependency>& dependencies)
       : root_(root), dependencies_(dependencies) {}
 
   shaderc_include_result* answer_to(const char* target, const char* from, std::size_t depth) {
-    const IncludeRequest request{target, from, origin_of(from)};
+    const ShaderSource& includer = labelled(from);
+    const IncludeRequest request{target, includer.name, includer.origin};
     Answer& answer = answers_.emplace_back();
     try {
       if (depth > max_include_depth)
@@ -43,21 +51,23 @@ class Includer {
       answer.source.text = error.what();  // To shaderc, a result with no name is an error message.
     }
     const ShaderSource& source = answer.source;
-    answer.result = {source.name.data(), source.name.size(), source.text.data(), source.text.size(), nullptr};
+    answer.label = label_of(source.name);
+    answer.result = {answer.label.data(), answer.label.size(), source.text.data(), source.text.size(), nullptr};
     return &answer.result;
   }
 
  private:
   struct Answer {
     ShaderSource source;
+    std::string label;
     shaderc_include_result result{};
   };
 
-  ShaderSource::Origin origin_of(std::string_view name) const {
+  const ShaderSource& labelled(std::string_view label) const {
     for (const Answer& answer : answers_) {
-      if (answer.source.name == name) return answer.source.origin;
+      if (answer.label == label) return answer.source;
     }
-    return root_.origin;
+    return root_;
   }
 
   const ShaderSource& root_;
@@ -100,9 +110,12 @@ std::string translate(decltype(&shaderc_compile_into_spv) stage, const ShaderSou
   SHADERC(compile_options_set_include_callbacks)(
       options.get(), include, [](auto*, shaderc_include_result*) {}, &includer);
 
+  // A first line of #! is for the system. It becomes a comment, so that lines keep their numbers.
+  std::string text = source.text;
+  if (text.starts_with("#!")) text.replace(0, 2, "//");
   const auto compiler = owned(SHADERC(compiler_initialize)(), SHADERC(compiler_release));
-  const auto result = owned(stage(compiler.get(), source.text.data(), source.text.size(), shaderc_compute_shader,
-                                  source.name.c_str(), "main", options.get()),
+  const auto result = owned(stage(compiler.get(), text.data(), text.size(), shaderc_compute_shader,
+                                  label_of(source.name).c_str(), "main", options.get()),
                             SHADERC(result_release));
   if (SHADERC(result_get_compilation_status)(result.get()) != shaderc_compilation_status_success)
     fail("{}", first_error(source.name, SHADERC(result_get_error_message)(result.get())));

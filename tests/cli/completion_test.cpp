@@ -39,7 +39,7 @@ void check_shell(const std::string& shell, const std::string& start) {
   if (!box.has_or_skip(shell + " --version")) return;
   Terminal terminal(box, start);
   terminal.await_text("ready>");
-  terminal.type("gpuc imgp\t--no-aut\t--filter lanc\t--metadata=no-g\t --save-preset saved --lut=fil\t\n");
+  terminal.type("gpuc imgp\t--no-aut\t--filter 'lanc\t --metadata=no-g\t --save-preset saved --lut=fil\t\n");
   terminal.await([&] { return box.exists("saved"); });
   CHECK(box.read("saved") ==
         "no-auto-orient = true\nfilter = \"lanczos3\"\nlut = \"film.cube\"\nmetadata = \"no-gps\"\n");

@@ -48,13 +48,20 @@ TEST_CASE("nor can what files hold, and a table's headings never reach CSV") {
   CHECK(box.ok(words_of("matmul table.csv table.csv")).out == "7,10\n15,22\n");
 }
 
-TEST_CASE("nor can a kernel's name, in its report" * doctest::test_suite("device")) {
+TEST_CASE("a shader of such a name compiles, finds its includes, and is reported as text" *
+          doctest::test_suite("device")) {
   const Sandbox box;
-  box.write(awkward,
-            "layout(local_size_x = 1) in; layout(binding = 0) buffer Y { float y[]; }; void main() { y[0] = 1; }");
-  const Outcome outcome = box.ok({"run", awkward, "--out", "y=y.npy:f32:1", "--bench", "--profile", "-v"});
+  const std::string folder = std::string(awkward) + "/";
+  box.write(folder + "value.glsl", "const float VALUE = 7;");
+  box.write(folder + "outer.glsl", "#include \"value.glsl\"\n");
+  box.write(folder + "k", R"(#include "outer.glsl"
+layout(local_size_x = 1) in; layout(binding = 0) buffer Y { float y[]; }; void main() { y[0] = VALUE; })");
+  const Outcome outcome = box.ok({"run", folder + "k", "--out", "y=y.csv:f32:1", "--bench", "--profile", "-v"});
+  CHECK(box.read("y.csv") == "7\n");
   CHECK(outcome.out.starts_with(shown));
   CHECK(is_harmless(outcome.err));
+  box.write(folder + "s", "void mainImage(out vec4 c, in vec2 at) { c = vec4(1); }");
+  CHECK(box.ok({"view", folder + "s", "--size", "1x1", "--format", "raw"}).out == "\xff\xff\xff");
 }
 
 }  // namespace

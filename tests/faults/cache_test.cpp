@@ -1,6 +1,7 @@
 #include <random>
 
 #include "faults/workshop.hpp"
+#include "support/device.hpp"
 
 namespace gpuc::test {
 namespace {
@@ -27,18 +28,21 @@ std::string result_of(const Workshop& box, const Task& task) {
 }
 
 TEST_SUITE("device") {
-  TEST_CASE("16 of each command race on a cold cache, which is then damaged, and the result stays the same") {
+  TEST_CASE("processes race on a cold cache, which is then damaged, and each command's result stays the same") {
     Workshop box;
     box.environment["GPUC_VALIDATE"] = "0";
     for (const Task& task : tasks()) {
       INFO(task.words);
       box.environment["GPUC_CACHE_DIR"] = box.path("cache");
-      const std::string race = "pids=(); for i in {1..16}; do gpuc " + task.arguments("racer$i") +
+      // Lavapipe compiles slowly, and every command reaches the cache through the same code.
+      const int racers = &task == tasks().data() || shared_gpu().info().type != DeviceType::Software ? 16 : 3;
+      const std::string race = "pids=(); for i in {1.." + std::to_string(racers) + "}; do gpuc " +
+                               task.arguments("racer$i") +
                                " & pids+=($!); done; for pid in ${pids[@]}; do wait $pid; done";
       CHECK(box.shell_ok("rm -rf cache\n" + task.prologue() + race).err.empty());
       const std::string wanted = box.read("racer1");
       CHECK(wanted.size() > 1 << 16);
-      for (int i = 2; i <= 16; ++i) CHECK((box.read("racer" + std::to_string(i)) == wanted));
+      for (int i = 2; i <= racers; ++i) CHECK((box.read("racer" + std::to_string(i)) == wanted));
       if (task.needs_server()) continue;  // It compiles nothing.
 
       const Outcome warm = box.shell_ok(task.script("-") + " --profile");

@@ -114,7 +114,7 @@ TEST_CASE("so is an array, a LUT or a metadata chunk") {
     box.write("lut", "LUT_3D_SIZE " + size + "\n0 0 0\n");
     check_refusal(box, "imgproc --lut lut in.png out.npy", "lut");
   }
-  check_refusal(box, "matmul /dev/zero a -o out.npy", "/dev/zero");
+  CHECK(box.shell("ulimit -v 262144; gpuc matmul /dev/zero a").err.starts_with("gpuc: /dev/zero: reading more"));
   box.write("long.png", picture.substr(0, 33) + "\x7f\xff\xff\xffzTXtdata");
   check_refusal(box, "imgproc long.png out.npy", "long.png");
 }

@@ -135,7 +135,7 @@ std::vector<Target> command_targets() {
           {"expression", expression, expression_seeds},
           {"request", request, request_seeds},
           {"message", message, message_seeds},
-          {"terminal", terminal, [] { return std::vector{"q\x1b[<0;12;3M\x1b[A\x1b[<32;1;1m\xc2\x9b\xe2\x80\xae"s}; }}};
+          {"terminal", terminal, [] { return std::vector{"q\x1b[<0;12;3M\x1b[A\x1b[<32;1;1m\xc2\x9b\xe2\x80\xa8"s}; }}};
 }
 
 }  // namespace gpuc::fuzz

@@ -22,6 +22,16 @@ TEST_SUITE("device") {
     CHECK(distance(got, wanted) == 0);
   }
 
+  TEST_CASE("an expression goes into a LUT only if colour alone decides it") {
+    const Sandbox box;
+    CHECK(imgproc_ok(box, "--expr c.xy=c.yx --export-cube - --cube-size 2").out ==
+          Holding{"0.000000\n0.000000 1.000000 0.000000\n1.0"});
+    const Outcome outcome = imgproc(box, "--expr c.r*=xy.x/size.x --export-cube out.cube");
+    CHECK(outcome.status == 2);
+    CHECK(outcome.err == Holding{"--expr depends on where a pixel is"});
+    CHECK(box.files().empty());
+  }
+
   TEST_CASE("NaN and infinity from an expression are stored as black and white") {
     const Picture got = render(Picture({4, 4, 3}),
                                "--expr c.rgb = uintBitsToFloat(uvec3(0x7fc00000, 0x7f800000, 0xff800000) + uint(c.r))");

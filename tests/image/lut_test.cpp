@@ -97,7 +97,8 @@ TEST_CASE("grey stays grey under a table that keeps it so") {
 
 TWIN_TEST("an exported cube holds the colour operations and no others") {
   const Sandbox box;
-  imgproc_ok(box, "--exposure -1 --blur 3 --rotate 90 --export-cube dark.cube --cube-size 5");
+  CHECK(imgproc_ok(box, "--exposure -1 --blur 3 --rotate 90 --export-cube dark.cube --cube-size 5").err ==
+        Holding{"it leaves out --rotate, --blur\n"});
   const Cube cube = parse_cube(box.read("dark.cube"), "dark.cube");
   REQUIRE(cube.lattice.values.size() == 375);
   for (std::size_t i = 0; i < 375; ++i) {

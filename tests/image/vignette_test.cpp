@@ -14,7 +14,7 @@ Picture vignetted(Picture picture, double amount) {
     for (std::size_t x = 0; x < width; ++x) {
       const double radius = std::hypot(from_centre(x, width), from_centre(y, height)) / std::hypot(0.5, 0.5);
       const double gain = std::pow(16, -amount * radius * radius);
-      for (std::size_t i = 0; i < (channels < 3 ? 1 : 3); ++i) {
+      for (std::size_t i = 0; i < (channels < 3 ? 1U : 3U); ++i) {
         double& value = picture.at(x, y, i);
         value = depth == Depth::F32 ? value * gain : srgb_encode(srgb_decode(value) * gain);
       }

@@ -28,6 +28,15 @@ TEST_SUITE("device") {
     if (out) CHECK(*out == "17\n0\n39\n1\n");
   }
 
+  TEST_CASE("an installed tree has all its parts, and works wherever it is moved") {
+    const auto out = output_of("true", R"sh(unset LD_LIBRARY_PATH; cd prefix/share
+ls man/man1/gpuc-{calc,imgproc}.1 gpuc/presets/warm.toml doc/gpuc/docs/cookbook.md bash-completion/completions/gpuc \
+  zsh/site-functions/_gpuc fish/vendor_completions.d/gpuc.fish >/dev/null
+GPUC_VALIDATE=0 GPUC_CACHE_DIR=cold ../bin/gpuc imgproc --preset warm --crop 8x8 gpuc/samples/lake.png - --format pgm | sed -n 1,2p
+ldd ../bin/gpuc | grep -cF "$(dirname "$(dirname "$SAMPLES")")" || true)sh");
+    if (out) CHECK(*out == "P5\n8 8\n0\n");
+  }
+
   TEST_CASE("the C sample builds with pkg-config, and only the C interface is exported") {
     const auto out = output_of(
         "true",

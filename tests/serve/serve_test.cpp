@@ -46,6 +46,16 @@ TEST_CASE("with no server, buffers and --status say so, and a file named with an
 }
 
 TEST_SUITE("device") {
+  TEST_CASE("pendulums go into a buffer, and go on from it, as they do with a file") {
+    const Office box;
+    const Server server(box);
+    for (const std::string place : {"@states", "states.npy"})
+      box.ok(words_of("pendulum --count 3 --time 0.1 -o " + place));
+    CHECK(box.ok(words_of("pendulum --time 0.1 --init @states")).out ==
+          box.ok(words_of("pendulum --time 0.1 --init states.npy")).out);
+    CHECK(!box.exists("@states"));
+  }
+
   TEST_CASE("a served job has its client's folder, umask, pipes and descriptors") {
     const Office box;
     box.write("sub/in.png", Picture::random({5, 4, 3}).file("png"));

@@ -137,7 +137,7 @@ Output Converter::create_output(const Task& task) const {
 
 Image Converter::transform(Image image, ImageFormat format, std::optional<image::Verification>& verification,
                            Permit& seat) {
-  const std::size_t max_pixels = options_.max_pixels.value_or(DecodeOptions().max_pixels);
+  const std::size_t max_pixels = options_.max_pixels.value_or(default_max_pixels);
   auto [program, source, result] =
       image::plan_image(std::move(image), options_.recipe, format, max_pixels, threads_per_file_);
   const Pixels original = job_.options.verify ? source : Pixels();

@@ -13,27 +13,34 @@
 namespace gpuc::pendulum {
 namespace {
 
+ArrayFile read_table(const std::string& path, const Job& job) {
+  if (const std::optional<calc::ResidentRaster> buffer = job.buffer_at(path)) return {load(*buffer)};
+  Input input = job.call.open(path);
+  return read_array(input);
+}
+
 // gpuc's own output starts with the same four columns, so a run can go on from it.
 std::vector<Motion> read_motions(const std::string& path, Job& job) {
   constexpr std::size_t output_columns = 10;
-  Input input = job.call.open(path);
-  ArrayFile file = read_array(input);
+  const std::string name = path == "-" ? "stdin" : path;
+  ArrayFile file = read_table(path, job);
   for (const std::string& doubt : file.doubts) job.log.notice(doubt);
-  const Array array = blaming(input.name(), [&] { return convert(std::move(file.array), DType::F64); });
+  const Array array = blaming(name, [&] { return convert(std::move(file.array), DType::F64); });
   const Shape& shape = array.shape();
   const std::size_t columns = shape.empty() ? 0 : shape.back();
   std::array<std::size_t, 4> order{};
-  std::ranges::transform(std::array{"theta1", "theta2", "omega1", "omega2"}, order.begin(), [&](const char* name) {
+  std::ranges::transform(std::array{"theta1", "theta2", "omega1", "omega2"}, order.begin(), [&](const char* wanted) {
     return static_cast<std::size_t>(
-        std::ranges::find(file.names, name, [](const std::string& text) { return lower_case(trim(text)); }) -
+        std::ranges::find(file.names, wanted, [](const std::string& text) { return lower_case(trim(text)); }) -
         file.names.begin());
   });
   const bool is_named = std::ranges::max(order) < file.names.size();
   if (!is_named && std::ranges::min(order) < file.names.size())
-    fail("{}: its header names only some of theta1, theta2, omega1 and omega2", input.name());
+    fail("{}: its header names only some of theta1, theta2, omega1 and omega2", name);
   if (!is_named) order = {0, 1, 2, 3};
-  if (shape.size() > 2 || (!is_named && columns != 4 && columns != output_columns) || element_count(shape) == 0) {
-    fail("{}: expected rows of theta1, theta2, omega1, omega2, but it is {}", input.name(), format_shape(shape));
+  if (columns == 0 || shape.size() > 2 || (!is_named && columns != 4 && columns != output_columns) ||
+      element_count(shape) == 0) {
+    fail("{}: expected rows of theta1, theta2, omega1, omega2, but it is {}", name, format_shape(shape));
   }
 
   std::vector<Motion> motions(element_count(shape) / columns);
@@ -42,8 +49,7 @@ std::vector<Motion> read_motions(const std::string& path, Job& job) {
                            [&](std::size_t column) { return array.values<double>()[row * columns + column]; });
     for (const double value : motions[row]) {
       if (!(std::abs(value) <= largest_start))
-        fail("{}: pendulum {} has {}; expected a number within {:g} of zero", input.name(), row + 1, value,
-             largest_start);
+        fail("{}: pendulum {} has {}; expected a number within {:g} of zero", name, row + 1, value, largest_start);
     }
   }
   return motions;

@@ -1,6 +1,5 @@
 #include "commands/pendulum/recorder.hpp"
 
-#include "base/cancellation.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "commands/array_output.hpp"
@@ -31,40 +30,35 @@ void fill_rows(std::span<Real> rows, const States& states, double time, std::siz
 
 class RowRecorder final : public Recorder {
  public:
-  RowRecorder(const std::string& path, ArrayFormat format, std::optional<std::size_t> snapshots, const Job& job)
-      : job_(job),
-        output_(format == ArrayFormat::Npy ? job.call.create_binary(path) : job.call.create(path)),
-        format_(format),
+  RowRecorder(const std::string& path, ArrayFormat format, std::optional<std::size_t> snapshots, Job& job)
+      : output_(path, format, job),
+        is_text_(format != ArrayFormat::Npy && !Job::buffer_name(path)),
         snapshots_(snapshots) {}
 
   void record(const Experiment& experiment, const Block& block, double time) override {
     // Text has only two axes, so there the time is a column.
-    const bool has_time = snapshots_ && format_ != ArrayFormat::Npy;
+    const bool has_time = snapshots_ && is_text_;
     const std::size_t columns = column_names.size() - (has_time ? 0 : 1);
-    if (!writer_) {
+    if (!std::exchange(has_begun_, true)) {
       Shape shape{checked_product(experiment.ensemble.count, has_time ? *snapshots_ : 1), columns};
       if (snapshots_ && !has_time) shape.insert(shape.begin(), *snapshots_);
-      writer_.emplace(output_, format_, experiment.dtype, shape, std::span(column_names).last(columns));
+      output_.name_columns(std::span(column_names).last(columns));
+      output_.begin({experiment.dtype, shape});
     }
     const States& states = block.swarm->states();
-    const ProfiledStage stage(job_.profiler(), "write");
     Array rows(experiment.dtype, {states.size(), columns});
     experiment.dtype == DType::F64 ? fill_rows(rows.values<double>(), states, time, columns)
                                    : fill_rows(rows.values<float>(), states, time, columns);
-    writer_->append(rows.bytes());
+    output_.append(rows.bytes());
   }
 
-  void commit() override {
-    throw_if_cancelled(job_.call.stop);
-    output_.commit();
-  }
+  void commit() override { output_.commit(); }
 
  private:
-  const Job& job_;
-  Output output_;
-  ArrayFormat format_;
+  ArrayOutput output_;
+  bool is_text_;
   std::optional<std::size_t> snapshots_;
-  std::optional<ArrayWriter> writer_;
+  bool has_begun_ = false;
 };
 
 class FlipRecorder final : public Recorder {
@@ -104,7 +98,7 @@ class DrawingRecorder final : public Recorder {
 
 }  // namespace
 
-std::unique_ptr<Recorder> open_recorder(const PendulumOptions& options, std::size_t snapshots, const Job& job) {
+std::unique_ptr<Recorder> open_recorder(const PendulumOptions& options, std::size_t snapshots, Job& job) {
   const std::string path = options.output.value_or("-");
   job.keep_stdout_for_one(path);
   const auto format = options.format ? *options.format : data_format_of(path);

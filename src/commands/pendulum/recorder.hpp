@@ -16,7 +16,7 @@ class Recorder {
 };
 
 /// Opens the output, as rows, a flip map or a drawing. `snapshots` is 1 without --every.
-std::unique_ptr<Recorder> open_recorder(const PendulumOptions& options, std::size_t snapshots, const Job& job);
+std::unique_ptr<Recorder> open_recorder(const PendulumOptions& options, std::size_t snapshots, Job& job);
 
 /// Colours a block's part of a flip map.
 void paint_flips(const Experiment& experiment, const Block& block, const Pixels& map);

@@ -4,6 +4,7 @@
 
 #include "base/byte_reader.hpp"
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "formats/image/codec.hpp"
 #include "formats/image/deflate.hpp"
 #include "formats/image/png_metadata.hpp"
@@ -96,7 +97,8 @@ Image decode_png(ByteView file, const DecodeOptions& options) {
     const auto size = reader.read<std::uint32_t>();
     const std::string_view type = text_of(reader.take(4));
     if (!absorb_png_chunk(type, reader.take(size), image.metadata, room)) {
-      image.warnings.push_back(fmt::format("ignoring its {} chunk, which cannot be read", type));
+      image.warnings.push_back(fmt::format("ignoring its {} chunk, which is damaged or expands past {} in all", type,
+                                           format_size(max_png_metadata_bytes)));
     }
     if (type == "acTL") image.warnings.emplace_back("it is animated; only the first image is used");
   }

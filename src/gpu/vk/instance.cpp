@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 
 #include "base/checked.hpp"
 
@@ -61,6 +62,16 @@ struct ValidationRequest {
 #endif
 };
 
+// The loader unloads its drivers with the last instance, and NVIDIA's stops loading after some dozens of such rounds.
+// So a process that comes back for a second instance keeps a bare one for good.
+void keep_drivers_loaded(const VkApplicationInfo& application) {
+  static std::atomic<std::size_t> instances = 0;
+  static VkInstance anchor = VK_NULL_HANDLE;
+  if (++instances != 2) return;
+  const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+  vkCreateInstance(&info, nullptr, &anchor);
+}
+
 }  // namespace
 
 Instance::Instance(ValidationSink validation) : validation_(std::move(validation)) {
@@ -89,6 +100,7 @@ Instance::Instance(ValidationSink validation) : validation_(std::move(validation
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER) return;
   check(result, "start Vulkan");
   instance_.reset(instance);
+  keep_drivers_loaded(application);
 
   if (validation_) {
     request.messenger.pNext = nullptr;

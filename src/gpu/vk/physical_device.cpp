@@ -40,6 +40,7 @@ void read_properties(PhysicalDevice& device) {
   device.max_allocation = v11.maxMemoryAllocationSize;
   device.info.driver = fmt::format("{} {}", v12.driverName, v12.driverInfo);
   device.info.cuts_long_loops = device.info.driver.starts_with("llvmpipe Mesa 22.");
+  device.info.max_buffers = device.properties.limits.maxPerStageDescriptorStorageBuffers;
   device.info.subgroup_size = v11.subgroupSize;
   device.info.limits = limits_of(device.properties.limits, device.max_allocation);
 

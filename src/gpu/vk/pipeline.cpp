@@ -30,9 +30,8 @@ void check_limits(const Pipeline& pipeline, const Specialization& specialization
         bytes > info.limits.shared_memory)
       fail("has {} bytes of shared memory; this device allows {}", bytes, info.limits.shared_memory);
   }
-  const std::uint32_t max_buffers = pipeline.device->physical().properties.limits.maxPerStageDescriptorStorageBuffers;
-  if (reflection.buffers.size() > max_buffers) {
-    fail("has {} buffers; this device allows {}", reflection.buffers.size(), max_buffers);
+  if (reflection.buffers.size() > info.max_buffers) {
+    fail("has {} buffers; this device allows {}", reflection.buffers.size(), info.max_buffers);
   }
   if (!pipeline.options.whole_subgroups) return;
   if (!pipeline.device->physical().features.subgroups.computeFullSubgroups)

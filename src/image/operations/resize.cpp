@@ -70,9 +70,10 @@ void add_filters(std::vector<Filter>& filters, const Shape& shape, Axis axis, st
   const std::size_t scaled = goal.scaled.at(axis);
   if (scaled == length && goal.kept.size.at(axis) == length) return;
   double step = static_cast<double>(length) / static_cast<double>(scaled);
-  for (; 2 * shape.radius * step + 1 > Filter::max_taps; step /= block) {
+  while (2 * shape.radius * step + 1 > Filter::max_taps) {
     filters.push_back(resample(box, axis, length, block, 0, ceil_div(length, block)));
     length = ceil_div(length, block);
+    step /= block;
   }
   filters.push_back(resample(step == 1 ? shapes.back().value : shape, axis, length, step, goal.kept.origin.at(axis),
                              goal.kept.size.at(axis)));

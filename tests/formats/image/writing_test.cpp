@@ -41,7 +41,7 @@ TEST_CASE("every layout of every lossless writer is read back, by gpuc and by Im
   const Sandbox box;
   if (!box.has_or_skip("convert -version")) return;
   for (const std::string extension : {"png", "tif", "webp", "pnm", "pgm", "ppm", "pam", "bmp", "tga"}) {
-    const FormatTraits& traits = traits_of(*value_named(image_formats, extension));
+    const FormatTraits& traits = traits_of(value_named(image_formats, extension).value());
     for (const std::size_t channels : traits.channels) {
       for (const Depth depth : traits.depths) {
         const Picture input = Picture::random({13, 6, channels, depth});
