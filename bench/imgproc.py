@@ -58,5 +58,5 @@ def memory(setting):
         folder = folder_of_links(setting, f"memory-{count}", source, count)
         return peak_mib(setting.gpuc, "imgproc", "--brightness", "0.6", folder, "-o", setting.scratch / "out")
 
-    run(setting.gpuc, "imgproc", "--brightness", "0.6", source, setting.scratch / "out.jpg")
+    peak(400)  # A batch that has to compile its shaders also holds the compiler.
     yield Row("peak memory, 5,000 JPEGs of 3 megapixels", peak(5000), peak(500), "MiB", "gpuc on 500")
