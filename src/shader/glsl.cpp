@@ -31,10 +31,36 @@ std::string label_of(std::string name) {
   return name;
 }
 
+// What is done to each file's text on its way to shaderc.
+using Filter = std::string (*)(std::string_view);
+
+std::string unchanged(std::string_view text) { return std::string(text); }
+
+// An old preprocessor prints strings with their escapes resolved, so that where one ends is lost. These bytes pass
+// through it in place of the two escapes that matter.
+constexpr char hidden_quote = '\1';
+constexpr char hidden_backslash = '\2';
+
+std::string with_escapes_hidden(std::string_view text) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string_view pair = text.substr(at, 2);
+    const bool hides = pair == R"(\")" || pair == R"(\\)";
+    result += !hides ? text[at] : text[++at] == '"' ? hidden_quote : hidden_backslash;
+  }
+  return result;
+}
+
+std::string with_escapes_shown(std::string_view text) {
+  std::string result;
+  for (const char c : text) result += c == hidden_quote ? R"(\")" : c == hidden_backslash ? R"(\\)" : std::string(1, c);
+  return result;
+}
+
 class Includer {
  public:
-  Includer(const ShaderSource& root, std::vector<Dependency>& dependencies)
-      : root_(root), dependencies_(dependencies) {}
+  Includer(const ShaderSource& root, Filter filter, std::vector<Dependency>& dependencies)
+      : root_(root), filter_(filter), dependencies_(dependencies) {}
 
   shaderc_include_result* answer_to(const char* target, const char* from, std::size_t depth) {
     const ShaderSource& includer = labelled(from);
@@ -47,6 +73,7 @@ class Includer {
       if (!source) fail("cannot find {}", target);
       answer.source = *std::move(source);
       dependencies_.push_back({request, digest_of(bytes_of(answer.source.text))});
+      answer.source.text = filter_(answer.source.text);
     } catch (const Error& error) {
       answer.source.text = error.what();  // To shaderc, a result with no name is an error message.
     }
@@ -71,6 +98,7 @@ class Includer {
   }
 
   const ShaderSource& root_;
+  Filter filter_;
   std::vector<Dependency>& dependencies_;
   std::deque<Answer> answers_;
 };
@@ -89,7 +117,7 @@ std::string first_error(const std::string& name, std::string_view log) {
 }
 
 // The output of `stage`, which compiles or preprocesses.
-std::string translate(decltype(&shaderc_compile_into_spv) stage, const ShaderSource& source,
+std::string translate(decltype(&shaderc_compile_into_spv) stage, Filter filter, const ShaderSource& source,
                       const std::vector<Define>& defines, std::vector<Dependency>& dependencies) {
   const auto owned = []<class T>(T* object, void (*release)(T*)) {
     if (!object) throw std::bad_alloc();
@@ -103,7 +131,7 @@ std::string translate(decltype(&shaderc_compile_into_spv) stage, const ShaderSou
     SHADERC(compile_options_set_forced_version_profile)(options.get(), 460, shaderc_profile_none);
   for (const auto& [name, value] : defines)
     SHADERC(compile_options_add_macro_definition)(options.get(), name.data(), name.size(), value.data(), value.size());
-  Includer includer(source, dependencies);
+  Includer includer(source, filter, dependencies);
   const auto include = [](auto* self, const char* target, int /*type*/, const char* from, std::size_t depth) {
     return static_cast<Includer*>(self)->answer_to(target, from, depth);
   };
@@ -111,7 +139,7 @@ std::string translate(decltype(&shaderc_compile_into_spv) stage, const ShaderSou
       options.get(), include, [](auto*, shaderc_include_result*) {}, &includer);
 
   // A first line of #! is for the system. It becomes a comment, so that lines keep their numbers.
-  std::string text = source.text;
+  std::string text = filter(source.text);
   if (text.starts_with("#!")) text.replace(0, 2, "//");
   const auto compiler = owned(SHADERC(compiler_initialize)(), SHADERC(compiler_release));
   const auto result = owned(stage(compiler.get(), text.data(), text.size(), shaderc_compute_shader,
@@ -126,7 +154,7 @@ std::string translate(decltype(&shaderc_compile_into_spv) stage, const ShaderSou
 
 Spirv compile_glsl(const ShaderSource& source, const std::vector<Define>& defines) {
   Spirv spirv;
-  const std::string code = translate(SHADERC(compile_into_spv), source, defines, spirv.dependencies);
+  const std::string code = translate(SHADERC(compile_into_spv), unchanged, source, defines, spirv.dependencies);
   const std::span words = view_as<std::uint32_t>(bytes_of(code));
   spirv.words.assign(words.begin(), words.end());
   if (source.zeroes_variables) spirv.words = with_zeroed_variables(spirv.words);
@@ -135,7 +163,8 @@ Spirv compile_glsl(const ShaderSource& source, const std::vector<Define>& define
 
 std::string preprocess_glsl(const ShaderSource& source, const std::vector<Define>& defines) {
   std::vector<Dependency> ignored;
-  return translate(SHADERC(compile_into_preprocessed_text), source, defines, ignored);
+  return with_escapes_shown(
+      translate(SHADERC(compile_into_preprocessed_text), with_escapes_hidden, source, defines, ignored));
 }
 
 Digest glsl_compiler_identity() { return Digest().add(GPUC_SHADERC_ID).add(options_revision); }

@@ -2,34 +2,31 @@
 
 #include <map>
 
-#include "shader/spirv_module.hpp"
+#include "shader/instructions.hpp"
 
 namespace gpuc {
 
 // A null constant goes after each type of pointer to such a variable, which puts it before every use.
 std::vector<std::uint32_t> with_zeroed_variables(std::span<const std::uint32_t> spirv) {
-  constexpr std::size_t header_words = 5;
   constexpr std::size_t id_bound = 3;
-  constexpr std::uint32_t one_word = 1U << spv::WordCountShift;
-  std::vector<std::uint32_t> result(spirv.begin(), spirv.begin() + header_words);
+  std::vector<std::uint32_t> result(spirv.begin(), spirv.begin() + spirv_header_words);
   std::map<std::uint32_t, std::uint32_t> zero_for_pointer;
 
-  for (auto rest = spirv.subspan(header_words); !rest.empty(); rest = rest.subspan(rest[0] / one_word)) {
-    const auto words = rest.first(rest[0] / one_word);
-    const auto op = static_cast<spv::Op>(words[0] & spv::OpCodeMask);
+  for_each_instruction(spirv, [&](spv::Op op, std::span<const std::uint32_t> words) {
     const std::size_t start = result.size();
     result.insert(result.end(), words.begin(), words.end());
 
     if (op == spv::Op::OpTypePointer) {
       const auto storage = static_cast<spv::StorageClass>(words[2]);
-      if (storage != spv::StorageClass::Function && storage != spv::StorageClass::Private) continue;
+      if (storage != spv::StorageClass::Function && storage != spv::StorageClass::Private) return;
       const std::uint32_t zero = zero_for_pointer[words[1]] = result[id_bound]++;
-      result.insert(result.end(), {3 * one_word + static_cast<std::uint32_t>(spv::Op::OpConstantNull), words[3], zero});
+      result.insert(result.end(),
+                    {3 * spirv_word + static_cast<std::uint32_t>(spv::Op::OpConstantNull), words[3], zero});
     } else if (op == spv::Op::OpVariable && words.size() == 4 && zero_for_pointer.contains(words[1])) {
-      result[start] += one_word;
+      result[start] += spirv_word;
       result.push_back(zero_for_pointer[words[1]]);
     }
-  }
+  });
   return result;
 }
 

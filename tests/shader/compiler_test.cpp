@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shader/non_semantic.hpp"
 #include "support/check.hpp"
 #include "support/files.hpp"
 
@@ -44,6 +45,32 @@ TEST_CASE("a binding counts as written if any block that aliases it is") {
     void main() { b[1] = vec4(a[0]); })");
   REQUIRE(found.buffers.size() == 1);
   CHECK(found.buffers[0].written);
+}
+
+TEST_CASE("only what printing adds is dropped for a driver that cannot take it") {
+  const auto words_of = [](const std::string& more) {
+    return compile_glsl({"k.comp",
+                         "#extension GL_EXT_debug_printf : enable\nlayout(binding = 0) buffer B { float x; };\n"
+                         "void main() { x = sqrt(x); " +
+                             more + " }"},
+                        {})
+        .words;
+  };
+  const std::vector<std::uint32_t> silent = words_of("");
+  CHECK(without_non_semantic(silent) == silent);
+  const std::vector<std::uint32_t> printing = words_of(R"(debugPrintfEXT("hi");)");
+  const std::vector<std::uint32_t> stripped = without_non_semantic(printing);
+  CHECK(text_of(bytes_of(std::span(printing))).find("emantic") != std::string_view::npos);
+  CHECK(text_of(bytes_of(std::span(stripped))).find("emantic") == std::string_view::npos);
+  CHECK(stripped.size() == silent.size() + 3);  // The string stays.
+}
+
+TEST_CASE("preprocessing keeps the escapes that decide where a string ends") {
+  const std::string text = preprocess_glsl({"k.comp",
+                                            "#extension GL_EXT_debug_printf : enable\n"
+                                            R"(void main() { debugPrintfEXT("a\"b\\"); })"},
+                                           {});
+  CHECK(text == Holding{R"("a\"b\\")"});
 }
 
 TEST_CASE("resources that cannot be bound are refused") {

@@ -5,6 +5,7 @@
 #include "gpu/launch.hpp"
 #include "gpu/vk/pipeline_cache.hpp"
 #include "shader/array_sizes.hpp"
+#include "shader/non_semantic.hpp"
 
 namespace gpuc::vk {
 namespace {
@@ -67,15 +68,17 @@ void Pipeline::build(const Specialization& specialization, const DiskCache& cach
   check_limits(*this, specialization);
   create_layout(*this);
 
-  const std::span<const std::uint32_t> words = shader->spirv.words;
-  const VkShaderModuleCreateInfo code{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, words.size_bytes(),
-                                      words.data()};
+  const Features& features = device->physical().features;
+  const std::vector<std::uint32_t> words = features.has(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME)
+                                               ? shader->spirv.words
+                                               : without_non_semantic(shader->spirv.words);
+  const VkShaderModuleCreateInfo code{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
+                                      std::span(words).size_bytes(), words.data()};
   const Handle<VkShaderModule, vkDestroyShaderModule> module(device->handle(), vkCreateShaderModule, code,
                                                              "load a shader");
   const VkSpecializationInfo constants = specialization.info();
   // Without the flag that allows a varying size, subgroups have the device's reported size.
   const VkPipelineShaderStageCreateFlags full = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
-  const Features& features = device->physical().features;
   const auto behaviour = features.offers_strict_robustness
                              ? VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT
                              : VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_EXT;
