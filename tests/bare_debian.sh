@@ -44,7 +44,7 @@ inside build "$install git >/dev/null; git clone file:///gpuc.git /checkout; cd 
   ./dev run imgproc --brightness 0.6 samples/lake.png out.png
   ./dev test
   ./dev package; mkdir /packages; mv build/*.tar.xz build/*.deb /packages
-  cmake -B plain -DCMAKE_CXX_COMPILER_LAUNCHER=ccache; cmake --build plain -j \$(nproc); cmake --install plain
+  cmake -B plain -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache; cmake --build plain; cmake --install plain
   cd /; rm -r /checkout"
 check_installed build /usr/local
 

@@ -24,7 +24,8 @@ std::optional<std::string> output_of(const std::string& probe, const std::string
 TEST_SUITE("device") {
   TEST_CASE("the C++ sample builds with find_package") {
     const auto out = output_of(
-        "true", R"(cmake -S "$SAMPLES" -B b -DCMAKE_PREFIX_PATH="$PWD/prefix" >&2; cmake --build b >&2; b/layer)");
+        "true",
+        R"(cmake -S "$SAMPLES" -B b -G Ninja -DCMAKE_PREFIX_PATH="$PWD/prefix" >&2; cmake --build b >&2; b/layer)");
     if (out) CHECK(*out == "17\n0\n39\n1\n");
   }
 
