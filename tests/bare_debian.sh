@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks a release as a new user meets it, in bare Debian 12 roots with no conda: the README's two commands, and then
-# each way to install, with the checkout gone. It checks HEAD, needs root and debootstrap, and takes about 20 minutes.
+# each way to install, with the checkout gone. It checks HEAD, needs root and debootstrap, and takes half an hour.
 #
 #   tests/bare_debian.sh [PACKAGE...]
 #
