@@ -43,17 +43,30 @@ constexpr char hidden_backslash = '\2';
 
 std::string with_escapes_hidden(std::string_view text) {
   std::string result;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const std::string_view pair = text.substr(at, 2);
-    const bool hides = pair == R"(\")" || pair == R"(\\)";
-    result += !hides ? text[at] : text[++at] == '"' ? hidden_quote : hidden_backslash;
+  while (!text.empty()) {
+    const bool is_quote = text.starts_with(R"(\")");
+    if (is_quote || text.starts_with(R"(\\)")) {
+      result += is_quote ? hidden_quote : hidden_backslash;
+      text.remove_prefix(2);
+    } else {
+      result += text.front();
+      text.remove_prefix(1);
+    }
   }
   return result;
 }
 
 std::string with_escapes_shown(std::string_view text) {
   std::string result;
-  for (const char c : text) result += c == hidden_quote ? R"(\")" : c == hidden_backslash ? R"(\\)" : std::string(1, c);
+  for (const char c : text) {
+    if (c == hidden_quote) {
+      result += R"(\")";
+    } else if (c == hidden_backslash) {
+      result += R"(\\)";
+    } else {
+      result += c;
+    }
+  }
   return result;
 }
 
