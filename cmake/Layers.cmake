@@ -14,12 +14,32 @@ function(gpuc_share_headers target)
   endif()
 endfunction()
 
+# gpuc_merge(TARGET): compiles each folder's sources as one translation unit, which parses their headers only once.
+# So a name in an unnamed namespace must be unique in its folder.
+function(gpuc_merge target)
+  if(NOT GPUC_MERGE_SOURCES)
+    return()
+  endif()
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    # Clang's analyser follows paths in included sources only if their includer has "UnifiedSource" in its name.
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP UnifiedSource_${folder})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # GCC takes an included source for a header, where a member of a file-local type would be a fault.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endfunction()
+
 # gpuc_layer(NAME [PUBLIC libraries...] [PRIVATE libraries...]): every source under src/NAME becomes gpuc_NAME.
 function(gpuc_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(gpuc_${name} STATIC ${sources})
   target_link_libraries(gpuc_${name} PUBLIC gpuc_settings ${ARGN})
+  gpuc_merge(gpuc_${name})
   gpuc_share_headers(gpuc_${name})
 endfunction()
 

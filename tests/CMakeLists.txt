@@ -10,6 +10,7 @@ add_library(gpuc_fuzz_targets STATIC EXCLUDE_FROM_ALL fuzz/arrays.cpp fuzz/comma
 target_include_directories(gpuc_fuzz_targets PUBLIC .)
 target_link_libraries(gpuc_fuzz_targets PUBLIC gpuc_cli)
 target_compile_options(gpuc_fuzz_targets PUBLIC -O1)
+gpuc_merge(gpuc_fuzz_targets)
 gpuc_share_headers(gpuc_fuzz_targets)
 
 # It links only with GPUC_SANITIZE.
@@ -18,6 +19,7 @@ target_link_libraries(gpuc_fuzz PRIVATE gpuc_fuzz_targets)
 target_link_options(gpuc_fuzz PRIVATE -fsanitize=fuzzer)
 
 add_executable(gpuc_tests EXCLUDE_FROM_ALL ${sources})
+gpuc_merge(gpuc_tests)
 gpuc_share_headers(gpuc_tests)
 target_link_libraries(gpuc_tests PRIVATE gpuc_fuzz_targets doctest::doctest nlohmann_json::nlohmann_json PkgConfig::jpeg sdk::vulkan)
 # See support/faults.cpp.

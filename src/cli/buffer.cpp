@@ -5,7 +5,7 @@
 namespace gpuc {
 namespace {
 
-Command declare(Options& add) {
+Command declare_buffer(Options& add) {
   const auto options = std::make_shared<BufferOptions>();
   add.positionals("WORD", "The verb, and what it takes", options->words);
   add.offer_first("put", "Copy a file to the device");
@@ -29,7 +29,7 @@ Subcommand buffer_subcommand() {
           "  gpuc buffer put w weights.npy\n"
           "  gpuc matmul x.npy @w -o @h && gpuc run gelu.comp --in x=@h --out y=y.npy\n"
           "  gpuc buffer drop w h",
-          declare};
+          declare_buffer};
 }
 
 }  // namespace gpuc

@@ -5,7 +5,7 @@
 namespace gpuc {
 namespace {
 
-Command declare(Options& add) {
+Command declare_calc(Options& add) {
   const auto options = std::make_shared<CalcOptions>();
   const auto option = [&](const std::string& names, const std::string& placeholder, const std::string& help) {
     add.value(names, placeholder, help, [options, key = names.substr(names.find("--") + 2)](const std::string& text) {
@@ -41,7 +41,7 @@ Subcommand calc_subcommand() {
           "  gpuc calc '(nir - red) / (nir + red)' nir=b8.tif red=b4.tif -o ndvi.tif\n"
           "  gpuc calc 'where(a > 0, log(a), nan)' a=a.npy --stats --json\n"
           "  gpuc calc 'g - r' r=samples/lake.png:1 g=samples/lake.png:2 --colormap rdbu -o out.png",
-          declare};
+          declare_calc};
 }
 
 }  // namespace gpuc

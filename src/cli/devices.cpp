@@ -5,7 +5,7 @@
 namespace gpuc {
 namespace {
 
-Command declare(Options& add) {
+Command declare_devices(Options& add) {
   const auto options = std::make_shared<DevicesOptions>();
   add.flag("--bench", "Measure bandwidth, transfers, latency and peak arithmetic", options->bench);
   return {[options](Job& job) { run_devices(*options, job); }, always_local};
@@ -18,7 +18,7 @@ Subcommand devices_subcommand() {
           "  gpuc devices\n"
           "  gpuc devices --bench --device 0\n"
           "  gpuc devices --json | jq -r '.devices[].name'",
-          declare};
+          declare_devices};
 }
 
 }  // namespace gpuc

@@ -46,7 +46,7 @@ void declare_parameters(Options& add, const std::vector<image::Parameter*>& para
   }
 }
 
-Command declare(Options& add) {
+Command declare_imgproc(Options& add) {
   const auto options = std::make_shared<ImgprocOptions>();
   add.positionals("PATH", "Inputs, or IN and OUT", options->paths);
   add.group("Operations, which apply in this order");
@@ -88,7 +88,7 @@ Subcommand imgproc_subcommand() {
       "  gpuc imgproc --preset warm --metadata no-gps shoot/ -o export/\n"
       "  gpuc imgproc -r --resize '400x400^' --sharpen 0.5 site/ -o 'thumbs/{dir}/{stem}.webp'\n"
       "  ffmpeg -i in.mp4 -f rawvideo -pix_fmt rgb24 - | gpuc imgproc --raw 1920x1080:rgb24 --lut film.cube - - | ...",
-      declare};
+      declare_imgproc};
 }
 
 }  // namespace gpuc

@@ -12,7 +12,7 @@ void set_kernel(MatmulOptions& options, const std::string& name) {
     fail_usage("expected {} or all, not '{}'", join(names_in(matmul::kernels()), ", "), name);
 }
 
-Command declare(Options& add) {
+Command declare_matmul(Options& add) {
   const auto options = std::make_shared<MatmulOptions>();
   add.positionals("ARRAY", "A and B: .npy, CSV, TSV, whitespace text or Matrix Market", options->inputs);
   add.value("-o,--output", "FILE", "Where C goes; for files, CSV on stdout by default", options->output);
@@ -45,7 +45,7 @@ Subcommand matmul_subcommand() {
           "  gpuc matmul a.npy b.npy -o c.npy --verify\n"
           "  gpuc matmul x.csv x.csv --transpose-a --dtype f32 | head\n"
           "  gpuc matmul --n 4096 --bench --kernel all",
-          declare};
+          declare_matmul};
 }
 
 }  // namespace gpuc

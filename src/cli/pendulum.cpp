@@ -78,7 +78,7 @@ void declare_physics(Options& add, PendulumOptions& options) {
   add.choice("--dtype", "Default f32", float_types, options.dtype);
 }
 
-Command declare(Options& add) {
+Command declare_pendulum(Options& add) {
   const auto options = std::make_shared<PendulumOptions>();
   declare_ensemble(add, *options);
   declare_physics(add, *options);
@@ -108,7 +108,7 @@ Subcommand pendulum_subcommand() {
           "  gpuc pendulum\n"
           "  gpuc pendulum --count 4000000 --theta1 90deg:91deg --theta2 90deg --time 20 -o states.npy\n"
           "  gpuc pendulum --grid 2048x2048 --time 30 -o flips.png",
-          declare};
+          declare_pendulum};
 }
 
 }  // namespace gpuc

@@ -71,7 +71,7 @@ void declare_files(Options& add, RunOptions& options) {
             [&](const std::string& text) { options.tolerance = parse_between(text, 0, 1e300); });
 }
 
-Command declare(Options& add) {
+Command declare_run(Options& add) {
   const auto options = std::make_shared<RunOptions>();
   add.positionals("KERNEL", "A GLSL compute shader", options->kernels);
   declare_files(add, *options);
@@ -109,7 +109,7 @@ Subcommand run_subcommand() {
           "  gpuc run samples/kernels/saxpy.comp --in x=x.npy --inout y=y.npy,out.npy --set alpha=2\n"
           "  gpuc run samples/kernels/gelu.comp --in x=x.npy --expect y=gelu.npy\n"
           "  gpuc run samples/kernels/sum.comp --in x=x.csv --out total=-:f32:1",
-          declare};
+          declare_run};
 }
 
 }  // namespace gpuc

@@ -6,7 +6,7 @@
 namespace gpuc {
 namespace {
 
-Command declare(Options& add) {
+Command declare_serve(Options& add) {
   const auto options = std::make_shared<serve::ServeOptions>();
   add.value("--idle", "SECONDS", "End after this long with no job and no buffer; default 1800, and 0 is never",
             [options](const std::string& text) { options->idle_seconds = parse_between(text, 0, 1e9); });
@@ -25,7 +25,7 @@ Subcommand serve_subcommand() {
           "  gpuc serve --detach\n"
           "  gpuc serve --status\n"
           "  gpuc serve --stop",
-          declare};
+          declare_serve};
 }
 
 }  // namespace gpuc

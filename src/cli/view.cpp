@@ -7,7 +7,7 @@
 namespace gpuc {
 namespace {
 
-Command declare(Options& add) {
+Command declare_view(Options& add) {
   const auto options = std::make_shared<ViewOptions>();
   add.positionals("SHADER", "GLSL that defines mainImage", options->shaders);
   add.value("-o,--output", "FILE", "Write a picture or frames, instead of drawing in the terminal", options->output);
@@ -33,7 +33,7 @@ Subcommand view_subcommand() {
           "  gpuc view samples/shaders/lake.glsl\n"
           "  gpuc view samples/shaders/pillars.glsl --size 1920x1080 --time 3 -o pillars.png\n"
           "  gpuc view samples/shaders/tunnel.glsl --frames 600 -o - | ffmpeg -framerate 60 -i - tunnel.mp4",
-          declare};
+          declare_view};
 }
 
 }  // namespace gpuc

@@ -12,13 +12,13 @@
 namespace gpuc::serve {
 namespace {
 
-constexpr int patience_ms = 10'000;
+constexpr int reply_timeout_ms = 10'000;
 
 void show_status(const std::filesystem::path& path, Job& job) {
   const Descriptor socket = connect_to(path);
   if (!socket) fail("{}: no server is running there", path.string());
   const std::optional<Message> reply =
-      send_message(socket, {"status"}) ? receive_message(socket, patience_ms) : std::nullopt;
+      send_message(socket, {"status"}) ? receive_message(socket, reply_timeout_ms) : std::nullopt;
   if (!reply || !reply->is("status", 1)) fail("{}: the server does not answer", path.string());
   Json status = Json::parse(reply->words[1]);
   status["socket"] = path.string();
@@ -39,7 +39,7 @@ void show_status(const std::filesystem::path& path, Job& job) {
 void stop(const std::filesystem::path& path, Job& job) {
   const Descriptor socket = connect_to(path);
   if (!socket) return job.log.notice(fmt::format("{}: no server is running there", path.string()));
-  if (send_message(socket, {"stop"})) receive_message(socket, patience_ms);
+  if (send_message(socket, {"stop"})) receive_message(socket, reply_timeout_ms);
   if (connect_to(path)) fail("{}: the server does not answer", path.string());
 }
 

@@ -18,7 +18,7 @@ namespace gpuc::serve {
 namespace {
 
 constexpr std::size_t most_clients = 64;  // More run locally, or wait their turn if they come soon enough.
-constexpr int patience_ms = 5000;
+constexpr int request_timeout_ms = 5000;
 
 struct Connection {
   Descriptor socket;
@@ -112,7 +112,7 @@ class Server {
   }
 
   void answer(Connection& connection, pid_t client) {
-    std::optional<Message> message = receive_message(connection.socket, patience_ms);
+    std::optional<Message> message = receive_message(connection.socket, request_timeout_ms);
     if (!message) return;
     if (message->is("status")) send_message(connection.socket, {"status", json_line(host_.status())});
     connection.asks_for_stop = message->is("stop");
@@ -125,8 +125,9 @@ class Server {
       return;
     }
     // A client that tired of waiting has done the work itself, and does not say go.
-    const std::optional<Message> go =
-        send_message(connection.socket, {"accept"}) ? receive_message(connection.socket, patience_ms) : std::nullopt;
+    const std::optional<Message> go = send_message(connection.socket, {"accept"})
+                                          ? receive_message(connection.socket, request_timeout_ms)
+                                          : std::nullopt;
     if (!go || !go->is("go")) return;
     connection.worked = true;
     forwarded->call.stop = connection.cancel.get_token();

@@ -48,7 +48,7 @@ for dtype, decades in (np.float32, 15), (np.float64, 150):
 )");
   }
 
-  TEST_CASE("random expressions parse and evaluate as in Python") {
+  TEST_CASE("random expressions parse and evaluate as in Python [slow]") {
     check_calc(R"(
 def pick(words): return random.choice(words.split())
 def number(depth):

@@ -131,7 +131,7 @@ TEST_SUITE("device") {
     CHECK(!box.files("xdg/gpuc").empty());
   }
 
-  TEST_CASE("devices lists the test device as the default, and measures it") {
+  TEST_CASE("devices lists the test device as the default, and measures it [slow]") {
     const Sandbox box;
     const DeviceInfo expected = shared_gpu().info();
     CHECK(box.ok({"devices"}).out == Holding{expected.name + " (default)"});

@@ -28,7 +28,7 @@ std::string result_of(const Workshop& box, const Task& task) {
 }
 
 TEST_SUITE("device") {
-  TEST_CASE("processes race on a cold cache, which is then damaged, and each command's result stays the same") {
+  TEST_CASE("processes race on a cold cache, which is then damaged, and each command's result stays the same [slow]") {
     Workshop box;
     box.environment["GPUC_VALIDATE"] = "0";
     for (const Task& task : tasks()) {
@@ -54,7 +54,7 @@ TEST_SUITE("device") {
     }
   }
 
-  TEST_CASE("with a cache that is read-only or full, each command gives the same result") {
+  TEST_CASE("with a cache that is read-only or full, each command gives the same result [slow]") {
     Workshop box;
     box.environment["GPUC_VALIDATE"] = "0";
     if (!box.has_or_skip("mkdir cache; unshare --map-root-user --mount mount -t tmpfs none cache")) return;

@@ -34,19 +34,19 @@ void sweep(Fault::Kind kind, int status, const std::string& cause) {
 }
 
 TEST_SUITE("device") {
-  TEST_CASE("a device that is lost at any submission is exit 3 from each command") {
+  TEST_CASE("a device that is lost at any submission is exit 3 from each command [slow]") {
     sweep(Fault::Kind::LostDevice, 3, "the device was lost");
   }
 
-  TEST_CASE("a device that is lost during any wait is exit 3 from each command") {
+  TEST_CASE("a device that is lost during any wait is exit 3 from each command [slow]") {
     sweep(Fault::Kind::LostWhileWaiting, 3, "the device was lost");
   }
 
-  TEST_CASE("device memory that runs out at any allocation is exit 1 from each command") {
+  TEST_CASE("device memory that runs out at any allocation is exit 1 from each command [slow]") {
     sweep(Fault::Kind::NoDeviceMemory, 1, "out of device memory; --max-memory");
   }
 
-  TEST_CASE("a server keeps its buffers when memory runs out, and names them when the device is lost") {
+  TEST_CASE("a server keeps its buffers when memory runs out, and names them when the device is lost [slow]") {
     const Workshop box;
     const Server server(box);
     box.ok(words_of("buffer put x x.npy"));

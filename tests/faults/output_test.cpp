@@ -14,7 +14,7 @@ constexpr std::array reporters{"devices",
                                "pendulum --count 1 --time 0 --json"};
 
 TEST_SUITE("device") {
-  TEST_CASE("on a full disk, each command fails and loses nothing") {
+  TEST_CASE("on a full disk, each command fails and loses nothing [slow]") {
     const Workshop box;
     if (!box.has_or_skip("unshare --map-root-user --mount mount -t tmpfs none out")) return;
     for (const Task& task : tasks()) {
@@ -29,7 +29,7 @@ TEST_SUITE("device") {
     }
   }
 
-  TEST_CASE("with stdout on a full disk, each command fails") {
+  TEST_CASE("with stdout on a full disk, each command fails [slow]") {
     const Workshop box;
     std::vector<std::string> scripts;
     for (const Task& task : tasks()) scripts.push_back(task.script("-"));
@@ -40,7 +40,7 @@ TEST_SUITE("device") {
     }
   }
 
-  TEST_CASE("killed in mid-write, each command leaves the old file and no other") {
+  TEST_CASE("killed in mid-write, each command leaves the old file and no other [slow]") {
     const Workshop box;
     for (const Task& task : tasks()) {
       INFO(task.words);
@@ -52,7 +52,7 @@ TEST_SUITE("device") {
     }
   }
 
-  TEST_CASE("on a closed pipe, each command ends quietly") {
+  TEST_CASE("on a closed pipe, each command ends quietly [slow]") {
     const Workshop box;
     std::vector<std::string> scripts;
     for (const Task& task : tasks()) scripts.push_back(task.script("-"));

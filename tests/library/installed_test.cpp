@@ -22,7 +22,7 @@ std::optional<std::string> output_of(const std::string& probe, const std::string
 }
 
 TEST_SUITE("device") {
-  TEST_CASE("the C++ sample builds with find_package") {
+  TEST_CASE("the C++ sample builds with find_package [slow]") {
     const auto out = output_of(
         "true",
         R"(cmake -S "$SAMPLES" -B b -G Ninja -DCMAKE_PREFIX_PATH="$PWD/prefix" >&2; cmake --build b >&2; b/layer)");
@@ -38,7 +38,7 @@ ldd ../bin/gpuc | grep -cF "$(dirname "$(dirname "$SAMPLES")")" || true)sh");
     if (out) CHECK(*out == "P5\n8 8\n0\n");
   }
 
-  TEST_CASE("the C sample builds with pkg-config, and only the C interface is exported") {
+  TEST_CASE("the C sample builds with pkg-config, and only the C interface is exported [slow]") {
     const auto out = output_of(
         "true",
         "cc -std=c99 -Wall -Wextra -pedantic -Werror \"$SAMPLES/scale.c\" $(pkg-config --cflags --libs gpuc); ./a.out\n"
@@ -47,7 +47,7 @@ ldd ../bin/gpuc | grep -cF "$(dirname "$(dirname "$SAMPLES")")" || true)sh");
     if (out) CHECK(*out == "2.5 5 7.5\n1\n0\n");
   }
 
-  TEST_CASE("the Go sample builds with cgo") {
+  TEST_CASE("the Go sample builds with cgo [slow]") {
     const auto out = output_of("go version", "CGO_ENABLED=1 CC=cc GOCACHE=$PWD/cache go run \"$SAMPLES/square.go\"");
     if (out) CHECK(*out == "[7 10 15 22]\n");
   }

@@ -39,7 +39,7 @@ TEST_SUITE("device") {
     }
   }
 
-  TEST_CASE("a side may need more workgroups than one axis has") {
+  TEST_CASE("a side may need more workgroups than one axis has [slow]") {
     constexpr std::size_t many = 2703360;
     for (const bool wide : {true, false}) {
       Operands operands(ones({wide ? 1 : many, 4}), ones({4, wide ? many : 1}));
@@ -58,7 +58,7 @@ TEST_SUITE("device") {
     CHECK(operands.error() == 0);
   }
 
-  TEST_CASE("a result is right on both sides of byte 2^32") {
+  TEST_CASE("a result is right on both sides of byte 2^32 [slow]") {
     if (narrow<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) < 7 * gibibyte)
       return skip("it needs 7 GiB of memory");
     const auto counting = [](std::size_t at) { return static_cast<double>(at % 1021 + 1); };

@@ -101,7 +101,7 @@ TEST_CASE("the cookbook's recipes give what ImageMagick's do") { check_recipes_a
 TEST_CASE("the cookbook's recipes give what vips's do") { check_recipes_against("vips"); }
 
 TEST_SUITE("device") {
-  TEST_CASE("the cookbook's array recipes give what NumPy's do") {
+  TEST_CASE("the cookbook's array recipes give what NumPy's do [slow]") {
     check_with_numpy(R"(
 a, b = random.normal(size=(2, 30, 30)).astype(np.float32)
 np.save('a.npy', a); np.save('b.npy', b); np.savetxt('a.csv', a, delimiter=',')
@@ -115,7 +115,7 @@ for _, command, _, expression, _ in rows:
 )");
   }
 
-  TEST_CASE("the README's examples run as they stand") {
+  TEST_CASE("the README's examples run as they stand [slow]") {
     const Sandbox box;
     std::filesystem::create_directory_symlink(source_folder() / "samples", box.path("samples"));
     int count = 0;

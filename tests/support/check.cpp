@@ -1,8 +1,12 @@
 #include "support/check.hpp"
 
+#include <algorithm>
+#include <cstdlib>
 #include <mutex>
 
+#include "base/text.hpp"
 #include "support/device.hpp"
+#include "support/files.hpp"
 
 namespace gpuc::test {
 namespace {
@@ -15,8 +19,19 @@ struct RunningTest {
 RunningTest running;
 bool any_failed = false;
 
+// GPUC_TEST_EXPECTED_SKIPS names a file with part of an allowed reason on each line. Without it, any is allowed.
+bool is_expected_skip(std::string_view reason) {
+  const char* list = std::getenv("GPUC_TEST_EXPECTED_SKIPS");
+  if (!list) return true;
+  const std::string text = read_file(list);
+  return std::ranges::any_of(split(text, '\n'), [&](std::string_view line) {
+    return !line.empty() && !line.starts_with('#') && reason.find(line) != std::string_view::npos;
+  });
+}
+
 /// doctest can skip a test only before it starts, and then counts it with those that a filter left out. This reporter
-/// counts real skips, and fails a test that asserted nothing or that the validation layer complained of.
+/// counts real skips, and fails a test that asserted nothing, that the validation layer complained of, or whose skip
+/// was not expected.
 class Tally : public doctest::IReporter {
  public:
   explicit Tally(const doctest::ContextOptions& options) : out_(*options.cout), durations_(options.duration) {}
@@ -39,6 +54,9 @@ class Tally : public doctest::IReporter {
       ++failed_;
     } else if (running.skipped_because.empty()) {
       ++passed_;
+    } else if (!is_expected_skip(running.skipped_because)) {
+      ++failed_;
+      out_ << "FAILED " << name_ << ": an unexpected skip: " << running.skipped_because << '\n';
     } else {
       ++skipped_;
       out_ << "skipped " << name_ << ": " << running.skipped_because << '\n';

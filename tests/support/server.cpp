@@ -11,7 +11,7 @@ namespace gpuc::test {
 namespace {
 
 std::optional<Sandbox> home;
-std::optional<Server> shared;
+std::optional<Server> server_for_all;
 
 }  // namespace
 
@@ -39,12 +39,12 @@ bool tests_are_served() {
 std::filesystem::path shared_server() {
   std::filesystem::path socket = shared_cache_folder() / "socket";
   static bool is_starting = false;  // Its own sandbox asks too.
-  if (!std::exchange(is_starting, true)) shared.emplace(home.emplace());
+  if (!std::exchange(is_starting, true)) server_for_all.emplace(home.emplace());
   return socket;
 }
 
 void stop_shared_server() {
-  shared.reset();
+  server_for_all.reset();
   home.reset();
 }
 

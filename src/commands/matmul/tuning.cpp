@@ -16,7 +16,7 @@ using matmul::Tiling;
 using matmul::Winner;
 
 constexpr int file_version = 1;
-constexpr double budget_ms = 45000;
+constexpr double tuning_budget_ms = 45000;
 
 constexpr std::array<Named<std::uint32_t Tiling::*>, 5> tiling_keys{{{"down", &Tiling::down},
                                                                      {"across", &Tiling::across},
@@ -92,7 +92,7 @@ void tune_matmul(Job& job) {
   Output output = Output::create(path, path.string());
 
   std::optional<Progress> progress;
-  const std::vector<Winner> winners = matmul::tune(job.gpu(), budget_ms, job.call.stop, [&](std::size_t cases) {
+  const std::vector<Winner> winners = matmul::tune(job.gpu(), tuning_budget_ms, job.call.stop, [&](std::size_t cases) {
     if (!progress) progress.emplace(job.log, "cases", cases);
     progress->advance();
   });

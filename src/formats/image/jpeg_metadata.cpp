@@ -49,12 +49,12 @@ struct Kind {
   }
 };
 
-constexpr Kind exif{JpegSegment::app1, "Exif\0\0"sv};
-constexpr Kind xmp{JpegSegment::app1, "http://ns.adobe.com/xap/1.0/\0"sv};
-constexpr Kind xmp_extension{JpegSegment::app1, "http://ns.adobe.com/xmp/extension/\0"sv};
-constexpr Kind icc{JpegSegment::app2, "ICC_PROFILE\0"sv};
-constexpr Kind photoshop{JpegSegment::app13, "Photoshop 3.0\0"sv};
-constexpr Kind comment{JpegSegment::comment, ""};
+constexpr Kind exif_kind{JpegSegment::app1, "Exif\0\0"sv};
+constexpr Kind xmp_kind{JpegSegment::app1, "http://ns.adobe.com/xap/1.0/\0"sv};
+constexpr Kind xmp_extension_kind{JpegSegment::app1, "http://ns.adobe.com/xmp/extension/\0"sv};
+constexpr Kind icc_kind{JpegSegment::app2, "ICC_PROFILE\0"sv};
+constexpr Kind photoshop_kind{JpegSegment::app13, "Photoshop 3.0\0"sv};
+constexpr Kind comment_kind{JpegSegment::comment, ""};
 
 Bytes in_order(const std::map<std::size_t, ByteView>& pieces) {
   Bytes whole;
@@ -63,12 +63,12 @@ Bytes in_order(const std::map<std::size_t, ByteView>& pieces) {
 }
 
 std::string read_xmp(const std::vector<JpegSegment>& segments) {
-  const std::vector<ByteView> packets = xmp.find(segments);
+  const std::vector<ByteView> packets = xmp_kind.find(segments);
   if (packets.empty()) return {};
   std::optional<Xmp> main = Xmp::parse(text_of(packets[0]));
   const std::string digest = main ? main->extension_digest().value_or("") : "";
   std::map<std::size_t, ByteView> pieces;
-  for (const ByteView segment : xmp_extension.find(segments)) {
+  for (const ByteView segment : xmp_extension_kind.find(segments)) {
     if (segment.size() < digest_size + 8 || text_of(segment.first(digest_size)) != digest) continue;
     ByteReader reader(segment.subspan(digest_size + 4));
     const std::size_t offset = reader.read<std::uint32_t>();
@@ -81,13 +81,13 @@ std::string read_xmp(const std::vector<JpegSegment>& segments) {
 }
 
 void write_xmp(std::vector<JpegSegment>& segments, const std::string& packet) {
-  if (packet.size() <= xmp.room()) return xmp.add(segments, bytes_of(packet));
+  if (packet.size() <= xmp_kind.room()) return xmp_kind.add(segments, bytes_of(packet));
   std::optional<Xmp> main = Xmp::parse(packet);
-  const Xmp::Extension extension = main ? main->split_extension(xmp.room()) : Xmp::Extension();
-  if (!main || main->serialise().size() > xmp.room())
+  const Xmp::Extension extension = main ? main->split_extension(xmp_kind.room()) : Xmp::Extension();
+  if (!main || main->serialise().size() > xmp_kind.room())
     fail("its XMP is too large for JPEG; --metadata copyright or none drops it");
-  xmp.add(segments, bytes_of(main->serialise()));
-  xmp_extension.add(segments, bytes_of(extension.packet), [&](std::size_t offset, std::size_t) {
+  xmp_kind.add(segments, bytes_of(main->serialise()));
+  xmp_extension_kind.add(segments, bytes_of(extension.packet), [&](std::size_t offset, std::size_t) {
     Bytes header = to_bytes(bytes_of(extension.digest));
     append_integer(header, narrow<std::uint32_t>(extension.packet.size()));
     append_integer(header, narrow<std::uint32_t>(offset));
@@ -100,19 +100,19 @@ void write_xmp(std::vector<JpegSegment>& segments, const std::string& packet) {
 Metadata metadata_of(const std::vector<JpegSegment>& segments) {
   Metadata metadata{.xmp = read_xmp(segments)};
   // EXIF that overflows a segment goes on in the next. A second, whole EXIF block does no harm at the end of the first.
-  for (const ByteView piece : exif.find(segments)) append(metadata.exif, piece);
+  for (const ByteView piece : exif_kind.find(segments)) append(metadata.exif, piece);
 
   std::map<std::size_t, ByteView> profile;
-  for (const ByteView piece : icc.find(segments)) {
+  for (const ByteView piece : icc_kind.find(segments)) {
     if (piece.size() > 2) profile.emplace(piece[0], piece.subspan(2));
   }
   metadata.icc = in_order(profile);
 
   Bytes resources;
-  for (const ByteView piece : photoshop.find(segments)) append(resources, piece);
+  for (const ByteView piece : photoshop_kind.find(segments)) append(resources, piece);
   metadata.iptc = unwrap_iptc(resources);
 
-  for (const ByteView bytes : comment.find(segments)) {
+  for (const ByteView bytes : comment_kind.find(segments)) {
     const std::string_view text = text_of(bytes);
     metadata.texts.push_back({"Comment", as_utf8(text.substr(0, text.find('\0')))});
   }
@@ -121,14 +121,14 @@ Metadata metadata_of(const std::vector<JpegSegment>& segments) {
 
 std::vector<JpegSegment> jpeg_segments_of(const Metadata& metadata) {
   std::vector<JpegSegment> segments;
-  exif.add(segments, metadata.exif);
+  exif_kind.add(segments, metadata.exif);
   write_xmp(segments, metadata.xmp);
-  icc.add(segments, metadata.icc, [&](std::size_t offset, std::size_t piece) {
+  icc_kind.add(segments, metadata.icc, [&](std::size_t offset, std::size_t piece) {
     return Bytes{narrow<std::uint8_t>(offset / piece + 1), narrow<std::uint8_t>(ceil_div(metadata.icc.size(), piece))};
   });
-  if (!metadata.iptc.empty()) photoshop.add(segments, wrap_iptc(metadata.iptc));
+  if (!metadata.iptc.empty()) photoshop_kind.add(segments, wrap_iptc(metadata.iptc));
   for (const TextEntry& entry : metadata.texts) {
-    if (entry.key == "Comment") comment.add(segments, bytes_of(entry.text));
+    if (entry.key == "Comment") comment_kind.add(segments, bytes_of(entry.text));
   }
   return segments;
 }

@@ -7,7 +7,7 @@
 namespace gpuc {
 namespace {
 
-constexpr std::size_t strip_bytes = 256 * kibibyte;
+constexpr std::size_t tiff_strip_bytes = 256 * kibibyte;
 
 void describe(const TiffFile& tiff, const Image& image, const EncodeOptions& options, std::size_t rows) {
   const PixelLayout& layout = image.pixels.layout;
@@ -50,7 +50,7 @@ void encode_tiff(const Image& image, const EncodeOptions& options, const ByteSin
   const bool big_tiff = layout.bytes() > 3 * gibibyte;
 
   TiffFile tiff(std::string(exif.order == std::endian::little ? "wl" : "wb") + (big_tiff ? "8" : ""));
-  const std::size_t rows = std::min(layout.height, ceil_div(strip_bytes, layout.row_bytes()));
+  const std::size_t rows = std::min(layout.height, ceil_div(tiff_strip_bytes, layout.row_bytes()));
   describe(tiff, image, options, rows);
   for (std::size_t top = 0; top < layout.height; top += rows) {
     // A copy, since libtiff swaps bytes in place.

@@ -169,7 +169,7 @@ TEST_CASE("a bad file is reported and the rest are done, with a JSON line for ea
   CHECK(lines["in/empty.jpg"].value("error", "") == "in/empty.jpg: the file is empty");
 }
 
-TEST_CASE("a batch's memory does not grow with its files") {
+TEST_CASE("a batch's memory does not grow with its files [memory]") {
   const Sandbox box;
   box.write("one.ppm", Picture::random({300, 300, 3}).file("ppm"));
   if (!box.has_or_skip("python3 -c pass")) return;

@@ -39,7 +39,7 @@ std::string check_alike(const Sandbox& box, const std::string& arguments) {
 TEST_CASE("--codec gpu needs a device") { CHECK(imgproc(Sandbox(), "--codec gpu a.jpg b.jpg").status == 2); }
 
 TEST_SUITE("device") {
-  TEST_CASE("the codec changes no byte, whatever comes between decoding and encoding") {
+  TEST_CASE("the codec changes no byte, whatever comes between decoding and encoding [slow]") {
     const Sandbox box;
     box.write("a.jpg", JpegRecipe{.layout = {203, 157, 3}}.file());
     box.write("b.ppm", Picture::random({33, 21, 3}).file("ppm") + Picture::random({9, 40, 3}).file("ppm"));
@@ -75,7 +75,7 @@ TEST_SUITE("device") {
     CHECK((box.files("gpu") == std::vector<std::string>{"padded.jpg", "two.jpg"}));
   }
 
-  TEST_CASE("the corpus comes out the same from either codec") {
+  TEST_CASE("the corpus comes out the same from either codec [slow]") {
     const auto corpus = corpus_or_skip();
     if (!corpus) return;
     const Sandbox box;

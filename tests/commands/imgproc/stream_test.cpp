@@ -96,7 +96,7 @@ TWIN_TEST("each frame comes out while the pipe stays open") {
   }
 }
 
-TEST_CASE("a stream's memory stays flat") {
+TEST_CASE("a stream's memory stays flat [memory]") {
   const Sandbox box;
   if (!box.has_or_skip("python3 -c pass")) return;
   const Outcome peak = box.shell_ok(R"(python3 - <<'END'

@@ -98,7 +98,7 @@ TEST_SUITE("device") {
     CHECK((rounded.status == 3 ? rounded.err == Holding{"cannot run on"} : rounded.out == Holding{"f16, tensor"}));
   }
 
-  TEST_CASE("--bench accounts for the whole ladder, with the chosen kernel first and the CPU last") {
+  TEST_CASE("--bench accounts for the whole ladder, with the chosen kernel first and the CPU last [slow]") {
     const Sandbox box;
     const json report = report_of(box, "--n 65 --bench --kernel all");
     CHECK(report["results"].front()["kernel"] == report_of(box, "--n 65")["kernel"]);
@@ -113,7 +113,7 @@ TEST_SUITE("device") {
     CHECK(command(box, "--n 65 --bench").out == Holding{"GFLOP/s"});
   }
 
-  TEST_CASE("--tune stores winners that later products use, and a damaged file does no harm") {
+  TEST_CASE("--tune stores winners that later products use, and a damaged file does no harm [slow]") {
     Sandbox box;
     box.environment["GPUC_CACHE_DIR"] = box.path("cache");
     const json tuned = report_of(box, "--tune");
