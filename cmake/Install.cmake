@@ -4,7 +4,7 @@ install(DIRECTORY presets samples DESTINATION ${CMAKE_INSTALL_DATADIR}/gpuc USE_
 install(FILES completions/gpuc.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME gpuc)
 install(FILES completions/gpuc.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions RENAME _gpuc)
 install(FILES completions/gpuc.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 # For the docs' links.
 file(RELATIVE_PATH doc_to_samples ${CMAKE_INSTALL_FULL_DOCDIR} ${CMAKE_INSTALL_FULL_DATADIR}/gpuc/samples)

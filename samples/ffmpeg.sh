@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs every frame of a standard-range (not HDR) video through imgproc, into H.264 with the sound copied.
+# Runs every frame of a video through imgproc, into H.264 with the sound copied. Video of more than 8 bits comes out at
+# 10. HDR video stays HDR: imgproc sees its stored values, so give it a LUT that was made for them.
 #
 #   samples/ffmpeg.sh in.mp4 out.mp4 --lut film.cube
 #
@@ -28,12 +29,26 @@ aspect=$(probe sample_aspect_ratio)
 matrix=auto
 if [[ $(probe color_space) == unknown ]] && (($(probe width) >= 1280 || $(probe height) > 576)); then matrix=bt709; fi
 
+rgb=rgb24
+yuv=yuv420p
+if [[ $(probe pix_fmt) =~ (9|1[0-6]|32|48|64)[lb]e$ ]]; then
+  rgb=rgb48be
+  yuv=yuv420p10le
+fi
+
+# Nothing here converts the primaries or the curve, so their tags pass through.
+tag() { probe "$1" | sed -E 's/^(unknown|reserved|)$/bt709/'; }
+primaries=$(tag color_primaries)
+curve=$(tag color_transfer | sed 's/^bt470m$/gamma22/; s/^bt470bg$/gamma28/')
+out_matrix=bt709
+if [[ $primaries == bt2020 ]]; then out_matrix=bt2020nc; fi
+
 # PPM frames carry their size, so a turned phone video, --crop and --resize need no more care. With a size that is
 # known, "-f rawvideo" and "--raw WxH:rgb24" do the same.
 exact=flags=accurate_rnd+full_chroma_int
-ffmpeg -v error -nostdin -i "$input" -map 0:v:0 -r "$rate" -vf "scale=in_color_matrix=$matrix:$exact,format=rgb24" \
+ffmpeg -v error -nostdin -i "$input" -map 0:v:0 -r "$rate" -vf "scale=in_color_matrix=$matrix:$exact,format=$rgb" \
   -f image2pipe -c:v ppm - |
   gpuc imgproc "$@" - - |
   ffmpeg -v error -f ppm_pipe -framerate "$rate" -i - -i "$input" -map 0:v -map '1:a?' -c:a copy \
-    -vf "crop=iw-mod(iw\,2):ih-mod(ih\,2),scale=out_color_matrix=bt709:out_range=tv:$exact,format=yuv420p,setsar=${aspect/:/\/}" \
-    -colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv -c:v libx264 -crf 18 "$output"
+    -vf "crop=iw-mod(iw\,2):ih-mod(ih\,2),scale=out_color_matrix=${out_matrix%nc}:out_range=tv:$exact,format=$yuv,setsar=${aspect/:/\/}" \
+    -colorspace "$out_matrix" -color_primaries "$primaries" -color_trc "$curve" -color_range tv -c:v libx264 -crf 18 "$output"

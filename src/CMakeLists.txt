@@ -1,6 +1,7 @@
 # One target for each folder. A layer may use only those above it here.
 gpuc_layer(base fmt::fmt Threads::Threads ${CMAKE_DL_LIBS} PRIVATE PkgConfig::xxhash)
-gpuc_layer(formats gpuc_base PRIVATE PkgConfig::isal PkgConfig::jpeg PkgConfig::md PkgConfig::png PkgConfig::pugixml
+gpuc_layer(formats gpuc_base PkgConfig::lcms
+           PRIVATE GIF::GIF PkgConfig::isal PkgConfig::jpeg PkgConfig::md PkgConfig::png PkgConfig::pugixml
            PkgConfig::tiff PkgConfig::webp PkgConfig::zlib)
 target_include_directories(gpuc_formats SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 gpuc_layer(term gpuc_base)
@@ -15,7 +16,7 @@ gpuc_layer(devices gpuc_gpu)
 gpuc_layer(matmul gpuc_gpu gpuc_formats)
 target_include_directories(gpuc_matmul SYSTEM PRIVATE ${openblas_INCLUDE_DIRS})
 
-gpuc_layer(image gpuc_gpu gpuc_formats PRIVATE PkgConfig::lcms PkgConfig::toml)
+gpuc_layer(image gpuc_gpu gpuc_formats PRIVATE PkgConfig::toml)
 gpuc_embed(gpuc_image ${PROJECT_SOURCE_DIR}/presets embedded_presets)
 gpuc_register_operations(gpuc_image)
 gpuc_vectorise(gpuc_image)

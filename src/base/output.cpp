@@ -48,6 +48,7 @@ Output::Output(Output&& other) noexcept
     : descriptor_(std::move(other.descriptor_)),
       name_(std::move(other.name_)),
       stop_(std::move(other.stop_)),
+      is_durable_(other.is_durable_),
       target_(std::move(other.target_)),
       draft_(std::exchange(other.draft_, {})) {}
 
@@ -107,6 +108,8 @@ void Output::seek(std::size_t offset) {
 
 void Output::commit() {
   if (target_.empty()) return;
+  // EINVAL is from a file system that has nothing to wait for.
+  if (is_durable_ && fsync(descriptor_.get()) != 0 && errno != EINVAL) fail_errno(name_, "write");
   throw_if_cancelled(stop_);
   if (draft_.empty()) {
     const std::string self = fmt::format("/proc/self/fd/{}", descriptor_.get());
@@ -122,6 +125,10 @@ void Output::commit() {
   if (close(descriptor_.release()) != 0) fail_errno(name_, "write");
   if (rename(draft_.c_str(), target_.c_str()) != 0) fail_errno(name_, "write");
   draft_.clear();
+  if (!is_durable_) return;
+  // If this fails, a power cut leaves the old file whole.
+  if (const Descriptor folder(open(folder_of(target_).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)); folder)
+    fsync(folder.get());
 }
 
 }  // namespace gpuc

@@ -33,6 +33,10 @@ class Output {
   bool can_seek() const { return !target_.empty(); }
   void seek(std::size_t offset);
 
+  /// For a file that replaces the only copy of something: commit() then waits for the disk, before and after the
+  /// rename.
+  void make_durable() { is_durable_ = true; }
+
   void commit();
 
  private:
@@ -41,6 +45,7 @@ class Output {
   Descriptor descriptor_;
   std::string name_;
   std::stop_token stop_;
+  bool is_durable_ = false;
   std::filesystem::path target_;  ///< Empty when writing in place.
   std::filesystem::path draft_;   ///< Empty while the draft has no name.
 };

@@ -21,10 +21,10 @@ constexpr auto binary_levels = std::to_array<Named<Level>>(
      {"&", BitAnd},      {"<<", Shift},      {">>", Shift},      {"+", Sum},         {"-", Sum},
      {"*", Product},     {"/", Product},     {"//", Product},    {"%", Product},     {"**", Power}});
 
-constexpr auto constants = std::to_array<Named<double>>({{"pi", std::numbers::pi},
-                                                         {"e", std::numbers::e},
-                                                         {"nan", std::numeric_limits<double>::quiet_NaN()},
-                                                         {"inf", std::numeric_limits<double>::infinity()}});
+constexpr auto named_constants = std::to_array<Named<double>>({{"pi", std::numbers::pi},
+                                                               {"e", std::numbers::e},
+                                                               {"nan", std::numeric_limits<double>::quiet_NaN()},
+                                                               {"inf", std::numeric_limits<double>::infinity()}});
 
 std::string_view without_module(std::string_view name) {
   for (const std::string_view module : {"np.", "numpy.", "math."}) {
@@ -125,7 +125,7 @@ class Parser {
     const auto meaning = names_.find(name);
     if (meaning == names_.end()) {
       if (name == "True" || name == "False") return add(tokens, token, {name == "True" ? 1.0 : 0.0, Kind::Truth});
-      if (const auto number = value_named(constants, without_module(name))) return add(tokens, token, {*number});
+      if (const auto number = value_named(named_constants, without_module(name))) return add(tokens, token, {*number});
       std::vector<std::string> known;
       for (const auto& [other, ignored] : names_) known.push_back(other);
       tokens.refuse(token,

@@ -36,13 +36,29 @@ Shard parse_shard(const std::string& text) {
 
 void declare_parameters(Options& add, const std::vector<image::Parameter*>& parameters) {
   for (image::Parameter* parameter : parameters) {
-    const auto& [name, kind, placeholder, help, choices] = parameter->description();
+    const auto& [name, kind, placeholder, help, choices, repeats] = parameter->description();
     if (kind == image::Parameter::Kind::Switch) {
       add.flag("--" + name, help, [parameter] { parameter->set("true"); });
     } else {
-      add.value("--" + name, placeholder, help, [parameter](const std::string& text) { parameter->set(text); });
+      const Options::Setter set = [parameter](const std::string& text) { parameter->set(text); };
+      if (repeats) add.each("--" + name, placeholder, help, set);
+      if (!repeats) add.value("--" + name, placeholder, help, set);
       add.offer(choices);
     }
+  }
+}
+
+// Other tools spell the quality -q 80, -q80 or -quality 80. Here that would be --quiet, and a file called 80.
+void hint_at_quality(std::span<const std::string> words, const Invocation& call) {
+  for (std::size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
+    const std::string& word = words[i];
+    if (!word.starts_with("-q")) continue;
+    const bool takes_next = (word == "-q" || word == "-quality") && i + 1 < words.size();
+    const std::string value = takes_next ? words[i + 1] : word.substr(word.starts_with("-q=") ? 3 : 2);
+    const std::uint64_t quality = parse_count(value).value_or(0);
+    std::error_code ignored;
+    if (quality >= 1 && quality <= 100 && !(word == "-q" && std::filesystem::exists(call.resolve(value), ignored)))
+      fail_usage("-q is --quiet; for the quality, use --quality {}", quality);
   }
 }
 
@@ -52,11 +68,16 @@ Command declare_imgproc(Options& add) {
   add.group("Operations, which apply in this order");
   declare_parameters(add, options->recipe.operation_parameters());
   add.group("Output");
-  add.value("-o,--output", "OUT", "A file, a folder/, or a template with {stem}, {ext}, {dir}, {index}",
-            options->output);
+  add.each("-o,--output", "OUT", "A file, a folder/, or a template with {stem}, {ext}, {dir}, {index}",
+           [options](const std::string& text) {
+             if (options->output) fail_usage("one run writes one output for each input; run gpuc again for {}", text);
+             options->output = text;
+           });
+  add.flag("--force", "Replace an input even if that loses frames, bands or precision", options->force);
   declare_parameters(add, options->recipe.output.parameters());
   add.group("Presets");
-  add.value("--preset", "NAME|FILE", "Take settings from a preset; flags override it", options->preset);
+  add.each("--preset", "NAME|FILE", "Take settings from a preset; later ones and flags override it",
+           [options](const std::string& text) { options->presets.push_back(text); });
   add.offer(imgproc::preset_names);
   add.flag("--list-presets", "List the presets", options->list_presets);
   add.value("--save-preset", "FILE", "Write these settings as a preset", options->save_preset);
@@ -74,7 +95,7 @@ Command declare_imgproc(Options& add) {
   add.value("--raw", "WxH:FORMAT", "Headerless frames in and out: rgb24, rgba or rgb48le",
             [options](const std::string& text) { options->raw = parse_raw(text); });
   add.count("--max-pixels", "Refuse larger pictures; default 1000000000", options->max_pixels, std::size_t{1});
-  return {[options](Job& job) { run_imgproc(*options, job); }};
+  return {.work = [options](Job& job) { run_imgproc(*options, job); }, .check_words = hint_at_quality};
 }
 
 }  // namespace
@@ -85,7 +106,7 @@ Subcommand imgproc_subcommand() {
       "  gpuc imgproc [OPTIONS] IN OUT\n"
       "  gpuc imgproc [OPTIONS] IN... -o FOLDER/ | -o TEMPLATE",
       "  gpuc imgproc --brightness 0.6 in.png out.png\n"
-      "  gpuc imgproc --preset warm --metadata no-gps shoot/ -o export/\n"
+      "  gpuc imgproc --preset warm shoot/ -o export/\n"
       "  gpuc imgproc -r --resize '400x400^' --sharpen 0.5 site/ -o 'thumbs/{dir}/{stem}.webp'\n"
       "  ffmpeg -i in.mp4 -f rawvideo -pix_fmt rgb24 - | gpuc imgproc --raw 1920x1080:rgb24 --lut film.cube - - | ...",
       declare_imgproc};

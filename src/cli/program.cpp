@@ -63,6 +63,8 @@ serve::Order interpret(const std::vector<std::string>& arguments, const Invocati
 
   if (arguments.size() > 1 && arguments[0] == "--complete")
     return order_to_print(line.complete(std::span(arguments).subspan(1), call));
+  const auto named = std::ranges::find_if(arguments, [&](const std::string& word) { return commands.contains(word); });
+  if (named != arguments.end() && commands.at(*named).check_words) commands.at(*named).check_words(arguments, call);
   const CommandLine::Outcome outcome = line.parse(arguments);
   if (outcome.subcommand.empty()) return order_to_print(outcome.text);
   const Command& command = commands.at(outcome.subcommand);

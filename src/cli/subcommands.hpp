@@ -13,6 +13,9 @@ struct Command {
 
   /// Optional: whether it needs the user's terminal or the whole machine, and so is never sent to a server.
   std::function<bool(const Invocation&)> stays_local = {};
+
+  /// Optional: sees the words before they are parsed, to explain a mistake that parsing would hide.
+  std::function<void(std::span<const std::string>, const Invocation&)> check_words = {};
 };
 
 inline bool always_local(const Invocation& /*call*/) { return true; }

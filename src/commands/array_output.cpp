@@ -19,7 +19,7 @@ std::optional<DataFormat> format_named(std::string_view name) {
 }
 
 std::optional<Output> create(const std::string& path, const DataFormat& format, const Job& job) {
-  if (Job::buffer_name(path)) {
+  if (buffer_name(path)) {
     blaming(path, [&] { job.buffers(); });
     return std::nullopt;
   }
@@ -88,7 +88,7 @@ std::vector<std::string> stored_dtype_names() {
 ArrayOutput::ArrayOutput(const std::string& path, std::optional<DataFormat> format, Job& job)
     : job_(job),
       format_(format ? *format : data_format_of(path)),
-      buffer_(Job::buffer_name(path)),
+      buffer_(buffer_name(path)),
       output_(create(path, format_, job)) {}
 
 void ArrayOutput::begin(const RasterInfo& info, bool deep) {

@@ -6,11 +6,6 @@
 
 namespace gpuc {
 
-bool is_buffer_name(std::string_view name) {
-  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
-  return !name.empty() && name.size() <= 64 && name.find_first_not_of(allowed) == std::string_view::npos;
-}
-
 void BufferStore::put(const Context& gpu, const std::string& name, const calc::ResidentRaster& raster) {
   const std::scoped_lock lock(mutex_);
   if (gpu.is_lost()) fail_device("@{}: the device was lost", name);

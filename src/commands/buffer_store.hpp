@@ -10,9 +10,6 @@
 
 namespace gpuc {
 
-/// Letters, digits, _ and -, and at most 64 of them.
-bool is_buffer_name(std::string_view name);
-
 /// Arrays that stay on the device between commands. One is never changed, only replaced, so a job that is using it
 /// is not disturbed. Thread-safe.
 class BufferStore {

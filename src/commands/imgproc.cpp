@@ -29,7 +29,7 @@ void check_usage(const ImgprocOptions& options, const Job& job) {
     fail_usage("--cube-size is from 2 to {}, and goes with --export-cube", max_lattice_side);
 }
 
-void check_streams(const ImgprocOptions& options, const Work& work, const Job& job) {
+void check_streams(ImgprocOptions& options, const Work& work, const Job& job) {
   const Task single = work.is_batch || work.tasks.empty() ? Task() : work.tasks[0];
   std::size_t writers = 0;
   for (const std::string& path : {options.save_preset.value_or(""), options.export_cube.value_or(""), single.output}) {
@@ -37,11 +37,13 @@ void check_streams(const ImgprocOptions& options, const Work& work, const Job& j
     job.keep_stdout_for_one(path);
     if (++writers > 1) fail_usage("only one output can go to stdout");
   }
-  std::vector<std::optional<std::string>> inputs{options.preset, options.files_from, single.input};
+  auto readers =
+      std::ranges::count(options.presets, "-") + (options.files_from == "-" ? 1 : 0) + (single.input == "-" ? 1 : 0);
   for (const image::Parameter* parameter : options.recipe.operation_parameters()) {
-    if (parameter->description().kind == image::Parameter::Kind::Path) inputs.push_back(parameter->given());
+    if (parameter->description().kind == image::Parameter::Kind::Path)
+      readers += std::ranges::count(parameter->texts(), "-");
   }
-  if (std::ranges::count(inputs, std::optional<std::string>("-")) > 1) fail_usage("only one input can come from stdin");
+  if (readers > 1) fail_usage("only one input can come from stdin");
 }
 
 // A mistake in the user's GLSL is one usage error, not one for each file.
@@ -62,6 +64,7 @@ void export_cube(const ImgprocOptions& options, Converter& converter, const Job&
       name && image::bake_lut(recipe, size, converter.renderer(), image::Y).values != table.values)
     fail_usage("--{} depends on where a pixel is, which a LUT cannot hold", *name);
   std::vector<std::string> left_out;
+  if (recipe.range.given()) left_out.emplace_back("--range");
   for (const auto& operation : recipe.operations) {
     for (const image::Parameter* parameter : operation->parameters()) {
       if (parameter->given() && !operation->traits().colour_only)
@@ -107,7 +110,7 @@ void run_batch(const Work& work, Converter& converter, Job& job) {
     if (job.options.json)
       job.print(json_line({{"input", task.input}, {"output", task.output}, {"status", "error"}, {"error", message}}));
   };
-  for (const auto& [folder, message] : work.unreadable) report_failure({folder}, message);
+  for (const auto& [path, message] : work.unreadable) report_failure({path}, message);
 
   Progress progress(job.log, "files", work.tasks.size());
   parallel_for(work.tasks.size(), converter.files_at_once(), [&](std::size_t i) {
@@ -126,7 +129,7 @@ void run_batch(const Work& work, Converter& converter, Job& job) {
     progress.advance();
   });
   if (failures == 0) return;
-  if (work.tasks.size() > 1)
+  if (work.tasks.size() + work.unreadable.size() > 1)
     job.log.notice(fmt::format("{} of {} failed", failures.load(), work.tasks.size() + work.unreadable.size()));
   throw AlreadyReported();
 }
@@ -135,7 +138,9 @@ void run_batch(const Work& work, Converter& converter, Job& job) {
 
 void run_imgproc(ImgprocOptions& options, Job& job) {
   if (options.list_presets) return list_presets(job);
-  if (options.preset) load_preset(*options.preset, options.recipe, job);
+  // A preset sets only what is still unset, so the last goes first.
+  for (auto name = options.presets.rbegin(); name != options.presets.rend(); ++name)
+    load_preset(*name, options.recipe, job);
   check_usage(options, job);
   const bool only_exports =
       (options.save_preset || options.export_cube) && options.paths.empty() && !options.files_from && !options.output;

@@ -20,7 +20,7 @@ enum class Codec { Auto, Gpu, Cpu };
 
 struct ImgprocOptions {
   image::Recipe recipe;
-  std::optional<std::string> preset;
+  std::vector<std::string> presets;  ///< Each overrides those before it.
   bool list_presets = false;
   std::optional<std::string> save_preset;
   std::optional<std::string> export_cube;
@@ -29,6 +29,7 @@ struct ImgprocOptions {
   std::vector<std::string> paths;
   std::optional<std::string> output;
   std::optional<PixelLayout> raw;
+  bool force = false;
   bool recursive = false;
   std::optional<std::string> files_from;
   bool null_separated = false;
@@ -36,10 +37,10 @@ struct ImgprocOptions {
   Shard shard;
   Codec codec = Codec::Auto;
   std::optional<std::size_t> threads;
-  std::optional<std::size_t> max_pixels;
+  std::size_t max_pixels = default_max_pixels;
 };
 
-/// Completes `options.recipe` from the preset, and then does what is asked.
+/// Completes `options.recipe` from the presets, and then does what is asked.
 void run_imgproc(ImgprocOptions& options, Job& job);
 
 }  // namespace gpuc

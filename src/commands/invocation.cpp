@@ -5,6 +5,7 @@
 
 #include "base/fail.hpp"
 #include "base/user_folders.hpp"
+#include "commands/buffer_name.hpp"
 
 namespace gpuc {
 namespace {
@@ -56,6 +57,7 @@ Input Invocation::open(const std::string& path) const {
 }
 
 Output Invocation::create(const std::string& path) const {
+  refuse_buffer_as_file(path);
   // Opening one of these again would leave the shell's offset behind.
   const bool is_out = path == "-" || path == "/dev/stdout" || path == "/dev/fd/1";
   if (!is_out && path != "/dev/stderr" && path != "/dev/fd/2")
@@ -73,7 +75,7 @@ Output Invocation::create_binary(const std::string& path) const {
 }
 
 Output Invocation::create_with_folders(const std::string& path) const {
-  if (const std::error_code error = make_folders(resolve(path).parent_path()))
+  if (const std::error_code error = path == "-" ? std::error_code() : make_folders(resolve(path).parent_path()))
     fail("{}: cannot make its folder: {}", path, error.message());
   return create_binary(path);
 }

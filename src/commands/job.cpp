@@ -93,10 +93,6 @@ std::optional<calc::ResidentRaster> Job::buffer_at(const std::string& path) cons
   return blaming(path, [&] { return buffers().get(*name); });
 }
 
-std::optional<std::string> Job::buffer_name(const std::string& path) {
-  return path.starts_with('@') && is_buffer_name(path.substr(1)) ? std::optional(path.substr(1)) : std::nullopt;
-}
-
 BufferStore& Job::buffers() const {
   if (cpu_was_asked()) fail_usage("named buffers are on a Vulkan device, so they cannot go with --device cpu");
   if (!runtime.is_served())

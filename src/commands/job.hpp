@@ -4,6 +4,7 @@
 #include <functional>
 #include <mutex>
 
+#include "commands/buffer_name.hpp"
 #include "commands/global_options.hpp"
 #include "commands/invocation.hpp"
 #include "commands/runtime.hpp"
@@ -54,7 +55,6 @@ class Job {
 
   /// The buffer that a path such as "@weights" names, if it does. As an input, a file of that name comes second.
   std::optional<calc::ResidentRaster> buffer_at(const std::string& path) const;
-  static std::optional<std::string> buffer_name(const std::string& path);
 
   /// Throws unless the job is served.
   BufferStore& buffers() const;

@@ -120,7 +120,7 @@ void run_matmul(const MatmulOptions& options, Job& job) {
   if (format) destination.emplace(options.output.value_or("-"), *format, job);
   options.bench || options.kernel ? job.use_vulkan(options.bench ? "--bench" : "--kernel") : job.warm_up();
   MatmulProblem problem = pose_problem(options, job);
-  if (format && !Job::buffer_name(options.output.value_or("-")))
+  if (format && !buffer_name(options.output.value_or("-")))
     require_writable(*format, problem.c.shape(), options.output.value_or("-") == "-" ? "stdout" : *options.output);
   if (options.bench) {
     const matmul::Dims& dims = problem.shapes.dims();

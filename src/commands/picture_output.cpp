@@ -46,7 +46,7 @@ PictureOutput::PictureOutput(const std::string& path, std::optional<ImageFormat>
 void PictureOutput::write(Pixels pixels) {
   const ProfiledStage stage(job_.profiler(), "write");
   ++written_;
-  if (names_) output_.emplace(job_.call.create_with_folders(names_->expand({.index = written_})));
+  if (names_) output_.emplace(job_.call.create_with_folders(names_->expand({.index = std::to_string(written_)})));
   write_picture(*output_, std::move(pixels), format_);
   if (!names_) return;
   commit();

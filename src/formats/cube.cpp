@@ -37,6 +37,11 @@ std::vector<float> numbers_of(std::span<const std::string_view> words, std::size
   return numbers;
 }
 
+// Resolve's video range has black at 64 and white at 940, of 1023.
+void to_full_range(std::span<float> values) {
+  for (float& value : values) value = static_cast<float>((value * 1023.0 - 64) / (940 - 64));
+}
+
 class Parser {
  public:
   void take(const Words& words) {
@@ -48,6 +53,8 @@ class Parser {
     if (key == "lut_3d_size") return set_size(cube_.lattice, rest, max_lattice_side);
     if (key == "lut_1d_input_range") return set_range(cube_.curves, rest);
     if (key == "lut_3d_input_range") return set_range(cube_.lattice, rest);
+    if (key == "lut_in_video_range") takes_video_range_ = true;
+    if (key == "lut_out_video_range") gives_video_range_ = true;
     if (key == "domain_min") domain_min_ = numbers_of(rest, 3);
     if (key == "domain_max") domain_max_ = numbers_of(rest, 3);
     // Tools add keywords of their own to the header, but nothing belongs among the rows.
@@ -64,6 +71,11 @@ class Parser {
       if (!std::ranges::equal(table->low, table->high, std::less()))
         fail("the domain's minimum is not below its maximum");
     }
+    if (takes_video_range_) {
+      to_full_range(first.low);
+      to_full_range(first.high);
+    }
+    if (gives_video_range_) to_full_range((cube_.lattice.size > 0 ? cube_.lattice : cube_.curves).values);
     return std::move(cube_);
   }
 
@@ -94,6 +106,8 @@ class Parser {
   Cube cube_;
   std::vector<float> domain_min_;
   std::vector<float> domain_max_;
+  bool takes_video_range_ = false;
+  bool gives_video_range_ = false;
   std::size_t rows_ = 0;
 };
 

@@ -20,7 +20,7 @@ struct Cube {
   Table lattice;
 };
 
-/// Errors begin "NAME:LINE:".
+/// Tables marked as for video range are rescaled to take and give full range. Errors begin "NAME:LINE:".
 Cube parse_cube(std::string_view text, const std::string& name);
 
 /// A 3D table over 0..1.

@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <numbers>
 
+#include "formats/colour/matrix.hpp"
+
 // Colour arithmetic for the CPU twins, in float for speed and in double as the reference. It has no branches that a
 // compiler could not turn into selections, so loops over it vectorise.
 
@@ -19,9 +21,6 @@ struct Rgba {
   Real b;
   Real a;
 };
-
-using Triple = std::array<double, 3>;
-using Matrix = std::array<Triple, 3>;
 
 constexpr Triple srgb_luminance{0.2126, 0.7152, 0.0722};
 

@@ -10,8 +10,7 @@ StepPointer per_pixel(std::string function, std::vector<float> parameters, Twin 
                    [twin = std::move(twin)](const auto& run) { run.map(twin); });
 }
 
-StepPointer through_curves(std::string function, const std::array<ToneCurve, 3>& curves,
-                           double (ToneCurve::*way)(double) const) {
+StepPointer through_curves(std::string function, const ToneCurves& curves, double (ToneCurve::*way)(double) const) {
   std::vector<float> parameters;
   for (const ToneCurve& k : curves)
     parameters = parameters_of(parameters, k.g, k.a, k.b, k.c, k.d, k.e, k.f, k.table.size(), k.table);
@@ -35,15 +34,15 @@ StepPointer encode_srgb() {
                    [](const auto& c) { return map_colours(c, [](auto v) { return linear_to_srgb(v); }); });
 }
 
-StepPointer decode_profile(const std::array<ToneCurve, 3>& curves) {
+StepPointer decode_profile(const ToneCurves& curves) {
   return through_curves("decode_profile", curves, &ToneCurve::evaluate);
 }
 
-StepPointer encode_profile(const std::array<ToneCurve, 3>& curves) {
+StepPointer encode_profile(const ToneCurves& curves) {
   return through_curves("encode_profile", curves, &ToneCurve::invert);
 }
 
-StepPointer transform(const Matrix& matrix) {
+StepPointer transform(const Matrix3& matrix) {
   return per_pixel("transform", parameters_of(matrix[0], matrix[1], matrix[2]),
                    [matrix]<class Real>(const Rgba<Real>& c) {
                      return Rgba<Real>{dot(matrix[0], c), dot(matrix[1], c), dot(matrix[2], c), c.a};

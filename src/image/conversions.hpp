@@ -9,9 +9,9 @@ namespace gpuc::image::conversion {
 
 StepPointer decode_srgb();
 StepPointer encode_srgb();
-StepPointer decode_profile(const std::array<ToneCurve, 3>& curves);
-StepPointer encode_profile(const std::array<ToneCurve, 3>& curves);
-StepPointer transform(const Matrix& matrix);
+StepPointer decode_profile(const ToneCurves& curves);
+StepPointer encode_profile(const ToneCurves& curves);
+StepPointer transform(const Matrix3& matrix);
 StepPointer premultiply();
 StepPointer unpremultiply();
 StepPointer clip();

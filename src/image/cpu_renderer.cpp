@@ -10,9 +10,6 @@
 namespace gpuc::image {
 namespace {
 
-template <class Sample>
-constexpr double full_scale = std::is_floating_point_v<Sample> ? 1 : std::numeric_limits<Sample>::max();
-
 // Calls `work.operator()<Sample, channels>()` for the layout, so that its loops have constant strides.
 template <class Work>
 void for_layout(const PixelLayout& layout, const Work& work) {

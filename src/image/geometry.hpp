@@ -24,6 +24,8 @@ class View {
 
   const Size& size() const { return size_; }
   bool transposed() const { return transposed_; }
+  /// Or flipped.
+  bool is_turned() const { return steps_[X] != Point{1, 0} || steps_[Y] != Point{0, 1}; }
 
   /// Each applies to the picture as it now looks.
   void flip(Axis axis);

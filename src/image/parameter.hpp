@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/choice.hpp"
 #include "base/fail.hpp"
@@ -24,6 +25,7 @@ class Parameter {
     std::string placeholder;
     std::string help;
     std::vector<std::string> choices = {};
+    bool repeats = false;  ///< Its values apply in turn.
   };
 
   explicit Parameter(Description description) : description_(std::move(description)) {}
@@ -33,20 +35,30 @@ class Parameter {
 
   const Description& description() const { return description_; }
 
-  /// Throws a usage error that says what was expected. A switch takes "true" or "false".
-  void set(std::string_view text) {
+  enum class Origin { Flag, Preset };
+
+  /// Throws a usage error that says what was expected. A switch takes "true" or "false". One that repeats keeps each
+  /// value, and any other only the last.
+  void set(std::string_view text, Origin origin = Origin::Flag) {
     parse(text);
-    given_ = text;
+    if (!description_.repeats) texts_.clear();
+    texts_.emplace_back(text);
+    origin_ = origin;
   }
 
-  /// As it was typed; nothing while it has its default.
-  const std::optional<std::string>& given() const { return given_; }
+  /// False while it has its default.
+  bool given() const { return !texts_.empty(); }
+  bool given_as_flag() const { return given() && origin_ == Origin::Flag; }
+
+  /// As they were typed.
+  const std::vector<std::string>& texts() const { return texts_; }
 
  private:
   virtual void parse(std::string_view text) = 0;
 
   Description description_;
-  std::optional<std::string> given_;
+  std::vector<std::string> texts_;
+  Origin origin_ = Origin::Flag;
 };
 
 /// A parameter with its typed value.
@@ -63,6 +75,13 @@ class Setting final : public Parameter {
 
   /// Nothing unless it was set.
   std::optional<T> chosen() const { return given() ? std::optional(value_) : std::nullopt; }
+
+  /// Every value of one that repeats.
+  std::vector<T> each() const {
+    std::vector<T> values;
+    for (const std::string& text : texts()) values.push_back(parser_(text));
+    return values;
+  }
 
  private:
   void parse(std::string_view text) override { value_ = parser_(text); }

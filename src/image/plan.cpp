@@ -4,7 +4,7 @@
 
 namespace gpuc::image {
 
-Plan::Plan(const PixelLayout& input, ColourSpace space, Encoding stored, Facts known)
+Plan::Plan(const PixelLayout& input, WorkingSpace space, Encoding stored, Facts known)
     : facts(std::move(known)),
       program_{input, View({input.width, input.height}), {Pass{{input.width, input.height}}}, input},
       space_(std::move(space)),
@@ -14,6 +14,28 @@ Plan::Plan(const PixelLayout& input, ColourSpace space, Encoding stored, Facts k
 void Plan::reframe(const std::function<void(View&)>& change) {
   change(program_.view);
   program_.passes.front().size = program_.view.size();
+}
+
+Reframing Plan::reframing() const {
+  const View& view = program_.view;
+  Size source{program_.input.width, program_.input.height};
+  if (view.transposed()) std::swap(source[X], source[Y]);
+  const Rect cropped = view.source_of({{0, 0}, view.size()});
+  const auto [scaled, kept] = resize_.value_or(std::pair(view.size(), Rect{{0, 0}, view.size()}));
+  const auto ratio = [](std::size_t a, std::size_t b) { return static_cast<double>(a) / static_cast<double>(b); };
+  Reframing frame{.size = size(), .turned = view.is_turned(), .transposed = view.transposed()};
+  for (const Axis axis : {X, Y}) {
+    frame.scale.at(axis) = ratio(scaled.at(axis), view.size().at(axis));
+    frame.kept.at(axis) = ratio(view.size().at(axis), source.at(axis)) * ratio(kept.size.at(axis), scaled.at(axis));
+    frame.offset.at(axis) =
+        static_cast<double>(cropped.origin.at(axis)) * frame.scale.at(axis) + static_cast<double>(kept.origin.at(axis));
+  }
+  return frame;
+}
+
+void Plan::prepend(const std::vector<StepPointer>& steps) {
+  std::vector<StepPointer>& first = program_.passes.front().steps;
+  first.insert(first.begin(), steps.begin(), steps.end());
 }
 
 void Plan::add(StepPointer step, Encoding takes, Encoding gives) {
@@ -92,7 +114,7 @@ void Plan::clip() { append(facts.unbounded ? conversion::clip_alpha() : conversi
 // In the primaries and encoding that the values now have.
 Triple Plan::in_own_space(Triple srgb) const {
   const Rgba<double> linear{srgb_to_linear(srgb[0]), srgb_to_linear(srgb[1]), srgb_to_linear(srgb[2]), 1};
-  const Matrix from_srgb = inverse_of(space_.to_srgb.value_or(Matrix{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}));
+  const Matrix3 from_srgb = inverse_of(space_.to_srgb.value_or(diagonal({1, 1, 1})));
   Triple own{};
   for (std::size_t i = 0; i < own.size(); ++i) {
     const double value = to_unit(dot(from_srgb.at(i), linear));

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/metadata/reframing.hpp"
 #include "image/profile.hpp"
 #include "image/program.hpp"
 
@@ -26,23 +27,32 @@ class Plan {
     bool linear_filters = true;
     bool coloured = false;
     std::size_t max_pixels = 0;
+    ImageFormat format = ImageFormat::Raw;  ///< Of the result.
     std::vector<std::string> warnings = {};
   };
 
   /// `stored` is the encoding of the source's samples.
-  Plan(const PixelLayout& input, ColourSpace space, Encoding stored, Facts known);
+  Plan(const PixelLayout& input, WorkingSpace space, Encoding stored, Facts known);
 
   const Size& size() const { return program_.passes.back().size; }
-  const ColourSpace& space() const { return space_; }
+  const WorkingSpace& space() const { return space_; }
   Encoding stored() const { return stored_; }
   bool has_alpha() const { return program_.input.has_alpha(); }
-  bool transposed() const { return program_.view.transposed(); }
+
+  /// Where the result lies in the source, so far.
+  Reframing reframing() const;
 
   /// Whether any operation depended on what the colours mean.
   bool reads_colour() const { return reads_colour_; }
 
   /// Changes the view of the source. Only before any step or filter.
   void reframe(const std::function<void(View&)>& change);
+
+  /// Notes that the next filters scale the view to `scaled`, and keep only a part of that.
+  void note_resize(const Size& scaled, const Rect& kept) { resize_ = {scaled, kept}; }
+
+  /// Puts steps before all others, to turn the source's samples into those that the plan was told of.
+  void prepend(const std::vector<StepPointer>& steps);
 
   /// Adds a step that takes straight alpha and values in one encoding, and gives them in another.
   void add(StepPointer step, Encoding takes, Encoding gives);
@@ -72,10 +82,11 @@ class Plan {
   Triple in_own_space(Triple srgb) const;
 
   Program program_;
-  ColourSpace space_;
+  WorkingSpace space_;
   Encoding stored_;
   Encoding encoding_;
   bool reads_colour_ = false;
+  std::optional<std::pair<Size, Rect>> resize_;
 };
 
 }  // namespace gpuc::image

@@ -47,10 +47,18 @@ void apply_entry(const Preset& preset, const std::string& key, const toml::node&
   const std::vector<Parameter*> parameters = recipe.parameters();
   const auto found = std::ranges::find(parameters, key, [](const Parameter* p) { return p->description().name; });
   if (found == parameters.end()) fail("unknown key; keys are the option names in 'gpuc imgproc --help'");
-  const std::string text = as_typed(value);
-  if ((*found)->given()) return;
-  (*found)->set((*found)->description().kind == Parameter::Kind::Path ? (preset.file.parent_path() / text).string()
-                                                                      : text);
+  Parameter& parameter = **found;
+  std::vector<std::string> texts;
+  if (value.is_array() && parameter.description().repeats) {
+    for (const toml::node& item : *value.as_array()) texts.push_back(as_typed(item));
+  } else {
+    texts.push_back(as_typed(value));
+  }
+  if (parameter.given()) return;
+  for (const std::string& text : texts) {
+    const bool is_path = parameter.description().kind == Parameter::Kind::Path;
+    parameter.set(is_path ? (preset.file.parent_path() / text).string() : text, Parameter::Origin::Preset);
+  }
 }
 
 std::string toml_string(const std::string& text) {
@@ -103,11 +111,14 @@ std::string format_preset(Recipe& recipe, const fs::path& folder, const fs::path
   std::string text;
   for (const Parameter* parameter : recipe.parameters()) {
     if (!parameter->given()) continue;
-    std::string value = *parameter->given();
     const Parameter::Kind kind = parameter->description().kind;
-    if (kind == Parameter::Kind::Path) value = path_for_preset(working_directory / value, folder);
-    if (kind == Parameter::Kind::Number) value = fmt::format("{}", *parse_number(value));
-    if (kind == Parameter::Kind::Path || kind == Parameter::Kind::Text) value = toml_string(value);
+    std::vector<std::string> values = parameter->texts();
+    for (std::string& value : values) {
+      if (kind == Parameter::Kind::Path) value = path_for_preset(working_directory / value, folder);
+      if (kind == Parameter::Kind::Number) value = fmt::format("{}", *parse_number(value));
+      if (kind == Parameter::Kind::Path || kind == Parameter::Kind::Text) value = toml_string(value);
+    }
+    const std::string value = values.size() == 1 ? values[0] : "[" + join(values, ", ") + "]";
     text += fmt::format("{} = {}\n", parameter->description().name, value);
   }
   return text;

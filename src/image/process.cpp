@@ -2,88 +2,182 @@
 
 #include "base/parallel.hpp"
 #include "image/cpu_renderer.hpp"
+#include "image/hdr.hpp"
+#include "image/integer_result.hpp"
 
 namespace gpuc::image {
 namespace {
 
-Encoding encoding_of(Depth depth) { return depth == Depth::F32 ? Encoding::Linear : Encoding::Profile; }
-
 Profile usable_profile(Image& image) {
   Profile profile = read_profile(image);
-  if (profile.kind == Profile::Kind::Unusable) {
-    image.warnings.emplace_back("ignoring its colour profile, which is damaged or does not fit its pixels");
-    image.metadata.icc.clear();
-    profile = read_profile(image);
+  if (profile.kind != Profile::Kind::Unusable) return profile;
+  image.warnings.emplace_back("ignoring its colour profile, which is damaged or does not fit its pixels");
+  image.omissions.emplace_back("its colour profile, which cannot be used");
+  image.colour.icc.clear();
+  image.metadata.icc.clear();
+  return read_profile(image);
+}
+
+bool is_linear(const std::optional<ToneCurves>& curves, double tolerance) {
+  return curves && std::ranges::all_of(*curves, [&](const ToneCurve& c) { return c.distance_from({}) < tolerance; });
+}
+
+// The decisions about one picture, in the order in which they depend on one another.
+class Planner {
+ public:
+  Planner(Image image, const Recipe& recipe, const PlanOptions& options)
+      : image_(std::move(image)),
+        recipe_(recipe),
+        settings_(recipe.output),
+        options_(options),
+        profile_(usable_profile(image_)),
+        has_floats_(image_.pixels.layout.depth == Depth::F32 && !image_.integers),
+        keeps_integers_(image_.integers && !settings_.depth_for(options.format) && !recipe.range.given() &&
+                        (options.format == ImageFormat::Tiff || options.format == ImageFormat::Npy)),
+        depth_(output_depth()),
+        writes_floats_(depth_ == Depth::F32 && !keeps_integers_) {}
+
+  PlannedImage plan() && {
+    Plan plan = start_plan();
+    for (const auto& operation : recipe_.operations) operation->plan(plan);
+    const Triple& background = *settings_.background;
+    const bool flattens = plan.has_alpha() && !output_layout(plan).has_alpha();
+    plan.facts.coloured |= flattens && (background[0] != background[1] || background[1] != background[2]);
+    const PixelLayout output = output_layout(plan);
+
+    const ColourSpace& colour = image_.colour;
+    const bool is_srgb = colour.model == ColourModel::Rgb && colour.icc.empty() && !colour.hdr;
+    const bool converts = !is_srgb && !space_survives(output, plan.reads_colour() || flattens);
+    if (converts && colour.hdr) plan.prepend(hdr_to_srgb(*colour.hdr, !writes_floats_));
+    if (recipe_.range.given()) image_.pixels = stretch(image_, *recipe_.range, options_.threads);
+    if (converts && profile_.kind == Profile::Kind::Other) image_.pixels = convert_to_srgb(image_, options_.threads);
+
+    const Reframing frame = plan.reframing();
+    EditedMetadata edited = result_metadata(plan, output, converts, !is_srgb && !converts);
+    Image result{.metadata = std::move(edited.metadata),
+                 .format = options_.format,
+                 .colour = converts ? ColourSpace() : colour,
+                 .lossless = image_.lossless,
+                 .jpeg = image_.jpeg,
+                 .omissions = std::move(image_.omissions),
+                 .warnings = std::move(plan.facts.warnings)};
+    if (result.jpeg) result.jpeg->has_quantisation = !frame.is_cropped() && !frame.is_resized();
+    const bool keeps_curve = !writes_floats_ || (!is_srgb && !converts && plan.stored() == Encoding::Profile);
+    return {.program = std::move(plan).finish(
+                {output, keeps_curve ? Encoding::Profile : Encoding::Linear, converts, background}),
+            .source = std::move(image_.pixels),
+            .result = std::move(result),
+            .frame = frame,
+            .position_removed = edited.position_removed,
+            .integers = keeps_integers_ ? image_.integers : nullptr};
   }
-  // Floats are linear whatever the profile says.
-  if (image.pixels.layout.depth == Depth::F32) profile.space.curves.reset();
-  return profile;
-}
 
-PixelLayout output_layout(const Plan& plan, const Image& image, const OutputSettings& settings, ImageFormat format,
-                          Depth depth) {
-  std::size_t channels = (plan.facts.coloured ? 3 : 1) + (plan.has_alpha() ? 1U : 0U);
-  // Headerless frames could not tell their reader that they had gained colour.
-  if (image.format == ImageFormat::Raw && format == ImageFormat::Raw) channels = image.pixels.layout.channels;
-  if (settings.channels.given()) channels = narrow<std::size_t>(*settings.channels);
-  return fit_layout({plan.size()[X], plan.size()[Y], channels, depth}, format);
-}
+ private:
+  Depth output_depth() const {
+    const Depth own = image_.pixels.layout.depth;
+    const Depth usual = image_.integers && !keeps_integers_ ? std::min(own, Depth::U16) : own;
+    return fit_layout({1, 1, 1, settings_.depth_for(options_.format).value_or(usual)}, options_.format).depth;
+  }
 
-// Whether the profile, if there is one, can go with the result and still describe it.
-bool profile_survives(const PixelLayout& input, const PixelLayout& output, const OutputSettings& settings,
-                      ImageFormat format) {
-  const bool wanted =
-      !*settings.srgb && (*settings.metadata == MetadataPolicy::All || *settings.metadata == MetadataPolicy::NoGps);
-  return wanted && traits_of(format).holds_profile && input.has_colour() == output.has_colour() &&
-         encoding_of(input.depth) == encoding_of(output.depth);
-}
+  Plan start_plan() {
+    // Floats are linear unless a profile gives them a curve. A range stretches the values as they are to be stored.
+    const bool has_curve = image_.colour.hdr || profile_.kind == Profile::Kind::Other ||
+                           (!image_.colour.icc.empty() && !is_linear(profile_.space.curves, 1e-3));
+    const bool holds_light = has_floats_ && !has_curve;
+    const bool stays_linear = holds_light && (!recipe_.range.given() || writes_floats_);
+    WorkingSpace space = profile_.space;
+    if (holds_light) space.curves.reset();
+    PixelLayout input = layout_without_ink(image_);
+    const bool exceeds_white = (input.depth == Depth::F32 || image_.colour.hdr) && !recipe_.range.given();
+    if (recipe_.range.given()) input.depth = Depth::F32;
+    return Plan(input, std::move(space), stays_linear ? Encoding::Linear : Encoding::Profile,
+                {.orientation = orientation_of(image_.metadata),
+                 .unbounded = exceeds_white && depth_ == Depth::F32,
+                 .coloured = input.has_colour(),
+                 .max_pixels = options_.max_pixels,
+                 .format = options_.format,
+                 .warnings = std::move(image_.warnings)});
+  }
+
+  PixelLayout output_layout(const Plan& plan) const {
+    std::size_t channels = (plan.facts.coloured ? 3 : 1) + (plan.has_alpha() ? 1U : 0U);
+    // Headerless frames could not tell their reader that they had gained colour.
+    if (image_.format == ImageFormat::Raw && options_.format == ImageFormat::Raw)
+      channels = image_.pixels.layout.channels;
+    channels = settings_.channels_for(options_.format).value_or(channels);
+    return fit_layout({plan.size()[X], plan.size()[Y], channels, depth_}, options_.format);
+  }
+
+  MetadataPolicy policy() const {
+    return settings_.metadata.chosen().value_or(options_.in_place ? MetadataPolicy::All : MetadataPolicy::NoGps);
+  }
+
+  // Whether the source's colour space can go with the result, and still describe it.
+  bool space_survives(const PixelLayout& output, bool reads_colour) const {
+    const PixelLayout& input = image_.pixels.layout;
+    if (*settings_.srgb || policy() == MetadataPolicy::Copyright || policy() == MetadataPolicy::None) return false;
+    if (image_.colour.model != ColourModel::Rgb || !traits_of(options_.format).holds_metadata) return false;
+    if (input.has_colour() != output.has_colour() || has_floats_ != writes_floats_) return false;
+    if (image_.colour.hdr) return !reads_colour && options_.format == image_.format && output.depth == input.depth;
+    // Eight bits of nearly linear light would show bands in the shadows.
+    if (output.depth == Depth::U8 && input.depth != Depth::U8 && is_linear(profile_.space.curves, 0.12)) return false;
+    return !reads_colour || (profile_.kind == Profile::Kind::Shaper && input.has_colour());
+  }
+
+  EditedMetadata result_metadata(const Plan& plan, const PixelLayout& output, bool converts, bool has_profile) {
+    Metadata& metadata = image_.metadata;
+    const bool is_png = options_.format == ImageFormat::Png;
+    if (converts) {
+      metadata.icc.clear();
+      metadata.png_colour.clear();
+    } else if (!is_png || metadata.png_colour.empty() || !metadata.icc.empty()) {
+      metadata.icc = image_.colour.icc;
+    }
+    const PixelLayout& input = image_.pixels.layout;
+    return edit_metadata(std::move(metadata), policy(),
+                         {.frame = plan.reframing(),
+                          .orientation = plan.facts.orientation,
+                          .converted_to_srgb = converts,
+                          .has_profile = has_profile,
+                          .has_all_samples = image_.omissions.empty() && output.pixel_bytes() == input.pixel_bytes(),
+                          .holds_texts = is_png});
+  }
+
+  Image image_;
+  const Recipe& recipe_;
+  const OutputSettings& settings_;
+  const PlanOptions& options_;
+  Profile profile_;
+  bool has_floats_;  // As the file stored them, not as stand-ins for wide integers.
+  bool keeps_integers_;
+  Depth depth_;
+  bool writes_floats_;
+};
 
 }  // namespace
 
-PlannedImage plan_image(Image image, const Recipe& recipe, ImageFormat format, std::size_t max_pixels,
-                        std::size_t threads) {
-  const OutputSettings& settings = recipe.output;
-  settings.require_held_by(format, ErrorKind::Job);
-  const Profile profile = usable_profile(image);
-  PixelLayout input = image.pixels.layout;
-  if (image.cmyk) input.channels = 3;
-  const Depth depth = fit_layout({1, 1, 1, settings.depth.chosen().value_or(input.depth)}, format).depth;
+void PlannedImage::finish(Pixels rendered) {
+  result.pixels = std::move(rendered);
+  if (integers) result.integers = std::make_shared<const Array>(integer_result(program, *integers, result.pixels));
+}
 
-  Plan plan(input, profile.space, encoding_of(input.depth),
-            {.orientation = orientation_of(image.metadata),
-             .unbounded = input.depth == Depth::F32 && depth == Depth::F32,
-             .coloured = input.has_colour(),
-             .max_pixels = max_pixels,
-             .warnings = std::move(image.warnings)});
+PlannedImage plan_image(Image image, const Recipe& recipe, const PlanOptions& options) {
+  recipe.output.require_held_by(options.format, ErrorKind::Job);
+  return Planner(std::move(image), recipe, options).plan();
+}
+
+std::vector<Pass> outline_passes(const Recipe& recipe, const PixelLayout& layout, ImageFormat format,
+                                 std::size_t max_pixels) {
+  Plan plan(layout, {}, Encoding::Profile, {.coloured = true, .max_pixels = max_pixels, .format = format});
   for (const auto& operation : recipe.operations) operation->plan(plan);
-
-  const Triple& background = *settings.background;
-  const bool flattens = input.has_alpha() && !output_layout(plan, image, settings, format, depth).has_alpha();
-  plan.facts.coloured |= flattens && (background[0] != background[1] || background[1] != background[2]);
-  const PixelLayout output = output_layout(plan, image, settings, format, depth);
-
-  const bool is_other = profile.kind == Profile::Kind::Other;
-  const bool converts =
-      (image.cmyk || !image.metadata.icc.empty()) &&
-      (image.cmyk || !profile_survives(input, output, settings, format) || (is_other && plan.reads_colour()));
-  Pixels source = converts && is_other ? convert_to_srgb(image, threads) : std::move(image.pixels);
-
-  Image result{
-      .metadata = edit_metadata(std::move(image.metadata), *settings.metadata,
-                                {output.width, output.height, plan.facts.orientation, plan.transposed(), converts}),
-      .format = format,
-      .lossless = image.lossless,
-      .jpeg = image.jpeg,
-      .warnings = std::move(plan.facts.warnings)};
-  return {std::move(plan).finish({output, encoding_of(depth), converts, background}), std::move(source),
-          std::move(result)};
+  const PixelLayout output{plan.size()[X], plan.size()[Y], layout.channels};
+  return std::move(plan).finish({output, Encoding::Profile}).passes;
 }
 
 Image process_on_cpu(Image image, const Recipe& recipe, ImageFormat format) {
-  auto [program, source, result] =
-      plan_image(std::move(image), recipe, format, default_max_pixels, available_threads());
-  result.pixels = CpuRenderer(available_threads()).render(program, std::move(source));
-  return std::move(result);
+  PlannedImage planned = plan_image(std::move(image), recipe, {.format = format, .threads = available_threads()});
+  planned.finish(CpuRenderer(available_threads()).render(planned.program, std::move(planned.source)));
+  return std::move(planned.result);
 }
 
 Cube::Table bake_lut(const Recipe& recipe, std::size_t size, Renderer& renderer, Axis long_side) {

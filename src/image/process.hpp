@@ -6,19 +6,35 @@
 
 namespace gpuc::image {
 
+struct PlanOptions {
+  ImageFormat format;
+  std::size_t max_pixels = default_max_pixels;
+  std::size_t threads = 1;  ///< For what the passes cannot do, such as CMYK.
+  /// The result is to replace its source, and so keeps the camera's position unless told otherwise.
+  bool in_place = false;
+};
+
 /// A picture with everything decided: rendering `program` over `source` gives the pixels that `result` still lacks.
 struct PlannedImage {
   Program program;
   Pixels source;
   Image result;
+  Reframing frame;
+  bool position_removed = false;
+  std::shared_ptr<const Array> integers;  ///< The source's, if the result is to have their type.
+
+  /// Completes `result`.
+  void finish(Pixels rendered);
 };
 
-/// Works out what the recipe does to one picture that is to be written in `format`: its passes, its colour space, its
-/// layout and its metadata. A profile that the passes cannot handle is converted here, on `threads` threads.
-PlannedImage plan_image(Image image, const Recipe& recipe, ImageFormat format, std::size_t max_pixels,
-                        std::size_t threads);
+/// Works out what the recipe does to one picture: its passes, its colour space, its layout and its metadata.
+PlannedImage plan_image(Image image, const Recipe& recipe, const PlanOptions& options);
 
-/// Plans and renders it with the CPU twins.
+/// The passes that the operations make of an sRGB picture, for an estimate of their cost.
+std::vector<Pass> outline_passes(const Recipe& recipe, const PixelLayout& layout, ImageFormat format,
+                                 std::size_t max_pixels);
+
+/// Plans and renders it on the CPU.
 Image process_on_cpu(Image image, const Recipe& recipe, ImageFormat format);
 
 /// The recipe's colour operations, as they act on sRGB, sampled at `size` points along each axis. The points

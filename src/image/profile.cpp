@@ -1,28 +1,23 @@
 #include "image/profile.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <memory>
-#include <numeric>
 
-#include <lcms2.h>
-
-#include "base/byte_reader.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "formats/colour/icc.hpp"
 
 namespace gpuc::image {
 namespace {
 
-using ProfileHandle = std::unique_ptr<std::remove_pointer_t<cmsHPROFILE>, decltype(&cmsCloseProfile)>;
 using TransformHandle = std::unique_ptr<std::remove_pointer_t<cmsHTRANSFORM>, decltype(&cmsDeleteTransform)>;
 
+bool is_cmyk(const Image& image) { return image.colour.model == ColourModel::Cmyk; }
+
 // Null unless it is a profile for this picture's channels.
-ProfileHandle open_profile(const Image& image) {
-  const Bytes& icc = image.metadata.icc;
-  ProfileHandle profile(icc.empty() ? nullptr : cmsOpenProfileFromMem(icc.data(), narrow<cmsUInt32Number>(icc.size())),
-                        cmsCloseProfile);
-  const cmsColorSpaceSignature wanted = image.cmyk                         ? cmsSigCmykData
+ProfileHandle fitting_profile(const Image& image) {
+  ProfileHandle profile = open_profile(image.colour.icc);
+  const cmsColorSpaceSignature wanted = is_cmyk(image)                     ? cmsSigCmykData
                                         : image.pixels.layout.has_colour() ? cmsSigRgbData
                                                                            : cmsSigGrayData;
   if (profile && cmsGetColorSpace(profile.get()) != wanted) profile.reset();
@@ -37,11 +32,12 @@ ProfileHandle srgb_profile(bool colour) {
 }
 
 TransformHandle transform_to_srgb(const ProfileHandle& profile, const Image& image) {
-  const PixelLayout& layout = image.pixels.layout;
-  if (!profile || layout.depth == Depth::F32) return {nullptr, cmsDeleteTransform};
+  const PixelLayout layout = layout_without_ink(image);
+  if (!profile) return {nullptr, cmsDeleteTransform};
   const auto format = [&](unsigned space, unsigned channels) -> cmsUInt32Number {
-    const unsigned alpha = !image.cmyk && layout.has_alpha() ? 1 : 0;
-    return COLORSPACE_SH(space) | CHANNELS_SH(channels) | EXTRA_SH(alpha) |
+    const unsigned alpha = layout.has_alpha() ? 1 : 0;
+    const unsigned floats = layout.depth == Depth::F32 ? 1 : 0;
+    return FLOAT_SH(floats) | COLORSPACE_SH(space) | CHANNELS_SH(channels) | EXTRA_SH(alpha) |
            BYTES_SH(narrow<unsigned>(layout.sample_bytes()));
   };
   const cmsUInt32Number to = layout.has_colour() ? format(PT_RGB, 3) : format(PT_GRAY, 1);
@@ -49,43 +45,14 @@ TransformHandle transform_to_srgb(const ProfileHandle& profile, const Image& ima
   cmsUInt32Number flags = cmsFLAGS_NOCACHE | cmsFLAGS_COPY_ALPHA;
   if (!layout.has_colour()) flags |= cmsFLAGS_GRIDPOINTS(255);
   if (layout.depth == Depth::U16) flags |= cmsFLAGS_NOOPTIMIZE;
-  return {cmsCreateTransform(profile.get(), image.cmyk ? format(PT_CMYK, 4) : to,
+  return {cmsCreateTransform(profile.get(), is_cmyk(image) ? format(PT_CMYK, 4) : to,
                              srgb_profile(layout.has_colour()).get(), to, INTENT_PERCEPTUAL, flags),
           cmsDeleteTransform};
 }
 
-ToneCurve parse_parametric(ByteReader& reader) {
-  const auto kind = reader.read<std::uint16_t>();
-  reader.take(2);
-  ToneCurve k;
-  const std::array fields{&k.g, &k.a, &k.b, &k.c, &k.d, &k.e, &k.f};
-  constexpr std::array<std::size_t, 5> counts{1, 3, 4, 5, 7};
-  if (kind >= counts.size()) fail("unknown curve");
-  for (double* field : std::span(fields).first(counts.at(kind)))
-    *field = static_cast<std::int32_t>(reader.read<std::uint32_t>()) / 65536.0;
-  if (k.g <= 0 || k.a <= 0) fail("the curve does not rise");
-  if (kind == 1 || kind == 2) k = {.g = k.g, .a = k.a, .b = k.b, .d = std::max(-k.b / k.a, 0.0), .e = k.c, .f = k.c};
-  return k;
-}
-
-// From the tag's own bytes: Little CMS has no way to give a curve's parameters that all its versions share.
-ToneCurve read_curve(const ProfileHandle& profile, cmsTagSignature tag) {
-  Bytes raw(cmsReadRawTag(profile.get(), tag, nullptr, 0));
-  cmsReadRawTag(profile.get(), tag, raw.data(), narrow<cmsUInt32Number>(raw.size()));
-  ByteReader reader(raw);
-  if (starts_with(reader.take(8), "para")) return parse_parametric(reader);
-  const auto size = reader.read<std::uint32_t>();
-  ToneCurve curve;
-  if (size == 1) curve.g = reader.read<std::uint16_t>() / 256.0;
-  for (std::size_t i = 0; size > 1 && i < size; ++i)
-    curve.table.push_back(static_cast<float>(reader.read<std::uint16_t>()) / 65535);
-  if (curve.g <= 0 || !std::ranges::is_sorted(curve.table)) fail("the curve does not rise");
-  return curve;
-}
-
 // From linear RGB to the connection space's XYZ.
-Matrix read_colorants(const ProfileHandle& profile) {
-  Matrix matrix{};
+Matrix3 read_colorants(const ProfileHandle& profile) {
+  Matrix3 matrix{};
   const std::array tags{cmsSigRedColorantTag, cmsSigGreenColorantTag, cmsSigBlueColorantTag};
   for (std::size_t column = 0; column < tags.size(); ++column) {
     const auto* xyz = static_cast<const cmsCIEXYZ*>(cmsReadTag(profile.get(), tags.at(column)));
@@ -97,72 +64,82 @@ Matrix read_colorants(const ProfileHandle& profile) {
   return matrix;
 }
 
-bool is_srgb_curve(const ToneCurve& curve, double tolerance) {
-  for (int level = 0; level <= 255; level += 5) {
-    if (std::abs(curve.evaluate(level / 255.0) - srgb_to_linear(level / 255.0)) > tolerance) return false;
-  }
-  return true;
+// Nothing if they are sRGB's.
+std::optional<ToneCurves> unless_srgb(const ToneCurves& curves, double tolerance) {
+  const auto is_srgb = [&](const ToneCurve& curve) { return curve.distance_from(ToneCurve::srgb()) <= tolerance; };
+  return std::ranges::all_of(curves, is_srgb) ? std::nullopt : std::optional(curves);
 }
 
 // The many sRGB profiles differ in their last digits. All are taken as exactly sRGB, so tagging a file changes nothing.
-ColourSpace read_space(const ProfileHandle& profile) {
-  const Matrix own = read_colorants(profile);
-  const Matrix from_xyz = inverse_of(read_colorants(srgb_profile(true)));
-  Matrix to_srgb{};
+WorkingSpace read_space(const ProfileHandle& profile) {
+  constexpr double srgb_tolerance = 2e-3;
+  if (cmsGetColorSpace(profile.get()) == cmsSigGrayData)
+    return {.curves = unless_srgb(for_each_channel(read_curve(profile, cmsSigGrayTRCTag)), srgb_tolerance)};
+  const Matrix3 own = read_colorants(profile);
+  const Matrix3 to_srgb = product_of(inverse_of(read_colorants(srgb_profile(true))), own);
   double departure = 0;
-  for (std::size_t i = 0; i < 9; ++i) {
-    double& entry = to_srgb.at(i / 3).at(i % 3);
-    for (std::size_t k = 0; k < 3; ++k) entry += from_xyz.at(i / 3).at(k) * own.at(k).at(i % 3);
-    departure = std::max(departure, std::abs(entry - (i / 3 == i % 3 ? 1 : 0)));
-  }
-  ColourSpace space;
+  for (std::size_t i = 0; i < 9; ++i)
+    departure = std::max(departure, std::abs(to_srgb.at(i / 3).at(i % 3) - (i / 3 == i % 3 ? 1 : 0)));
+  WorkingSpace space;
   if (departure > 0.003) space = {.luminance = own[1], .to_srgb = to_srgb};
-  const std::array curves{read_curve(profile, cmsSigRedTRCTag), read_curve(profile, cmsSigGreenTRCTag),
+  const ToneCurves curves{read_curve(profile, cmsSigRedTRCTag), read_curve(profile, cmsSigGreenTRCTag),
                           read_curve(profile, cmsSigBlueTRCTag)};
-  const double tolerance = space.to_srgb ? 2e-5 : 2e-3;
-  if (!std::ranges::all_of(curves, [&](const ToneCurve& curve) { return is_srgb_curve(curve, tolerance); }))
-    space.curves = curves;
+  space.curves = unless_srgb(curves, space.to_srgb ? 2e-5 : srgb_tolerance);
   return space;
 }
 
+// Fills a new picture's colours with `convert(pixel)`, in shares of full scale. Alpha is copied.
+template <class Convert>
+void convert_pixels(const Pixels& from, const Pixels& to, std::size_t threads, const Convert& convert) {
+  const std::size_t width = to.layout.width;
+  with_samples(from, [&]<class Sample>(std::span<Sample> samples) {
+    const std::span<Sample> results = mutable_view_as<Sample>(to.bytes());
+    parallel_for(to.layout.height, threads, [&](std::size_t y) {
+      for (std::size_t i = y * width; i < (y + 1) * width; ++i) {
+        const std::span<const Sample> pixel = samples.subspan(i * from.layout.channels, from.layout.channels);
+        const std::span<Sample> result = results.subspan(i * to.layout.channels, to.layout.channels);
+        const Triple colour = convert(pixel);
+        for (std::size_t channel = 0; channel < (to.layout.has_colour() ? 3U : 1U); ++channel) {
+          const double level = std::round(to_unit(colour[channel]) * full_scale<Sample>);
+          result[channel] = static_cast<Sample>(std::is_floating_point_v<Sample> ? colour[channel] : level);
+        }
+        if (to.layout.has_alpha()) result.back() = pixel.back();
+      }
+    });
+  });
+}
+
 template <class Sample>
-void subtract_ink(ByteView cmyk, MutableBytes rgb) {
-  constexpr std::uint32_t full = std::numeric_limits<Sample>::max();
-  const std::span<const Sample> ink = view_as<Sample>(cmyk);
-  const std::span<Sample> light = mutable_view_as<Sample>(rgb);
-  for (std::size_t i = 0; i < light.size(); ++i) {
-    light[i] = static_cast<Sample>(((full - ink[i / 3 * 4 + i % 3]) * (full - ink[i / 3 * 4 + 3]) + full / 2) / full);
-  }
+Triple subtract_ink(std::span<const Sample> ink) {
+  const auto paper = [&](std::size_t i) { return 1 - ink[i] / full_scale<Sample>; };
+  return {paper(0) * paper(3), paper(1) * paper(3), paper(2) * paper(3)};
+}
+
+// To XYZ, as shares of the white's.
+template <class Sample>
+Triple lab_to_relative_xyz(std::span<const Sample> lab) {
+  constexpr bool is_float = std::is_floating_point_v<Sample>;
+  const auto opponent = [&](std::size_t i) -> double {
+    if (lab.size() < 3) return 0;
+    return is_float ? lab[i] : lab[i] * 256.0 / (full_scale<Sample> + 1) - 128;
+  };
+  const auto expand = [](double f) { return f > 6.0 / 29 ? f * f * f : (f - 4.0 / 29) * 108 / 841; };
+  const double y = ((is_float ? lab[0] : lab[0] * 100.0 / full_scale<Sample>)+16.0) / 116;
+  return {expand(y + opponent(1) / 500), expand(y), expand(y - opponent(2) / 200)};
 }
 
 }  // namespace
 
-double ToneCurve::evaluate(double x) const {
-  if (table.empty()) return x >= d ? power(a * x + b, g) + e : c * x + f;
-  const double place = x * static_cast<double>(table.size() - 1);
-  const std::size_t below = std::min(static_cast<std::size_t>(place), table.size() - 2);
-  return std::lerp<double, double, double>(table[below], table[below + 1], place - static_cast<double>(below));
-}
-
-double ToneCurve::invert(double y) const {
-  if (table.empty()) {
-    if (y > evaluate(d)) return (power(y - e, 1 / g) - b) / a;
-    return c > 0 ? std::min((y - f) / c, d) : 0;
-  }
-  const auto above = std::lower_bound(table.begin() + 1, table.end() - 1, y);
-  const double from = *(above - 1);
-  const double within = *above > from ? to_unit((y - from) / (*above - from)) : 0;
-  return (static_cast<double>(above - table.begin() - 1) + within) / static_cast<double>(table.size() - 1);
-}
-
 Profile read_profile(const Image& image) {
-  if (image.metadata.icc.empty()) return {image.cmyk ? Profile::Kind::Other : Profile::Kind::Shaper};
-  const ProfileHandle profile = open_profile(image);
+  if (image.colour.hdr) return {};
+  if (image.colour.icc.empty())
+    return {image.colour.model == ColourModel::Rgb ? Profile::Kind::Shaper : Profile::Kind::Other};
+  const ProfileHandle profile = fitting_profile(image);
   if (!profile) return {Profile::Kind::Unusable};
   const bool has_tables = cmsIsCLUT(profile.get(), INTENT_PERCEPTUAL, LCMS_USED_AS_INPUT) != 0;
+  const bool gives_lightness = !image.pixels.layout.has_colour() && cmsGetPCS(profile.get()) == cmsSigLabData;
   try {
-    if (cmsGetColorSpace(profile.get()) == cmsSigRgbData && !has_tables)
-      return {Profile::Kind::Shaper, read_space(profile)};
+    if (!is_cmyk(image) && !has_tables && !gives_lightness) return {Profile::Kind::Shaper, read_space(profile)};
   } catch (const Error&) {
     // Little CMS may still make sense of it.
     return {transform_to_srgb(profile, image) ? Profile::Kind::Other : Profile::Kind::Unusable};
@@ -170,32 +147,30 @@ Profile read_profile(const Image& image) {
   return {transform_to_srgb(profile, image) ? Profile::Kind::Other : Profile::Kind::Unusable};
 }
 
-Pixels convert_to_srgb(const Image& image, std::size_t threads) {
-  const TransformHandle transform = transform_to_srgb(open_profile(image), image);
+PixelLayout layout_without_ink(const Image& image) {
   PixelLayout layout = image.pixels.layout;
-  if (image.cmyk) layout.channels = 3;
-  Pixels result(layout);
-  parallel_for(layout.height, threads, [&](std::size_t y) {
-    if (transform) {
-      cmsDoTransform(transform.get(), image.pixels.row(y).data(), result.row(y).data(),
-                     narrow<cmsUInt32Number>(layout.width));
-    } else {
-      (layout.depth == Depth::U8 ? subtract_ink<std::uint8_t> : subtract_ink<std::uint16_t>)(image.pixels.row(y),
-                                                                                             result.row(y));
-    }
-  });
-  return result;
+  if (is_cmyk(image)) --layout.channels;
+  return layout;
 }
 
-Matrix inverse_of(const Matrix& matrix) {
-  const auto at = [&](std::size_t row, std::size_t column) { return matrix.at(row % 3).at(column % 3); };
-  const auto cofactor = [&](std::size_t row, std::size_t column) {
-    return at(row + 1, column + 1) * at(row + 2, column + 2) - at(row + 1, column + 2) * at(row + 2, column + 1);
-  };
-  const double determinant = at(0, 0) * cofactor(0, 0) + at(0, 1) * cofactor(0, 1) + at(0, 2) * cofactor(0, 2);
-  Matrix inverse{};
-  for (std::size_t i = 0; i < 9; ++i) inverse.at(i / 3).at(i % 3) = cofactor(i % 3, i / 3) / determinant;
-  return inverse;
+Pixels convert_to_srgb(const Image& image, std::size_t threads) {
+  Pixels result(layout_without_ink(image));
+  if (image.colour.model == ColourModel::Lab) {
+    const Chromaticity white = image.colour.lab_white;
+    const Matrix3 to_srgb = product_of(xyz_to_srgb(white), diagonal(white.xyz()));
+    convert_pixels(image.pixels, result, threads, [&](auto lab) {
+      const Triple light = product_of(to_srgb, lab_to_relative_xyz(lab));
+      return Triple{linear_to_srgb(light[0]), linear_to_srgb(light[1]), linear_to_srgb(light[2])};
+    });
+  } else if (const TransformHandle transform = transform_to_srgb(fitting_profile(image), image)) {
+    parallel_for(result.layout.height, threads, [&](std::size_t y) {
+      cmsDoTransform(transform.get(), image.pixels.row(y).data(), result.row(y).data(),
+                     narrow<cmsUInt32Number>(result.layout.width));
+    });
+  } else {
+    convert_pixels(image.pixels, result, threads, [](auto ink) { return subtract_ink(ink); });
+  }
+  return result;
 }
 
 }  // namespace gpuc::image

@@ -48,17 +48,19 @@ std::string listed(const std::vector<T>& values) {
 }  // namespace
 
 OutputSettings::OutputSettings()
-    : format(choice_setting("format", "png, jpg, tif, webp, pnm, pam, bmp, tga, hdr, npy or raw", image_formats, "F")),
+    : format(choice_setting("format", "png, jpg, tif, webp, pnm, pam, pfm, bmp, tga, hdr, npy or raw", image_formats,
+                            "F")),
       depth(choice_setting("depth", "Bits in a sample; 32 is linear float", depths)),
       channels(integer_setting("channels", "Grey, with alpha, RGB, with alpha", {1, 4, 3})),
       background({"background", Parameter::Kind::Text, "COLOUR", "What alpha is flattened onto; default white"},
                  {1, 1, 1}, parse_colour),
-      quality(integer_setting("quality", "JPEG and WebP; default a JPEG input's own, else 90",
+      quality(integer_setting("quality", "JPEG and WebP; default 90, or a JPEG's own at the same size",
                               {1, 100, EncodeOptions::default_quality})),
       subsampling(choice_setting("subsampling", "JPEG; default a JPEG input's own, else 420", subsamplings)),
       compression(integer_setting("compression", "PNG and TIFF; default 1", {0, 9, EncodeOptions().compression})),
       lossless(switch_setting("lossless", "Write lossless WebP")),
-      metadata(choice_setting("metadata", "What to keep; default all", metadata_policies, "WHICH")),
+      metadata(choice_setting("metadata", "all, no-gps, copyright or none; default no-gps, or all in place",
+                              metadata_policies, "WHICH")),
       srgb(switch_setting("srgb", "Convert to sRGB, whatever the profile")) {}
 
 std::vector<Parameter*> OutputSettings::parameters() {
@@ -69,25 +71,54 @@ void OutputSettings::require_held_by(ImageFormat wanted, ErrorKind kind) const {
   const FormatTraits& traits = traits_of(wanted);
   if (!traits.encode)
     throw Error(kind, fmt::format("{} is read but not written; choose another format, such as png", traits.title));
-  if (depth.given() && std::ranges::count(traits.depths, *depth) == 0) {
+  if (depth.given_as_flag() && !depth_for(wanted)) {
     throw Error(kind,
-                fmt::format("{} holds a --depth of {}, not {}", traits.title, listed(traits.depths), *depth.given()));
+                fmt::format("{} holds a --depth of {}, not {}", traits.title, listed(traits.depths), depth.texts()[0]));
   }
-  if (channels.given() && std::ranges::count(traits.channels, narrow<std::size_t>(*channels)) == 0) {
+  if (channels.given_as_flag() && !channels_for(wanted)) {
     throw Error(kind, fmt::format("{} holds {} --channels, not {}", traits.title, listed(traits.channels), *channels));
   }
 }
 
-EncodeOptions OutputSettings::encode_options(std::size_t threads) const {
-  return {quality.chosen(), subsampling.chosen(), *compression, *lossless, threads};
+void OutputSettings::require_honoured_by(const std::set<ImageFormat>& formats) const {
+  using enum ImageFormat;
+  std::vector<std::string> titles;
+  for (const ImageFormat each : formats) titles.emplace_back(traits_of(each).title);
+  const auto require = [&](const Parameter& option, bool is_honoured, std::string_view users) {
+    if (option.given_as_flag() && !is_honoured && !formats.empty())
+      fail_usage("--{} is for {}, and the output is {}", option.description().name, users, join(titles, " and "));
+  };
+  const bool has_lossy_webp = formats.contains(WebP) && !encode_options(1).lossless;
+  require(lossless, formats != std::set{Jpeg}, "WebP");
+  require(quality, formats.contains(Jpeg) || has_lossy_webp, "JPEG and for WebP without --lossless");
+  require(subsampling, formats.contains(Jpeg) || (has_lossy_webp && *subsampling == Subsampling::Quartered), "JPEG");
+  require(compression, formats.contains(Png) || formats.contains(Tiff), "PNG and TIFF");
 }
 
-Recipe::Recipe() : operations(make_operations()) {
+std::optional<Depth> OutputSettings::depth_for(ImageFormat wanted) const {
+  return std::ranges::count(traits_of(wanted).depths, *depth) > 0 ? depth.chosen() : std::nullopt;
+}
+
+std::optional<std::size_t> OutputSettings::channels_for(ImageFormat wanted) const {
+  const auto count = narrow<std::size_t>(*channels);
+  const bool is_held = std::ranges::count(traits_of(wanted).channels, count) > 0;
+  return channels.given() && is_held ? std::optional(count) : std::nullopt;
+}
+
+EncodeOptions OutputSettings::encode_options(std::size_t threads) const {
+  const bool flag_overrides_preset = quality.given_as_flag() && !lossless.given_as_flag();
+  return {quality.chosen(), subsampling.chosen(), *compression, *lossless && !flag_overrides_preset, threads};
+}
+
+Recipe::Recipe()
+    : range({"range", Parameter::Kind::Text, "A:B", "Take these stored values for black and white"}, {},
+            SampleRange::parse),
+      operations(make_operations()) {
   std::ranges::sort(operations, {}, [](const auto& operation) { return operation->traits().order; });
 }
 
-std::vector<Parameter*> Recipe::operation_parameters() const {
-  std::vector<Parameter*> all;
+std::vector<Parameter*> Recipe::operation_parameters() {
+  std::vector<Parameter*> all{&range};
   for (const auto& operation : operations) std::ranges::copy(operation->parameters(), std::back_inserter(all));
   return all;
 }

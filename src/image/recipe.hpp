@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "formats/image/formats.hpp"
 #include "formats/metadata/edit.hpp"
 #include "image/operation.hpp"
+#include "image/sample_range.hpp"
 
 namespace gpuc::image {
 
@@ -14,8 +16,14 @@ struct OutputSettings {
   OutputSettings();
   std::vector<Parameter*> parameters();
 
-  /// Throws if a depth or a channel count was asked for that the format cannot hold, or it cannot be written at all.
+  /// Throws if a flag asks for a depth or a channel count that the format cannot hold, or it cannot be written at all.
   void require_held_by(ImageFormat wanted, ErrorKind kind) const;
+  /// Throws a usage error if a flag asks for what none of these formats does, such as lossless JPEG.
+  void require_honoured_by(const std::set<ImageFormat>& formats) const;
+
+  /// What was asked for, if the format can hold it. A preset's wishes give way where it cannot.
+  std::optional<Depth> depth_for(ImageFormat wanted) const;
+  std::optional<std::size_t> channels_for(ImageFormat wanted) const;
   EncodeOptions encode_options(std::size_t threads) const;
 
   Setting<ImageFormat> format;
@@ -34,13 +42,14 @@ struct OutputSettings {
 struct Recipe {
   Recipe();
 
-  /// Those of the operations, in the order in which they apply.
-  std::vector<Parameter*> operation_parameters() const;
+  /// The range and those of the operations, in the order in which they apply.
+  std::vector<Parameter*> operation_parameters();
   std::vector<Parameter*> parameters();
 
   /// The name of a parameter that is set and has no CPU twin.
   std::optional<std::string> needs_vulkan() const;
 
+  Setting<SampleRange> range;
   std::vector<std::unique_ptr<Operation>> operations;
   OutputSettings output;
 };

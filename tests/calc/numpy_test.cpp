@@ -103,6 +103,17 @@ assert answer['count'] == 0 and answer['mean'] is None
 )");
   }
 
+  TEST_CASE("a TIFF whose JPEG strip ends early is an error") {
+    check_with_numpy(R"(
+from PIL import Image
+Image.fromarray(random.integers(0, 256, (64, 64, 3), np.uint8)).save('a.tif', compression='jpeg')
+with open('a.tif', 'r+b') as file:
+    file.seek(Image.open('a.tif').tag_v2[273][0] + 900)
+    file.write(b'\xff\xd9')
+assert 'damaged' in gpuc('calc', 'a', 'a=a.tif', '--stats').stderr
+)");
+  }
+
   TEST_CASE("TIFF is read in any layout and window, and its place on the Earth is kept") {
     check_calc(R"(
 import struct, zlib

@@ -12,7 +12,7 @@ TEST_CASE("a cube is read however its writer laid it out") {
            "DOMAIN_MAX 2 3 4\r\nLUT_1D_SIZE 2\r\n\r\n-0.5 0 0\r\n1 1.5 1",
            "\xef\xbb\xbfTITLE \"No. #1\"\r# note\rlut_1d_size\t2\rDOMAIN_MAX 2 3 4\r  -.5\t+0 0e0 # dark\r1. 15E-1 1 "
            "\r",
-           "LUT_IN_VIDEO_RANGE\nLUT_1D_SIZE 2\n-0.5 0 0\n1 1.5 1\nDOMAIN_MAX 2 3 4\n",
+           "BMD_TITLE mine\nLUT_1D_SIZE 2\n-0.5 0 0\n1 1.5 1\nDOMAIN_MAX 2 3 4\n",
        }) {
     INFO(text);
     const Cube cube = parse_cube(text, "a.cube");

@@ -82,7 +82,7 @@ void check_refusal(const Sandbox& box, const std::string& words, const std::stri
   CHECK(!box.exists("out.npy"));
 }
 
-TEST_CASE("a picture whose header claims a huge size is refused at once, in little memory") {
+TEST_CASE("a picture whose header claims a huge size is refused at once, in little memory [memory]") {
   const Sandbox box;
   if (!box.has_or_skip(capped + "--version"s)) return;
   for (const std::uint16_t side : std::array<std::uint16_t, 3>{12'000, 31'000, 65'000}) {
@@ -95,7 +95,7 @@ TEST_CASE("a picture whose header claims a huge size is refused at once, in litt
   }
 }
 
-TEST_CASE("so is an array, a LUT or a metadata chunk") {
+TEST_CASE("so is an array, a LUT or a metadata chunk [memory]") {
   const Sandbox box;
   if (!box.has_or_skip(capped + "--version"s)) return;
   for (const std::string& file :

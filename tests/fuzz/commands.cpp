@@ -27,7 +27,7 @@ using namespace std::string_literals;
 
 void plan_with(const image::Recipe& recipe) {
   const image::PlannedImage planned =
-      image::plan_image(read_image(file_of("P1 5 3 101010101010101")), recipe, ImageFormat::Pam, 20'000, 1);
+      image::plan_image(read_image(file_of("P1 5 3 101010101010101")), recipe, {ImageFormat::Pam, 20'000});
   require(planned.program.output.width > 0 && planned.program.output.height > 0, "the result has pixels");
 }
 

@@ -100,9 +100,17 @@ std::vector<std::string> jpeg_seeds() {
   return {sample(ImageFormat::Jpeg, {9, 9, 3}, {}, metadata), sample(ImageFormat::Jpeg, {8, 8, 1})};
 }
 
+Image with_metadata(const Metadata& metadata) {
+  Image image = read_image(file_of("P3 2 1 9 0 4 9 9 9 1"));
+  image.metadata = metadata;
+  image.colour = declared_colour_space(image);
+  return image;
+}
+
 void edit_every_way(const Metadata& metadata) {
   for (const auto& [name, policy] : metadata_policies) {
-    const Metadata edited = edit_metadata(metadata, policy, {5, 70'000, orientation_of(metadata), true, true});
+    const Reframing frame{.size = {5, 70'000}, .scale = {0.5, 0.5}, .offset = {3, 0}, .kept = {0.5, 1}};
+    const Metadata edited = edit_metadata(metadata, policy, {frame, orientation_of(metadata), true}).metadata;
     const std::optional<Exif> exif = Exif::parse(edited.exif);
     require(policy == MetadataPolicy::All || !exif || exif->gps.empty(), "no position is left");
     png_chunks_of(edited);
@@ -125,7 +133,10 @@ void png_chunk(std::string_view input) {
   Metadata metadata;
   std::size_t room = mebibyte;
   const std::string_view type = input.substr(0, 4);
-  if (absorb_png_chunk(type, bytes_of(input.substr(type.size())), metadata, room)) edit_every_way(metadata);
+  if (!absorb_png_chunk(type, bytes_of(input.substr(type.size())), metadata, room)) return;
+  interpret_png_colour(metadata);
+  edit_every_way(metadata);
+  image::process_on_cpu(with_metadata(metadata), image::Recipe(), ImageFormat::Pam);
 }
 
 std::vector<std::string> png_chunk_seeds() {

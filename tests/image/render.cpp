@@ -32,17 +32,21 @@ Picture render(const Picture& picture, std::string_view flags, const RenderSetup
   for (const auto& operation : recipe.operations) operation->prepare([&](const std::string&) { return setup.cube; });
 
   Image input = picture.image();
-  input.cmyk = setup.cmyk;
+  if (setup.cmyk) input.colour.model = ColourModel::Cmyk;
+  input.metadata = setup.metadata;
+  input.metadata.icc = picture.icc;
   Exif exif;
   exif.set_integer(exif.main, exif_tag::orientation, narrow<std::uint32_t>(setup.orientation));
   input.metadata.exif = exif.serialise();
-  auto [program, source, result] = image::plan_image(std::move(input), recipe, ImageFormat::Tiff, SIZE_MAX, 2);
+  input.colour = declared_colour_space(input);
+  image::PlannedImage planned = image::plan_image(std::move(input), recipe, {ImageFormat::Tiff, SIZE_MAX, 2});
   if (in_device_suite()) {
-    result.pixels = image::DeviceRenderer(setup.gpu ? *setup.gpu : shared_gpu(), 1).render(program, std::move(source));
+    image::DeviceRenderer renderer(setup.gpu ? *setup.gpu : shared_gpu(), 1);
+    planned.finish(renderer.render(planned.program, std::move(planned.source)));
   } else {
-    result.pixels = image::CpuRenderer(2).render(program, std::move(source));
+    planned.finish(image::CpuRenderer(2).render(planned.program, std::move(planned.source)));
   }
-  return Picture(result);
+  return Picture(planned.result);
 }
 
 Picture map_colours(Picture picture, const std::function<Rgb(Rgb)>& change) {

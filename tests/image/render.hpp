@@ -12,6 +12,7 @@ struct RenderSetup {
   std::string cube;  ///< What any file named to --lut holds.
   int orientation = 1;
   bool cmyk = false;
+  Metadata metadata;  ///< Besides the profile and the orientation.
   std::optional<Context> gpu;
 };
 

@@ -3,6 +3,20 @@
 #include "support/check.hpp"
 
 namespace gpuc::test {
+namespace {
+
+void check_silent_python(const Sandbox& box, const std::string& arguments) {
+  // NumPy may belong to any of several Pythons.
+  const std::string find_python =
+      "python=$(for one in $(type -aP python3); do $one -c 'import numpy, PIL' 2>/dev/null && echo $one && break; "
+      "done)";
+  if (!box.has_or_skip(find_python)) return;
+  const Outcome outcome = box.shell(find_python + "; $python " + arguments);
+  CHECK(outcome.out + outcome.err == "");
+  CHECK(outcome.status == 0);
+}
+
+}  // namespace
 
 void check_with_numpy(const std::string& script) {
   constexpr std::string_view preamble = R"(
@@ -17,15 +31,13 @@ def gpuc(*words, input=None):
 )";
   Sandbox box;
   box.environment["SAMPLES"] = source_folder() / "samples";
-  // NumPy may belong to any of several Pythons.
-  const std::string find_python =
-      "python=$(for one in $(type -aP python3); do $one -c 'import numpy, PIL' 2>/dev/null && echo $one && break; "
-      "done)";
-  if (!box.has_or_skip(find_python)) return;
   box.write("check.py", std::string(preamble) + script);
-  const Outcome outcome = box.shell(find_python + "; $python check.py");
-  CHECK(outcome.out + outcome.err == "");
-  CHECK(outcome.status == 0);
+  check_silent_python(box, "check.py");
+}
+
+void check_with_python(const std::string& script) {
+  const std::string tests = (source_folder() / "tests").string();
+  check_silent_python(Sandbox(), "-B '" + tests + "/support/run_tests.py' '" + tests + "/" + script + "'");
 }
 
 }  // namespace gpuc::test

@@ -10,4 +10,7 @@ namespace gpuc::test {
 /// `os`, and `gpuc(*words, input=None)`, which gives a CompletedProcess. Without NumPy, the test is skipped.
 void check_with_numpy(const std::string& script);
 
+/// Runs the functions named test_* in a script, which is named from tests/. It has NumPy and Pillow, or is skipped.
+void check_with_python(const std::string& script);
+
 }  // namespace gpuc::test

@@ -11,17 +11,6 @@
 #include "formats/image/reader.hpp"
 
 namespace gpuc::test {
-namespace {
-
-template <class Work>
-void with_samples(const Pixels& pixels, const Work& work) {
-  if (pixels.layout.depth == Depth::U8) return work(mutable_view_as<std::uint8_t>(pixels.bytes()));
-  if (pixels.layout.depth == Depth::U16) return work(mutable_view_as<std::uint16_t>(pixels.bytes()));
-  work(mutable_view_as<float>(pixels.bytes()));
-}
-
-}  // namespace
-
 Picture::Picture(const PixelLayout& shape) : layout(shape), values(shape.width * shape.height * shape.channels) {}
 
 Picture::Picture(const Image& image) : Picture(image.pixels.layout) {

@@ -9,8 +9,8 @@ namespace gpuc::calc {
 RasterPointer OpenRasters::open(const Source& source) {
   constexpr std::size_t most = 32;
   struct stat status{};
-  if (source.path == "-" || Job::buffer_name(source.path) ||
-      stat(job_.call.resolve(source.path).c_str(), &status) != 0 || !S_ISREG(status.st_mode))
+  if (source.path == "-" || buffer_name(source.path) || stat(job_.call.resolve(source.path).c_str(), &status) != 0 ||
+      !S_ISREG(status.st_mode))
     return open_array(source.path, job_, source.band);
 
   const std::array<std::int64_t, 4> version{static_cast<std::int64_t>(status.st_ino), status.st_size,

@@ -6,9 +6,11 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "commands/imgproc/frame_line.hpp"
+#include "commands/imgproc/glob_guard.hpp"
+#include "commands/imgproc/in_place.hpp"
 #include "commands/imgproc/placement.hpp"
 #include "image/device_renderer.hpp"
-#include "image/process.hpp"
+#include "image/losses.hpp"
 #include "term/progress.hpp"
 
 namespace gpuc::imgproc {
@@ -21,6 +23,11 @@ bool is_jpeg_to_jpeg(const Task& task) {
          task.format.value_or(ImageFormat::Jpeg) == ImageFormat::Jpeg;
 }
 
+bool has_its_folder(const std::string& path, const Invocation& call) {
+  std::error_code ignored;
+  return path == "-" || std::filesystem::exists(call.resolve(path).parent_path() / ".", ignored);
+}
+
 void merge(std::optional<image::Verification>& all, const std::optional<image::Verification>& one) {
   if (one)
     all = {one->pixels + (all ? all->pixels : 0), std::max(one->max_error, all ? all->max_error : 0), one->tolerance};
@@ -29,7 +36,7 @@ void merge(std::optional<image::Verification>& all, const std::optional<image::V
 }  // namespace
 
 Converter::Converter(const ImgprocOptions& options, Job& job, const Work& work)
-    : options_(options), job_(job), is_batch_(work.is_batch) {
+    : options_(options), job_(job), is_batch_(work.is_batch), has_one_output_(work.tasks.size() == 1) {
   const std::size_t threads = options.threads.value_or(available_threads());
   // A thread whose JPEGs are coded on the device mostly waits, so a few cores can serve more of them.
   constexpr std::size_t enough_for_device = 8;
@@ -43,14 +50,26 @@ Converter::Converter(const ImgprocOptions& options, Job& job, const Work& work)
 }
 
 Outcome Converter::convert(const Task& task) {
+  const bool in_place = replaces_its_input(task, job_.call);
+  // An edit in place leaves the file whose it was.
+  const bool will_be_ours = has_one_output_ && (!in_place || is_remembered_output(task.output, job_.call));
+  const Outcome outcome = write_frames(task, in_place);
+  if (will_be_ours) remember_output(task.output, job_.call);
+  return outcome;
+}
+
+Outcome Converter::write_frames(const Task& task, bool in_place) {
   Profiler* profiler = job_.profiler();
   Permit first_seat;
   Input input = job_.call.open(task.input);
   DecodeOptions decoding = decode_options(input.name(), first_seat);
   decoding.on_size = [&](std::size_t width, std::size_t height) { place_single(options_, task, width, height, job_); };
   FrameLine line(std::move(input), std::move(decoding), options_.raw, job_.call.stop);
+  // A lone output fails before the work if it can, but no folder is made for an input that turns out to be bad.
   std::optional<Output> output;
-  if (!is_batch_) output.emplace(create_output(task));
+  if (!is_batch_ && has_its_folder(task.output, job_.call)) output.emplace(job_.call.create_binary(task.output));
+  const std::string output_name = output ? output->name() : task.output;
+  const bool guards_input = in_place && !options_.force;
   std::optional<Progress> progress;
   Outcome outcome;
   bool warned_of_frames = false;
@@ -58,33 +77,37 @@ Outcome Converter::convert(const Task& task) {
   line.run(frames_at_once_, [&](std::size_t index, ImageReader::Frame& frame, const FrameLine::AwaitTurn& await_turn) {
     if (index > 0 && task.format && !traits_of(*task.format).concatenates) {
       await_turn();
+      if (guards_input) blaming(line.name(), [] { refuse_losses({"its other frames"}); });
       if (!std::exchange(warned_of_frames, true))
         job_.log.notice(fmt::format("{}: it has more frames; only the first is used", line.name()));
       return;
     }
     Image image = profiled(profiler, "read", std::exchange(frame, {}));
     Permit seat = index == 0 ? std::move(first_seat) : Permit();
-    const ImageFormat format = task.format.value_or(writable(image.format));
-    std::optional<image::Verification> verification;
-    const Image result = blaming(line.name(), [&] { return transform(std::move(image), format, verification, seat); });
+    const std::optional<image::RangeCheck> range_check =
+        options_.recipe.range.given() ? std::nullopt : image::RangeCheck::of(image);
+    image::PlannedImage planned = blaming(line.name(), [&] { return plan(std::move(image), task, in_place); });
+    const std::optional<image::Verification> verification = blaming(line.name(), [&] { return render(planned, seat); });
+    const Image& result = planned.result;
+    if (range_check) blaming(line.name(), [&] { range_check->require_kept_in(result); });
 
     const ProfiledStage stage(profiler, "write");
-    if (!output) output.emplace(create_output(task));
-    blaming(output->name(), [&] {
-      encode_image(result, encode_options(output->name(), seat), [&](ByteView bytes) {
+    blaming(output_name, [&] {
+      encode_image(result, encode_options(output_name, seat), [&](ByteView bytes) {
         await_turn();
+        if (!output) output.emplace(job_.call.create_with_folders(task.output));
         output->write(bytes);
       });
     });
-    if (index == 0) {
-      for (const std::string& warning : result.warnings) job_.log.notice(fmt::format("{}: {}", line.name(), warning));
-    }
-    outcome = {result.pixels.layout, format, index + 1, outcome.verification};
+    if (index == 0) announce(planned, line.name());
+    outcome = {result.pixels.layout, result.format, index + 1, outcome.verification};
     merge(outcome.verification, verification);
     if (index == 0 && !is_batch_) progress.emplace(job_.log, "frames", 0);
     if (progress) progress->advance();
   });
   throw_if_cancelled(job_.call.stop);
+  if (guards_input && line.has_trailer()) blaming(line.name(), [] { refuse_losses({"the trailer after it"}); });
+  if (in_place) output->make_durable();
   output->commit();
   return outcome;
 }
@@ -116,7 +139,7 @@ EncodeOptions Converter::encode_options(const std::string& name, Permit& seat) {
 
 DecodeOptions Converter::decode_options(const std::string& name, Permit& seat) {
   DecodeOptions options;
-  options.max_pixels = options_.max_pixels.value_or(options.max_pixels);
+  options.max_pixels = options_.max_pixels;
   // libjpeg and the other decoders never wait for the device to open.
   options.allocate = [this](std::size_t bytes) {
     const std::optional<Context> gpu = job_.may_use_device() ? job_.runtime.gpu_if_ready() : std::nullopt;
@@ -131,33 +154,51 @@ DecodeOptions Converter::decode_options(const std::string& name, Permit& seat) {
   return options;
 }
 
-Output Converter::create_output(const Task& task) const {
-  return is_batch_ ? job_.call.create_with_folders(task.output) : job_.call.create_binary(task.output);
+image::PlannedImage Converter::plan(Image image, const Task& task, bool in_place) {
+  const ImageFormat format = task.format.value_or(writable(image.format));
+  const image::OutputSettings& settings = options_.recipe.output;
+  if (!task.format && !is_batch_) settings.require_honoured_by({format});
+  const image::PlanOptions how{format, options_.max_pixels, threads_per_file_, in_place};
+  if (!in_place || options_.force) return image::plan_image(std::move(image), options_.recipe, how);
+
+  image::PlannedImage planned = image::plan_image(image, options_.recipe, how);
+  std::vector<std::string> losses = image::losses_of(image, planned, settings);
+  if (planned.frame.changes_anything()) {
+    if (const std::optional<std::string> sidecar = georeferencing_sidecar(task.output, job_.call))
+      losses.push_back("the georeferencing in " + *sidecar);
+  }
+  refuse_losses(losses);
+  return planned;
 }
 
-Image Converter::transform(Image image, ImageFormat format, std::optional<image::Verification>& verification,
-                           Permit& seat) {
-  const std::size_t max_pixels = options_.max_pixels.value_or(default_max_pixels);
-  auto [program, source, result] =
-      image::plan_image(std::move(image), options_.recipe, format, max_pixels, threads_per_file_);
-  const Pixels original = job_.options.verify ? source : Pixels();
+std::optional<image::Verification> Converter::render(image::PlannedImage& planned, Permit& seat) {
+  const image::Program& program = planned.program;
+  const Pixels original = job_.options.verify ? planned.source : Pixels();
   image::Renderer& chosen = renderer();
   {
     const ProfiledStage stage(job_.profiler(), "render");
-    const bool stays = format == ImageFormat::Jpeg && codec().reserve(program.output, seat);
-    result.pixels =
-        chosen.render(program, std::move(source), job_.call.stop, stays ? image::Place::Device : image::Place::Host);
+    const bool stays = planned.result.format == ImageFormat::Jpeg && codec().reserve(program.output, seat);
+    planned.finish(chosen.render(program, std::move(planned.source), job_.call.stop,
+                                 stays ? image::Place::Device : image::Place::Host));
     if (!stays) seat.reset();
   }
-  if (!job_.options.verify) return result;
+  if (!job_.options.verify) return std::nullopt;
 
   const ProfiledStage stage(job_.profiler(), "verify");
-  verification = image::verify(program, original, result.pixels, threads_per_file_);
-  if (verification->max_error > verification->tolerance) {
-    fail("verify failed: the largest error is {:.3g}, and the tolerance {}", verification->max_error,
-         verification->tolerance);
+  const image::Verification check = image::verify(program, original, planned.result.pixels, threads_per_file_);
+  if (check.max_error > check.tolerance)
+    fail("verify failed: the largest error is {:.3g}, and the tolerance {}", check.max_error, check.tolerance);
+  return check;
+}
+
+void Converter::announce(const image::PlannedImage& planned, const std::string& name) {
+  for (const std::string& warning : planned.result.warnings) job_.log.notice(fmt::format("{}: {}", name, warning));
+  const bool is_by_default =
+      !options_.recipe.output.metadata.given() && traits_of(planned.result.format).holds_metadata;
+  if (planned.position_removed && is_by_default && !told_of_position_.exchange(true)) {
+    job_.log.notice(fmt::format("{}: the camera's position is left out{}; --metadata all keeps it", name,
+                                has_one_output_ ? "" : ", here and in any other new file"));
   }
-  return result;
 }
 
 }  // namespace gpuc::imgproc

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 
 #include "commands/imgproc/jpeg_codec.hpp"
 #include "commands/imgproc/work.hpp"
 #include "image/cpu_renderer.hpp"
+#include "image/process.hpp"
 
 namespace gpuc::imgproc {
 
@@ -34,12 +36,16 @@ class Converter {
   JpegCodec& codec();
   DecodeOptions decode_options(const std::string& name, Permit& seat);
   EncodeOptions encode_options(const std::string& name, Permit& seat);
-  Output create_output(const Task& task) const;
-  Image transform(Image image, ImageFormat format, std::optional<image::Verification>& verification, Permit& seat);
+  Outcome write_frames(const Task& task, bool in_place);
+  image::PlannedImage plan(Image image, const Task& task, bool in_place);
+  std::optional<image::Verification> render(image::PlannedImage& planned, Permit& seat);
+  void announce(const image::PlannedImage& planned, const std::string& name);
 
   const ImgprocOptions& options_;
   Job& job_;
   bool is_batch_;
+  bool has_one_output_;
+  std::atomic<bool> told_of_position_ = false;
   std::size_t files_at_once_;
   std::size_t frames_at_once_;
   std::size_t threads_per_file_;

@@ -19,6 +19,8 @@ class FrameLine {
   FrameLine(Input input, DecodeOptions options, std::optional<PixelLayout> raw, const std::stop_token& stop);
 
   const std::string& name() const { return reader_.name(); }
+  /// After run().
+  bool has_trailer() { return reader_.has_trailer(); }
 
   /// Runs `work` for every frame, on up to `workers` threads. If a frame fails, those before it are still finished.
   void run(std::size_t workers, const Work& work);

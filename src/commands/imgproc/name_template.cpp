@@ -55,7 +55,7 @@ std::string NameTemplate::expand(const Values& values) const {
     if (field == Field::Stem) name += values.stem;
     if (field == Field::Extension) name += values.extension;
     if (field == Field::Folder) name += values.folder;
-    if (field == Field::Index) name += std::to_string(values.index);
+    if (field == Field::Index) name += values.index;
   }
   return name;
 }

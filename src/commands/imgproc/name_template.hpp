@@ -24,7 +24,7 @@ class NameTemplate {
     std::string stem;
     std::string extension;  ///< Without the dot.
     std::string folder;
-    std::size_t index = 0;
+    std::string index;
   };
   std::string expand(const Values& values) const;
 

@@ -32,13 +32,12 @@ std::optional<double> size_of_file(const std::string& path, const Job& job) {
   return error || size == 0 ? std::nullopt : std::optional(static_cast<double>(size));
 }
 
-double rendering_ms(const ImgprocOptions& options, std::size_t width, std::size_t height) {
-  Image blank;
-  blank.pixels.layout = {width, height, 3};
+double rendering_ms(const ImgprocOptions& options, const Task& task, std::size_t width, std::size_t height) {
   try {
+    DecodeOptions{.max_pixels = options.max_pixels}.check_size(width, height);
     double ms = 0;
-    for (const image::Pass& pass :
-         image::plan_image(blank, options.recipe, ImageFormat::Pam, SIZE_MAX, 1).program.passes) {
+    for (const image::Pass& pass : image::outline_passes(options.recipe, {width, height, 3},
+                                                         task.format.value_or(ImageFormat::Pam), options.max_pixels)) {
       const double each = pass_ms + step_ms * static_cast<double>(pass.steps.size()) +
                           tap_ms * static_cast<double>(pass.filter ? pass.filter->most_taps() : 0);
       ms += each * static_cast<double>(pass.size[0] * pass.size[1]) / 1e6;
@@ -63,19 +62,19 @@ Estimate estimate(const ImgprocOptions& options, const Task& task, const image::
   }
   const double preparing_ms =
       round_trips_ms + (job.runtime.is_served() ? 0 : allocation_ms * megapixels * static_cast<double>(at_once));
-  return {count * (rendering_ms(options, size[0], size[1]) / speed_up(threads) +
+  return {count * (rendering_ms(options, task, size[0], size[1]) / speed_up(threads) +
                    coding_ms * megapixels / speed_up(at_once)),
           preparing_ms + count * (transfer_ms * megapixels + round_trips_ms / 10)};
 }
 
-std::optional<image::Size> probe(const std::string& path, const Job& job) {
+std::optional<image::Size> probe(const std::string& path, std::size_t max_pixels, const Job& job) {
   std::optional<image::Size> size;
   const auto stop_at_header = [&](std::size_t width, std::size_t height) {
     size = {width, height};
     throw AlreadyReported();
   };
   try {
-    if (size_of_file(path, job)) read_image(job.call.open(path), {.max_pixels = SIZE_MAX, .on_size = stop_at_header});
+    if (size_of_file(path, job)) read_image(job.call.open(path), {.max_pixels = max_pixels, .on_size = stop_at_header});
   } catch (const Error&) {
     return size;
   }
@@ -91,7 +90,7 @@ Estimate estimate_batch(const ImgprocOptions& options, const std::vector<Task>& 
   for (std::size_t i = 0; i < tasks.size(); i += stride)
     bytes += size_of_file(tasks[i].input, job).value_or(0) * static_cast<double>(std::min(stride, tasks.size() - i));
   for (const Task& task : std::span(tasks).first(std::min(tasks.size(), sample))) {
-    if (const std::optional<image::Size> size = probe(task.input, job))
+    if (const std::optional<image::Size> size = probe(task.input, options.max_pixels, job))
       return estimate(options, task, *size, bytes / size_of_file(task.input, job).value_or(bytes), tasks.size(), job);
   }
   return {count, 0};

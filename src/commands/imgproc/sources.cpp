@@ -6,6 +6,8 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "formats/image/formats.hpp"
+#include "formats/image/reader.hpp"
+#include "formats/image/unsupported.hpp"
 
 namespace gpuc::imgproc {
 namespace {
@@ -22,7 +24,11 @@ fs::path confined(const fs::path& folder) {
 }
 
 bool has_picture_extension(const std::string& name) {
-  return value_named(image_formats, extension_of(name)).value_or(ImageFormat::Raw) != ImageFormat::Raw;
+  constexpr std::array<std::string_view, 10> also_read{"apng", "btf", "dib",   "jif",  "jps",
+                                                       "mpo",  "pjp", "pjpeg", "rgbe", "tf8"};
+  const std::string extension = extension_of(name);
+  return value_named(image_formats, extension).value_or(ImageFormat::Raw) != ImageFormat::Raw ||
+         std::ranges::count(also_read, extension) > 0 || refusal_by_extension(extension);
 }
 
 }  // namespace
@@ -34,6 +40,10 @@ bool is_folder(const Invocation& call, const std::string& path) {
 
 void SourceList::add(const std::string& path) {
   if (is_folder(call_, path)) return walk(path, {});
+  std::error_code ignored;
+  const bool may_look = refusal_by_extension(extension_of(path)) && fs::is_regular_file(call_.resolve(path), ignored);
+  if (const std::optional<std::string> refusal = may_look ? refusal_of(path) : std::nullopt)
+    return unreadable.push_back({path, *refusal});
   sources.push_back({path, confined(fs::path(path).parent_path())});
 }
 
@@ -53,6 +63,19 @@ void SourceList::add_listed(const std::string& list, bool null_separated) {
     if (null_separated || (name != line && fs::exists(call_.resolve(std::string(line)), ignored))) name = line;
     add(name == "-" ? "./-" : name);
   }
+}
+
+// Such a file gets no output, or IMG_1.CR2 would collide with the IMG_1.JPG beside it. But phones also export JPEG
+// under a HEIC's name, so the content has the last word.
+std::optional<std::string> SourceList::refusal_of(const std::string& path) const try {
+  const std::optional<std::string> refusal = refusal_by_extension(extension_of(path));
+  if (!refusal) return std::nullopt;
+  Input input = call_.open(path);
+  if (looks_like_picture(input) && !looks_like_tiff(input.peek(4)) && !looks_like_tga(input.peek(18)))
+    return std::nullopt;
+  return fmt::format("{}: {}", path, *refusal);
+} catch (const Error& error) {
+  return error.what();
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): links to folders are not followed, so it ends.
@@ -76,6 +99,8 @@ void SourceList::walk(const fs::path& root, const fs::path& below) {
   for (const auto& [name, is_subfolder] : entries) {
     if (is_subfolder) {
       walk(root, below / name);
+    } else if (const std::optional<std::string> refusal = refusal_of(folder / name)) {
+      unreadable.push_back({folder / name, *refusal});
     } else {
       sources.push_back({folder / name, below, true});
     }

@@ -15,8 +15,9 @@ struct Source {
   bool from_folder = false;
 };
 
+/// A folder that cannot be listed, or a picture of a kind that we do not read.
 struct Unreadable {
-  std::string folder;
+  std::string path;
   std::string message;
 };
 
@@ -37,6 +38,7 @@ class SourceList {
   std::vector<Unreadable> unreadable;
 
  private:
+  std::optional<std::string> refusal_of(const std::string& path) const;
   void walk(const std::filesystem::path& root, const std::filesystem::path& below);
 
   const Invocation& call_;

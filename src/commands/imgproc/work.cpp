@@ -1,7 +1,10 @@
 #include "commands/imgproc/work.hpp"
 
-#include <map>
+#include <algorithm>
+#include <set>
 
+#include "commands/imgproc/collisions.hpp"
+#include "commands/imgproc/glob_guard.hpp"
 #include "commands/imgproc/name_template.hpp"
 
 namespace gpuc::imgproc {
@@ -17,8 +20,9 @@ std::optional<ImageFormat> format_for(const std::string& output, const ImgprocOp
   if (!format && options.raw) format = ImageFormat::Raw;
   std::error_code ignored;
   if (!format && !extension.empty() && !fs::is_other(job.call.resolve(output), ignored)) {
-    fail_usage("{}: unknown picture format '{}'; use png, jpg, tif, webp, pnm, pam, bmp, tga, hdr or npy, or --format",
-               output, extension);
+    fail_usage(
+        "{}: unknown picture format '{}'; use png, jpg, tif, webp, pnm, pam, pfm, bmp, tga, hdr or npy, or --format",
+        output, extension);
   }
   try {
     if (format) settings.require_held_by(*format, ErrorKind::Usage);
@@ -37,48 +41,18 @@ std::string extension_for(const fs::path& input, const ImgprocOptions& options) 
   return input.has_extension() ? input.extension().string().substr(1) : "";
 }
 
-// Says which names are the same file, through any links and dots. It remembers folders, since few serve many files.
-class Identities {
- public:
-  explicit Identities(const Invocation& call) : call_(call) {}
-
-  std::string of(const std::string& name) {
-    const fs::path path = fs::absolute(call_.resolve(name));
-    std::error_code error;
-    if (fs::is_symlink(path, error)) return real(path);
-    const auto [folder, is_new] = folders_.try_emplace(path.parent_path());
-    if (is_new) folder->second = real(path.parent_path());
-    return folder->second / path.filename();
+std::string output_name(const Source& source, const std::string& index, const NameTemplate& pattern,
+                        const ImgprocOptions& options) {
+  const fs::path input = source.path;
+  const std::string extension = extension_for(input, options);
+  std::string name = pattern.expand({input.stem(), extension, source.folder, index});
+  if (!pattern.has_fields()) {
+    name = fs::path(name) / (source.from_folder ? source.folder : "") / input.stem();
+  } else if (name.ends_with('/')) {
+    name += input.stem();
   }
-
- private:
-  static fs::path real(const fs::path& path) {
-    std::error_code error;
-    const fs::path resolved = fs::weakly_canonical(path, error);
-    return error ? path.lexically_normal() : resolved;
-  }
-
-  const Invocation& call_;
-  std::map<std::string, fs::path> folders_;
-};
-
-void refuse_collisions(const std::vector<Task>& tasks, const Invocation& call) {
-  Identities identities(call);
-  std::map<std::string, const Task*> writers;
-  for (const Task& task : tasks) {
-    const auto [other, is_new] = writers.try_emplace(identities.of(task.output), &task);
-    if (!is_new) {
-      fail_usage(
-          "{} and {} would both be written to {}; a template with {{dir}}, {{ext}} or {{index}} keeps them apart",
-          other->second->input, task.input, task.output);
-    }
-  }
-  for (const Task& task : tasks) {
-    const auto writer = writers.find(identities.of(task.input));
-    if (writer != writers.end() && writer->second != &task) {
-      fail_usage("the result of {} would replace {}, which is also an input", writer->second->input, task.input);
-    }
-  }
+  const bool names_itself = pattern.has_fields() && !pattern.expand({"x", "x", "x", "1"}).ends_with('/');
+  return names_itself || extension.empty() ? name : name + "." + extension;
 }
 
 void list_batch(Work& work, const std::vector<std::string>& inputs, const NameTemplate& pattern,
@@ -90,23 +64,19 @@ void list_batch(Work& work, const std::vector<std::string>& inputs, const NameTe
   if (list.sources.empty() && list.unreadable.empty() && !options.files_from) {
     fail("{}: no pictures there{}", join(inputs, ", "), options.recursive ? "" : "; -r also looks in its folders");
   }
+  const OutputNamer output_of = [&](const Source& source, const std::string& index) {
+    return output_name(source, index, pattern, options);
+  };
+  if (options.skip_existing) drop_earlier_outputs(list.sources, output_of, job.call);
   for (const Source& source : list.sources) {
-    const fs::path input = source.path;
-    const std::string extension = extension_for(input, options);
-    Task task{source.path};
-    if (pattern.has_fields()) {
-      task.output = pattern.expand({input.stem(), extension, source.folder, work.tasks.size() + 1});
-    } else {
-      task.output = fs::path(fixed) / (source.from_folder ? source.folder : "") / input.stem();
-    }
-    if (pattern.has_fields() && task.output.ends_with('/')) task.output += input.stem();
-    const bool names_itself = pattern.has_fields() && !pattern.expand({"x", "x", "x"}).ends_with('/');
-    if (!names_itself && !extension.empty()) task.output += "." + extension;
+    Task task{source.path, output_of(source, std::to_string(work.tasks.size() + 1))};
+    const std::string extension = extension_for(source.path, options);
     // What looks like an extension but came from the input's name, and means nothing to us, leaves the format to the
     // content.
     const std::string ending = extension_of(task.output);
-    const bool inherited = !value_named(image_formats, ending) &&
-                           (ending == lower_case(extension) || extension_of(pattern.expand({"x", "x", "x"})).empty());
+    const bool inherited =
+        !value_named(image_formats, ending) &&
+        (ending == lower_case(extension) || extension_of(pattern.expand({"x", "x", "x", "1"})).empty());
     task.format = format_for(inherited ? "-" : task.output, options, job);
     work.tasks.push_back(std::move(task));
   }
@@ -114,7 +84,29 @@ void list_batch(Work& work, const std::vector<std::string>& inputs, const NameTe
   refuse_collisions(work.tasks, job.call);
 }
 
+// It can tell only if every output's format is known by now.
+void check_options_against_formats(const Work& work, const ImgprocOptions& options) {
+  std::set<ImageFormat> formats;
+  for (const Task& task : work.tasks) {
+    if (!task.format) return;
+    formats.insert(*task.format);
+  }
+  options.recipe.output.require_honoured_by(formats);
+}
+
+[[noreturn]] void refuse_one_output(const std::string& output, const Invocation& call) {
+  std::error_code ignored;
+  const bool could_be_a_folder = output != "-" && extension_of(output).empty() &&
+                                 !fs::exists(call.resolve(output), ignored) && !output.starts_with("/dev/") &&
+                                 !buffer_name(output);
+  fail_usage("several inputs need -o with a folder or a template, such as -o '{}/'",
+             could_be_a_folder ? output : "out");
+}
+
 void keep_own_share(Work& work, const ImgprocOptions& options, const Invocation& call) {
+  std::vector<Unreadable> unreadable = std::exchange(work.unreadable, {});
+  for (std::size_t i = options.shard.index - 1; i < unreadable.size(); i += options.shard.count)
+    work.unreadable.push_back(std::move(unreadable[i]));
   std::vector<Task> all = std::exchange(work.tasks, {});
   for (std::size_t i = options.shard.index - 1; i < all.size(); i += options.shard.count) {
     std::error_code ignored;
@@ -146,13 +138,14 @@ Work find_work(const ImgprocOptions& options, const Job& job) {
     if (std::ranges::count(inputs, "-") > 0) fail_usage("stdin has no name to give its output; name the output file");
     list_batch(work, inputs, pattern, options, job);
   } else {
-    if (inputs.size() != 1 || options.files_from || is_folder(job.call, inputs[0])) {
-      fail_usage("several inputs need -o with a folder or a template, such as -o '{}/'", output);
-    }
+    if (inputs.size() != 1 || options.files_from || is_folder(job.call, inputs[0])) refuse_one_output(output, job.call);
     const std::string name = pattern.expand({});
+    refuse_buffer_as_file(name);
     work.tasks.push_back({inputs[0], name, format_for(name, options, job)});
   }
+  check_options_against_formats(work, options);
   keep_own_share(work, options, job.call);
+  if (!options.output && !work.is_batch && !work.tasks.empty()) refuse_globbed_output(inputs[0], output, job.call);
   return work;
 }
 

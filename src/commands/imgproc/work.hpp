@@ -12,7 +12,7 @@ struct Task {
 };
 
 struct Work {
-  bool is_batch = false;  ///< If so, folders are made as needed, and a bad file does not stop the rest.
+  bool is_batch = false;  ///< If so, a bad file does not stop the rest.
   std::vector<Task> tasks;
   std::vector<Task> existing;  ///< Left out by --skip-existing.
   std::vector<Unreadable> unreadable;

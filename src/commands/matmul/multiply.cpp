@@ -30,7 +30,7 @@ Estimate estimate(const MatmulProblem& problem) {
 }
 
 bool uses_buffers(const MatmulProblem& problem, const MatmulOptions& options) {
-  return problem.unfetched[0] || problem.unfetched[1] || Job::buffer_name(options.output.value_or(""));
+  return problem.unfetched[0] || problem.unfetched[1] || buffer_name(options.output.value_or(""));
 }
 
 std::optional<Tensor> multiply_in_place(matmul::Runner& runner, const MatmulProblem& problem) {

@@ -1,129 +1,147 @@
 #include <algorithm>
+#include <cmath>
 
 #include "base/byte_reader.hpp"
 #include "base/fail.hpp"
+#include "formats/image/alpha.hpp"
+#include "formats/image/bmp_header.hpp"
 #include "formats/image/stb.hpp"
-
-// stb reads only the plainest BMP files rightly. Run-length coding, OS/2 palettes and spare palettes are rewritten
-// first.
 
 namespace gpuc {
 namespace {
 
-constexpr std::size_t file_header_size = 14;
-constexpr std::uint32_t os2_header_size = 12;
-constexpr std::uint32_t windows_header_size = 40;
-constexpr std::uint32_t rle8 = 1;
-constexpr std::uint32_t rle4 = 2;
-constexpr std::uint32_t bit_fields = 3;
-
-struct Bitmap {
-  std::uint32_t header_size = 0;
-  std::uint32_t width = 0;
-  std::uint32_t height = 0;
-  std::uint16_t bits = 0;
-  std::uint32_t compression = 0;
-  ByteView palette;
-  ByteView data;
-};
-
-Bitmap parse(ByteView file) {
-  ByteReader reader(file, std::endian::little);
-  reader.seek(10);
-  const auto data_offset = reader.read<std::uint32_t>();
-  Bitmap bitmap{.header_size = reader.read<std::uint32_t>()};
-  const bool os2 = bitmap.header_size == os2_header_size;
-  bitmap.width = os2 ? reader.read<std::uint16_t>() : reader.read<std::uint32_t>();
-  bitmap.height = os2 ? reader.read<std::uint16_t>() : reader.read<std::uint32_t>();
-  reader.take(2);
-  bitmap.bits = reader.read<std::uint16_t>();
-  if (!os2) bitmap.compression = reader.read<std::uint32_t>();
-  reader.seek(file_header_size + bitmap.header_size);
-  if (data_offset < reader.position()) fail("damaged BMP: its pixels start inside its header");
-  bitmap.palette = reader.take(data_offset - reader.position());
-  bitmap.data = reader.rest();
-  return bitmap;
+MutableBytes row_in_file_order(const Pixels& pixels, const BmpHeader& header, std::size_t y) {
+  return pixels.row(header.top_down ? y : header.height - 1 - y);
 }
 
-// Into 8-bit rows. Pixels that the file skips get the first colour.
-Bytes expand_runs(const Bitmap& bitmap) {
-  const std::size_t stride = round_up(bitmap.width, 4);
-  Bytes rows(stride * bitmap.height);
+// The `index`th pixel of packed palette indices, or of blue, green and red bytes.
+std::array<std::uint8_t, 3> bmp_colour(const BmpHeader& header, ByteView packed, std::size_t index) {
+  if (header.bits == 24) return {packed[3 * index + 2], packed[3 * index + 1], packed[3 * index]};
+  const std::size_t bit = index * header.bits;
+  return header.palette[packed[bit / 8] >> (8 - header.bits - bit % 8) & ((1U << header.bits) - 1)];
+}
+
+// Pixels that the file skips get the first colour.
+Pixels expand_runs(const BmpHeader& header, const DecodeOptions& options) {
+  // A file may skip any number of pixels, so this holds it to what GIF can do.
+  require_pixel_data("BMP", header.width, header.height, header.width * header.height / 4096, header.data);
+  Pixels pixels = options.make_pixels({header.width, header.height, 3});
+  const MutableBytes all = pixels.bytes();
+  for (std::size_t at = 0; at < all.size(); at += 3) std::ranges::copy(header.palette[0], &all[at]);
   std::size_t x = 0;
   std::size_t y = 0;
-  const auto put = [&](std::uint8_t code, std::size_t i) {
-    if (y >= bitmap.height) fail("damaged BMP: a run lies outside the picture");
-    const auto nibble = static_cast<std::uint8_t>(i % 2 == 0 ? code >> 4 : code & 0xf);
-    if (x < stride) rows[y * stride + x++] = bitmap.compression == rle8 ? code : nibble;
+  const auto put = [&](ByteView packed, std::size_t index) {
+    if (y >= header.height) fail("damaged BMP: a run lies outside the picture");
+    if (x < header.width)
+      std::ranges::copy(bmp_colour(header, packed, index), &row_in_file_order(pixels, header, y)[3 * x++]);
   };
-  for (ByteReader reader(bitmap.data); y < bitmap.height || reader.remaining() > 0;) {
+  for (ByteReader reader(header.data); y < header.height;) {
     const auto count = reader.read<std::uint8_t>();
-    const auto code = reader.read<std::uint8_t>();
+    const ByteView value = reader.take(count > 0 ? ceil_div(header.bits, 8) : 1);
     if (count > 0) {
-      for (std::size_t i = 0; i < count; ++i) put(code, i);
-    } else if (code == 0) {
+      for (std::size_t i = 0; i < count; ++i) put(value, header.bits == 4 ? i % 2 : 0);
+    } else if (value[0] == 0) {
       x = 0;
       ++y;
-    } else if (code == 1) {
+    } else if (value[0] == 1) {
       break;
-    } else if (code == 2) {
+    } else if (value[0] == 2) {
       x += reader.read<std::uint8_t>();
       y += reader.read<std::uint8_t>();
     } else {
-      const std::size_t per_byte = bitmap.compression == rle8 ? 1 : 2;
-      const ByteView literal = reader.take(round_up(ceil_div(code, per_byte), 2));
-      for (std::size_t i = 0; i < code; ++i) put(literal[i / per_byte], i);
+      const ByteView literal = reader.take(round_up(ceil_div(value[0] * header.bits, 8), 2));
+      for (std::size_t i = 0; i < value[0]; ++i) put(literal, i);
     }
   }
-  return rows;
+  return pixels;
 }
 
-// With a full palette, so that a stray index reads black rather than whatever stb's stack held.
-Bytes as_plain_file(const Bitmap& bitmap, std::uint16_t bits, ByteView data) {
-  constexpr std::size_t colours = 256;
-  constexpr auto little = std::endian::little;
-  const std::size_t entry_size = bitmap.header_size == os2_header_size ? 3 : 4;
-  const std::size_t palette_start = file_header_size + windows_header_size;
-  Bytes file = to_bytes(bytes_of("BM"));
-  file.resize(10);
-  for (const std::uint32_t field :
-       {std::uint32_t{palette_start + colours * 4}, windows_header_size, bitmap.width, bitmap.height}) {
-    append_integer(file, field, little);
+template <class Sample>
+void unpack_masked(const BmpHeader& header, ByteView packed, std::span<Sample> samples) {
+  constexpr std::uint64_t full = std::numeric_limits<Sample>::max();
+  const std::size_t channels = samples.size() / header.width;
+  const std::size_t size = header.bits / 8;
+  for (std::size_t x = 0; x < header.width; ++x) {
+    std::uint32_t pixel = 0;
+    for (std::size_t i = 0; i < size; ++i) pixel |= std::uint32_t{packed[x * size + i]} << 8 * i;
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+      const std::uint32_t mask = header.masks[channel];
+      const int shift = mask == 0 ? 0 : std::countr_zero(mask);
+      const std::uint64_t top = std::max(mask >> shift, 1U);
+      const std::uint64_t value = (pixel & mask) >> shift;
+      samples[x * channels + channel] = static_cast<Sample>(top == full ? value : (value * full + top / 2) / top);
+    }
   }
-  append_integer<std::uint16_t>(file, 1, little);
-  append_integer(file, bits, little);
-  file.resize(palette_start + colours * 4);
-  for (std::size_t i = 0; i < std::min(colours, bitmap.palette.size() / entry_size); ++i) {
-    std::copy_n(&bitmap.palette[i * entry_size], 3, &file[palette_start + i * 4]);
-  }
-  append(file, data);
-  return file;
 }
 
-Bytes without_palette(ByteView file, const Bitmap& bitmap) {
-  const bool masks_follow = bitmap.header_size == windows_header_size && bitmap.compression == bit_fields;
-  const std::size_t headers = file_header_size + bitmap.header_size + (masks_follow ? 12 : 0);
-  Bytes plain = to_bytes(file.first(10));
-  append_integer(plain, narrow<std::uint32_t>(headers), std::endian::little);
-  append(plain, ByteReader(file).take(headers).subspan(file_header_size));
-  append(plain, bitmap.data);
-  return plain;
+// 64 bits hold blue, green, red and alpha in linear light, as signed numbers with 13 bits after the point.
+void unpack_fixed_point(ByteView packed, std::span<float> samples) {
+  ByteReader reader(packed, std::endian::little);
+  for (std::size_t first = 0; first < samples.size(); first += 4) {
+    for (const std::size_t channel : {2U, 1U, 0U, 3U})
+      samples[first + channel] = static_cast<float>(static_cast<std::int16_t>(reader.read<std::uint16_t>())) / 8192;
+  }
+}
+
+Pixels read_rows(const BmpHeader& header, const DecodeOptions& options) {
+  const std::size_t row_bytes = ceil_div(header.width * header.bits, 8);
+  const std::size_t stride = round_up(row_bytes, 4);
+  // Some writers do not pad the last row.
+  if (header.data.size() < checked_product(stride, header.height - 1) + row_bytes)
+    fail("damaged BMP: the file is cut short");
+  const bool is_bgr = header.bits == 24 && header.masks == std::array{0xff0000U, 0xff00U, 0xffU, 0U};
+  const bool is_deep = std::ranges::any_of(header.masks, [](std::uint32_t mask) { return std::popcount(mask) > 8; });
+  const Depth depth = header.bits == 64 ? Depth::F32 : is_deep ? Depth::U16 : Depth::U8;
+  const bool has_alpha = header.bits == 64 || header.masks[3] != 0;
+  Pixels pixels = options.make_pixels({header.width, header.height, has_alpha ? 4U : 3U, depth});
+  for (std::size_t y = 0; y < header.height; ++y) {
+    const ByteView packed = header.data.subspan(y * stride, row_bytes);
+    const MutableBytes row = row_in_file_order(pixels, header, y);
+    if (header.bits <= 8 || is_bgr) {
+      for (std::size_t x = 0; x < header.width; ++x) std::ranges::copy(bmp_colour(header, packed, x), &row[3 * x]);
+    } else if (depth == Depth::F32) {
+      unpack_fixed_point(packed, mutable_view_as<float>(row));
+    } else if (depth == Depth::U16) {
+      unpack_masked(header, packed, mutable_view_as<std::uint16_t>(row));
+    } else {
+      unpack_masked(header, packed, row);
+    }
+  }
+  // Without masks, the fourth byte is officially unused. Some writers put alpha there, and the rest leave it blank.
+  const bool is_unused = has_alpha && !header.alpha_is_declared && (alpha_is_all(pixels, 0) || alpha_is_all(pixels, 1));
+  return is_unused ? without_alpha(pixels, options) : pixels;
 }
 
 }  // namespace
 
 Image decode_bmp(ByteView file, const DecodeOptions& options) {
-  const Bitmap bitmap = parse(file);
-  if (bitmap.compression == rle8 || bitmap.compression == rle4) {
-    options.check_size(bitmap.width, bitmap.height);
-    // A file may skip any number of pixels, so this holds it to what GIF can do.
-    require_pixel_data("BMP", bitmap.width, bitmap.height, std::size_t{bitmap.width} * bitmap.height / 4096, file);
-    return decode_with_stb(as_plain_file(bitmap, 8, expand_runs(bitmap)), ImageFormat::Bmp, options);
+  const BmpHeader header(file);
+  Image image;
+  if (header.coding == BmpHeader::Coding::Jpeg) {
+    image = decode_jpeg(header.data, options);
+  } else if (header.coding == BmpHeader::Coding::Png) {
+    image = decode_png(header.data, options);
+  } else {
+    options.check_size(header.width, header.height);
+    image.pixels = (header.coding == BmpHeader::Coding::Runs ? expand_runs : read_rows)(header, options);
+    image.metadata = header.metadata;
   }
-  if (bitmap.bits <= 8 && bitmap.compression == 0) {
-    return decode_with_stb(as_plain_file(bitmap, bitmap.bits, bitmap.data), ImageFormat::Bmp, options);
+  image.format = ImageFormat::Bmp;
+  return image;
+}
+
+void encode_bmp(const Image& image, const EncodeOptions& /*options*/, const ByteSink& sink) {
+  Bytes file = bmp_from_stb(image);
+  if (image.metadata.dots_per_inch) {
+    constexpr std::size_t resolution_offset = 38;
+    Bytes fields;
+    for (const double dots : *image.metadata.dots_per_inch) {
+      const double per_metre = std::clamp(std::round(dots / 0.0254), 1.0, 0x1p31 - 1);
+      append_integer(fields, static_cast<std::uint32_t>(per_metre), std::endian::little);
+    }
+    std::ranges::copy(fields, &file[resolution_offset]);
   }
-  return decode_with_stb(without_palette(file, bitmap), ImageFormat::Bmp, options, bitmap.compression == 0);
+  sink(file);
 }
 
 }  // namespace gpuc

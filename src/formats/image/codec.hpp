@@ -40,6 +40,9 @@ struct EncodeOptions {
   bool lossless = false;
   std::size_t threads = 1;  ///< The bytes do not depend on it.
   ScanEncoder encode_scan = {};
+
+  /// A lossless WebP stays so, unless a quality is given.
+  bool is_lossless_webp(const Image& image) const { return lossless || (image.lossless && !quality); }
 };
 
 using ByteSink = std::function<void(ByteView)>;

@@ -28,6 +28,7 @@ const FormatTraits& traits_of(ImageFormat format) {
       {Pgm, {"PGM", {1}, {U8, U16}, any, false, true, encode_pnm}},
       {Ppm, {"PPM", {3}, {U8, U16}, any, false, true, encode_pnm}},
       {Pam, {"PAM", {1, 2, 3, 4}, {U8, U16}, any, false, true, encode_pnm}},
+      {Pfm, {"PFM", {1, 3}, {F32}, any, false, true, encode_pnm}},
       {Bmp, {"BMP", {3, 4}, {U8}, any, false, false, encode_bmp}},
       {Tga, {"TGA", {1, 3, 4}, {U8}, 65535, false, false, encode_tga}},
       {Gif, {"GIF", {}, {}, 0, false, false, nullptr}},
@@ -38,12 +39,15 @@ const FormatTraits& traits_of(ImageFormat format) {
   return table.at(format);
 }
 
-PixelLayout fit_layout(PixelLayout layout, ImageFormat format) {
+void require_sides_held_by(ImageFormat format, std::size_t width, std::size_t height) {
   const FormatTraits& traits = traits_of(format);
-  if (std::max(layout.width, layout.height) > traits.max_side) {
-    fail("the result is {}x{}, and {} holds at most {} pixels a side", layout.width, layout.height, traits.title,
-         traits.max_side);
-  }
+  if (std::max(width, height) > traits.max_side)
+    fail("the result is {}x{}, and {} holds at most {} pixels a side", width, height, traits.title, traits.max_side);
+}
+
+PixelLayout fit_layout(PixelLayout layout, ImageFormat format) {
+  require_sides_held_by(format, layout.width, layout.height);
+  const FormatTraits& traits = traits_of(format);
   const auto depth = std::ranges::lower_bound(traits.depths, layout.depth);
   layout.depth = depth == traits.depths.end() ? traits.depths.back() : *depth;
 

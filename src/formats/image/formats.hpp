@@ -8,12 +8,12 @@
 namespace gpuc {
 
 /// The names are also the extensions.
-constexpr std::array<Named<ImageFormat>, 19> image_formats{{
+constexpr std::array<Named<ImageFormat>, 20> image_formats{{
     {"png", ImageFormat::Png},   {"jpg", ImageFormat::Jpeg}, {"jpeg", ImageFormat::Jpeg}, {"jpe", ImageFormat::Jpeg},
     {"jfif", ImageFormat::Jpeg}, {"tif", ImageFormat::Tiff}, {"tiff", ImageFormat::Tiff}, {"webp", ImageFormat::WebP},
     {"pnm", ImageFormat::Pnm},   {"pbm", ImageFormat::Pbm},  {"pgm", ImageFormat::Pgm},   {"ppm", ImageFormat::Ppm},
     {"pam", ImageFormat::Pam},   {"bmp", ImageFormat::Bmp},  {"tga", ImageFormat::Tga},   {"gif", ImageFormat::Gif},
-    {"hdr", ImageFormat::Hdr},   {"npy", ImageFormat::Npy},  {"raw", ImageFormat::Raw},
+    {"hdr", ImageFormat::Hdr},   {"npy", ImageFormat::Npy},  {"raw", ImageFormat::Raw},   {"pfm", ImageFormat::Pfm},
 }};
 
 /// What a format can hold.
@@ -22,12 +22,14 @@ struct FormatTraits {
   std::vector<std::size_t> channels;  ///< Rising. Empty if we cannot write it.
   std::vector<Depth> depths;          ///< Rising.
   std::size_t max_side;
-  bool holds_profile;
-  bool concatenates;  ///< Whether readers take several in a row for frames.
+  bool holds_metadata;  ///< And a profile.
+  bool concatenates;    ///< Whether readers take several in a row for frames.
   void (*encode)(const Image&, const EncodeOptions&, const ByteSink&);
 };
 
 const FormatTraits& traits_of(ImageFormat format);
+
+void require_sides_held_by(ImageFormat format, std::size_t width, std::size_t height);
 
 /// The nearest layout that the format can hold: colour is kept before alpha. Throws if the picture is too large for it.
 PixelLayout fit_layout(PixelLayout layout, ImageFormat format);

@@ -1,6 +1,11 @@
 #include "formats/image/image.hpp"
 
+#include <algorithm>
+
+#include <fmt/core.h>
+
 #include "base/host_memory.hpp"
+#include "base/text.hpp"
 
 namespace gpuc {
 namespace {
@@ -17,5 +22,27 @@ class HeapPixels final : public PixelStore {
 }  // namespace
 
 std::shared_ptr<PixelStore> allocate_on_heap(std::size_t bytes) { return std::make_shared<HeapPixels>(bytes); }
+
+void Image::note_unread(std::size_t count, std::string_view things, std::size_t used) {
+  if (count <= used) return;
+  omissions.push_back(fmt::format("{} of its {} {}", count - used, count, things));
+  warnings.push_back(fmt::format("it has {} {}; only {} used", count, things,
+                                 used == 1 ? "the first is" : fmt::format("{} are", used)));
+}
+
+void Image::note_trailer(ByteView trailer) {
+  if (!is_padding(trailer)) omissions.push_back(fmt::format("the trailer of {} after it", format_size(trailer.size())));
+}
+
+void Image::note_foreign_data(std::size_t bytes) {
+  constexpr std::size_t more_than_settings = 4 * kibibyte;
+  if (bytes > more_than_settings) omissions.push_back(fmt::format("{} of another program's data", format_size(bytes)));
+}
+
+bool is_padding(ByteView bytes) {
+  return std::ranges::all_of(bytes, [](std::uint8_t byte) {
+    return byte == 0 || byte == 0xff || byte == ' ' || byte == '\n' || byte == '\r';
+  });
+}
 
 }  // namespace gpuc

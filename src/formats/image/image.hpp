@@ -2,15 +2,18 @@
 
 #include <array>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 
 #include "base/checked.hpp"
+#include "formats/array.hpp"
+#include "formats/colour/colour_space.hpp"
 #include "formats/metadata/metadata.hpp"
 
 namespace gpuc {
 
-/// The value is the number of bits. Integers are in the file's colour space; floats are linear light.
+/// The value is the number of bits. 32 is float.
 enum class Depth { U8 = 8, U16 = 16, F32 = 32 };
 
 /// Pixels are dense rows from the top, with interleaved samples in the host's byte order.
@@ -53,6 +56,18 @@ struct Pixels {
   std::shared_ptr<PixelStore> store;
 };
 
+/// The value of white.
+template <class Sample>
+constexpr double full_scale = std::is_floating_point_v<Sample> ? 1 : std::numeric_limits<Sample>::max();
+
+/// Calls `work` with a span of the samples, in their own type.
+template <class Work>
+auto with_samples(const Pixels& pixels, const Work& work) {
+  if (pixels.layout.depth == Depth::U8) return work(mutable_view_as<std::uint8_t>(pixels.bytes()));
+  if (pixels.layout.depth == Depth::U16) return work(mutable_view_as<std::uint16_t>(pixels.bytes()));
+  return work(mutable_view_as<float>(pixels.bytes()));
+}
+
 /// How a JPEG file was compressed, so that it can be written the same way.
 struct JpegCoding {
   struct Component {
@@ -61,19 +76,40 @@ struct JpegCoding {
     int down = 1;
   };
   std::array<Component, 3> components;
-  bool has_sampling = false;  ///< Only YCbCr's factors mean anything for the YCbCr that we write.
+  bool has_quantisation = true;  ///< Its tables suit only a picture of the same size.
+  bool has_sampling = false;     ///< Only YCbCr's factors mean anything for the YCbCr that we write.
 };
 
-enum class ImageFormat { Png, Jpeg, Tiff, WebP, Pnm, Pbm, Pgm, Ppm, Pam, Bmp, Tga, Gif, Hdr, Npy, Raw };
+enum class ImageFormat { Png, Jpeg, Tiff, WebP, Pnm, Pbm, Pgm, Ppm, Pam, Pfm, Bmp, Tga, Gif, Hdr, Npy, Raw };
 
+/// A picture's samples, with what they mean and what its file says of them.
 struct Image {
-  Pixels pixels;
+  Pixels pixels;  ///< CMYK has four channels, or five with alpha.
   Metadata metadata;
   ImageFormat format = ImageFormat::Raw;
-  bool cmyk = false;      ///< The four channels are amounts of ink, not RGB and alpha.
+  ColourSpace colour;
   bool lossless = false;  ///< Set for WebP, which can be either.
   std::optional<JpegCoding> jpeg;
+
+  /// The stored value that became white, if that was not the most that the depth holds.
+  std::optional<double> maximum;
+  /// Signed integers and those of 32 bits or more, which `pixels` only approximates; see integer_samples.hpp. The
+  /// encoders for TIFF and .npy write these in its place.
+  std::shared_ptr<const Array> integers;
+
+  /// What the file holds and this does not, each to follow "it would lose".
+  std::vector<std::string> omissions;
   std::vector<std::string> warnings;
+
+  /// Notes, with a warning, that only the first `used` of the file's frames, pages or bands were read.
+  void note_unread(std::size_t count, std::string_view things, std::size_t used = 1);
+  /// Notes what follows the picture in its file, unless that is only padding.
+  void note_trailer(ByteView trailer);
+  /// Notes how many bytes of other programs' chunks or segments were passed over, unless they are too few to matter.
+  void note_foreign_data(std::size_t bytes);
 };
+
+/// Whether the bytes are only what programs fill space with.
+bool is_padding(ByteView bytes);
 
 }  // namespace gpuc

@@ -2,13 +2,19 @@
 
 #include "base/fail.hpp"
 #include "formats/image/codec.hpp"
+#include "formats/image/jpeg_attachments.hpp"
+#include "formats/image/jpeg_ending.hpp"
 #include "formats/image/jpeg_metadata.hpp"
 #include "formats/image/libjpeg.hpp"
 
 namespace gpuc {
 namespace {
 
+// on_message counts only the warning that the file has ended.
+bool has_run_out(const jpeg_error_mgr& errors) { return errors.num_warnings > 0; }
+
 [[noreturn]] void on_error(j_common_ptr state) {
+  if (has_run_out(*state->err)) fail("damaged JPEG: the file is cut short");
   const int detail = state->err->msg_parm.i[0];
   switch (state->err->msg_code) {
     case JERR_BAD_PRECISION:
@@ -31,33 +37,33 @@ void on_message(j_common_ptr state, int level) {
   if (level >= 0) return;
   const int code = state->err->msg_code;
   if (code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL) return;
-  if (code == JWRN_EXTRANEOUS_DATA) {
-    // Cameras pad with zeros. Other bytes left over from a scan mean that the decoder lost its place.
-    const auto* decoder = reinterpret_cast<j_decompress_ptr>(state);
-    if (decoder->input_scan_number == 0 || decoder->src->next_input_byte[-1] == 0) return;
+  const auto* decoder = reinterpret_cast<j_decompress_ptr>(state);
+  // Cameras pad with zeros. Other bytes left over from a scan mean that the decoder lost its place.
+  if (code == JWRN_EXTRANEOUS_DATA && (decoder->input_scan_number == 0 || decoder->src->next_input_byte[-1] == 0))
+    return;
+  // The Huffman decoder reads ahead, and warns again if it lacked a bit that it needed. The arithmetic one cannot tell.
+  if (code == JWRN_JPEG_EOF && decoder->input_scan_number > 0 && !decoder->arith_code) {
+    ++state->err->num_warnings;
+    return;
   }
   on_error(state);
 }
 
-Metadata read_metadata(const jpeg_decompress_struct& jpeg) {
+std::vector<JpegSegment> saved_segments(const jpeg_decompress_struct& jpeg) {
   std::vector<JpegSegment> segments;
   for (jpeg_saved_marker_ptr saved = jpeg.marker_list; saved; saved = saved->next) {
     segments.push_back({saved->marker, to_bytes({saved->data, saved->data_length})});
   }
+  return segments;
+}
+
+Metadata read_metadata(const jpeg_decompress_struct& jpeg, const std::vector<JpegSegment>& segments) {
   Metadata metadata = metadata_of(segments);
   if (jpeg.density_unit == 1 || jpeg.density_unit == 2) {
     const double scale = jpeg.density_unit == 1 ? 1 : 2.54;
     metadata.dots_per_inch = {jpeg.X_density * scale, jpeg.Y_density * scale};
   }
   return metadata;
-}
-
-// Cameras append previews and gain maps as whole JPEG files, and list them in a multi-picture segment.
-bool announces_attachments(const jpeg_decompress_struct& jpeg) {
-  for (jpeg_saved_marker_ptr saved = jpeg.marker_list; saved; saved = saved->next) {
-    if (saved->marker == JpegSegment::app2 && starts_with({saved->data, saved->data_length}, "MPF")) return true;
-  }
-  return false;
 }
 
 std::optional<JpegCoding> coding_of(const jpeg_decompress_struct& jpeg) {
@@ -82,15 +88,46 @@ std::optional<JpegScan> only_scan(jpeg_decompress_struct& jpeg) {
   return scan_of(jpeg);
 }
 
+bool has_every_component(const jpeg_decompress_struct& jpeg) {
+  return std::all_of(jpeg.comp_info, jpeg.comp_info + jpeg.num_components,
+                     [](const jpeg_component_info& component) { return component.quant_table != nullptr; });
+}
+
+bool has_every_bit(const jpeg_decompress_struct& jpeg) {
+  for (int i = 0; jpeg.progressive_mode && i < jpeg.num_components; ++i) {
+    if (std::ranges::count(jpeg.coef_bits[i], 0) != DCTSIZE2) return false;
+  }
+  return has_every_component(jpeg);
+}
+
+// Reads scans until the picture is complete, and gives what follows them. A progressive file may also end sooner.
+ByteView read_scans(jpeg_decompress_struct& jpeg) {
+  for (ByteView scan = unread(jpeg);;) {
+    const int status = jpeg_consume_input(&jpeg);
+    if (status == JPEG_SCAN_COMPLETED && has_every_bit(jpeg)) return trailer_after_last_block(jpeg, scan);
+    if (status != JPEG_REACHED_SOS && status != JPEG_REACHED_EOI) continue;
+    if (has_run_out(*jpeg.err)) fail("damaged JPEG: the file is cut short");
+    scan = unread(jpeg);
+    if (status == JPEG_REACHED_SOS) continue;
+    if (!has_every_component(jpeg)) fail("damaged JPEG: the file is cut short: a colour component has no scan");
+    return scan;
+  }
+}
+
 DecodedScan decode_with_libjpeg(jpeg_decompress_struct& jpeg, const DecodeOptions& options) {
+  const ByteView first_scan = unread(jpeg);
+  ByteView trailer;
+  if (jpeg.buffered_image) {
+    trailer = read_scans(jpeg);
+    jpeg_start_output(&jpeg, jpeg.input_scan_number);
+  }
   Pixels pixels = options.make_pixels({jpeg.image_width, jpeg.image_height, narrow<std::size_t>(jpeg.num_components)});
   std::vector<JSAMPROW> rows(jpeg.output_height);
   for (std::size_t y = 0; y < rows.size(); ++y) rows[y] = pixels.row(y).data();
   while (jpeg.output_scanline < jpeg.output_height) {
     jpeg_read_scanlines(&jpeg, &rows[jpeg.output_scanline], jpeg.output_height - jpeg.output_scanline);
   }
-  jpeg_finish_decompress(&jpeg);
-  return {std::move(pixels), unread(jpeg)};
+  return {std::move(pixels), jpeg.buffered_image ? trailer : trailer_after_last_block(jpeg, first_scan)};
 }
 
 }  // namespace
@@ -99,9 +136,8 @@ Image decode_jpeg(ByteView file, const DecodeOptions& options) {
   JpegState<jpeg_decompress_struct> jpeg(on_error, on_message);
   jpeg_create_decompress(&jpeg);
   jpeg_mem_src(&jpeg, file.data(), file.size());
-  for (const int marker : {JpegSegment::app1, JpegSegment::app2, JpegSegment::app13, JpegSegment::comment}) {
-    jpeg_save_markers(&jpeg, marker, 0xffff);
-  }
+  for (int marker = JpegSegment::app1; marker <= JpegSegment::app15; ++marker) jpeg_save_markers(&jpeg, marker, 0xffff);
+  jpeg_save_markers(&jpeg, JpegSegment::comment, 0xffff);
   jpeg_read_header(&jpeg, TRUE);
   if (jpeg.data_precision != 8) fail("{}-bit JPEG is not supported", jpeg.data_precision);
   if (jpeg.out_color_space == JCS_UNKNOWN) fail("JPEG with {} components is not supported", jpeg.num_components);
@@ -110,20 +146,23 @@ Image decode_jpeg(ByteView file, const DecodeOptions& options) {
   // Huffman coding spends at least a bit on each block. Arithmetic coding has no such floor.
   const std::size_t blocks = std::size_t{jpeg.comp_info[0].width_in_blocks} * jpeg.comp_info[0].height_in_blocks;
   require_pixel_data("JPEG", jpeg.image_width, jpeg.image_height, jpeg.arith_code ? 0 : blocks / 8, file);
-  Image image{.metadata = read_metadata(jpeg), .format = ImageFormat::Jpeg, .cmyk = jpeg.out_color_space == JCS_CMYK};
+  const std::vector<JpegSegment> segments = saved_segments(jpeg);
+  Image image{.metadata = read_metadata(jpeg, segments),
+              .format = ImageFormat::Jpeg,
+              .colour = {jpeg.out_color_space == JCS_CMYK ? ColourModel::Cmyk : ColourModel::Rgb}};
+  // Unbuffered, libjpeg would read every scan at once, and insist on the end marker.
+  jpeg.buffered_image = jpeg_has_multiple_scans(&jpeg);
   jpeg_start_decompress(&jpeg);
-  image.jpeg = coding_of(jpeg);
-  const bool has_attachments = announces_attachments(jpeg);
 
   std::optional<DecodedScan> scan =
       options.decode_scan ? options.decode_scan(only_scan(jpeg), unread(jpeg)) : std::nullopt;
   if (!scan) scan = decode_with_libjpeg(jpeg, options);
   image.pixels = std::move(scan->pixels);
-  if (!has_attachments && starts_with(scan->trailer, "\xff\xd8\xff")) {
-    image.warnings.emplace_back("it has more frames; only the first is used, as streams must be PPM, PAM, PNG or raw");
-  }
+  image.jpeg = coding_of(jpeg);
+  note_jpeg_attachments(image, multi_picture_index(segments), scan->trailer);
+  image.note_foreign_data(foreign_bytes_in(segments));
   // CMYK JPEG stores the ink inverted, after Photoshop's example.
-  if (image.cmyk) {
+  if (image.colour.model == ColourModel::Cmyk) {
     for (std::uint8_t& sample : image.pixels.bytes()) sample = static_cast<std::uint8_t>(~sample);
   }
   return image;

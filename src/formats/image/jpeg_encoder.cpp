@@ -35,7 +35,7 @@ struct Destination : jpeg_destination_mgr {
 };
 
 void set_quantisation(jpeg_compress_struct& jpeg, const Image& image, const EncodeOptions& options) {
-  if (options.quality || !image.jpeg)
+  if (options.quality || !image.jpeg || !image.jpeg->has_quantisation)
     return jpeg_set_quality(&jpeg, options.quality.value_or(EncodeOptions::default_quality), TRUE);
   const auto& components = image.jpeg->components;
   for (int i = 0; i < jpeg.num_components; ++i) {

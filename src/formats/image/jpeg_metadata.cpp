@@ -1,5 +1,6 @@
 #include "formats/image/jpeg_metadata.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "base/byte_reader.hpp"
@@ -7,6 +8,7 @@
 #include "base/encoding.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "formats/image/image.hpp"
 #include "formats/metadata/iptc.hpp"
 #include "formats/metadata/xmp.hpp"
 
@@ -24,11 +26,14 @@ struct Kind {
 
   std::size_t room() const { return max_segment - prefix.size(); }
 
+  bool matches(const JpegSegment& segment) const {
+    return segment.marker == marker && starts_with(segment.data, prefix);
+  }
+
   std::vector<ByteView> find(const std::vector<JpegSegment>& segments) const {
     std::vector<ByteView> found;
     for (const JpegSegment& segment : segments) {
-      if (segment.marker == marker && starts_with(segment.data, prefix))
-        found.push_back(ByteView(segment.data).subspan(prefix.size()));
+      if (matches(segment)) found.push_back(ByteView(segment.data).subspan(prefix.size()));
     }
     return found;
   }
@@ -54,6 +59,7 @@ constexpr Kind xmp_kind{JpegSegment::app1, "http://ns.adobe.com/xap/1.0/\0"sv};
 constexpr Kind xmp_extension_kind{JpegSegment::app1, "http://ns.adobe.com/xmp/extension/\0"sv};
 constexpr Kind icc_kind{JpegSegment::app2, "ICC_PROFILE\0"sv};
 constexpr Kind photoshop_kind{JpegSegment::app13, "Photoshop 3.0\0"sv};
+constexpr Kind multi_picture_kind{JpegSegment::app2, "MPF\0"sv};
 constexpr Kind comment_kind{JpegSegment::comment, ""};
 
 Bytes in_order(const std::map<std::size_t, ByteView>& pieces) {
@@ -131,6 +137,22 @@ std::vector<JpegSegment> jpeg_segments_of(const Metadata& metadata) {
     if (entry.key == "Comment") comment_kind.add(segments, bytes_of(entry.text));
   }
   return segments;
+}
+
+ByteView multi_picture_index(const std::vector<JpegSegment>& segments) {
+  const std::vector<ByteView> found = multi_picture_kind.find(segments);
+  return found.empty() ? ByteView() : found[0];
+}
+
+std::size_t foreign_bytes_in(const std::vector<JpegSegment>& segments) {
+  constexpr std::array known{exif_kind,      xmp_kind,     xmp_extension_kind, icc_kind,
+                             photoshop_kind, comment_kind, multi_picture_kind};
+  std::size_t bytes = 0;
+  for (const JpegSegment& segment : segments) {
+    const bool is_known = std::ranges::any_of(known, [&](const Kind& kind) { return kind.matches(segment); });
+    if (!is_known && !is_padding(segment.data)) bytes += segment.data.size();
+  }
+  return bytes;
 }
 
 }  // namespace gpuc

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <tiffio.h>
 
@@ -14,7 +17,7 @@ namespace gpuc {
 /// libtiff, over our own kinds of file.
 class TiffFile {
  public:
-  /// For reading. The bytes must outlive this.
+  /// For reading, at the first image that is neither a thumbnail nor a mask. The bytes must outlive this.
   explicit TiffFile(ByteView file);
   explicit TiffFile(const RandomAccess& file);
 
@@ -23,9 +26,9 @@ class TiffFile {
 
   TiffFile(const TiffFile&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
-  ~TiffFile();
+  ~TiffFile() = default;
 
-  TIFF* get() const { return tiff_; }
+  TIFF* get() const { return tiff_.get(); }
   std::size_t size() const;
 
   /// Unless `ok`, throws libtiff's last error.
@@ -35,22 +38,36 @@ class TiffFile {
   template <class T>
   std::optional<T> field(std::uint32_t tag) const {
     T value{};
-    return TIFFGetFieldDefaulted(tiff_, tag, &value) == 1 ? std::optional(value) : std::nullopt;
+    return TIFFGetFieldDefaulted(get(), tag, &value) == 1 ? std::optional(value) : std::nullopt;
   }
 
   template <class... Values>
   void set(std::uint32_t tag, Values... values) const {
-    check(TIFFSetField(tiff_, tag, values...) == 1);
+    check(TIFFSetField(get(), tag, values...) == 1);
   }
 
-  /// Reads on to the last image. Reduced copies do not count.
-  std::size_t count_pages() const;
+  /// Runs a call that decodes samples and says if it could. libtiff paints over corrupt data and only complains, so
+  /// this throws at a complaint too.
+  void decode(const std::function<bool()>& call) const;
+
+  bool is_at_first_image() const { return !skipped_thumbnail_; }
+
+  /// Reduced copies do not count.
+  struct Contents {
+    std::size_t pages = 1;
+    bool has_mask = false;
+  };
+  /// Reads on to the last image, and stays there.
+  Contents survey() const;
 
   /// Ends the writing, and gives what is in memory.
   Bytes finish();
 
  private:
   void open(const std::string& mode);
+  void skip_thumbnails();
+  bool visit_later_images(const std::function<bool()>& stops) const;
+  void note_warning(std::string_view module, std::string message);
   std::size_t read(MutableBytes into);
   void write(ByteView bytes);
 
@@ -62,7 +79,10 @@ class TiffFile {
   std::exception_ptr failure_;  ///< Of our own reading or writing, which must not unwind through libtiff.
   std::size_t position_ = 0;
   std::string error_ = "unknown error";
-  TIFF* tiff_ = nullptr;
+  mutable bool complained_ = false;
+  bool lost_a_tag_ = false;
+  bool skipped_thumbnail_ = false;
+  std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};  ///< Last, since closing uses the rest.
 };
 
 }  // namespace gpuc

@@ -3,22 +3,13 @@
 #include "base/fail.hpp"
 #include "formats/convert.hpp"
 #include "formats/image/codec.hpp"
+#include "formats/image/integer_samples.hpp"
 #include "formats/image/reader.hpp"
 #include "formats/npy.hpp"
 
 // An array as a picture: height x width, or height x width x channels.
 
 namespace gpuc {
-namespace {
-
-Depth depth_for(DType dtype) {
-  if (dtype == DType::U8 || dtype == DType::Bool) return Depth::U8;
-  if (dtype == DType::U16) return Depth::U16;
-  if (dtype == DType::F16 || dtype == DType::F32 || dtype == DType::F64) return Depth::F32;
-  fail("an array of {} is not a picture; use uint8, uint16 or floats", name_of(dtype));
-}
-
-}  // namespace
 
 Image read_npy_image(Input& input, const DecodeOptions& options) {
   const NpyHeader header = read_npy_header(input);
@@ -26,21 +17,29 @@ Image read_npy_image(Input& input, const DecodeOptions& options) {
   if (shape.size() != 2 && (shape.size() != 3 || shape[2] < 1 || shape[2] > 4)) {
     fail("a {} array is not a picture; expected height x width, or that x 1 to 4 channels", format_shape(shape));
   }
-  const PixelLayout layout{shape[1], shape[0], shape.size() == 2 ? 1 : shape[2], depth_for(header.dtype)};
-  options.check_size(layout.width, layout.height);
+  options.check_size(shape[1], shape[0]);
   Array array = read_npy_data(input, header);
-  if (layout.depth == Depth::F32) array = to_f32(std::move(array));
+  Image image{.format = ImageFormat::Npy};
+  if (needs_integer_samples(header.dtype)) {
+    set_integer_samples(image, std::move(array), options);
+    return image;
+  }
+  const Depth depth = is_float(header.dtype) ? Depth::F32 : header.dtype == DType::U16 ? Depth::U16 : Depth::U8;
+  if (depth == Depth::F32) array = to_f32(std::move(array));
+  if (header.dtype == DType::F64) image.omissions.emplace_back("the precision of its 64-bit floats");
   if (header.dtype == DType::Bool) {
     for (std::uint8_t& sample : array.bytes()) sample = sample != 0 ? 0xff : 0;
+    image.maximum = 1;
   }
-  Image image{.pixels = options.make_pixels(layout), .format = ImageFormat::Npy};
+  image.pixels = options.make_pixels({shape[1], shape[0], shape.size() == 2 ? 1 : shape[2], depth});
   std::ranges::copy(array.bytes(), image.pixels.bytes().begin());
   return image;
 }
 
 void encode_npy(const Image& image, const EncodeOptions& /*options*/, const ByteSink& sink) {
-  sink(npy_preamble(dtype_of(image.pixels.layout.depth), shape_of(image.pixels.layout)));
-  sink(image.pixels.bytes());
+  const StoredSamples samples = stored_samples(image);
+  sink(npy_preamble(samples.dtype, shape_of(image.pixels.layout)));
+  sink(samples.bytes);
 }
 
 }  // namespace gpuc

@@ -12,14 +12,21 @@
 namespace gpuc {
 namespace {
 
+// libpng merely warns of a failed checksum or a broken stream at the very end of the pixels, and of transparency that
+// it cannot use. Spare data after the last row leaves the picture right.
+bool warns_of_damage(std::string_view message) {
+  const auto says = [&](std::string_view words) { return message.find(words) != std::string_view::npos; };
+  if (says("Too m") || says("Extra compressed")) return false;
+  return says("check") || message.starts_with("IDAT") || message == "tRNS: invalid" || message == "tRNS: out of place";
+}
+
 // libpng, reading from memory. Its errors leave as exceptions.
 class PngReader {
  public:
   explicit PngReader(ByteView file) : source_(file) {
     const png_error_ptr on_error = [](png_structp, const char* message) { fail("damaged PNG: {}", message); };
-    // At the very end of the pixels, libpng takes a failed checksum for a mere warning.
     const png_error_ptr on_warning = [](png_structp, const char* message) {
-      if (std::string_view(message).find("check") != std::string_view::npos) fail("damaged PNG: {}", message);
+      if (warns_of_damage(message)) fail("damaged PNG: {}", message);
     };
     png = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, on_error, on_warning);
     info = png_create_info_struct(png);
@@ -44,7 +51,7 @@ class PngReader {
   ByteReader source_;
 };
 
-Pixels decode_pixels(ByteView file, const DecodeOptions& options) {
+Image decode_pixels(ByteView file, const DecodeOptions& options) {
   const PngReader reader(file);
   png_read_info(reader.png, reader.info);
   const std::size_t width = png_get_image_width(reader.png, reader.info);
@@ -53,6 +60,8 @@ Pixels decode_pixels(ByteView file, const DecodeOptions& options) {
   constexpr std::size_t best_deflate_ratio = 1032;
   require_pixel_data("PNG", width, height, png_get_rowbytes(reader.png, reader.info) * height / best_deflate_ratio,
                      file);
+  const int bits = png_get_bit_depth(reader.png, reader.info);
+  const bool is_narrow_grey = bits < 8 && png_get_color_type(reader.png, reader.info) == PNG_COLOR_TYPE_GRAY;
   png_set_expand(reader.png);
   if constexpr (std::endian::native == std::endian::little) png_set_swap(reader.png);
   const int passes = png_set_interlace_handling(reader.png);
@@ -64,7 +73,16 @@ Pixels decode_pixels(ByteView file, const DecodeOptions& options) {
     for (std::size_t y = 0; y < height; ++y) png_read_row(reader.png, pixels.row(y).data(), nullptr);
   }
   png_read_end(reader.png, nullptr);
-  return pixels;
+  Image image{.pixels = std::move(pixels), .format = ImageFormat::Png};
+  if (is_narrow_grey) image.maximum = (1 << bits) - 1;
+  return image;
+}
+
+bool is_registered_chunk(std::string_view type) {
+  constexpr std::string_view registered =
+      "IHDR PLTE IDAT IEND tRNS cHRM gAMA iCCP sBIT sRGB cICP mDCV cLLI tEXt zTXt iTXt bKGD hIST pHYs sPLT eXIf tIME "
+      "acTL fcTL fdAT";
+  return registered.find(type) != std::string_view::npos;
 }
 
 }  // namespace
@@ -91,17 +109,27 @@ Bytes take_png(Input& input) {
 }
 
 Image decode_png(ByteView file, const DecodeOptions& options) {
-  Image image{.pixels = decode_pixels(file, options), .format = ImageFormat::Png};
+  Image image = decode_pixels(file, options);
   std::size_t room = max_png_metadata_bytes;
+  std::size_t foreign_bytes = 0;
+  std::size_t later_frames = 0;
+  bool past_first_frame = false;
   for (ByteReader reader(file.subspan(png_signature.size())); reader.remaining() > 0; reader.take(4)) {
     const auto size = reader.read<std::uint32_t>();
     const std::string_view type = text_of(reader.take(4));
     if (!absorb_png_chunk(type, reader.take(size), image.metadata, room)) {
       image.warnings.push_back(fmt::format("ignoring its {} chunk, which is damaged or expands past {} in all", type,
                                            format_size(max_png_metadata_bytes)));
+      image.omissions.push_back(fmt::format("its {} chunk", type));
     }
-    if (type == "acTL") image.warnings.emplace_back("it is animated; only the first image is used");
+    if (!is_registered_chunk(type)) foreign_bytes += size;
+    past_first_frame |= type == "IDAT";
+    if (past_first_frame && type == "fcTL") ++later_frames;
+    if (type == "IEND") break;
   }
+  interpret_png_colour(image.metadata);
+  image.note_unread(1 + later_frames, "frames");
+  image.note_foreign_data(foreign_bytes);
   return image;
 }
 

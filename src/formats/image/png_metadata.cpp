@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/byte_reader.hpp"
 #include "base/checked.hpp"
@@ -105,14 +106,16 @@ PngChunk text_chunk(std::string_view key, std::string_view text) {
 bool absorb_png_chunk(std::string_view type, ByteView data, Metadata& metadata, std::size_t& room) try {
   ByteReader reader(data);
   if (type == "iCCP") {
-    take_string(reader);
+    // Before cICP, a profile of this name was the way to say PQ.
+    if (take_string(reader) == "ITUR_2100_PQ_FULL")
+      metadata.png_colour.push_back({"cICP", {Cicp::bt2020, Cicp::pq, 0, 1}});
     reader.take(1);
     metadata.icc = expanded(reader.rest(), room);
   } else if (type == "eXIf") {
     metadata.exif = without_exif_prefix(data);
   } else if (type == "tEXt" || type == "zTXt" || type == "iTXt") {
     absorb_text(parse_text(type, data, room), metadata);
-  } else if (type == "gAMA" || type == "cHRM" || type == "sRGB" || type == "cICP") {
+  } else if (type == "gAMA" || type == "cHRM" || type == "sRGB" || type == "cICP" || type == "cLLI" || type == "mDCV") {
     metadata.png_colour.push_back({std::string(type), to_bytes(data)});
   } else if (type == "pHYs") {
     const std::array density{reader.read<std::uint32_t>() / inches_per_metre,
@@ -122,6 +125,40 @@ bool absorb_png_chunk(std::string_view type, ByteView data, Metadata& metadata, 
   return true;
 } catch (const Error&) {
   return false;
+}
+
+void interpret_png_colour(Metadata& metadata) {
+  std::set<std::string> seen;
+  std::erase_if(metadata.png_colour, [&](const PngChunk& chunk) { return !seen.insert(chunk.type).second; });
+  const auto data_of = [&](std::string_view type) {
+    const auto found = std::ranges::find(metadata.png_colour, type, &PngChunk::type);
+    return found == metadata.png_colour.end() ? ByteView() : ByteView(found->data);
+  };
+  const auto numbers_in = [&](std::string_view type, double unit) {
+    std::vector<double> numbers;
+    for (ByteReader reader(data_of(type)); reader.remaining() >= 4;)
+      numbers.push_back(reader.read<std::uint32_t>() * unit);
+    return numbers;
+  };
+  if (const ByteView codes = data_of("cICP"); codes.size() == 4)
+    metadata.cicp = {.primaries_code = codes[0], .transfer_code = codes[1], .full_range = codes[3] != 0};
+
+  // The brightest pixel, or else the brightest that the mastering display could show. 0 means unknown.
+  const std::vector<double> display = numbers_in("mDCV", 1e-4);
+  const std::vector<double> content = numbers_in("cLLI", 1e-4);
+  if (display.size() == 6 && display[4] > 0) metadata.peak_nits = display[4];
+  if (content.size() == 2 && content[0] > 0) metadata.peak_nits = content[0];
+
+  std::vector<double> points = numbers_in("cHRM", 1e-5);
+  if (points.size() == 8) std::ranges::rotate(points, points.begin() + 2);  // The chunk has white first.
+  const std::vector<double> inverse_gamma = numbers_in("gAMA", 1e-5);
+  const double gamma = inverse_gamma.size() == 1 && inverse_gamma[0] > 0 ? 1 / inverse_gamma[0] : 0;
+  if (seen.contains("sRGB")) {
+    metadata.colorimetry = Colorimetry();
+  } else if (const Colorimetry given = Colorimetry::with_gamma(Primaries::from(points), {gamma, gamma, gamma});
+             !given.is_srgb()) {
+    metadata.colorimetry = given;
+  }
 }
 
 std::vector<PngChunk> png_chunks_of(const Metadata& metadata) {

@@ -1,12 +1,13 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "formats/byte_order.hpp"
 #include "formats/image/codec.hpp"
 
-// The Netpbm family: PBM, PGM and PPM, as text or binary, and PAM.
+// The Netpbm family: PBM, PGM and PPM, as text or binary, PAM, and PFM.
 
 namespace gpuc {
 namespace {
@@ -66,7 +67,10 @@ struct Header {
   PixelLayout layout;
   std::size_t maxval = 1;
   bool cmyk = false;
+  bool little_endian = false;
   bool crlf = false;
+
+  bool is_float() const { return kind == 'F' || kind == 'f'; }
 };
 
 void read_pam_fields(Scanner& scanner, Header& header) {
@@ -80,12 +84,13 @@ void read_pam_fields(Scanner& scanner, Header& header) {
     } else if (key == "MAXVAL") {
       header.maxval = scanner.number("the maxval");
     } else if (key == "TUPLTYPE") {
-      header.cmyk = scanner.word() == "CMYK";
+      header.cmyk = scanner.word().starts_with("CMYK");
     } else {
       fail("damaged PAM: unknown keyword '{}'", key);
     }
   }
-  if (header.layout.channels < 1 || header.layout.channels > 4)
+  header.cmyk &= header.layout.channels >= 4;
+  if (header.layout.channels < 1 || header.layout.channels > (header.cmyk ? 5 : 4))
     fail("PAM of depth {} is not supported", header.layout.channels);
 }
 
@@ -97,11 +102,18 @@ Header read_header(Input& input, Scanner& scanner) {
   } else {
     header.layout.width = scanner.number("the width");
     header.layout.height = scanner.number("the height");
-    header.layout.channels = header.kind == '3' || header.kind == '6' ? 3 : 1;
-    if (header.kind != '1' && header.kind != '4') header.maxval = scanner.number("the maxval");
+    header.layout.channels = header.kind == '3' || header.kind == '6' || header.kind == 'F' ? 3 : 1;
+    if (header.is_float()) {
+      // Only the sign has a meaning that readers agree on.
+      const double scale = parse_number(scanner.word()).value_or(0);
+      if (!std::isnormal(scale)) fail("damaged PFM: expected a scale that is not 0");
+      header.little_endian = scale < 0;
+    } else if (header.kind != '1' && header.kind != '4') {
+      header.maxval = scanner.number("the maxval");
+    }
   }
   if (header.maxval < 1 || header.maxval > 0xffff) fail("damaged PNM: its maxval is {}", header.maxval);
-  header.layout.depth = header.maxval > 0xff ? Depth::U16 : Depth::U8;
+  header.layout.depth = header.is_float() ? Depth::F32 : header.maxval > 0xff ? Depth::U16 : Depth::U8;
   // Strictly, one blank ends the header. A file that has used CRLF from its first line means the pair.
   if (header.crlf && scanner.ended_in_return() && starts_with(input.peek(1), "\n")) input.read(1);
   return header;
@@ -135,6 +147,20 @@ void read_samples(Input& input, Scanner& scanner, const Header& header, MutableB
   }
 }
 
+// PFM's rows run from the bottom up.
+void read_floats(Input& input, const Header& header, const Pixels& pixels) {
+  for (std::size_t y = pixels.layout.height; y-- > 0;) input.read(pixels.row(y));
+  if (header.little_endian != (std::endian::native == std::endian::little))
+    reverse_byte_order(pixels.bytes(), sizeof(float));
+}
+
+void write_floats(const Pixels& pixels, const ByteSink& sink) {
+  const PixelLayout& layout = pixels.layout;
+  const char* scale = std::endian::native == std::endian::little ? "-1.0" : "1.0";
+  sink(bytes_of(fmt::format("P{}\n{} {}\n{}\n", layout.has_colour() ? 'F' : 'f', layout.width, layout.height, scale)));
+  for (std::size_t y = layout.height; y-- > 0;) sink(pixels.row(y));
+}
+
 Bytes pack_bitmap(const Pixels& pixels) {
   const std::size_t stride = ceil_div(pixels.layout.width, 8);
   Bytes bits(stride * pixels.layout.height);
@@ -157,9 +183,14 @@ Image read_pnm(Input& input, const DecodeOptions& options) {
   // In text, a sample of either depth may be a single digit.
   input.expect(header.layout.bytes() / (bitmap ? 8 : header.kind < '4' ? header.layout.sample_bytes() : 1));
   Image image{.pixels = options.make_pixels(header.layout),
-              .format = header.kind == '7' ? ImageFormat::Pam : ImageFormat::Pnm,
-              .cmyk = header.cmyk && header.layout.channels == 4};
-  if (bitmap) {
+              .format = header.is_float()    ? ImageFormat::Pfm
+                        : header.kind == '7' ? ImageFormat::Pam
+                                             : ImageFormat::Pnm,
+              .colour = {header.cmyk ? ColourModel::Cmyk : ColourModel::Rgb},
+              .maximum = header.maxval};
+  if (header.is_float()) {
+    read_floats(input, header, image.pixels);
+  } else if (bitmap) {
     read_bitmap(input, scanner, header.kind == '1', image.pixels);
   } else if (header.layout.depth == Depth::U8) {
     read_samples<std::uint8_t>(input, scanner, header, image.pixels.bytes());
@@ -171,6 +202,7 @@ Image read_pnm(Input& input, const DecodeOptions& options) {
 
 void encode_pnm(const Image& image, const EncodeOptions& /*options*/, const ByteSink& sink) {
   const auto [width, height, channels, depth] = image.pixels.layout;
+  if (image.format == ImageFormat::Pfm) return write_floats(image.pixels, sink);
   if (image.format == ImageFormat::Pbm) {
     sink(bytes_of(fmt::format("P4\n{} {}\n", width, height)));
     return sink(pack_bitmap(image.pixels));

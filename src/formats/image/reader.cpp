@@ -5,6 +5,8 @@
 
 #include "base/fail.hpp"
 #include "base/names.hpp"
+#include "base/text.hpp"
+#include "formats/image/unsupported.hpp"
 #include "formats/npy.hpp"
 
 namespace gpuc {
@@ -24,15 +26,26 @@ constexpr std::array<Named<Decoder>, 10> signatures{{{"\xff\xd8\xff", decode_jpe
                                                      {"#?RADIANCE", decode_hdr},
                                                      {"#?RGBE", decode_hdr}}};
 
-bool is_pnm(ByteView start) { return start.size() >= 2 && start[0] == 'P' && start[1] >= '1' && start[1] <= '7'; }
+constexpr std::size_t longest_signature = 18;
 
-Decoder decoder_for(ByteView start) {
+bool is_pnm(ByteView start) {
+  return start.size() >= 2 && start[0] == 'P' &&
+         "1234567Ff"sv.find(static_cast<char>(start[1])) != std::string_view::npos;
+}
+
+// Null if it has none of those signatures.
+Decoder decoder_by_signature(ByteView start) {
   for (const auto& [signature, decoder] : signatures) {
     if (starts_with(start, signature)) return decoder;
   }
+  return nullptr;
+}
+
+Decoder decoder_for(ByteView start, std::string_view name) {
+  if (const Decoder decoder = decoder_by_signature(start)) return decoder;
+  if (const std::optional<std::string> refusal = refusal_by_signature(start)) fail("{}", *refusal);
+  if (const std::optional<std::string> refusal = refusal_by_extension(extension_of(name))) fail("{}", *refusal);
   if (looks_like_tga(start)) return decode_tga;
-  if (start.size() >= 8 && starts_with(start.subspan(4), "ftyp")) fail("HEIF, AVIF and video files are not supported");
-  if (starts_with(start, "\xff\x0a") || starts_with(start, "\0\0\0\x0cJXL"sv)) fail("JPEG XL is not supported");
   fail("not a picture in a known format (PNG, JPEG, TIFF, WebP, PNM, BMP, TGA, GIF, HDR or .npy)");
 }
 
@@ -60,7 +73,13 @@ std::optional<ImageReader::Frame> ImageReader::next() {
     fail("{}: {}", frame_name(), cause);
   }
   if (!frame) return std::nullopt;
-  Frame named = [name = frame_name(), decode = *std::move(frame)] { return blaming(name, decode); };
+  Frame named = [name = frame_name(), decode = *std::move(frame)] {
+    return blaming(name, [&] {
+      Image image = decode();
+      image.colour = declared_colour_space(image);
+      return image;
+    });
+  };
   ++count_;
   return named;
 }
@@ -102,7 +121,6 @@ ImageReader::Frame ImageReader::take_first() {
     stream_ = ImageFormat::Pnm;
     return ready(read_pnm(input_, options_));
   }
-  constexpr std::size_t longest_signature = 18;
   const ByteView start = input_.peek(longest_signature);
   if (start.size() >= 4 && (starts_with(start.subspan(1), "PNG") || starts_with(start, png_signature.substr(0, 1)))) {
     stream_ = ImageFormat::Png;
@@ -112,26 +130,27 @@ ImageReader::Frame ImageReader::take_first() {
     stream_ = ImageFormat::Npy;
     return ready(read_npy_image(input_, options_));
   }
-  const Decoder decoder = decoder_for(start);
-  return deferred(decoder, input_.read_rest(), options_);
+  const Decoder decoder = decoder_for(start, name());
+  Bytes file = input_.read_rest();
+  if (const auto refusal = decoder == decode_tiff ? refusal_of_raw_tiff(file, name()) : std::nullopt)
+    fail("{}", *refusal);
+  return deferred(decoder, std::move(file), options_);
 }
 
-bool looks_like_tiff(ByteView start) {
-  return std::ranges::any_of(signatures,
-                             [&](const auto& row) { return row.value == decode_tiff && starts_with(start, row.name); });
-}
+bool ImageReader::has_trailer() { return !is_padding(input_.read_rest()); }
+
+bool looks_like_tiff(ByteView start) { return decoder_by_signature(start) == decode_tiff; }
 
 // A table's headings may well start with BM or P1.
 bool looks_like_picture(Input& input) {
-  const ByteView start = input.peek(18);
+  const ByteView start = input.peek(longest_signature);
   if (is_pnm(start)) {
     const std::string_view rest = text_of(start.subspan(2));
     const std::size_t next = rest.find_first_not_of(" \t\r\n");
     return next > 0 && next < rest.size() && "#0123456789WHDMT"sv.find(rest[next]) != std::string_view::npos;
   }
   if (starts_with(start, "BM")) return std::ranges::count(start, 0) > 0;
-  return starts_with(start, png_signature) || looks_like_tga(start) ||
-         std::ranges::any_of(signatures, [&](const auto& row) { return starts_with(start, row.name); });
+  return starts_with(start, png_signature) || looks_like_tga(start) || decoder_by_signature(start) != nullptr;
 }
 
 Shape shape_of(const PixelLayout& layout) {

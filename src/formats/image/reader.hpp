@@ -23,6 +23,9 @@ class ImageReader {
   /// Nothing after the last frame. The first call gives a frame or throws. Errors name the file.
   std::optional<Frame> next();
 
+  /// After the last frame of a stream: whether more than padding follows it. Other formats note that in the Image.
+  bool has_trailer();
+
  private:
   std::optional<Frame> take_frame();
   Frame take_first();

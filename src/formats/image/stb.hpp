@@ -4,8 +4,11 @@
 
 namespace gpuc {
 
-/// Decodes BMP, TGA, GIF or HDR through stb_image. Unlike stb, it refuses a file that is cut short.
-/// With `drop_opaque_alpha`, an alpha channel that hides nothing is left out.
-Image decode_with_stb(ByteView file, ImageFormat format, const DecodeOptions& options, bool drop_opaque_alpha = false);
+/// Decodes TGA or HDR through stb_image. Unlike stb, it refuses a file that is cut short.
+Image decode_with_stb(ByteView file, ImageFormat format, const DecodeOptions& options);
+
+/// Files as stb writes them. The second has `samples` in place of the picture's own.
+Bytes bmp_from_stb(const Image& image);
+Bytes tga_from_stb(const Image& image, ByteView samples);
 
 }  // namespace gpuc

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "formats/image/codec.hpp"
+#include "formats/image/integer_samples.hpp"
 #include "formats/image/libtiff.hpp"
 #include "formats/metadata/exif.hpp"
 
@@ -11,13 +12,15 @@ constexpr std::size_t tiff_strip_bytes = 256 * kibibyte;
 
 void describe(const TiffFile& tiff, const Image& image, const EncodeOptions& options, std::size_t rows) {
   const PixelLayout& layout = image.pixels.layout;
-  const bool is_float = layout.depth == Depth::F32;
+  const DType dtype = stored_samples(image).dtype;
   tiff.set(TIFFTAG_IMAGEWIDTH, narrow<std::uint32_t>(layout.width));
   tiff.set(TIFFTAG_IMAGELENGTH, narrow<std::uint32_t>(layout.height));
   tiff.set(TIFFTAG_ROWSPERSTRIP, narrow<std::uint32_t>(rows));
   tiff.set(TIFFTAG_SAMPLESPERPIXEL, narrow<int>(layout.channels));
-  tiff.set(TIFFTAG_BITSPERSAMPLE, static_cast<int>(layout.depth));
-  tiff.set(TIFFTAG_SAMPLEFORMAT, is_float ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT);
+  tiff.set(TIFFTAG_BITSPERSAMPLE, narrow<int>(8 * size_of(dtype)));
+  tiff.set(TIFFTAG_SAMPLEFORMAT, is_float(dtype)    ? SAMPLEFORMAT_IEEEFP
+                                 : is_signed(dtype) ? SAMPLEFORMAT_INT
+                                                    : SAMPLEFORMAT_UINT);
   tiff.set(TIFFTAG_PHOTOMETRIC, layout.has_colour() ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
   tiff.set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
   const std::uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
@@ -25,7 +28,7 @@ void describe(const TiffFile& tiff, const Image& image, const EncodeOptions& opt
   if (options.compression > 0) {
     tiff.set(TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
     tiff.set(TIFFTAG_ZIPQUALITY, options.compression);
-    if (!is_float) tiff.set(TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
+    if (!is_float(dtype) && size_of(dtype) < 8) tiff.set(TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
   }
 
   const Metadata& metadata = image.metadata;
@@ -47,15 +50,16 @@ void encode_tiff(const Image& image, const EncodeOptions& options, const ByteSin
   Exif exif = Exif::parse(image.metadata.exif).value_or(Exif());
   exif.drop_storage_tags();
   if (!image.metadata.iptc.empty()) exif.main[exif_tag::iptc] = Exif::Field::of_bytes(image.metadata.iptc);
-  const bool big_tiff = layout.bytes() > 3 * gibibyte;
+  const ByteView samples = stored_samples(image).bytes;
+  const std::size_t row_bytes = samples.size() / layout.height;
+  const bool big_tiff = samples.size() > 3 * gibibyte;
 
   TiffFile tiff(std::string(exif.order == std::endian::little ? "wl" : "wb") + (big_tiff ? "8" : ""));
-  const std::size_t rows = std::min(layout.height, ceil_div(tiff_strip_bytes, layout.row_bytes()));
+  const std::size_t rows = std::min(layout.height, ceil_div(tiff_strip_bytes, row_bytes));
   describe(tiff, image, options, rows);
   for (std::size_t top = 0; top < layout.height; top += rows) {
     // A copy, since libtiff swaps bytes in place.
-    Bytes strip = to_bytes(image.pixels.bytes().subspan(top * layout.row_bytes(),
-                                                        std::min(rows, layout.height - top) * layout.row_bytes()));
+    Bytes strip = to_bytes(samples.subspan(top * row_bytes, std::min(rows, layout.height - top) * row_bytes));
     tiff.check(TIFFWriteEncodedStrip(tiff.get(), narrow<std::uint32_t>(top / rows), strip.data(),
                                      narrow<tmsize_t>(strip.size())) >= 0);
   }

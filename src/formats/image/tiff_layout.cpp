@@ -28,11 +28,18 @@ TiffLayout::TiffLayout(const TiffFile& tiff)
     fail("damaged TIFF: the file is cut short: {}x{} takes {} tiles or strips", width, height, blocks);
 }
 
+bool TiffLayout::is_left_out(const TiffFile& tiff, std::size_t index) {
+  int missing = 0;
+  const auto block = narrow<std::uint32_t>(index);
+  return TIFFGetStrileByteCountWithErr(tiff.get(), block, &missing) == 0 && missing == 0 &&
+         TIFFGetStrileOffset(tiff.get(), block) == 0;
+}
+
 std::size_t TiffLayout::read_block(const TiffFile& tiff, std::size_t index, MutableBytes into) const {
   const std::size_t rows = tiled ? block_height : std::min(block_height, height - index % down() * block_height);
   const auto wanted = narrow<tmsize_t>(rows * row_bytes());
   const auto read = tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
-  tiff.check(read(tiff.get(), narrow<std::uint32_t>(index), into.data(), wanted) == wanted);
+  tiff.decode([&] { return read(tiff.get(), narrow<std::uint32_t>(index), into.data(), wanted) == wanted; });
   return rows;
 }
 

@@ -19,6 +19,8 @@ struct TiffLayout {
   std::size_t index_of(std::size_t x, std::size_t y, std::size_t band) const {
     return ((planar ? band : 0) * down() + y / block_height) * across() + x / block_width;
   }
+  /// A sparse file leaves out the blocks that hold nothing.
+  static bool is_left_out(const TiffFile& tiff, std::size_t index);
   /// Decodes a block as it is stored, and gives the number of its rows.
   std::size_t read_block(const TiffFile& tiff, std::size_t index, MutableBytes into) const;
 

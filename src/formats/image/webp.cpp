@@ -5,6 +5,7 @@
 #include <webp/encode.h>
 #include <webp/mux.h>
 
+#include "base/byte_reader.hpp"
 #include "base/fail.hpp"
 #include "formats/image/codec.hpp"
 #include "formats/metadata/exif.hpp"
@@ -58,7 +59,7 @@ Bytes compress(const Image& image, const EncodeOptions& options) {
   if (WebPConfigInit(&config) == 0 || WebPPictureInit(&picture) == 0)
     fail("cannot write WebP: libwebp is of another version");
   const Owned<WebPPicture> cleanup(&picture, WebPPictureFree);
-  config.lossless = options.lossless || (image.lossless && !options.quality) ? 1 : 0;
+  config.lossless = options.is_lossless_webp(image) ? 1 : 0;
   config.exact = config.lossless;
   if (config.lossless == 0)
     config.quality = static_cast<float>(options.quality.value_or(EncodeOptions::default_quality));
@@ -99,10 +100,11 @@ Image decode_webp(ByteView file, const DecodeOptions& options) {
               .metadata = read_metadata(*demuxer),
               .format = ImageFormat::WebP,
               .lossless = features.format == lossless_format};
+  const std::size_t riff_size = 8 + std::size_t{ByteReader(file.subspan(4), std::endian::little).read<std::uint32_t>()};
+  image.note_trailer(file.subspan(std::min(riff_size, file.size())));
   if (features.has_animation != 0) {
     decode_first_frame(data, image.pixels);
-    const std::uint32_t frames = WebPDemuxGetI(demuxer.get(), WEBP_FF_FRAME_COUNT);
-    if (frames > 1) image.warnings.push_back(fmt::format("it has {} frames; only the first is used", frames));
+    image.note_unread(WebPDemuxGetI(demuxer.get(), WEBP_FF_FRAME_COUNT), "frames");
     return image;
   }
   const MutableBytes into = image.pixels.bytes();

@@ -4,9 +4,9 @@
 
 #include "base/checked.hpp"
 #include "base/text.hpp"
-#include "formats/metadata/exif.hpp"
+#include "formats/metadata/exif_colour.hpp"
 #include "formats/metadata/iptc.hpp"
-#include "formats/metadata/xmp.hpp"
+#include "formats/metadata/position.hpp"
 
 namespace gpuc {
 namespace {
@@ -15,20 +15,6 @@ using enum MetadataPolicy;
 using Name = Xmp::Name;
 
 constexpr Name xmp_orientation{xmp_namespace::tiff, "Orientation"};
-
-// Cameras and drones each have their own vocabulary, so positions are known by these words in any name.
-bool names_a_position(std::string_view name) {
-  const std::string lower = lower_case(name);
-  return std::ranges::any_of(
-      std::array{"gps", "latitude", "longitude", "longtitude", "altitude", "coordinates", "geotag"},
-      [&](const char* word) { return lower.find(word) != std::string::npos; });
-}
-
-// Opaque blobs, which may hold a position or a whole picture that does.
-bool names_a_blob(const Name& name) {
-  return lower_case(name.local).find("makernote") != std::string::npos ||
-         (name.space.starts_with("http://ns.google.com/photos/") && name.local == "Data");
-}
 
 bool is_copyright(const Name& name) {
   return name.space == xmp_namespace::rights || name == Name{xmp_namespace::dublin_core, "rights"} ||
@@ -43,65 +29,92 @@ bool is_stale(const Name& name) {
          name.local.starts_with("MicroVideo");
 }
 
-Bytes edit_exif(const Bytes& original, MetadataPolicy policy, const PictureFacts& facts) {
-  std::optional<Exif> parsed = Exif::parse(original);
-  if (!parsed && policy == All && !original.empty()) return original;
-  Exif exif = parsed && policy != None ? *std::move(parsed) : Exif();
-  if (policy == Copyright) {
-    std::erase_if(exif.main, [](const auto& field) {
-      return field.first != exif_tag::artist && field.first != exif_tag::copyright;
+// Microscopy programs put the sizes, type and number of their images in the description, and trust it over the file.
+bool describes_samples(std::string_view description) {
+  return description.starts_with("ImageJ=") || description.starts_with("{\"shape\"") ||
+         description.find("<OME") != std::string_view::npos;
+}
+
+void move_texts_to(Exif& exif, const std::vector<TextEntry>& texts) {
+  constexpr std::array<Named<std::uint16_t>, 3> tags{
+      {{"Author", exif_tag::artist}, {"Copyright", exif_tag::copyright}, {"Description", exif_tag::description}}};
+  for (const TextEntry& entry : texts) {
+    if (const auto tag = value_named(tags, entry.key)) exif.main.emplace(*tag, Exif::Field::of_text(entry.text));
+  }
+}
+
+class Editor {
+ public:
+  Editor(MetadataPolicy policy, const PictureFacts& facts) : policy_(policy), facts_(facts) {}
+
+  bool position_removed() const { return position_removed_; }
+
+  void edit_texts(std::vector<TextEntry>& texts) {
+    std::erase_if(texts, [&](const TextEntry& entry) {
+      if (policy_ == Copyright) return entry.key != "Copyright" && entry.key != "Author";
+      // ImageMagick copies EXIF into text chunks, and thumbnailers note the size there. Both would go stale.
+      return policy_ == None || entry.key.starts_with("exif:") || entry.key.starts_with("Thumb::");
     });
-    exif = {.order = exif.order, .main = exif.main};
+    if (policy_ != All) position_removed_ |= remove_position(texts);
   }
-  if (policy == NoGps) {
-    constexpr std::uint16_t dng_private_data = 0xc634;
-    exif.gps.clear();
-    exif.photo.erase(exif_tag::maker_note);
-    exif.drop_storage_tags();
-    exif.main.erase(dng_private_data);
-  }
-  const auto update = [&](Exif::Directory& directory, std::uint16_t tag, std::size_t value) {
-    if (directory.contains(tag)) exif.set_integer(directory, tag, narrow<std::uint32_t>(value));
-  };
-  update(exif.main, exif_tag::image_width, facts.width);
-  update(exif.main, exif_tag::image_height, facts.height);
-  update(exif.photo, exif_tag::pixel_width, facts.width);
-  update(exif.photo, exif_tag::pixel_height, facts.height);
-  if (facts.orientation != 1 || exif.main.contains(exif_tag::orientation)) {
-    exif.set_integer(exif.main, exif_tag::orientation, narrow<std::uint32_t>(facts.orientation));
-  }
-  if (facts.converted_to_srgb) {
-    update(exif.photo, exif_tag::colour_space, 1);
-    exif.interoperability.clear();  // It can name Adobe RGB.
-  }
-  return exif.empty() ? Bytes() : exif.serialise();
-}
 
-std::string edit_xmp(const std::string& original, MetadataPolicy policy, const PictureFacts& facts) {
-  if (policy == None) return {};
-  std::optional<Xmp> xmp = Xmp::parse(original);
-  if (!xmp) return policy == All ? original : std::string();
-  xmp->remove_properties([&](const Name& name) {
-    if (facts.converted_to_srgb && name == Name{xmp_namespace::photoshop, "ICCProfile"}) return true;
-    return policy == Copyright ? !is_copyright(name) : is_stale(name);
-  });
-  if (policy != All)
-    xmp->remove_at_any_depth([](const Name& name) { return names_a_position(name.local) || names_a_blob(name); });
-  xmp->update(xmp_orientation, std::to_string(facts.orientation));
-  xmp->update({xmp_namespace::tiff, "ImageWidth"}, std::to_string(facts.width));
-  xmp->update({xmp_namespace::tiff, "ImageLength"}, std::to_string(facts.height));
-  xmp->update({xmp_namespace::exif, "PixelXDimension"}, std::to_string(facts.width));
-  xmp->update({xmp_namespace::exif, "PixelYDimension"}, std::to_string(facts.height));
-  if (facts.converted_to_srgb) xmp->update({xmp_namespace::exif, "ColorSpace"}, "1");
-  return xmp->empty() ? std::string() : xmp->serialise();
-}
+  void edit_exif(Bytes& block, const std::vector<TextEntry>& texts) {
+    std::optional<Exif> parsed = Exif::parse(block);
+    if (!parsed && !block.empty() && keeps_unparsed()) return;
+    Exif exif = parsed && policy_ != None ? *std::move(parsed) : Exif();
+    if (policy_ == Copyright) {
+      std::erase_if(exif.main, [](const auto& field) {
+        return field.first != exif_tag::artist && field.first != exif_tag::copyright;
+      });
+      exif = {.order = exif.order, .main = exif.main};
+    }
+    if (policy_ != All) position_removed_ |= remove_position(exif);
+    if (!facts_.holds_texts) move_texts_to(exif, texts);
+    reframe(exif, facts_.frame);
+    if (facts_.frame.changes_anything() || !facts_.has_all_samples) {
+      std::erase_if(exif.main, [](const auto& field) {
+        return field.first == exif_tag::description && describes_samples(text_of(field.second.value));
+      });
+    }
+    if (facts_.orientation != 1 || exif.main.contains(exif_tag::orientation)) {
+      exif.set_integer(exif.main, exif_tag::orientation, narrow<std::uint32_t>(facts_.orientation));
+    }
+    // Tags that the source's own format overruled would otherwise speak for a result that has no profile.
+    if (facts_.converted_to_srgb || (!facts_.has_profile && !colorimetry_of(exif).is_srgb())) declare_srgb(exif);
+    block = exif.empty() ? Bytes() : exif.serialise();
+  }
 
-bool keeps_text(const TextEntry& entry, MetadataPolicy policy) {
-  // ImageMagick copies EXIF into text chunks, where it would go stale.
-  if (policy == None || entry.key.starts_with("exif:")) return false;
-  if (policy == Copyright) return entry.key == "Copyright" || entry.key == "Author";
-  return policy == All || !(names_a_position(entry.key) || entry.key.starts_with("Raw profile"));
-}
+  void edit_xmp(std::string& packet) {
+    std::optional<Xmp> xmp = policy_ == None ? std::nullopt : Xmp::parse(packet);
+    if (!xmp && !keeps_unparsed()) packet.clear();
+    if (!xmp) return;
+    xmp->remove_properties([&](const Name& name) {
+      const bool names_colour_space =
+          name.space == xmp_namespace::photoshop && (name.local == "ICCProfile" || name.local == "ColorMode");
+      if (facts_.converted_to_srgb && names_colour_space) return true;
+      return policy_ == Copyright ? !is_copyright(name) : is_stale(name);
+    });
+    if (policy_ != All) position_removed_ |= remove_position(*xmp);
+    reframe(*xmp, facts_.frame);
+    xmp->update(xmp_orientation, std::to_string(facts_.orientation));
+    if (facts_.converted_to_srgb) xmp->update({xmp_namespace::exif, "ColorSpace"}, "1");
+    packet = xmp->empty() ? std::string() : xmp->serialise();
+  }
+
+  void edit_iptc(Bytes& records) {
+    if (policy_ == None) records.clear();
+    if (policy_ == Copyright) records = iptc_copyright(records);
+    if (policy_ != All) position_removed_ |= remove_iptc_position(records);
+    reframe_iptc(records, facts_.frame);
+  }
+
+ private:
+  bool keeps_unparsed() const { return policy_ == All && !facts_.frame.changes_anything(); }
+
+  MetadataPolicy policy_;
+  const PictureFacts& facts_;
+  bool position_removed_ = false;
+};
 
 }  // namespace
 
@@ -116,18 +129,14 @@ int orientation_of(const Metadata& metadata) {
   return code >= 1U && code <= 8U ? static_cast<int>(*code) : 1;
 }
 
-Metadata edit_metadata(Metadata metadata, MetadataPolicy policy, const PictureFacts& facts) {
-  metadata.exif = edit_exif(metadata.exif, policy, facts);
-  metadata.xmp = edit_xmp(metadata.xmp, policy, facts);
-  if (policy == Copyright) metadata.iptc = iptc_copyright(metadata.iptc);
-  if (policy == None) metadata.iptc.clear();
-  std::erase_if(metadata.texts, [&](const TextEntry& entry) { return !keeps_text(entry, policy); });
-  if (facts.converted_to_srgb) {
-    metadata.icc.clear();
-    metadata.png_colour.clear();
-  }
-  if (facts.transposed && metadata.dots_per_inch) std::ranges::reverse(*metadata.dots_per_inch);
-  return metadata;
+EditedMetadata edit_metadata(Metadata metadata, MetadataPolicy policy, const PictureFacts& facts) {
+  Editor editor(policy, facts);
+  editor.edit_texts(metadata.texts);
+  editor.edit_exif(metadata.exif, metadata.texts);
+  editor.edit_xmp(metadata.xmp);
+  editor.edit_iptc(metadata.iptc);
+  if (metadata.dots_per_inch) metadata.dots_per_inch = facts.frame.resolution_from(*metadata.dots_per_inch);
+  return {std::move(metadata), editor.position_removed()};
 }
 
 }  // namespace gpuc

@@ -4,6 +4,7 @@
 
 #include "base/names.hpp"
 #include "formats/metadata/metadata.hpp"
+#include "formats/metadata/reframing.hpp"
 
 namespace gpuc {
 
@@ -19,15 +20,21 @@ int orientation_of(const Metadata& metadata);
 
 /// What is true of the picture that is about to be written.
 struct PictureFacts {
-  std::size_t width = 0;
-  std::size_t height = 0;
+  Reframing frame;
   int orientation = 1;  ///< Kept under every policy, since it decides how the picture looks.
-  bool transposed = false;
   bool converted_to_srgb = false;
+  bool has_profile = false;
+  bool has_all_samples = true;  ///< False if frames or bands were left out, or their type changed.
+  bool holds_texts = true;      ///< If not, the author, copyright and description among them move to EXIF.
+};
+
+struct EditedMetadata {
+  Metadata metadata;
+  bool position_removed = false;
 };
 
 /// Keeps what the policy allows, makes it true of the new picture, and drops previews of the old one. What cannot be
-/// parsed is kept only under All. The ICC profile goes only if the picture was converted.
-Metadata edit_metadata(Metadata metadata, MetadataPolicy policy, const PictureFacts& facts);
+/// parsed is kept only under All, and only if the geometry is unchanged. The profile is left to the caller.
+EditedMetadata edit_metadata(Metadata metadata, MetadataPolicy policy, const PictureFacts& facts);
 
 }  // namespace gpuc

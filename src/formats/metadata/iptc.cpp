@@ -38,25 +38,31 @@ Bytes wrap_iptc(ByteView records) {
   return block;
 }
 
+Bytes filter_iptc(ByteView records, const std::function<bool(std::uint16_t id, ByteView value)>& keeps) {
+  constexpr std::size_t header_size = 5;
+  Bytes kept;
+  for (ByteReader reader(records); reader.remaining() >= header_size && reader.read<std::uint8_t>() == record_marker;) {
+    const auto id = reader.read<std::uint16_t>();
+    const auto size = reader.read<std::uint16_t>();
+    if (size >= 0x8000 || size > reader.remaining()) break;  // Only previews are as long as that, and they come last.
+    const ByteView whole = records.subspan(reader.position() - header_size, header_size + size);
+    if (keeps(id, reader.take(size))) append(kept, whole);
+  }
+  return kept;
+}
+
 Bytes iptc_copyright(ByteView records) {
   constexpr std::uint16_t character_set = 0x015a;
   constexpr std::uint16_t version = 0x0200;
   constexpr std::uint16_t by_line = 0x0250;
   constexpr std::uint16_t credit = 0x026e;
   constexpr std::uint16_t notice = 0x0274;
-  constexpr std::size_t header_size = 5;
-  Bytes kept;
   bool has_rights = false;
-  for (ByteReader reader(records); reader.remaining() >= header_size && reader.read<std::uint8_t>() == record_marker;) {
-    const auto id = reader.read<std::uint16_t>();
-    const auto size = reader.read<std::uint16_t>();
-    if (size >= 0x8000 || size > reader.remaining()) break;  // Only previews are as long as that, and they come last.
-    const ByteView whole = records.subspan(reader.position() - header_size, header_size + size);
-    reader.take(size);
+  const Bytes kept = filter_iptc(records, [&](std::uint16_t id, ByteView /*value*/) {
     const bool is_rights = id == by_line || id == credit || id == notice;
-    if (is_rights || id == character_set || id == version) append(kept, whole);
     has_rights |= is_rights;
-  }
+    return is_rights || id == character_set || id == version;
+  });
   return has_rights ? kept : Bytes();
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/bytes.hpp"
+#include "formats/colour/cicp.hpp"
 
 namespace gpuc {
 
@@ -27,8 +28,13 @@ struct Metadata {
   std::string xmp;  ///< One packet, with any extension merged in.
   Bytes iptc;       ///< IIM records.
   std::vector<TextEntry> texts;
-  std::vector<PngChunk> png_colour;  ///< gAMA, cHRM, sRGB and cICP: carried from PNG to PNG, never applied.
   std::optional<std::array<double, 2>> dots_per_inch;
+
+  /// The ways besides `icc` to declare a colour space. Image::colour is what they all come to.
+  std::optional<Cicp> cicp;
+  std::optional<Colorimetry> colorimetry;
+  std::optional<double> peak_nits;   ///< Of an HDR picture.
+  std::vector<PngChunk> png_colour;  ///< The chunks that gave those three, for a PNG result to carry.
 };
 
 }  // namespace gpuc

@@ -32,6 +32,25 @@ struct Property {
     return {scope.attribute(declaration.c_str()).value(), qualified.substr(colon + 1)};
   }
 
+  // RDF's own elements and attributes only give structure, so they go by the name of what they belong to.
+  Xmp::Name owner_name() const {
+    Xmp::Name found = name();
+    for (pugi::xml_node scope = node; scope && found.space == rdf; scope = scope.parent())
+      found = Property{scope}.name();
+    return found;
+  }
+
+  std::string value() const {
+    if (attribute) return attribute.value();
+    std::string text;
+    for (const pugi::xml_node child : node.children()) text += child.value();
+    return text;
+  }
+
+  void set(const std::string& text) {
+    if (!attribute.set_value(text.c_str())) node.text().set(text.c_str());
+  }
+
   void remove() {
     if (attribute) {
       node.remove_attribute(attribute);
@@ -52,6 +71,21 @@ std::vector<Property> members_of(pugi::xml_node node) {
     if (child.type() == pugi::node_element) members.push_back({child});
   }
   return members;
+}
+
+// Calls `visit` for `top` and all within it, except within those for which it returns false.
+void walk_properties(const Property& top, const std::function<bool(Property&)>& visit) {
+  for (std::vector<Property> pending{top}; !pending.empty();) {
+    Property property = pending.back();
+    pending.pop_back();
+    if (!visit(property) || property.attribute) continue;
+    for (const pugi::xml_attribute attribute : property.node.attributes()) {
+      if (!std::string_view(attribute.name()).starts_with("xml")) pending.push_back({property.node, attribute});
+    }
+    for (const pugi::xml_node child : property.node.children()) {
+      if (child.type() == pugi::node_element) pending.push_back({child});
+    }
+  }
 }
 
 pugi::xml_node rdf_of(const pugi::xml_document& document) {
@@ -130,8 +164,17 @@ std::optional<std::string> Xmp::get(const Name& name) const {
 
 void Xmp::update(const Name& name, const std::string& value) {
   for (Property& property : properties_of(*document_)) {
-    if (property.name() != name) continue;
-    if (!property.attribute.set_value(value.c_str())) property.node.text().set(value.c_str());
+    if (property.name() == name) property.set(value);
+  }
+}
+
+void Xmp::update_field(const Name& property, const Name& field, const std::string& value) {
+  for (const Property& top : properties_of(*document_)) {
+    if (top.name() != property) continue;
+    walk_properties(top, [&](Property& member) {
+      if (member.name() == field) member.set(value);
+      return true;
+    });
   }
 }
 
@@ -141,16 +184,12 @@ void Xmp::remove_properties(const Predicate& doomed) {
   }
 }
 
-void Xmp::remove_at_any_depth(const Predicate& doomed) {
-  for (std::vector<Property> pending{{document_->document_element()}}; !pending.empty();) {
-    Property property = pending.back();
-    pending.pop_back();
-    if (doomed(property.name())) {
-      property.remove();
-    } else if (!property.attribute) {
-      for (const Property& member : members_of(property.node)) pending.push_back(member);
-    }
-  }
+void Xmp::remove_at_any_depth(const std::function<bool(const Name&, std::string_view value)>& doomed) {
+  walk_properties({document_->document_element()}, [&](Property& property) {
+    const bool goes = doomed(property.owner_name(), property.value());
+    if (goes) property.remove();
+    return !goes;
+  });
 }
 
 std::optional<std::string> Xmp::extension_digest() const { return get(extension_pointer); }

@@ -13,8 +13,10 @@ class xml_document;  // NOLINT(readability-identifier-naming)
 namespace gpuc {
 
 namespace xmp_namespace {
+constexpr std::string_view camera_raw = "http://ns.adobe.com/camera-raw-settings/1.0/";
 constexpr std::string_view dublin_core = "http://purl.org/dc/elements/1.1/";
 constexpr std::string_view exif = "http://ns.adobe.com/exif/1.0/";
+constexpr std::string_view panorama = "http://ns.google.com/photos/1.0/panorama/";
 constexpr std::string_view photoshop = "http://ns.adobe.com/photoshop/1.0/";
 constexpr std::string_view rights = "http://ns.adobe.com/xap/1.0/rights/";
 constexpr std::string_view tiff = "http://ns.adobe.com/tiff/1.0/";
@@ -44,9 +46,14 @@ class Xmp {
   /// Changes a simple property wherever it is present.
   void update(const Name& name, const std::string& value);
 
-  /// The first looks at top-level properties, the second also at the fields within them.
+  /// The same for a field at any depth within a property.
+  void update_field(const Name& property, const Name& field, const std::string& value);
+
+  /// Looks at top-level properties.
   void remove_properties(const Predicate& doomed);
-  void remove_at_any_depth(const Predicate& doomed);
+
+  /// Also looks at their fields and items, each with its own text. An item goes by the name of its list.
+  void remove_at_any_depth(const std::function<bool(const Name&, std::string_view value)>& doomed);
 
   /// JPEG holds what does not fit in one segment in an extension, which the main packet names by a digest.
   struct Extension {

@@ -170,8 +170,7 @@ class TiffRaster final : public Raster {
     if (blocks_.photometric == PHOTOMETRIC_YCBCR) TIFFSetField(tiff->get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
 
     HostBuffer samples(blocks_.bytes());
-    int missing = 0;
-    if (TIFFGetStrileByteCountWithErr(tiff->get(), index, &missing) == 0 && missing == 0) {
+    if (TiffLayout::is_left_out(*tiff, index)) {
       fill_with_nodata(samples.bytes());
     } else {
       const std::size_t rows = blocks_.read_block(*tiff, index, samples.bytes());
@@ -182,7 +181,6 @@ class TiffRaster final : public Raster {
     return samples;
   }
 
-  // A sparse file leaves out the blocks that hold nothing.
   void fill_with_nodata(MutableBytes samples) const {
     const double value = info().nodata.value_or(0);
     with_element(blocks_.dtype, [&]<class Element>(Element) {
@@ -230,8 +228,10 @@ RasterFile open_tiff_raster(Input& input, std::optional<std::size_t> band) {
                   geo_tags_of(*tiff)};
   if (!band && blocks.bands > 1) info.shape.push_back(blocks.bands);
   std::vector<std::string> doubts;
-  if (const std::size_t pages = tiff->count_pages(); pages > 1)
-    doubts.push_back(fmt::format("{}: it has {} pages; only the first is used", input.name(), pages));
+  const TiffFile::Contents contents = tiff->survey();
+  if (contents.pages > 1)
+    doubts.push_back(fmt::format("{}: it has {} pages; only the first is used", input.name(), contents.pages));
+  if (contents.has_mask) doubts.push_back(fmt::format("{}: its mask is not used", input.name()));
   tiff.reset();
   return {std::make_shared<TiffRaster>(std::move(info), std::move(file), input.name(), blocks, band.value_or(1) - 1),
           std::move(doubts)};

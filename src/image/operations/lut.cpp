@@ -76,8 +76,17 @@ class Lut final : public Operation {
   std::vector<Parameter*> parameters() override { return {&file_}; }
 
   void prepare(const ReadFile& read) override {
-    if (!file_.given()) return;
-    const auto [curves, lattice] = parse_cube(read(*file_), *file_);
+    for (const std::string& file : file_.texts()) add_steps(parse_cube(read(file), file));
+  }
+
+  void plan(Plan& plan) const override {
+    for (const StepPointer& step : steps_) plan.add(step, plan.stored(), plan.stored());
+    plan.facts.coloured |= colours_;
+  }
+
+ private:
+  void add_steps(const Cube& cube) {
+    const auto& [curves, lattice] = cube;
     if (curves.size > 0) {
       steps_.push_back(make_step(shader_for("lut_1d", curves), [table = curves](const auto& run) {
         run.map([&](const auto& c) { return through_curves(table, c); });
@@ -88,17 +97,11 @@ class Lut final : public Operation {
         run.map([&](const auto& c) { return through_lattice(table, c); });
       }));
     }
-    colours_ = !keeps_grey(curves, 1) || !keeps_grey(lattice, 1 + lattice.size + lattice.size * lattice.size);
+    colours_ |= !keeps_grey(curves, 1) || !keeps_grey(lattice, 1 + lattice.size + lattice.size * lattice.size);
   }
 
-  void plan(Plan& plan) const override {
-    for (const StepPointer& step : steps_) plan.add(step, plan.stored(), plan.stored());
-    plan.facts.coloured |= colours_;
-  }
-
- private:
   Setting<std::string> file_ =
-      text_setting({"lut", Parameter::Kind::Path, "FILE.cube", "Apply a 1D or 3D look-up table"});
+      text_setting({"lut", Parameter::Kind::Path, "FILE.cube", "Apply a 1D or 3D look-up table; may repeat", {}, true});
   std::vector<StepPointer> steps_;
   bool colours_ = false;
 };

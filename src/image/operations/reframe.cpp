@@ -39,7 +39,7 @@ class Reframe final : public Operation {
       if (!*as_stored_) orient(view, std::exchange(plan.facts.orientation, 1));
       if (crop_.given()) view.crop(clipped(view.size(), plan));
       orient(view, static_cast<int>(*rotate_));
-      if (flip_.given()) view.flip(*flip_);
+      for (const Axis axis : flip_.each()) view.flip(axis);
     });
   }
 
@@ -48,7 +48,7 @@ class Reframe final : public Operation {
     Rect rect = *crop_;
     for (const Axis axis : {X, Y}) {
       if (rect.origin.at(axis) >= size.at(axis))
-        fail("the crop {} lies outside the picture, which is {}x{}", *crop_.given(), size[X], size[Y]);
+        fail("the crop {} lies outside the picture, which is {}x{}", crop_.texts()[0], size[X], size[Y]);
       rect.size.at(axis) = std::min(rect.size.at(axis), size.at(axis) - rect.origin.at(axis));
     }
     if (rect.size != crop_->size) {
@@ -63,7 +63,10 @@ class Reframe final : public Operation {
   Setting<Rect> crop_{
       {"crop", Parameter::Kind::Text, "WxH+X+Y", "Keep this part of the upright picture"}, {}, parse_crop};
   Setting<Turn> rotate_ = choice_setting("rotate", "Turn clockwise", turns, "90|180|270");
-  Setting<Axis> flip_ = choice_setting("flip", "Mirror left to right, or top to bottom", flips);
+  Setting<Axis> flip_{{"flip", Parameter::Kind::Text, "h|v", "Mirror left to right, or top to bottom; may repeat",
+                       names_in(flips), true},
+                      X,
+                      [](std::string_view text) { return parse_choice(flips, text); }};
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "formats/image/formats.hpp"
 #include "image/operation.hpp"
 #include "image/resize_geometry.hpp"
 
@@ -93,6 +94,8 @@ class Resize final : public Operation {
       fail("the result would be {}x{}, over the limit of {} pixels; --max-pixels raises it", goal.kept.size[X],
            goal.kept.size[Y], plan.facts.max_pixels);
     }
+    require_sides_held_by(plan.facts.format, goal.kept.size[X], goal.kept.size[Y]);
+    plan.note_resize(goal.scaled, goal.kept);
     std::vector<Filter> filters;
     for (const Axis axis : {X, Y}) add_filters(filters, *shape_, axis, plan.size().at(axis), goal);
     plan.filter(std::move(filters));

@@ -15,6 +15,7 @@ TEST_CASE("every built-in preset is listed, and is a look of its own") {
   for (const auto& file : std::filesystem::directory_iterator(source_folder() / "presets")) {
     const std::string name = file.path().stem();
     CHECK(list == Holding{name + " "});
+    if (name == "web") continue;  // It changes only the colour space and the metadata.
     CHECK(by_result.emplace(result_of(box, "--preset " + name), name).first->second == name);
   }
   CHECK(by_result.size() > 8);

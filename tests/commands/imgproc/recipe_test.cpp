@@ -1,5 +1,6 @@
 // The scripts in samples/.
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -85,6 +86,24 @@ TEST_CASE("colours survive the ffmpeg recipe, whatever the matrix and range") {
   }
   CHECK(box.shell_ok("ffprobe -v error -show_entries stream=codec_type,color_range,color_space -of csv=p=0 out.mp4")
             .out == "video,tv,bt709\naudio\n");
+}
+
+TEST_CASE("10-bit video keeps its depth and its tags through the ffmpeg recipe") {
+  const Sandbox box;
+  if (!box.has_or_skip("ffmpeg -hide_banner -encoders | grep libx264")) return;
+  // A grey that lies half way between two 8-bit levels.
+  std::vector<std::uint16_t> frame(64 * 48 * 3 / 2, 512);
+  std::fill_n(frame.begin(), 64 * 48, 402);
+  box.write("in.yuv", text_of(bytes_of(std::span(frame))));
+  box.shell_ok(
+      "ffmpeg -v error -f rawvideo -s 64x48 -pix_fmt yuv420p10le -i in.yuv -colorspace bt2020nc -color_primaries "
+      "bt2020 "
+      "-color_trc arib-std-b67 -c:v libx264 -qp 0 in.mp4; " +
+      script("ffmpeg.sh") + "in.mp4 out.mp4 --flip h");
+  CHECK(box.shell_ok("ffprobe -v error -show_entries stream=pix_fmt,color_space,color_transfer -of csv=p=0 out.mp4")
+            .out == "yuv420p10le,bt2020nc,arib-std-b67\n");
+  const std::string got = box.shell_ok("ffmpeg -v error -i out.mp4 -f rawvideo -").out;
+  CHECK(std::abs(view_as<std::uint16_t>(bytes_of(got))[1000] - 402) <= 1);
 }
 
 }  // namespace

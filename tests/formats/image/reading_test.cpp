@@ -20,9 +20,10 @@ using namespace std::string_literals;
 // The largest difference from ImageMagick's samples, in levels. Profiles and orientation are applied by neither.
 double distance_from_imagemagick(const Sandbox& box, const fs::path& file, const Image& image) {
   const PixelLayout& layout = image.pixels.layout;
-  const char* samples = image.cmyk ? "cmyk" : std::array{"gray", "graya", "rgb", "rgba"}.at(layout.channels - 1);
+  const bool cmyk = image.colour.model == ColourModel::Cmyk;
+  const char* samples = cmyk ? "cmyk" : std::array{"gray", "graya", "rgb", "rgba"}.at(layout.channels - 1);
   std::string options = fmt::format("-depth {} -endian LSB", static_cast<int>(layout.depth));
-  if (!image.cmyk) options += " -set colorspace sRGB";
+  if (!cmyk) options += " -set colorspace sRGB";
   if (layout.depth == Depth::F32) options += " -define quantum:format=floating-point";
   if (image.format == ImageFormat::Tga)
     options += " -auto-orient";  // It takes the order of the rows for an orientation.
@@ -51,6 +52,7 @@ TEST_CASE("every valid picture in the corpus equals ImageMagick's reading") {
     const std::string name = entry.path().filename();
     const ImageFormat format = value_named(image_formats, extension_of(name)).value_or(ImageFormat::Npy);
     if (format == ImageFormat::Npy || refused.contains(name) || name.starts_with('x')) continue;
+    if (name == "float_raster_with_nodata.tif") continue;  // ImageMagick rescales it.
     INFO(name);
     const Image image = read_image(Input::open(entry.path(), name));
     // Only these have samples to rescale, where the rounding is the reader's choice.
@@ -180,7 +182,7 @@ END)");
   CHECK(distance(load(box, "fortran.npy"), Picture::of({3, 2, 1, Depth::U16}, {0, 1, 2, 3, 4, 5})) == 0);
   CHECK(distance(load(box, "double.npy"), Picture::of({3, 2, 1, Depth::F32}, {0, 0.25, 0.5, 0.75, 1, 1.25})) == 0);
   CHECK(distance(load(box, "mask.npy"), Picture::of({3, 2, 1}, {0, 0, 0, 0, 255, 255})) == 0);
-  CHECK(error_of([&] { load(box, "long.npy"); }) == Holding{"use uint8, uint16 or floats"});
+  CHECK(decoded(box.read("long.npy")).integers->values<std::int64_t>()[5] == 5);
   CHECK(error_of([&] { load(box, "planes.npy"); }) == Holding{"expected height x width"});
 }
 

@@ -1,5 +1,6 @@
 // ExifTool writes the inputs and reads the results.
 
+#include <cmath>
 #include <map>
 
 #include <fmt/core.h>
@@ -86,7 +87,7 @@ TEST_CASE("EXIF, XMP, IPTC and the profile pass between formats as each --metada
   write_photo(box);
   const std::array formats{"jpg", "png", "tif", "webp"};
   for (const char* from : formats) {
-    imgproc_ok(box, fmt::format("--no-auto-orient photo.jpg -o in/{{ext}}-{0}.{0}", from));
+    imgproc_ok(box, fmt::format("--no-auto-orient --metadata all photo.jpg -o in/{{ext}}-{0}.{0}", from));
     for (const char* to : formats) {
       for (const char* policy : {"all", "no-gps", "copyright", "none"}) {
         imgproc_ok(box,
@@ -150,7 +151,7 @@ TEST_CASE("metadata too large for one JPEG segment survives") {
   CHECK((load(box, "twice.jpg").icc == picture.icc));
 }
 
-TEST_CASE("PNG's colour chunks are carried over and not applied, and its text follows the choice") {
+TEST_CASE("PNG's colour chunks are carried over, and its text follows the choice") {
   const Sandbox box;
   if (!box.has_or_skip("exiftool -ver")) return;
   const Picture picture = Picture::random({8, 8, 3});
@@ -159,10 +160,10 @@ TEST_CASE("PNG's colour chunks are carried over and not applied, and its text fo
       "exiftool -q -PNG:Gamma=1 -PNG:Copyright=Me -PNG:Comment=Håll -PixelsPerUnitX=4000 -PixelsPerUnitY=2000 in.png");
   imgproc_ok(box, "--rotate 90 in.png all.png");
   imgproc_ok(box, "--metadata copyright in.png copyright.png");
-  CHECK(distance(load(box, "copyright.png"), picture) == 0);
+  CHECK(std::abs(load(box, "copyright.png").values[0] - srgb_encode(picture.values[0])) < 1 / 255.0);
   std::map<std::string, Tags> results = tags_in(box, "all.png copyright.png");
   check_tags(results["all.png"], {{"PNG:Gamma", "1"}, {"PNG:Comment", "Håll"}, {"PNG:PixelsPerUnitX", "2000"}}, true);
-  check_tags(results["copyright.png"], {{"PNG:Gamma", "1"}, {"PNG:Copyright", "Me"}, {"PNG:Comment", ""}}, true);
+  check_tags(results["copyright.png"], {{"PNG:Gamma", ""}, {"PNG:Copyright", "Me"}, {"PNG:Comment", ""}}, true);
 }
 
 TEST_CASE("the corpus's eight orientations come out as ImageMagick turns them") {
@@ -183,7 +184,7 @@ TEST_CASE("phone photographs keep their maker notes and extended XMP, and lose t
   if (!corpus || !box.has_or_skip("exiftool -ver")) return;
   box.write("in/apple.jpg", read_file(*corpus / "jpeg-camera/apple_gainmap_old.jpg"));
   box.write("in/dog.jpg", read_file(*corpus / "jpeg-camera/dog_exif_extended_xmp_icc.jpg"));
-  CHECK(imgproc_ok(box, "--crop 64x64 in -o all/").err.empty());
+  CHECK(imgproc_ok(box, "--crop 64x64 --metadata all in -o all/").err.empty());
   imgproc_ok(box, "--metadata no-gps all -o no-gps/");
   std::map<std::string, Tags> results = tags_in(box, "in all no-gps");
   std::size_t notes = 0;
@@ -203,6 +204,19 @@ TEST_CASE("phone photographs keep their maker notes and extended XMP, and lose t
   CHECK(notes > 5);
 }
 
+TEST_CASE("EXIF can be added to a BigTIFF") {
+  const Sandbox box;
+  if (!box.has_or_skip("exiftool -ver && convert -version")) return;
+  box.write("in.png", Picture::random({8, 6, 3}).file("png"));
+  Bytes file = to_bytes(bytes_of(box.shell_ok("convert in.png tiff64:-").out));
+  Exif exif = Exif::parse(file).value();
+  exif.photo[0xa434] = Exif::Field::of_text("A lens with a long name");
+  exif.append_to(file);
+  box.write("big.tif", text_of(file));
+  CHECK(tags_in(box, "big.tif")["big.tif"]["EXIF:LensModel"] == "A lens with a long name");
+  CHECK(distance(load(box, "big.tif"), load(box, "in.png")) == 0);
+}
+
 TEST_CASE("a field that overlaps the maker note keeps its own value") {
   Exif exif;
   exif.photo[exif_tag::maker_note] = Exif::Field::of_bytes(bytes_of("short note"));
@@ -219,7 +233,7 @@ TEST_CASE("metadata that cannot be parsed is kept only under all") {
   image.metadata = {.exif = to_bytes(bytes_of("II*\1 broken")), .xmp = "<x:xmpmeta exif:GPSLatitude='1"};
   std::string file;
   encode_png(image, {}, [&](ByteView part) { file += text_of(part); });
-  const Metadata all = decoded(imgproc_ok(box, "- -", file).out).metadata;
+  const Metadata all = decoded(imgproc_ok(box, "--metadata all - -", file).out).metadata;
   CHECK(all.exif == image.metadata.exif);
   CHECK(all.xmp == image.metadata.xmp);
   const Metadata no_gps = decoded(imgproc_ok(box, "--metadata no-gps - -", file).out).metadata;

@@ -1,0 +1,251 @@
+#include "formats/image/tiff_samples.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "base/fail.hpp"
+#include "base/host_memory.hpp"
+#include "formats/convert.hpp"
+#include "formats/image/alpha.hpp"
+#include "formats/image/integer_samples.hpp"
+
+namespace gpuc {
+namespace {
+
+bool has_floats(const TiffLayout& layout) { return layout.sample_format == SAMPLEFORMAT_IEEEFP; }
+
+Depth nearest_depth(const TiffLayout& layout) {
+  return has_floats(layout) ? Depth::F32 : layout.bits > 8 ? Depth::U16 : Depth::U8;
+}
+
+// The type of integers that Pixels cannot hold as they are. Lab says by its photometric which samples are signed.
+std::optional<DType> wide_or_signed_type(const TiffBands& bands) {
+  const bool is_signed = bands.sample_format == SAMPLEFORMAT_INT && bands.model != ColourModel::Lab;
+  if (has_floats(bands) || (!is_signed && bands.bits <= 16)) return std::nullopt;
+  const std::optional<DType> dtype = dtype_named(fmt::format("{}{}", is_signed ? 'i' : 'u', bands.bits));
+  const bool is_plain = bands.model == ColourModel::Rgb && bands.photometric != PHOTOMETRIC_PALETTE &&
+                        !bands.needs_libtiff_conversion && !bands.premultiplied;
+  if (!dtype || !is_plain) {
+    fail("TIFF of {}-bit {}integers is not supported{}", bands.bits, is_signed ? "signed " : "",
+         dtype ? " in this colour space" : "");
+  }
+  return dtype;
+}
+
+// libtiff packs narrow samples from the high bit down.
+template <class Sample>
+void scale_integers(ByteView row, std::size_t bits, std::span<Sample> samples) {
+  if (bits == 0) fail("its samples have no bits");
+  const std::uint64_t top = (std::uint64_t{1} << bits) - 1;
+  std::uint64_t window = 0;
+  std::size_t held = 0;
+  for (std::size_t i = 0, next = 0; i < samples.size(); ++i) {
+    for (; held < bits; held += 8) window = window << 8 | row[next++];
+    held -= bits;
+    const std::uint64_t value = window >> held & top;
+    samples[i] = static_cast<Sample>((value * std::numeric_limits<Sample>::max() + top / 2) / top);
+  }
+}
+
+// A stored row of a block, with samples of `bits`.
+ByteView with_sample_size(ByteView row, const TiffLayout& layout, std::size_t bits, Bytes& scratch) {
+  if (layout.bits == bits) return row;
+  const std::size_t count = layout.row_samples();
+  scratch.resize(count * bits / 8);
+  if (has_floats(layout)) {
+    Array floats(layout.bits == 16 ? DType::F16 : DType::F64, {count});
+    std::ranges::copy(row, floats.bytes().begin());
+    floats = to_f32(std::move(floats));
+    std::ranges::copy(floats.bytes(), scratch.begin());
+  } else if (bits == 8) {
+    scale_integers(row, layout.bits, MutableBytes(scratch));
+  } else {
+    scale_integers(row, layout.bits, mutable_view_as<std::uint16_t>(scratch));
+  }
+  return scratch;
+}
+
+// Interleaves the bands that are used, in samples of `size` bytes.
+void read_blocks(const TiffFile& tiff, const TiffBands& bands, std::size_t size, MutableBytes into) {
+  const std::size_t pixel_size = bands.used() * size;
+  const std::size_t stride = (bands.planar ? 1 : bands.bands) * size;
+  const auto band_for = [&](std::size_t channel) { return channel < bands.colours ? channel : *bands.alpha_band; };
+  const std::size_t row_bytes = bands.row_bytes();
+  HostBuffer block(row_bytes * bands.block_height);
+  Bytes scratch;
+  const auto copy_row = [&](ByteView from, MutableBytes to, std::size_t plane) {
+    if (stride == pixel_size && (!bands.planar || bands.used() == 1)) {
+      std::ranges::copy(from.first(to.size()), to.begin());
+      return;
+    }
+    for (std::size_t channel = plane; channel < (bands.planar ? plane + 1 : bands.used()); ++channel) {
+      const std::size_t first = bands.planar ? 0 : band_for(channel) * size;
+      for (std::size_t x = 0; x < to.size() / pixel_size; ++x)
+        std::copy_n(&from[first + x * stride], size, &to[x * pixel_size + channel * size]);
+    }
+  };
+  const auto copy_block = [&](std::size_t left, std::size_t top, std::size_t plane) {
+    const std::size_t index = bands.index_of(left, top, band_for(plane));
+    if (TiffLayout::is_left_out(tiff, index)) {
+      std::ranges::fill(block.bytes(), 0);
+    } else {
+      bands.read_block(tiff, index, block.bytes());
+    }
+    const std::size_t across = std::min(bands.block_width, bands.width - left);
+    for (std::size_t y = 0; y < std::min(bands.block_height, bands.height - top); ++y) {
+      copy_row(with_sample_size(block.bytes().subspan(y * row_bytes, row_bytes), bands, 8 * size, scratch),
+               into.subspan(((top + y) * bands.width + left) * pixel_size, across * pixel_size), plane);
+    }
+  };
+  for (std::size_t plane = 0; plane < (bands.planar ? bands.used() : 1); ++plane) {
+    for (std::size_t top = 0; top < bands.height; top += bands.block_height) {
+      for (std::size_t left = 0; left < bands.width; left += bands.block_width) copy_block(left, top, plane);
+    }
+  }
+}
+
+// For grey whose least value is white. In integers of any type, that is to flip every bit.
+void invert_grey(const TiffBands& bands, std::size_t size, MutableBytes samples) {
+  for (std::size_t at = 0; at < samples.size(); at += bands.used() * size) {
+    const MutableBytes grey = samples.subspan(at, size);
+    if (has_floats(bands)) {
+      mutable_view_as<float>(grey)[0] = 1 - view_as<float>(grey)[0];
+    } else {
+      for (std::uint8_t& byte : grey) byte = static_cast<std::uint8_t>(~byte);
+    }
+  }
+}
+
+// CIELAB has a* and b* signed. ICCLAB has them as we do, but at 16 bits its L* ends at 0xff00.
+void normalise_lab(const TiffBands& bands, const Pixels& pixels) {
+  with_samples(pixels, [&]<class Sample>(std::span<Sample> samples) {
+    if constexpr (std::integral<Sample>) {
+      constexpr unsigned full = std::numeric_limits<Sample>::max();
+      for (std::size_t first = 0; first < samples.size(); first += bands.used()) {
+        if (bands.photometric == PHOTOMETRIC_CIELAB) {
+          for (Sample& opponent : samples.subspan(first + 1, bands.colours - 1)) opponent ^= Sample{full / 2 + 1};
+        } else if (sizeof(Sample) == 2) {
+          samples[first] = static_cast<Sample>(std::min(samples[first] * full / 0xff00, full));
+        }
+      }
+    }
+  });
+}
+
+// The indices come scaled to their depth, like any other sample.
+template <class Sample>
+Pixels look_up_colours(const TiffFile& tiff, std::size_t bits, const Pixels& indices, const DecodeOptions& options) {
+  std::array<const std::uint16_t*, 3> map{};
+  tiff.check(TIFFGetField(tiff.get(), TIFFTAG_COLORMAP, map.data(), &map[1], &map[2]) == 1);
+  constexpr std::size_t full = std::numeric_limits<Sample>::max();
+  const std::size_t last = (std::size_t{1} << bits) - 1;
+  // Some old writers fill the map with 8-bit values.
+  const bool wide = std::ranges::any_of(
+      map, [&](const std::uint16_t* channel) { return *std::max_element(channel, channel + last + 1) > 0xff; });
+
+  const PixelLayout& layout = indices.layout;
+  Pixels pixels = options.make_pixels({layout.width, layout.height, layout.channels + 2});
+  const std::span<const Sample> samples = view_as<Sample>(indices.bytes());
+  auto out = pixels.bytes().begin();
+  for (std::size_t i = 0; i < samples.size(); i += layout.channels) {
+    const std::size_t index = (samples[i] * last + full / 2) / full;
+    for (const std::uint16_t* channel : map) *out++ = static_cast<std::uint8_t>(channel[index] >> (wide ? 8 : 0));
+    if (layout.has_alpha()) *out++ = static_cast<std::uint8_t>(samples[i + 1] / (full / 0xff));
+  }
+  return pixels;
+}
+
+// Through libtiff's own conversion.
+Pixels read_converted(const TiffFile& tiff, const TiffLayout& layout, const DecodeOptions& options) {
+  Pixels pixels = options.make_pixels({layout.width, layout.height, 3});
+  HostBuffer buffer(checked_product(layout.width, layout.height, sizeof(std::uint32_t)));
+  const std::span<std::uint32_t> packed = mutable_view_as<std::uint32_t>(buffer.bytes());
+  // Asking for the file's own orientation leaves the pixels as stored.
+  const int orientation = tiff.field<std::uint16_t>(TIFFTAG_ORIENTATION).value_or(ORIENTATION_TOPLEFT);
+  tiff.decode([&] {
+    return TIFFReadRGBAImageOriented(tiff.get(), narrow<std::uint32_t>(layout.width),
+                                     narrow<std::uint32_t>(layout.height), packed.data(), orientation, 1) == 1;
+  });
+  auto out = pixels.bytes().begin();
+  for (const std::uint32_t pixel : packed) {
+    for (std::size_t channel = 0; channel < pixels.layout.channels; ++channel)
+      *out++ = static_cast<std::uint8_t>(pixel >> 8 * channel);
+  }
+  return pixels;
+}
+
+}  // namespace
+
+TiffBands::TiffBands(const TiffFile& tiff, bool lists_extras) : TiffLayout(tiff) {
+  std::uint16_t extra_count = 0;
+  const std::uint16_t* extras = nullptr;
+  TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
+  if (photometric == PHOTOMETRIC_SEPARATED) {
+    if (bands < 4 || tiff.field<std::uint16_t>(TIFFTAG_INKSET).value_or(INKSET_CMYK) != INKSET_CMYK)
+      fail("TIFF of inks other than CMYK is not supported");
+    model = ColourModel::Cmyk;
+    colours = 4;
+  } else if (photometric == PHOTOMETRIC_CIELAB || photometric == PHOTOMETRIC_ICCLAB) {
+    model = ColourModel::Lab;
+    colours = bands >= 3 ? 3 : 1;
+  } else if (photometric == PHOTOMETRIC_ITULAB) {
+    fail("TIFF in the Lab of colour fax is not supported");
+  } else if (photometric != PHOTOMETRIC_MINISBLACK && photometric != PHOTOMETRIC_MINISWHITE &&
+             photometric != PHOTOMETRIC_PALETTE) {
+    colours = 3;
+    needs_libtiff_conversion = photometric != PHOTOMETRIC_RGB || bands < colours;
+  }
+  if (sample_format == SAMPLEFORMAT_COMPLEXINT || sample_format == SAMPLEFORMAT_COMPLEXIEEEFP)
+    fail("TIFF of complex numbers is not supported");
+  const bool takes_floats =
+      model != ColourModel::Cmyk && photometric != PHOTOMETRIC_PALETTE && !needs_libtiff_conversion;
+  if (has_floats(*this) && (!takes_floats || (bits != 16 && bits != 32 && bits != 64)))
+    fail("TIFF of {}-bit floats is not supported, at least in this colour space", bits);
+  if (needs_libtiff_conversion) return;
+
+  // The tag describes the last bands. Old writers left it out of files with alpha.
+  if (!lists_extras && bands == colours + 1) alpha_band = colours;
+  for (std::size_t i = 0; i < extra_count && !alpha_band; ++i) {
+    const std::size_t band = bands - extra_count + i;
+    if (band < colours || (extras[i] != EXTRASAMPLE_ASSOCALPHA && extras[i] != EXTRASAMPLE_UNASSALPHA)) continue;
+    alpha_band = band;
+    premultiplied = extras[i] == EXTRASAMPLE_ASSOCALPHA && model != ColourModel::Lab;
+  }
+}
+
+Image read_tiff_samples(const TiffFile& tiff, const TiffBands& bands, const DecodeOptions& options) {
+  Image image{.format = ImageFormat::Tiff, .colour = {bands.model}};
+  options.check_size(bands.width, bands.height);
+  if (bands.needs_libtiff_conversion) {
+    image.pixels = read_converted(tiff, bands, options);
+    if (bands.bits > 8) image.omissions.emplace_back("the precision and range of its samples");
+    return image;
+  }
+  options.check_size(bands.block_width, bands.block_height);
+  const auto read_into = [&](std::size_t sample_size, MutableBytes into) {
+    read_blocks(tiff, bands, sample_size, into);
+    if (bands.photometric == PHOTOMETRIC_MINISWHITE) invert_grey(bands, sample_size, into);
+  };
+  if (const std::optional<DType> dtype = wide_or_signed_type(bands)) {
+    Array samples(*dtype, {bands.height, bands.width, bands.used()});
+    read_into(size_of(*dtype), samples.bytes());
+    set_integer_samples(image, std::move(samples), options);
+    return image;
+  }
+
+  const Depth depth = nearest_depth(bands);
+  image.pixels = options.make_pixels({bands.width, bands.height, bands.used(), depth});
+  read_into(image.pixels.layout.sample_bytes(), image.pixels.bytes());
+  if (bands.photometric == PHOTOMETRIC_PALETTE) {
+    const auto look_up = depth == Depth::U8 ? look_up_colours<std::uint8_t> : look_up_colours<std::uint16_t>;
+    image.pixels = look_up(tiff, bands.bits, image.pixels, options);
+  } else if (!has_floats(bands)) {
+    image.maximum = (std::size_t{1} << bands.bits) - 1;
+  }
+  if (bands.model == ColourModel::Lab) normalise_lab(bands, image.pixels);
+  if (bands.premultiplied) divide_by_alpha(image.pixels);
+  if (bands.bits == 64) image.omissions.emplace_back("the precision of its 64-bit floats");
+  return image;
+}
+
+}  // namespace gpuc

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+// Recognises a position on the Earth in metadata that is free text. In doubt, these say yes.
+
+namespace gpuc {
+
+/// Whether a key or a property's name is one for coordinates, such as "GPSLatitude", "geo:lat" or "LRFTargetLon".
+bool names_a_position(std::string_view name);
+
+/// Whether the text holds coordinates, in decimal degrees, in degrees and minutes, or after a word such as "lat".
+/// Place names do not count. It may be in any encoding in which ASCII's characters are their own bytes, or in UTF-16.
+bool mentions_a_position(std::string_view text);
+
+/// Whether it holds binary data as hexadecimal or Base64, which could be anything.
+bool holds_encoded_data(std::string_view text);
+
+}  // namespace gpuc

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "formats/colour/colour_space.hpp"
+#include "image/step.hpp"
+
+namespace gpuc::image {
+
+/// The steps from PQ or HLG samples to sRGB ones, with diffuse white at 1. With `tone_maps`, what is brighter is
+/// compressed to fit; docs/colour.md has the curve.
+std::vector<StepPointer> hdr_to_srgb(const Hdr& hdr, bool tone_maps);
+
+}  // namespace gpuc::image

@@ -1,0 +1,48 @@
+#include "image/losses.hpp"
+
+#include <algorithm>
+
+#include "formats/image/integer_samples.hpp"
+#include "image/integer_result.hpp"
+
+namespace gpuc::image {
+namespace {
+
+bool is_lossy(const Image& image) {
+  return image.format == ImageFormat::Jpeg || image.format == ImageFormat::Hdr ||
+         (image.format == ImageFormat::WebP && !image.lossless);
+}
+
+bool loses_precision(const Image& source, const PlannedImage& planned) {
+  if (!source.integers) return planned.program.output.depth < source.pixels.layout.depth;
+  if (!planned.integers) return true;
+  return !only_moves_pixels(planned.program) &&
+         !std::ranges::equal(integers_from(source.pixels, source.integers->dtype()).bytes(), source.integers->bytes());
+}
+
+}  // namespace
+
+std::vector<std::string> losses_of(const Image& source, const PlannedImage& planned, const OutputSettings& settings) {
+  const PixelLayout& from = planned.program.input;
+  const PixelLayout& to = planned.program.output;
+  std::vector<std::string> losses = planned.result.omissions;
+  const auto add_if = [&](bool is_lost, std::string what) {
+    if (is_lost) losses.push_back(std::move(what));
+  };
+  add_if(source.colour.model == ColourModel::Cmyk, "its CMYK colour model");
+  add_if(source.colour.model == ColourModel::Lab, "its Lab colour model");
+  add_if(source.colour.hdr && !planned.result.colour.hdr, "its high dynamic range");
+  add_if(from.has_colour() && !to.has_colour(), "its colour");
+  add_if(from.has_alpha() && !to.has_alpha(), "its alpha");
+  add_if(loses_precision(source, planned),
+         fmt::format("the precision of its {}-bit samples", 8 * size_of(stored_samples(source).dtype)));
+
+  Image written{.format = planned.result.format};
+  written.lossless = settings.encode_options(1).is_lossless_webp(planned.result);
+  const bool becomes_bitmap = written.format == ImageFormat::Pbm && source.maximum != 1;
+  add_if((is_lossy(written) && !is_lossy(source)) || becomes_bitmap,
+         fmt::format("precision, as {} does not hold its samples exactly", traits_of(written.format).title));
+  return losses;
+}
+
+}  // namespace gpuc::image
