@@ -115,7 +115,8 @@ def test_bmp_tga_gif_and_radiance():
 
     profile = Image.open("carried.webp").info["icc_profile"]
     place = struct.pack("<III", 4, 124 + len(rows), len(profile))
-    check_looks(write("in.bmp", bmp(4, 4, 24, rows + profile, 124, more=bytes(16) + b"DEBM" + bytes(48) + place)), light)
+    write("in.bmp", bmp(4, 4, 24, rows + profile, 124, more=bytes(16) + b"DEBM" + bytes(48) + place))
+    check_looks("in.bmp", light)
 
     write("in.icc", profile)
     subprocess.run(["convert", write("in.png", png(stored)), "-profile", "in.icc", "in.gif"], check=True)
@@ -221,7 +222,8 @@ def test_hdr_stays_hdr_only_while_its_colours_are_untouched():
 
 def test_the_web_preset():
     stored = noise()
-    write("in.png", png(stored, (b"cICP", bytes([12, 13, 0, 1])), (b"tEXt", b"Copyright\0Mine"), (b"tEXt", b"Title\0T")))
+    texts = (b"tEXt", b"Copyright\0Mine"), (b"tEXt", b"Title\0T")
+    write("in.png", png(stored, (b"cICP", bytes([12, 13, 0, 1])), *texts))
     ok("--preset", "web", "--lossless", "in.png", "-o", "out.webp")
     assert_close(Image.open("out.webp"), srgb_levels(srgb_light(stored / 255) @ FROM_P3.T), 1.6)
     said = tags("out.webp")[0]

@@ -140,7 +140,7 @@ def tiff(*pages, sub_image=None):
         return place(table + struct.pack("<I", following))
 
     if sub_image:
-        pages[0][1][330] = add(*sub_image, 0)
+        pages[0][1][330] = add(sub_image[0], sub_image[1], 0)
     following = 0
     for samples, own in reversed(pages):
         following = add(samples, own, following)

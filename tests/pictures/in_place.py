@@ -75,6 +75,7 @@ def test_the_input_is_known_under_any_name():
     refused("--force", "photos/a.png", "-o", "link.png")
     refused("--force", "link.png", "-o", "photos/../photos/a.png")
     with open("link.png") as source:
-        assert subprocess.run(["gpuc", "imgproc", "-", "photos/a.png"], stdin=source, capture_output=True).returncode == 1
+        result = subprocess.run(["gpuc", "imgproc", "-", "photos/a.png"], stdin=source, capture_output=True)
+    assert result.returncode == 1
     assert run("--rotate", 90, "photos", "-o", "photos/").returncode == 1
     assert read("photos/a.png") == before and Image.open("photos/b.png").size == (24, 32)

@@ -21,7 +21,8 @@ def everything_in(names):
 def write_hiding_places():
     """Each has 47.6 in some spelling, and nothing else does."""
     os.mkdir("in")
-    spellings = ["geo:lat=47.61", "47.612, -122.333", "N 47° 36.7' W 122° 20'", "47 deg 36' 44\" N", "+47.6123-122.3331/",
+    spellings = ["geo:lat=47.61", "47.612, -122.333", "N 47° 36.7' W 122° 20'", "47 deg 36' 44\" N",
+                 "+47.6123-122.3331/",
                  "https://maps.example/?q=47.61234,8.5", "Latitude: 47.6", "47.61N 122.33W", "47,612345 8,512345"]
     for i, text in enumerate(spellings):
         write(f"in/comment{i}.jpg", with_segment(JPEG, 0xfe, text.encode()))

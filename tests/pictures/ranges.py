@@ -32,7 +32,8 @@ def test_filtered_integers_keep_their_type_and_scale():
 
 def test_integers_that_use_their_range_are_pictures():
     levels = noise().astype(np.int64)
-    for values in ((levels - 128).astype("i1"), (levels * 257 - 32768).astype("i2"), (levels * 0x01010101).astype("u4")):
+    signed = (levels - 128).astype("i1"), (levels * 257 - 32768).astype("i2")
+    for values in (*signed, (levels * 0x01010101).astype("u4")):
         ok(write("in.tif", tiff((values, {}))), "-o", "out.png")
         assert (samples_of("out.png", "--depth", 8) == levels).all()
 
@@ -61,9 +62,9 @@ def test_a_result_that_would_show_nothing_is_refused():
 def test_light_that_mostly_fits_is_not():
     light = random.random((20, 20, 3), dtype="f4")
     light[:4] *= 50
-    for values, options in [(light, []), (light * 200, ["--exposure", -8]), (light * 0, []), (light * 0 + 0.5, [])]:
+    for values, options in [(light, ""), (light * 200, "--exposure -8"), (light * 0, ""), (light * 0 + 0.5, "")]:
         np.save("in.npy", values)
-        ok(*options, "in.npy", "-o", "out.png")
+        ok(*options.split(), "in.npy", "-o", "out.png")
 
 
 def test_range_stretches_stored_values():

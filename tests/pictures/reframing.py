@@ -16,6 +16,7 @@ def tags_after(name, option_lines):
 
 
 def test_a_panorama_says_which_part_it_shows():
+    cases: dict[str, list]
     cases = {"": [200, 80, 400, 200, 100, 60], "--crop 50x40+30+10": [50, 40, 400, 200, 130, 70],
              "--resize 50%": [100, 40, 200, 100, 50, 30], "--resize 40x40^": [40, 40, 200, 100, 80, 30],
              "--crop 100x40+20+20 --resize 200%": [200, 80, 800, 400, 240, 160],
@@ -62,7 +63,8 @@ def test_a_description_of_the_samples_goes_when_they_change():
 
 
 def test_bigtiff_gives_its_exif():
-    subprocess.run(["convert", write("in.png", png(noise())), "-define", "tiff:artist=Someone", "tiff64:in.tif"], check=True)
+    write("in.png", png(noise()))
+    subprocess.run(["convert", "in.png", "-define", "tiff:artist=Someone", "tiff64:in.tif"], check=True)
     ok("in.tif", "out.jpg")
     assert tags("out.jpg")[0]["IFD0:Artist"] == "Someone"
 

@@ -33,7 +33,8 @@ def test_a_jpeg_with_all_its_blocks_is_whole():
     video = b"\0\0\1\x0a\0\0\0\x18ftypmp42" + random.bytes(3000)
     junk = bytes(random.integers(1, 255, 200, dtype=np.uint8))
     endings = [b"", b"\xff", video, bytes(100), b"\xff" * 9 + b"\xd9", b"\xff\xd0\xff\xd9", bytes(50) + b"\xff\xd9",
-               b"stray bytes, twenty or more\xff\xd9", junk + b"\xff\xd9", junk, b"\xff\xfe\0\4hi\xff\xd9", b"\xff\xd8\xff"]
+               b"stray bytes, twenty or more\xff\xd9", junk + b"\xff\xd9", junk, b"\xff\xfe\0\4hi\xff\xd9",
+               b"\xff\xd8\xff"]
     for kind, whole in jpeg_kinds().items():
         got = statuses({i: whole[:-2] + ending for i, ending in enumerate(endings)})
         assert len(got) == len(endings), (kind, list(got))
@@ -108,7 +109,8 @@ def test_tga_alpha_means_what_the_file_says():
 def test_pfm():
     light = random.random((5, 7, 3), dtype="f4")
     assert (samples_of(write("a.pfm", b"PF\n7 5\n-1.0\n" + light[::-1].tobytes())) == light).all()
-    assert (samples_of(write("b.pfm", b"Pf\n7 5\n1\n" + light[::-1, :, 0].astype(">f4").tobytes())) == light[..., 0]).all()
+    write("b.pfm", b"Pf\n7 5\n1\n" + light[::-1, :, 0].astype(">f4").tobytes())
+    assert (samples_of("b.pfm") == light[..., 0]).all()
     ok("a.pfm", "-o", "c.pfm")
     assert read("c.pfm") == read("a.pfm")
     refused("cut short", write("d.pfm", read("a.pfm")[:-1]), "out.png")
