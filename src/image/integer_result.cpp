@@ -30,9 +30,14 @@ bool only_moves_pixels(const Program& program) {
 }
 
 Array integer_result(const Program& program, const Array& source, const Pixels& rendered) {
-  if (!only_moves_pixels(program)) return integers_from(rendered, source.dtype());
-  Array result(source.dtype(), shape_of(program.output));
-  const auto pixel_size = narrow<std::ptrdiff_t>(program.input.channels * size_of(source.dtype()));
+  return only_moves_pixels(program) ? moved_samples(program, source) : integers_from(rendered, source.dtype());
+}
+
+Array moved_samples(const Program& program, const Array& source) {
+  PixelLayout layout = program.output;
+  layout.channels = source.shape().size() == 2 ? 1 : source.shape()[2];
+  Array result(source.dtype(), shape_of(layout));
+  const auto pixel_size = narrow<std::ptrdiff_t>(layout.channels * size_of(source.dtype()));
   const View::Walk walk =
       program.view.walk({{0, 0}, program.view.size()}, {{0, 0}, {program.input.width, program.input.height}});
   const std::vector<std::ptrdiff_t> columns = places_in_view(program, X);

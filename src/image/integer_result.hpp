@@ -12,4 +12,7 @@ bool only_moves_pixels(const Program& program);
 /// Otherwise it is `rendered`, rounded.
 Array integer_result(const Program& program, const Array& source, const Pixels& rendered);
 
+/// Where a program that only moves pixels puts these, which may have any type and number of channels.
+Array moved_samples(const Program& program, const Array& source);
+
 }  // namespace gpuc::image

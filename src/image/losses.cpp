@@ -32,6 +32,8 @@ std::vector<std::string> losses_of(const Image& source, const PlannedImage& plan
   add_if(source.colour.model == ColourModel::Cmyk, "its CMYK colour model");
   add_if(source.colour.model == ColourModel::Lab, "its Lab colour model");
   add_if(source.colour.hdr && !planned.result.colour.hdr, "its high dynamic range");
+  add_if(!source.colour.icc.empty() && !*settings.srgb && !traits_of(planned.result.format).holds_metadata,
+         "its colour profile");
   add_if(from.has_colour() && !to.has_colour(), "its colour");
   add_if(from.has_alpha() && !to.has_alpha(), "its alpha");
   add_if(loses_precision(source, planned),

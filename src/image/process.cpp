@@ -1,6 +1,10 @@
 #include "image/process.hpp"
 
 #include "base/parallel.hpp"
+#include "formats/image/integer_samples.hpp"
+#include "formats/image/no_data.hpp"
+#include "formats/image/reader.hpp"
+#include "formats/metadata/gdal_tags.hpp"
 #include "image/cpu_renderer.hpp"
 #include "image/hdr.hpp"
 #include "image/integer_result.hpp"
@@ -25,7 +29,8 @@ bool is_linear(const std::optional<ToneCurves>& curves, double tolerance) {
 // The decisions about one picture, in the order in which they depend on one another.
 class Planner {
  public:
-  Planner(Image image, const Recipe& recipe, const PlanOptions& options)
+  // With `masks`, the picture's no-data cells are transparent while it is rendered.
+  Planner(Image image, const Recipe& recipe, const PlanOptions& options, bool masks)
       : image_(std::move(image)),
         recipe_(recipe),
         settings_(recipe.output),
@@ -35,13 +40,14 @@ class Planner {
         keeps_integers_(image_.integers && !settings_.depth_for(options.format) && !recipe.range.given() &&
                         (options.format == ImageFormat::Tiff || options.format == ImageFormat::Npy)),
         depth_(output_depth()),
-        writes_floats_(depth_ == Depth::F32 && !keeps_integers_) {}
+        writes_floats_(depth_ == Depth::F32 && !keeps_integers_),
+        masks_(masks) {}
 
   PlannedImage plan() && {
     Plan plan = start_plan();
     for (const auto& operation : recipe_.operations) operation->plan(plan);
     const Triple& background = *settings_.background;
-    const bool flattens = plan.has_alpha() && !output_layout(plan).has_alpha();
+    const bool flattens = plan.has_alpha() && !masks_ && !output_layout(plan).has_alpha();
     plan.facts.coloured |= flattens && (background[0] != background[1] || background[1] != background[2]);
     const PixelLayout output = output_layout(plan);
 
@@ -53,7 +59,12 @@ class Planner {
     if (converts && profile_.kind == Profile::Kind::Other) image_.pixels = convert_to_srgb(image_, options_.threads);
 
     const Reframing frame = plan.reframing();
+    const std::optional<double> marker = result_marker(output);
     EditedMetadata edited = result_metadata(plan, output, converts, !is_srgb && !converts);
+    image_.omissions.insert(image_.omissions.end(), edited.losses.begin(), edited.losses.end());
+    if (masks_) image_.pixels = no_data_as_alpha(image_.pixels, *image_.no_data);
+    PixelLayout rendered = output;
+    if (marker) ++rendered.channels;
     Image result{.metadata = std::move(edited.metadata),
                  .format = options_.format,
                  .colour = converts ? ColourSpace() : colour,
@@ -64,12 +75,13 @@ class Planner {
     if (result.jpeg) result.jpeg->has_quantisation = !frame.is_cropped() && !frame.is_resized();
     const bool keeps_curve = !writes_floats_ || (!is_srgb && !converts && plan.stored() == Encoding::Profile);
     return {.program = std::move(plan).finish(
-                {output, keeps_curve ? Encoding::Profile : Encoding::Linear, converts, background}),
+                {rendered, keeps_curve ? Encoding::Profile : Encoding::Linear, converts, background}),
             .source = std::move(image_.pixels),
             .result = std::move(result),
             .frame = frame,
             .position_removed = edited.position_removed,
-            .integers = keeps_integers_ ? image_.integers : nullptr};
+            .integers = keeps_integers_ ? image_.integers : nullptr,
+            .no_data_marker = marker};
   }
 
  private:
@@ -90,6 +102,7 @@ class Planner {
     PixelLayout input = layout_without_ink(image_);
     const bool exceeds_white = (input.depth == Depth::F32 || image_.colour.hdr) && !recipe_.range.given();
     if (recipe_.range.given()) input.depth = Depth::F32;
+    if (masks_) ++input.channels;
     return Plan(input, std::move(space), stays_linear ? Encoding::Linear : Encoding::Profile,
                 {.orientation = orientation_of(image_.metadata),
                  .unbounded = exceeds_white && depth_ == Depth::F32,
@@ -100,12 +113,26 @@ class Planner {
   }
 
   PixelLayout output_layout(const Plan& plan) const {
-    std::size_t channels = (plan.facts.coloured ? 3 : 1) + (plan.has_alpha() ? 1U : 0U);
+    std::size_t channels = (plan.facts.coloured ? 3 : 1) + (plan.has_alpha() && !masks_ ? 1U : 0U);
     // Headerless frames could not tell their reader that they had gained colour.
     if (image_.format == ImageFormat::Raw && options_.format == ImageFormat::Raw)
       channels = image_.pixels.layout.channels;
     channels = settings_.channels_for(options_.format).value_or(channels);
     return fit_layout({plan.size()[X], plan.size()[Y], channels, depth_}, options_.format);
+  }
+
+  // What the result's no-data cells are to hold, unless it has alpha to show them. It makes the metadata say so.
+  std::optional<double> result_marker(const PixelLayout& output) {
+    if (!masks_) return std::nullopt;
+    const bool keeps_type = keeps_integers_ || (!image_.integers && depth_ == image_.pixels.layout.depth);
+    const bool keeps_values = keeps_type && !recipe_.range.given() && !image_.indexed;
+    std::optional<double> marker = keeps_values ? image_.no_data->marker : writes_floats_ ? NAN : 0;
+    if (output.has_alpha()) marker.reset();
+    if (std::optional<Exif> tags = Exif::parse(image_.metadata.exif)) {
+      set_gdal_no_data(*tags, options_.format == ImageFormat::Tiff ? marker : std::nullopt);
+      image_.metadata.exif = tags->serialise();
+    }
+    return marker;
   }
 
   MetadataPolicy policy() const {
@@ -152,18 +179,50 @@ class Planner {
   bool keeps_integers_;
   Depth depth_;
   bool writes_floats_;
+  bool masks_;
 };
+
+// The stored samples come out as they went in, in other places at most.
+bool keeps_samples(const Image& source, const PlannedImage& planned, const Recipe& recipe) {
+  const Program& program = planned.program;
+  return only_moves_pixels(program) && !recipe.range.given() && program.input.depth == program.output.depth &&
+         (source.integers != nullptr) == (planned.integers != nullptr);
+}
 
 }  // namespace
 
 void PlannedImage::finish(Pixels rendered) {
   result.pixels = std::move(rendered);
-  if (integers) result.integers = std::make_shared<const Array>(integer_result(program, *integers, result.pixels));
+  if (no_data_marker)
+    result.no_data = std::make_shared<const NoData>(NoData{*no_data_marker, take_alpha_as_no_data(result.pixels)});
+  if (integers) {
+    Array samples = result.no_data ? integers_from(result.pixels, integers->dtype())
+                                   : integer_result(program, *integers, result.pixels);
+    if (result.no_data) write_no_data(*result.no_data, samples.dtype(), samples.bytes());
+    result.integers = std::make_shared<const Array>(std::move(samples));
+  } else if (result.no_data) {
+    write_no_data(*result.no_data, dtype_of(result.pixels.layout.depth), result.pixels.bytes());
+  }
+  if (indexed) {
+    result.indexed = std::make_shared<const IndexedPixels>(
+        IndexedPixels{moved_samples(program, indexed->indices), indexed->palette});
+  }
 }
 
 PlannedImage plan_image(Image image, const Recipe& recipe, const PlanOptions& options) {
   recipe.output.require_held_by(options.format, ErrorKind::Job);
-  return Planner(std::move(image), recipe, options).plan();
+  PlannedImage planned = Planner(image, recipe, options, false).plan();
+  if (!keeps_samples(image, planned, recipe)) {
+    if (image.no_data) return Planner(std::move(image), recipe, options, true).plan();
+  } else if (image.indexed && options.in_place) {
+    // The indices may be labels, which their colours do not give back.
+    const bool can_keep = image.format == ImageFormat::Png && options.format == ImageFormat::Png;
+    if (can_keep) planned.indexed = image.indexed;
+    if (!can_keep) planned.result.omissions.emplace_back("its palette");
+  } else if (image.indexed && image.no_data) {
+    return Planner(std::move(image), recipe, options, true).plan();
+  }
+  return planned;
 }
 
 std::vector<Pass> outline_passes(const Recipe& recipe, const PixelLayout& layout, ImageFormat format,

@@ -21,7 +21,10 @@ struct PlannedImage {
   Image result;
   Reframing frame;
   bool position_removed = false;
-  std::shared_ptr<const Array> integers;  ///< The source's, if the result is to have their type.
+  std::shared_ptr<const Array> integers;              ///< The source's, if the result is to have their type.
+  std::shared_ptr<const IndexedPixels> indexed = {};  ///< The source's, if the result is to have its palette.
+  /// If set, the program's output has alpha that the result is not to have: transparent cells are to hold this.
+  std::optional<double> no_data_marker = {};
 
   /// Completes `result`.
   void finish(Pixels rendered);

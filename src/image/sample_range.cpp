@@ -22,11 +22,14 @@ void with_stored_samples(const Image& image, const Work& work) {
   });
 }
 
-// Calls `visit` for the colour samples of every `step`th pixel.
+// Calls `visit` for the colour samples of every `step`th pixel that has data.
 template <class Samples, class Visit>
-void for_each_colour(Samples samples, const PixelLayout& layout, std::size_t step, const Visit& visit) {
-  for (std::size_t first = 0; first < samples.size(); first += step * layout.channels) {
-    for (const auto sample : samples.subspan(first, colours_in(layout))) visit(static_cast<double>(sample));
+void for_each_colour(Samples samples, const Image& image, std::size_t step, const Visit& visit) {
+  const PixelLayout& layout = image.pixels.layout;
+  for (std::size_t pixel = 0; pixel < layout.width * layout.height; pixel += step) {
+    if (image.no_data && image.no_data->cells[pixel]) continue;
+    for (const auto sample : samples.subspan(pixel * layout.channels, colours_in(layout)))
+      visit(static_cast<double>(sample));
   }
 }
 
@@ -34,13 +37,14 @@ void include_in(Spread::Extent& extent, double value) {
   if (std::isfinite(value)) extent = {std::min(extent.least, value), std::max(extent.most, value)};
 }
 
-// Narrow signed integers have their no-data marker at black. For the others, black is a value like any other.
-Spread spread_of(const Pixels& pixels, std::size_t step, bool black_is_inner) {
+// Narrow signed integers often have a no-data marker at black that the file does not declare.
+// For the others, black is a value like any other.
+Spread spread_of(const Image& image, std::size_t step, bool black_is_inner) {
   constexpr double overshoot = 0.02;  // As filters leave it.
   Spread spread;
   double count = 0;
-  with_samples(pixels, [&]<class Sample>(std::span<Sample> samples) {
-    for_each_colour(samples, pixels.layout, step, [&](double sample) {
+  with_samples(image.pixels, [&]<class Sample>(std::span<Sample> samples) {
+    for_each_colour(samples, image, step, [&](double sample) {
       const double value = sample / full_scale<Sample>;
       if (std::isnan(value)) return;
       ++count;
@@ -103,10 +107,10 @@ Pixels stretch(const Image& image, const SampleRange& range, std::size_t threads
 
 RangeCheck::RangeCheck(const Image& source, std::size_t step)
     : integer_type_(source.integers ? std::optional(source.integers->dtype()) : std::nullopt),
-      source_(spread_of(source.pixels, step, !is_narrow_signed(integer_type_))) {
+      source_(spread_of(source, step, !is_narrow_signed(integer_type_))) {
   Spread::Extent stored;
   with_stored_samples(source, [&](auto samples) {
-    for_each_colour(samples, source.pixels.layout, step, [&](double value) { include_in(stored, value); });
+    for_each_colour(samples, source, step, [&](double value) { include_in(stored, value); });
   });
   stored_ = {stored.least, stored.most};
 }
@@ -142,7 +146,7 @@ bool RangeCheck::flattens(const Spread& result) const {
 
 void RangeCheck::require_kept_in(const Image& result) const {
   const Depth depth = result.pixels.layout.depth;
-  const Spread spread = spread_of(result.pixels, 1, !is_narrow_signed(integer_type_));
+  const Spread spread = spread_of(result, 1, !is_narrow_signed(integer_type_));
   const bool holds_all = integer_type_
                              ? result.integers || (is_narrow_signed(integer_type_) &&
                                                    result.pixels.layout.sample_bytes() >= size_of(*integer_type_))

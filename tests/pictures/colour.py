@@ -228,3 +228,14 @@ def test_the_web_preset():
     assert_close(Image.open("out.webp"), srgb_levels(srgb_light(stored / 255) @ FROM_P3.T), 1.6)
     said = tags("out.webp")[0]
     assert [key for key in said if key.startswith(("IFD0", "XMP", "ICC"))] == ["IFD0:Copyright"]
+
+
+def test_bands_that_gdal_labels_are_taken_in_that_order():
+    items = "".join(f'<Item name="COLORINTERP" sample="{band}" role="colorinterp">{colour}</Item>'
+                    for band, colour in enumerate(["Blue", "Green", "Red"]))
+    stored = noise()
+    for planar in 1, 2:
+        own = {262: 1, 284: planar, 338: [0, 0], 42112: f"<GDALMetadata>{items}</GDALMetadata>"}
+        write("in.tif", tiff((stored, own)))
+        ok("in.tif", "-o", "out.tif")
+        assert (samples_of("out.tif") == stored[..., ::-1]).all()

@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 from PIL import Image
 
-from files import noise, ok, png, read, refused, run, saved, tiff, with_segment, write
+from files import noise, ok, png, read, refused, run, saved, tiff, with_segment, with_xmp, write, xmp
 
 
 def check_guarded(name, loss, *options):
@@ -79,3 +79,26 @@ def test_the_input_is_known_under_any_name():
     assert result.returncode == 1
     assert run("--rotate", 90, "photos", "-o", "photos/").returncode == 1
     assert read("photos/a.png") == before and Image.open("photos/b.png").size == (24, 32)
+
+
+def test_labels_keep_their_indices():
+    labels = Image.fromarray(noise()[..., 0] % 5, "P")
+    labels.putpalette([0, 0, 0, 128, 0, 0, 0, 128, 0, 0, 128, 0, 9, 9, 9])
+    labels.save("a.png", transparency=1)
+    ok("--crop", "20x10+2+3", "--flip", "h", "a.png", "a.png")
+    result = Image.open("a.png")
+    assert result.mode == "P" and result.getpalette() == labels.getpalette() and result.info["transparency"] == 1
+    assert (np.asarray(result) == np.asarray(labels)[3:13, 21:1:-1]).all()
+    for name in "a.tif", "a.bmp", "a.tga":
+        labels.save(name)
+        check_guarded(name, "its palette", "--flip", "h")
+
+
+def test_an_embedded_depth_map_is_guarded():
+    packet = xmp("<d:Mime>image/png</d:Mime><d:Data>AAAA</d:Data>", d="http://ns.google.com/photos/1.0/depthmap/")
+    write("a.jpg", with_xmp(saved(noise(), "JPEG"), packet))
+    ok("a.jpg", "new.jpg")
+    assert b"image/png" not in read("new.jpg")
+    ok("--resize", "50%", "a.jpg", "a.jpg")
+    assert b"AAAA" in read("a.jpg")
+    check_guarded("a.jpg", "depth map", "--crop", "8x8")

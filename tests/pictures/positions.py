@@ -22,7 +22,8 @@ def write_hiding_places():
     """Each has 47.6 in some spelling, and nothing else does."""
     os.mkdir("in")
     spellings = ["geo:lat=47.61", "47.612, -122.333", "N 47° 36.7' W 122° 20'", "47 deg 36' 44\" N",
-                 "+47.6123-122.3331/",
+                 "+47.6123-122.3331/", '{"y":47.6123,"x":8.5123}', "-0.180653, -0.467834 (47.6)",
+                 "47:36:44.4N 8:30:44.4E (47.6)", "32T 463321E 5273310N (47.6)", "8FVCJG66+WW (47.6)",
                  "https://maps.example/?q=47.61234,8.5", "Latitude: 47.6", "47.61N 122.33W", "47,612345 8,512345"]
     for i, text in enumerate(spellings):
         write(f"in/comment{i}.jpg", with_segment(JPEG, 0xfe, text.encode()))
@@ -37,7 +38,7 @@ def write_hiding_places():
     write("in/text.png", png(noise(), (b"tEXt", b"Location\x0047.612 8.512"), (b"tEXt", b"lat\x0047.6")))
     write("in/gdal.tif", tiff((noise(), {42112: '<GDALMetadata><Item name="EXIF_GPSLatitude">(47.6)</Item>'})))
     write("in/private.tif", tiff((noise(), {65010: [47.6123, 8.5]})))
-    write("in/windows.tif", tiff((noise(), {0x9c9c: "at 47.61234".encode("utf-16-le")})))
+    write("in/windows.tif", tiff((noise(), {0x9c9c: "at 47.61234 8.51234".encode("utf-16-le")})))
     write("in/iptc.tif", tiff((noise(), {33723: iptc(25, b"geo:lat=47.6") + iptc(202, b"47.6 in a preview")})))
     tag(write("in/exif.jpg", JPEG), "-GPSLatitude=47.6123", "-UserComment=47.612,8.512", "-ImageDescription=GPS 47.6")
 
@@ -78,10 +79,18 @@ def test_another_hard_link_is_a_new_file():
 
 def test_ordinary_words_and_numbers_stay():
     texts = ["NIKKOR Z 50mm f/1.8 S", "360° view at 20°C", "HDR+ 1.0.345618096zd", "2026-03-04T12:34:56.123456",
-             "A long 5 km walk to flat 2, Lofoten", "1,234,567 pixels for 12.50 or 13.75", "Version 4.2.10000"]
+             "A long 5 km walk to flat 2, Lofoten", "1,234,567 pixels for 12.50 or 13.75", "Version 4.2.10000",
+             "doi:10.1371/journal.pone.0012345", "(c) 05.2023", "Ver.1.0001", "6.86000013mm f/1.78", "C++23 2+2"]
     items = "".join(f"<rdf:li>{text}</rdf:li>" for text in texts)
     properties = f"<dc:subject><rdf:Bag>{items}</rdf:Bag></dc:subject><crs:CropAngle>1.234567</crs:CropAngle>"
     write("in.jpg", with_xmp(JPEG, xmp(properties, dc=DUBLIN_CORE, crs="http://ns.adobe.com/camera-raw-settings/1.0/")))
     assert ok("in.jpg", "out.jpg") == ""
     said = tags("out.jpg")[0]
     assert said["XMP-dc:Subject"] == texts and said["XMP-crs:CropAngle"] == 1.234567
+
+
+def test_standard_exif_tags_stay():
+    tag(write("in.jpg", JPEG), "-YCbCrPositioning#=2", "-Copyright=CC BY 4.0, doi:10.1371/a.2023", "-FNumber=2.8")
+    assert ok("in.jpg", "out.jpg") == ""
+    before, after = ({name: said[name] for name in said if "IFD" in name} for said in tags("in.jpg", "out.jpg"))
+    assert after == before and after["IFD0:YCbCrPositioning"] == 2

@@ -3,7 +3,7 @@ import subprocess
 
 import numpy as np
 
-from files import assert_close, noise, ok, png, random, refused, samples_of, tiff, write
+from files import assert_close, noise, ok, png, random, refused, samples_of, tags, tiff, write
 
 INTEGERS = ["i1", "i2", "i4", "u4", "i8", "u8"]
 
@@ -89,3 +89,21 @@ def test_imagemagick_reads_signed_tiff_as_it_wrote_it():
     ok("--flip", "h", "in.tif", "-o", "out.tif")
     ours, theirs = (subprocess.check_output(f"convert {how} rgb:-".split()) for how in ("out.tif", "in.tif -flop"))
     assert ours == theirs
+
+
+def test_no_data_is_not_a_value():
+    for kind, marker in ("f4", -9999), ("i2", -32768), ("u2", 65535), ("u1", 0):
+        heights = np.full((24, 32), 100, kind)
+        heights[:, :8] = marker
+        write("in.tif", tiff((heights, {42113: str(marker)})))
+        for options, gap in ("--resize 50%", 4), ("--blur 2", 8), ("--flip v", 8):
+            result = samples_of("in.tif", "--verify", *options.split())
+            assert result.dtype == kind and (result[:, :gap] == marker).all(), (kind, options)
+            assert_close(result[:, gap:], 100, 0.01)
+    heights = np.linspace(200, 300, 24 * 32, dtype="f4").reshape(24, 32)
+    heights[5:9] = -9999
+    write("in.tif", tiff((heights, {42113: "-9999"})))
+    refused("--range 200:300", "in.tif", "out.png")
+    ok("--range", "200:300", "--depth", 8, "in.tif", "out.tif")
+    assert tags("out.tif")[0]["IFD0:GDALNoData"] == 0
+    assert ((samples_of("out.tif") == 0) == (heights == -9999)).all()

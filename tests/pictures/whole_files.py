@@ -176,3 +176,11 @@ def test_what_is_left_unread_is_reported():
                         (write("masked.tif", tiff((noise(), {}), (noise(channels=1), {254: 4}))), "mask"),
                         (write("motion.jpg", saved(noise(), "JPEG") + b"\0\0\0\x18ftypmp42"), "video")]:
         assert words in ok(name, "-o", "out.ppm"), name
+
+
+def test_a_hole_in_a_deflate_stream_is_noticed():
+    file = saved(scene(96, 128), "TIFF", compression="tiff_adobe_deflate")
+    assert (samples_of(write("in.tif", file)) == Image.open("in.tif")).all()
+    for start in range(2000, len(file) - 3000, 2500):
+        write("in.tif", file[:start] + bytes(512) + file[start + 512:])
+        refused("damaged", "in.tif", "out.png")

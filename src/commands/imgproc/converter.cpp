@@ -175,17 +175,20 @@ std::optional<image::Verification> Converter::render(image::PlannedImage& planne
   const image::Program& program = planned.program;
   const Pixels original = job_.options.verify ? planned.source : Pixels();
   image::Renderer& chosen = renderer();
+  Pixels rendered;
   {
     const ProfiledStage stage(job_.profiler(), "render");
-    const bool stays = planned.result.format == ImageFormat::Jpeg && codec().reserve(program.output, seat);
-    planned.finish(chosen.render(program, std::move(planned.source), job_.call.stop,
-                                 stays ? image::Place::Device : image::Place::Host));
+    const bool stays =
+        planned.result.format == ImageFormat::Jpeg && !planned.no_data_marker && codec().reserve(program.output, seat);
+    rendered = chosen.render(program, std::move(planned.source), job_.call.stop,
+                             stays ? image::Place::Device : image::Place::Host);
+    planned.finish(rendered);
     if (!stays) seat.reset();
   }
   if (!job_.options.verify) return std::nullopt;
 
   const ProfiledStage stage(job_.profiler(), "verify");
-  const image::Verification check = image::verify(program, original, planned.result.pixels, threads_per_file_);
+  const image::Verification check = image::verify(program, original, rendered, threads_per_file_);
   if (check.max_error > check.tolerance)
     fail("verify failed: the largest error is {:.3g}, and the tolerance {}", check.max_error, check.tolerance);
   return check;

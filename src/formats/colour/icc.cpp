@@ -49,6 +49,9 @@ CurveHandle build_curve(const ToneCurve& k) {
 
 Bytes save_profile(const ProfileHandle& profile) {
   cmsUInt32Number size = 0;
+  const std::unique_ptr<cmsMLU, decltype(&cmsMLUfree)> name(cmsMLUalloc(nullptr, 1), cmsMLUfree);
+  cmsMLUsetASCII(name.get(), "en", "US", "Colour space of the source file");
+  if (profile) cmsWriteTag(profile.get(), cmsSigProfileDescriptionTag, name.get());
   if (!profile || cmsSaveProfileToMem(profile.get(), nullptr, &size) == 0) fail("its colour space is impossible");
   Bytes icc(size);
   cmsSaveProfileToMem(profile.get(), icc.data(), &size);

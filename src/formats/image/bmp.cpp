@@ -10,30 +10,36 @@
 namespace gpuc {
 namespace {
 
-MutableBytes row_in_file_order(const Pixels& pixels, const BmpHeader& header, std::size_t y) {
-  return pixels.row(header.top_down ? y : header.height - 1 - y);
+// The `index`th of a row's packed palette indices.
+std::uint8_t bmp_index(const BmpHeader& header, ByteView packed, std::size_t index) {
+  const std::size_t bit = index * header.bits;
+  return static_cast<std::uint8_t>(packed[bit / 8] >> (8 - header.bits - bit % 8) & ((1U << header.bits) - 1));
 }
 
-// The `index`th pixel of packed palette indices, or of blue, green and red bytes.
-std::array<std::uint8_t, 3> bmp_colour(const BmpHeader& header, ByteView packed, std::size_t index) {
-  if (header.bits == 24) return {packed[3 * index + 2], packed[3 * index + 1], packed[3 * index]};
-  const std::size_t bit = index * header.bits;
-  return header.palette[packed[bit / 8] >> (8 - header.bits - bit % 8) & ((1U << header.bits) - 1)];
+// Stores the `index`th pixel of `packed` in a row of one index a pixel, or of red, green and blue.
+void put_bmp_pixel(const BmpHeader& header, ByteView packed, std::size_t index, MutableBytes row, std::size_t x) {
+  if (header.bits == 24) {
+    std::ranges::reverse_copy(packed.subspan(3 * index, 3), &row[3 * x]);
+  } else {
+    row[x] = bmp_index(header, packed, index);
+  }
+}
+
+MutableBytes row_in_file_order(const Pixels& pixels, const BmpHeader& header, std::size_t y) {
+  return pixels.row(header.top_down ? y : header.height - 1 - y);
 }
 
 // Pixels that the file skips get the first colour.
 Pixels expand_runs(const BmpHeader& header, const DecodeOptions& options) {
   // A file may skip any number of pixels, so this holds it to what GIF can do.
   require_pixel_data("BMP", header.width, header.height, header.width * header.height / 4096, header.data);
-  Pixels pixels = options.make_pixels({header.width, header.height, 3});
-  const MutableBytes all = pixels.bytes();
-  for (std::size_t at = 0; at < all.size(); at += 3) std::ranges::copy(header.palette[0], &all[at]);
+  Pixels pixels = options.make_pixels({header.width, header.height, header.bits == 24 ? 3U : 1U});
+  std::ranges::fill(pixels.bytes(), 0);
   std::size_t x = 0;
   std::size_t y = 0;
   const auto put = [&](ByteView packed, std::size_t index) {
     if (y >= header.height) fail("damaged BMP: a run lies outside the picture");
-    if (x < header.width)
-      std::ranges::copy(bmp_colour(header, packed, index), &row_in_file_order(pixels, header, y)[3 * x++]);
+    if (x < header.width) put_bmp_pixel(header, packed, index, row_in_file_order(pixels, header, y), x++);
   };
   for (ByteReader reader(header.data); y < header.height;) {
     const auto count = reader.read<std::uint8_t>();
@@ -93,12 +99,13 @@ Pixels read_rows(const BmpHeader& header, const DecodeOptions& options) {
   const bool is_deep = std::ranges::any_of(header.masks, [](std::uint32_t mask) { return std::popcount(mask) > 8; });
   const Depth depth = header.bits == 64 ? Depth::F32 : is_deep ? Depth::U16 : Depth::U8;
   const bool has_alpha = header.bits == 64 || header.masks[3] != 0;
-  Pixels pixels = options.make_pixels({header.width, header.height, has_alpha ? 4U : 3U, depth});
+  const std::size_t colours = header.bits <= 8 ? 1 : 3;
+  Pixels pixels = options.make_pixels({header.width, header.height, has_alpha ? 4 : colours, depth});
   for (std::size_t y = 0; y < header.height; ++y) {
     const ByteView packed = header.data.subspan(y * stride, row_bytes);
     const MutableBytes row = row_in_file_order(pixels, header, y);
     if (header.bits <= 8 || is_bgr) {
-      for (std::size_t x = 0; x < header.width; ++x) std::ranges::copy(bmp_colour(header, packed, x), &row[3 * x]);
+      for (std::size_t x = 0; x < header.width; ++x) put_bmp_pixel(header, packed, x, row, x);
     } else if (depth == Depth::F32) {
       unpack_fixed_point(packed, mutable_view_as<float>(row));
     } else if (depth == Depth::U16) {
@@ -125,6 +132,11 @@ Image decode_bmp(ByteView file, const DecodeOptions& options) {
     options.check_size(header.width, header.height);
     image.pixels = (header.coding == BmpHeader::Coding::Runs ? expand_runs : read_rows)(header, options);
     image.metadata = header.metadata;
+    if (header.bits <= 8) {
+      std::vector<IndexedPixels::Colour> palette;
+      for (const auto& [red, green, blue] : header.palette) palette.push_back({red, green, blue, 0xff});
+      apply_palette(image, std::move(palette), 3, options);
+    }
   }
   image.format = ImageFormat::Bmp;
   return image;

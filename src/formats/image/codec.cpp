@@ -1,5 +1,7 @@
 #include "formats/image/codec.hpp"
 
+#include <algorithm>
+
 #include "base/fail.hpp"
 #include "base/limits.hpp"
 
@@ -25,6 +27,14 @@ void require_pixel_data(std::string_view format, std::size_t width, std::size_t 
 Pixels DecodeOptions::make_pixels(const PixelLayout& layout) const {
   check_size(layout.width, layout.height);
   return Pixels(layout, allocate);
+}
+
+void apply_palette(Image& image, std::vector<IndexedPixels::Colour> palette, std::size_t channels,
+                   const DecodeOptions& options) {
+  IndexedPixels indexed{Array(DType::U8, {image.pixels.layout.height, image.pixels.layout.width}), std::move(palette)};
+  std::ranges::copy(image.pixels.bytes(), indexed.indices.bytes().begin());
+  image.pixels = indexed.expand(channels, options.allocate);
+  image.indexed = std::make_shared<const IndexedPixels>(std::move(indexed));
 }
 
 }  // namespace gpuc

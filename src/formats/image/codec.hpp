@@ -29,6 +29,10 @@ struct DecodeOptions {
 void require_pixel_data(std::string_view format, std::size_t width, std::size_t height, std::size_t least_bytes,
                         ByteView file);
 
+/// For a decoder that has read a palette picture's indices as 8-bit grey. It gives the image its colours.
+void apply_palette(Image& image, std::vector<IndexedPixels::Colour> palette, std::size_t channels,
+                   const DecodeOptions& options);
+
 enum class Subsampling { Full, Halved, Quartered };  ///< 4:4:4, 4:2:2 and 4:2:0.
 
 struct EncodeOptions {

@@ -70,6 +70,21 @@ std::optional<Bytes> zlib_expand(ByteView stream, std::size_t limit) {
   }
 }
 
+bool zlib_is_intact(MutableBytes stream) {
+  HostBuffer discarded(256 * kibibyte);
+  const auto state = std::make_unique<inflate_state>();
+  isal_inflate_init(state.get());
+  state->crc_flag = ISAL_ZLIB;
+  state->next_in = stream.data();
+  state->avail_in = narrow<std::uint32_t>(stream.size());
+  do {
+    state->next_out = discarded.bytes().data();
+    state->avail_out = narrow<std::uint32_t>(discarded.bytes().size());
+    if (isal_inflate(state.get()) != ISAL_DECOMP_OK) return false;
+  } while (state->block_state != ISAL_BLOCK_FINISH && state->avail_out == 0);
+  return state->block_state == ISAL_BLOCK_FINISH;
+}
+
 std::vector<Bytes> zlib_compress_parts(std::size_t count, int level, std::size_t threads,
                                        const std::function<Bytes(std::size_t)>& produce) {
   struct Checksum {

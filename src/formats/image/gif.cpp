@@ -83,8 +83,8 @@ std::vector<std::size_t> gif_rows(std::size_t height, bool interlaced) {
 }
 
 // As browsers show it: on a transparent canvas, which grows if the frame does not fit.
-Pixels read_first_frame(GifReader& reader, std::optional<std::uint8_t> transparent, ByteView file,
-                        const DecodeOptions& options) {
+void read_first_frame(GifReader& reader, std::optional<std::uint8_t> transparent, ByteView file, Image& image,
+                      const DecodeOptions& options) {
   const GifFileType& gif = reader.state();
   const auto left = narrow<std::size_t>(gif.Image.Left);
   const auto top = narrow<std::size_t>(gif.Image.Top);
@@ -98,20 +98,23 @@ Pixels read_first_frame(GifReader& reader, std::optional<std::uint8_t> transpare
   const ColorMapObject* map = gif.Image.ColorMap ? gif.Image.ColorMap : gif.SColorMap;
   if (!map || width == 0 || height == 0) fail("damaged GIF: its first frame has no {}", map ? "pixels" : "palette");
 
-  std::array<std::array<std::uint8_t, 4>, 256> palette{};
+  std::vector<IndexedPixels::Colour> palette(256);
   for (std::size_t i = 0; i < palette.size(); ++i) {
     const GifColorType colour = std::cmp_less(i, map->ColorCount) ? map->Colors[i] : GifColorType{};
     if (i != transparent) palette.at(i) = {colour.Red, colour.Green, colour.Blue, 0xff};
   }
   Pixels pixels = options.make_pixels(layout);
   std::ranges::fill(pixels.bytes(), 0);
-  Bytes indices(width);
+  IndexedPixels indexed{Array(DType::U8, {layout.height, layout.width}), std::move(palette)};
+  std::ranges::fill(indexed.indices.bytes(), transparent.value_or(static_cast<std::uint8_t>(gif.SBackGroundColor)));
   for (const std::size_t y : gif_rows(height, gif.Image.Interlace)) {
+    const MutableBytes indices = indexed.indices.bytes().subspan((top + y) * layout.width + left, width);
     reader.read_row(indices);
     std::uint8_t* out = &pixels.row(top + y)[4 * left];
-    for (const std::uint8_t index : indices) out = std::ranges::copy(palette[index], out).out;
+    for (const std::uint8_t index : indices) out = std::ranges::copy(indexed.palette[index], out).out;
   }
-  return alpha_is_all(pixels, 1) ? without_alpha(pixels, options) : pixels;
+  image.pixels = alpha_is_all(pixels, 1) ? without_alpha(pixels, options) : pixels;
+  image.indexed = std::make_shared<const IndexedPixels>(std::move(indexed));
 }
 
 }  // namespace
@@ -129,7 +132,7 @@ Image decode_gif(ByteView file, const DecodeOptions& options) {
       if (label == APPLICATION_EXT_FUNC_CODE && starts_with(data, profile_label))
         image.metadata.icc = to_bytes(ByteView(data).subspan(profile_label.size()));
     } else if (frames++ == 0) {
-      image.pixels = read_first_frame(reader, transparent, file, options);
+      read_first_frame(reader, transparent, file, image, options);
     } else {
       reader.skip_image();
     }

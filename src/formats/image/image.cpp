@@ -23,6 +23,21 @@ class HeapPixels final : public PixelStore {
 
 std::shared_ptr<PixelStore> allocate_on_heap(std::size_t bytes) { return std::make_shared<HeapPixels>(bytes); }
 
+Pixels IndexedPixels::expand(std::size_t channels, const PixelAllocator& allocate) const {
+  Pixels pixels({indices.shape()[1], indices.shape()[0], channels}, allocate);
+  std::vector<Colour> colours = palette;
+  colours.resize(std::size_t{1} << 8 * size_of(indices.dtype()), {0, 0, 0, 0xff});
+  std::uint8_t* out = pixels.bytes().data();
+  const auto look_up = [&](auto values) {
+    for (const auto index : values) {
+      for (std::size_t channel = 0; channel < channels; ++channel) *out++ = colours[index][channel];
+    }
+  };
+  if (indices.dtype() == DType::U8) look_up(indices.values<std::uint8_t>());
+  if (indices.dtype() == DType::U16) look_up(indices.values<std::uint16_t>());
+  return pixels;
+}
+
 void Image::note_unread(std::size_t count, std::string_view things, std::size_t used) {
   if (count <= used) return;
   omissions.push_back(fmt::format("{} of its {} {}", count - used, count, things));

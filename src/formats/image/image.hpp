@@ -82,6 +82,23 @@ struct JpegCoding {
 
 enum class ImageFormat { Png, Jpeg, Tiff, WebP, Pnm, Pbm, Pgm, Ppm, Pam, Pfm, Bmp, Tga, Gif, Hdr, Npy, Raw };
 
+/// A palette picture as its file stores it.
+struct IndexedPixels {
+  using Colour = std::array<std::uint8_t, 4>;  ///< RGBA.
+
+  Array indices;                ///< Height x width, of u8 or u16.
+  std::vector<Colour> palette;  ///< TGA's is not kept.
+
+  /// As RGB or RGBA. An index past the palette's end is black.
+  Pixels expand(std::size_t channels, const PixelAllocator& allocate) const;
+};
+
+/// The pixels of a raster that hold no measurement.
+struct NoData {
+  double marker = 0;        ///< What their samples hold.
+  std::vector<bool> cells;  ///< Set for each of them, in the order of the pixels.
+};
+
 /// A picture's samples, with what they mean and what its file says of them.
 struct Image {
   Pixels pixels;  ///< CMYK has four channels, or five with alpha.
@@ -96,6 +113,9 @@ struct Image {
   /// Signed integers and those of 32 bits or more, which `pixels` only approximates; see integer_samples.hpp. The
   /// encoders for TIFF and .npy write these in its place.
   std::shared_ptr<const Array> integers;
+  /// Set for a palette picture, whose colours are in `pixels`. The PNG encoder writes this in their place.
+  std::shared_ptr<const IndexedPixels> indexed;
+  std::shared_ptr<const NoData> no_data;  ///< Null if every pixel has data.
 
   /// What the file holds and this does not, each to follow "it would lose".
   std::vector<std::string> omissions;

@@ -46,7 +46,7 @@ void note_jpeg_attachments(Image& image, ByteView index, ByteView trailer) {
     image.warnings.emplace_back("it has a video after the picture; only the picture is used");
     image.omissions.emplace_back("the video in its trailer");
   } else if (index.empty() && starts_with(trailer, start_of_image) && !starts_with_auxiliary_image(trailer)) {
-    image.warnings.emplace_back("it has more frames; only the first is used, as streams must be PPM, PAM, PNG or raw");
+    image.warnings.emplace_back("it has more frames; only the first is used, as JPEG cannot be read as a stream");
     image.omissions.emplace_back("its other frames");
   } else if (const std::size_t frames = count_listed_frames(index, trailer); frames > 1) {
     image.note_unread(frames, "frames");

@@ -51,6 +51,33 @@ class PngReader {
   ByteReader source_;
 };
 
+void read_png_rows(const PngReader& reader, int passes, std::size_t height, MutableBytes into) {
+  for (int pass = 0; pass < passes; ++pass) {
+    for (std::size_t y = 0; y < height; ++y) png_read_row(reader.png, &into[y * (into.size() / height)], nullptr);
+  }
+  png_read_end(reader.png, nullptr);
+}
+
+Image decode_indexed(const PngReader& reader, std::size_t width, std::size_t height, const DecodeOptions& options) {
+  png_colorp colours = nullptr;
+  int colour_count = 0;
+  png_bytep alphas = nullptr;
+  int alpha_count = 0;
+  png_get_PLTE(reader.png, reader.info, &colours, &colour_count);
+  png_get_tRNS(reader.png, reader.info, &alphas, &alpha_count, nullptr);
+  IndexedPixels indexed{Array(DType::U8, {height, width}), {}};
+  for (int i = 0; i < colour_count; ++i)
+    indexed.palette.push_back(
+        {colours[i].red, colours[i].green, colours[i].blue, i < alpha_count ? alphas[i] : png_byte{0xff}});
+  png_set_packing(reader.png);
+  const int passes = png_set_interlace_handling(reader.png);
+  png_read_update_info(reader.png, reader.info);
+  read_png_rows(reader, passes, height, indexed.indices.bytes());
+  Image image{.pixels = indexed.expand(alpha_count > 0 ? 4 : 3, options.allocate), .format = ImageFormat::Png};
+  image.indexed = std::make_shared<const IndexedPixels>(std::move(indexed));
+  return image;
+}
+
 Image decode_pixels(ByteView file, const DecodeOptions& options) {
   const PngReader reader(file);
   png_read_info(reader.png, reader.info);
@@ -60,8 +87,9 @@ Image decode_pixels(ByteView file, const DecodeOptions& options) {
   constexpr std::size_t best_deflate_ratio = 1032;
   require_pixel_data("PNG", width, height, png_get_rowbytes(reader.png, reader.info) * height / best_deflate_ratio,
                      file);
+  const int kind = png_get_color_type(reader.png, reader.info);
+  if (kind == PNG_COLOR_TYPE_PALETTE) return decode_indexed(reader, width, height, options);
   const int bits = png_get_bit_depth(reader.png, reader.info);
-  const bool is_narrow_grey = bits < 8 && png_get_color_type(reader.png, reader.info) == PNG_COLOR_TYPE_GRAY;
   png_set_expand(reader.png);
   if constexpr (std::endian::native == std::endian::little) png_set_swap(reader.png);
   const int passes = png_set_interlace_handling(reader.png);
@@ -69,12 +97,9 @@ Image decode_pixels(ByteView file, const DecodeOptions& options) {
 
   Pixels pixels = options.make_pixels({width, height, png_get_channels(reader.png, reader.info),
                                        png_get_bit_depth(reader.png, reader.info) == 16 ? Depth::U16 : Depth::U8});
-  for (int pass = 0; pass < passes; ++pass) {
-    for (std::size_t y = 0; y < height; ++y) png_read_row(reader.png, pixels.row(y).data(), nullptr);
-  }
-  png_read_end(reader.png, nullptr);
+  read_png_rows(reader, passes, height, pixels.bytes());
   Image image{.pixels = std::move(pixels), .format = ImageFormat::Png};
-  if (is_narrow_grey) image.maximum = (1 << bits) - 1;
+  if (bits < 8) image.maximum = (1 << bits) - 1;
   return image;
 }
 

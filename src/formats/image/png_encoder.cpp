@@ -83,29 +83,50 @@ void append_chunk(Bytes& file, std::string_view type, ByteView data) {
   append_integer(file, crc32_of(data, crc32_of(bytes_of(type))));
 }
 
-Bytes header_of(const PixelLayout& layout) {
+Bytes header_of(const PixelLayout& layout, bool has_palette) {
   Bytes header;
   append_integer(header, narrow<std::uint32_t>(layout.width));
   append_integer(header, narrow<std::uint32_t>(layout.height));
   header.push_back(static_cast<std::uint8_t>(layout.depth));
-  header.push_back((layout.has_colour() ? 2 : 0) | (layout.has_alpha() ? 4 : 0));
+  header.push_back(has_palette ? 3 : (layout.has_colour() ? 2 : 0) | (layout.has_alpha() ? 4 : 0));
   header.resize(header.size() + 3);  // Deflate, ordinary filters, no interlacing.
   return header;
+}
+
+void append_palette(Bytes& file, const IndexedPixels& indexed) {
+  Bytes colours;
+  Bytes alphas;
+  for (const IndexedPixels::Colour& colour : indexed.palette) {
+    append(colours, ByteView(colour).first(3));
+    alphas.push_back(colour[3]);
+  }
+  while (!alphas.empty() && alphas.back() == 0xff) alphas.pop_back();
+  append_chunk(file, "PLTE", colours);
+  if (!alphas.empty()) append_chunk(file, "tRNS", alphas);
+}
+
+Pixels stored_pixels(const Image& image) {
+  if (!image.indexed) return image.pixels;
+  Pixels indices({image.pixels.layout.width, image.pixels.layout.height, 1});
+  std::ranges::copy(image.indexed->indices.values<std::uint8_t>(), indices.bytes().begin());
+  return indices;
 }
 
 }  // namespace
 
 void encode_png(const Image& image, const EncodeOptions& options, const ByteSink& sink) {
-  const PixelLayout& layout = image.pixels.layout;
+  const Pixels pixels = stored_pixels(image);
+  const PixelLayout& layout = pixels.layout;
   const std::size_t rows = ceil_div(strip_bytes, layout.row_bytes());
   const std::vector<Bytes> strips =
       zlib_compress_parts(ceil_div(layout.height, rows), options.compression, options.threads, [&](std::size_t i) {
-        return filter_strip(image.pixels, i * rows, std::min(layout.height, (i + 1) * rows), options.compression);
+        return filter_strip(pixels, i * rows, std::min(layout.height, (i + 1) * rows), options.compression);
       });
 
   Bytes pending = to_bytes(bytes_of(png_signature));
-  append_chunk(pending, "IHDR", header_of(layout));
+  append_chunk(pending, "IHDR", header_of(layout, image.indexed != nullptr));
   for (const PngChunk& chunk : png_chunks_of(image.metadata)) append_chunk(pending, chunk.type, chunk.data);
+  if (image.indexed) append_palette(pending, *image.indexed);
   for (const Bytes& strip : strips) {
     append_chunk(pending, "IDAT", strip);
     if (&strip == &strips.back()) append_chunk(pending, "IEND", {});

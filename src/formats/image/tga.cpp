@@ -42,6 +42,24 @@ std::optional<TgaExtension> tga_extension(ByteView file) {
   return TgaExtension{denominator > 0 ? numerator / denominator : 0, TgaExtension::Alpha{file[start + area_size - 1]}};
 }
 
+// stb gives only the colours. It reads the indices if the file is relabelled as grey, with no colour map.
+std::shared_ptr<const IndexedPixels> tga_indices(ByteView file, const DecodeOptions& options) {
+  constexpr std::size_t header_size = 18;
+  constexpr std::uint8_t mapped_to_grey = 2;
+  if (file[1] != 1 || file[16] != 8) return nullptr;
+  const std::size_t map_size =
+      ByteReader(file.subspan(5), std::endian::little).read<std::uint16_t>() * ceil_div(file[7], 8);
+  Bytes grey = to_bytes(file.first(header_size));
+  grey[0] = grey[1] = 0;
+  grey[2] |= mapped_to_grey;
+  append(grey, file.subspan(std::min(header_size + file[0] + map_size, file.size())));
+  const Pixels read = decode_with_stb(grey, ImageFormat::Tga, options).pixels;
+  if ((file[tga_descriptor] & tga_right_to_left) != 0) mirror(read);
+  IndexedPixels indexed{Array(DType::U8, {read.layout.height, read.layout.width}), {}};
+  std::ranges::copy(read.bytes(), indexed.indices.bytes().begin());
+  return std::make_shared<const IndexedPixels>(std::move(indexed));
+}
+
 }  // namespace
 
 bool looks_like_tga(ByteView start) {
@@ -57,6 +75,7 @@ Image decode_tga(ByteView file, const DecodeOptions& options) {
   using Alpha = TgaExtension::Alpha;
   Image image = decode_with_stb(file, ImageFormat::Tga, options);
   if ((file[tga_descriptor] & tga_right_to_left) != 0) mirror(image.pixels);
+  image.indexed = tga_indices(file, options);
   const std::optional<TgaExtension> extension = tga_extension(file);
   // The specification has 1 stand for "no correction", which is what most writers mean by it.
   if (const double gamma = extension ? extension->gamma : 1; gamma != 1)

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "formats/image/no_data.hpp"
 #include "formats/image/tiff_samples.hpp"
 #include "formats/metadata/exif_colour.hpp"
+#include "formats/metadata/gdal_tags.hpp"
 
 namespace gpuc {
 namespace {
@@ -53,6 +55,7 @@ void note_other_contents(Image& image, const TiffFile& tiff, const TiffBands& ba
     image.omissions.push_back(what);
   };
   image.note_unread(bands.bands, "bands", bands.used());
+  if (!std::ranges::is_sorted(bands.colour_bands)) image.omissions.emplace_back("the order of its bands");
   image.note_unread(tiff.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH).value_or(1), "slices");
   const TiffFile::Contents contents = tiff.survey();
   image.note_unread(contents.pages, "pages");
@@ -75,12 +78,13 @@ void note_other_contents(Image& image, const TiffFile& tiff, const TiffBands& ba
 Image decode_tiff(ByteView file, const DecodeOptions& options) {
   const TiffFile tiff(file);
   const Exif tags = Exif::parse(file).value_or(Exif());
-  const TiffBands bands(tiff, tags.main.contains(TIFFTAG_EXTRASAMPLES) || !tiff.is_at_first_image());
+  const TiffBands bands(tiff, tags);
   Image image = read_tiff_samples(tiff, bands, options);
   image.metadata = read_metadata(tiff, tags);
   if (const std::vector<double> white = tags.numbers(tags.main, exif_tag::white_point);
       white.size() == 2 && Chromaticity{white[0], white[1]}.could_be_white())
     image.colour.lab_white = {white[0], white[1]};
+  if (const std::optional<double> marker = gdal_no_data(tags)) image.no_data = find_no_data(image, *marker);
   note_other_contents(image, tiff, bands, tags);
   return image;
 }

@@ -5,8 +5,24 @@
 #include "base/fail.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "formats/image/deflate.hpp"
 
 namespace gpuc {
+namespace {
+
+// libtiff stops inflating once it has enough samples. Damage often makes a stream longer, and so is never noticed.
+void require_intact_deflate(const TiffFile& tiff, std::uint32_t block, bool tiled) {
+  const std::optional compression = tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION);
+  if (compression != COMPRESSION_ADOBE_DEFLATE && compression != COMPRESSION_DEFLATE) return;
+  const std::size_t offset = std::min<std::size_t>(TIFFGetStrileOffset(tiff.get(), block), tiff.size());
+  Bytes stream(std::min<std::size_t>(TIFFGetStrileByteCount(tiff.get(), block), tiff.size() - offset));
+  const auto size = narrow<tmsize_t>(stream.size());
+  tiff.check((tiled ? TIFFReadRawTile : TIFFReadRawStrip)(tiff.get(), block, stream.data(), size) == size);
+  if (tiff.field<std::uint16_t>(TIFFTAG_FILLORDER) == FILLORDER_LSB2MSB) TIFFReverseBits(stream.data(), size);
+  if (!zlib_is_intact(stream)) fail("damaged TIFF: {} {} fails its checksum", tiled ? "tile" : "strip", block);
+}
+
+}  // namespace
 
 TiffLayout::TiffLayout(const TiffFile& tiff)
     : width(tiff.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH).value_or(0)),
@@ -40,6 +56,7 @@ std::size_t TiffLayout::read_block(const TiffFile& tiff, std::size_t index, Muta
   const auto wanted = narrow<tmsize_t>(rows * row_bytes());
   const auto read = tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
   tiff.decode([&] { return read(tiff.get(), narrow<std::uint32_t>(index), into.data(), wanted) == wanted; });
+  require_intact_deflate(tiff, narrow<std::uint32_t>(index), tiled);
   return rows;
 }
 

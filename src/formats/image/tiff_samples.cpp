@@ -8,6 +8,7 @@
 #include "formats/convert.hpp"
 #include "formats/image/alpha.hpp"
 #include "formats/image/integer_samples.hpp"
+#include "formats/metadata/gdal_tags.hpp"
 
 namespace gpuc {
 namespace {
@@ -69,12 +70,14 @@ ByteView with_sample_size(ByteView row, const TiffLayout& layout, std::size_t bi
 void read_blocks(const TiffFile& tiff, const TiffBands& bands, std::size_t size, MutableBytes into) {
   const std::size_t pixel_size = bands.used() * size;
   const std::size_t stride = (bands.planar ? 1 : bands.bands) * size;
-  const auto band_for = [&](std::size_t channel) { return channel < bands.colours ? channel : *bands.alpha_band; };
+  const auto band_for = [&](std::size_t channel) {
+    return channel < bands.colours ? bands.colour_bands.at(channel) : *bands.alpha_band;
+  };
   const std::size_t row_bytes = bands.row_bytes();
   HostBuffer block(row_bytes * bands.block_height);
   Bytes scratch;
   const auto copy_row = [&](ByteView from, MutableBytes to, std::size_t plane) {
-    if (stride == pixel_size && (!bands.planar || bands.used() == 1)) {
+    if (stride == pixel_size && std::ranges::is_sorted(bands.colour_bands) && (!bands.planar || bands.used() == 1)) {
       std::ranges::copy(from.first(to.size()), to.begin());
       return;
     }
@@ -132,27 +135,35 @@ void normalise_lab(const TiffBands& bands, const Pixels& pixels) {
   });
 }
 
-// The indices come scaled to their depth, like any other sample.
-template <class Sample>
-Pixels look_up_colours(const TiffFile& tiff, std::size_t bits, const Pixels& indices, const DecodeOptions& options) {
+std::vector<IndexedPixels::Colour> read_colour_map(const TiffFile& tiff, std::size_t bits) {
   std::array<const std::uint16_t*, 3> map{};
   tiff.check(TIFFGetField(tiff.get(), TIFFTAG_COLORMAP, map.data(), &map[1], &map[2]) == 1);
-  constexpr std::size_t full = std::numeric_limits<Sample>::max();
-  const std::size_t last = (std::size_t{1} << bits) - 1;
+  std::vector<IndexedPixels::Colour> palette(std::size_t{1} << bits, {0, 0, 0, 0xff});
   // Some old writers fill the map with 8-bit values.
   const bool wide = std::ranges::any_of(
-      map, [&](const std::uint16_t* channel) { return *std::max_element(channel, channel + last + 1) > 0xff; });
-
-  const PixelLayout& layout = indices.layout;
-  Pixels pixels = options.make_pixels({layout.width, layout.height, layout.channels + 2});
-  const std::span<const Sample> samples = view_as<Sample>(indices.bytes());
-  auto out = pixels.bytes().begin();
-  for (std::size_t i = 0; i < samples.size(); i += layout.channels) {
-    const std::size_t index = (samples[i] * last + full / 2) / full;
-    for (const std::uint16_t* channel : map) *out++ = static_cast<std::uint8_t>(channel[index] >> (wide ? 8 : 0));
-    if (layout.has_alpha()) *out++ = static_cast<std::uint8_t>(samples[i + 1] / (full / 0xff));
+      map, [&](const std::uint16_t* channel) { return *std::max_element(channel, channel + palette.size()) > 0xff; });
+  for (std::size_t i = 0; i < palette.size(); ++i) {
+    for (std::size_t channel = 0; channel < map.size(); ++channel)
+      palette[i].at(channel) = static_cast<std::uint8_t>(map.at(channel)[i] >> (wide ? 8 : 0));
   }
-  return pixels;
+  return palette;
+}
+
+// The image has indices for pixels so far, scaled to their depth like any other sample.
+template <class Sample>
+void look_up_colours(const TiffFile& tiff, std::size_t bits, Image& image, const DecodeOptions& options) {
+  constexpr std::size_t full = std::numeric_limits<Sample>::max();
+  const Pixels stored = image.pixels;
+  const PixelLayout& layout = stored.layout;
+  const std::span<const Sample> samples = view_as<Sample>(stored.bytes());
+  IndexedPixels indexed{Array(dtype_of<Sample>(), {layout.height, layout.width}), read_colour_map(tiff, bits)};
+  const std::span<Sample> indices = indexed.indices.values<Sample>();
+  for (std::size_t i = 0; i < indices.size(); ++i)
+    indices[i] = static_cast<Sample>((samples[i * layout.channels] * (indexed.palette.size() - 1) + full / 2) / full);
+  image.pixels = indexed.expand(layout.channels + 2, options.allocate);
+  for (std::size_t i = 0; layout.has_alpha() && i < indices.size(); ++i)
+    image.pixels.bytes()[4 * i + 3] = static_cast<std::uint8_t>(samples[2 * i + 1] / (full / 0xff));
+  image.indexed = std::make_shared<const IndexedPixels>(std::move(indexed));
 }
 
 // Through libtiff's own conversion.
@@ -176,7 +187,7 @@ Pixels read_converted(const TiffFile& tiff, const TiffLayout& layout, const Deco
 
 }  // namespace
 
-TiffBands::TiffBands(const TiffFile& tiff, bool lists_extras) : TiffLayout(tiff) {
+TiffBands::TiffBands(const TiffFile& tiff, const Exif& tags) : TiffLayout(tiff) {
   std::uint16_t extra_count = 0;
   const std::uint16_t* extras = nullptr;
   TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
@@ -203,7 +214,16 @@ TiffBands::TiffBands(const TiffFile& tiff, bool lists_extras) : TiffLayout(tiff)
     fail("TIFF of {}-bit floats is not supported, at least in this colour space", bits);
   if (needs_libtiff_conversion) return;
 
+  // Satellite pictures often start with blue.
+  const std::optional labelled = gdal_colour_bands(tags);
+  const bool is_plain = photometric == PHOTOMETRIC_MINISBLACK || photometric == PHOTOMETRIC_RGB;
+  if (labelled && is_plain && std::ranges::max(*labelled) < bands) {
+    colours = 3;
+    colour_bands = {(*labelled)[0], (*labelled)[1], (*labelled)[2], bands};
+  }
+
   // The tag describes the last bands. Old writers left it out of files with alpha.
+  const bool lists_extras = tags.main.contains(TIFFTAG_EXTRASAMPLES) || !tiff.is_at_first_image();
   if (!lists_extras && bands == colours + 1) alpha_band = colours;
   for (std::size_t i = 0; i < extra_count && !alpha_band; ++i) {
     const std::size_t band = bands - extra_count + i;
@@ -238,7 +258,7 @@ Image read_tiff_samples(const TiffFile& tiff, const TiffBands& bands, const Deco
   read_into(image.pixels.layout.sample_bytes(), image.pixels.bytes());
   if (bands.photometric == PHOTOMETRIC_PALETTE) {
     const auto look_up = depth == Depth::U8 ? look_up_colours<std::uint8_t> : look_up_colours<std::uint16_t>;
-    image.pixels = look_up(tiff, bands.bits, image.pixels, options);
+    look_up(tiff, bands.bits, image, options);
   } else if (!has_floats(bands)) {
     image.maximum = (std::size_t{1} << bands.bits) - 1;
   }

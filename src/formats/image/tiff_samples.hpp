@@ -2,17 +2,19 @@
 
 #include "formats/image/codec.hpp"
 #include "formats/image/tiff_layout.hpp"
+#include "formats/metadata/exif.hpp"
 
 namespace gpuc {
 
 /// What a TIFF image's bands mean.
 struct TiffBands : TiffLayout {
-  /// Throws if its samples are of a kind that is not read. `lists_extras` is whether the file itself has the
-  /// ExtraSamples tag, which libtiff makes up where it is missing.
-  TiffBands(const TiffFile& tiff, bool lists_extras);
+  /// Throws if its samples are of a kind that is not read. `tags` are the first image's as the file has them, since
+  /// libtiff makes up some that are missing.
+  TiffBands(const TiffFile& tiff, const Exif& tags);
 
   ColourModel model = ColourModel::Rgb;
-  std::size_t colours = 1;  ///< The bands that hold colour, which come first.
+  std::size_t colours = 1;
+  std::array<std::size_t, 4> colour_bands{0, 1, 2, 3};  ///< The first `colours` of them count.
   std::optional<std::size_t> alpha_band;
   bool premultiplied = false;
   bool needs_libtiff_conversion = false;  ///< YCbCr and LogLuv.

@@ -70,7 +70,7 @@ std::optional<std::string> refusal_by_signature(ByteView start) {
 }
 
 std::optional<std::string> refusal_by_extension(std::string_view extension) {
-  constexpr std::array<Named<std::string_view>, 14> kinds{
+  constexpr std::array<Named<std::string_view>, 16> kinds{
       {{"3fr arw cr2 cr3 crw dcr dng erf fff gpr iiq k25 kdc mef mos mrw nef nrw orf pef raf rw2 rwl sr2 srf srw x3f",
         camera_raw},
        {"heic heics heif heifs hif", "HEIF"},
@@ -85,6 +85,8 @@ std::optional<std::string> refusal_by_extension(std::string_view extension) {
        {"qoi", "QOI"},
        {"ico", "ICO"},
        {"pcx", "PCX"},
+       {"sgi", "SGI"},
+       {"svg svgz", "SVG"},
        {"dpx", "DPX"}}};
   for (const auto& [extensions, kind] : kinds) {
     if (std::ranges::count(split(extensions, ' '), extension) > 0) return refusal_of(kind);

@@ -5,6 +5,7 @@
 #include "base/checked.hpp"
 #include "base/text.hpp"
 #include "formats/metadata/exif_colour.hpp"
+#include "formats/metadata/gdal_tags.hpp"
 #include "formats/metadata/iptc.hpp"
 #include "formats/metadata/position.hpp"
 
@@ -30,9 +31,20 @@ bool is_stale(const Name& name) {
 }
 
 // Microscopy programs put the sizes, type and number of their images in the description, and trust it over the file.
-bool describes_samples(std::string_view description) {
-  return description.starts_with("ImageJ=") || description.starts_with("{\"shape\"") ||
-         description.find("<OME") != std::string_view::npos;
+bool is_stale_description(std::string_view description, const PictureFacts& facts) {
+  const bool gives_sizes = description.starts_with("{\"shape\"") || description.find("<OME") != std::string_view::npos;
+  if (!facts.has_all_samples) return gives_sizes || description.starts_with("ImageJ=");
+  return gives_sizes && facts.frame.changes_anything();
+}
+
+// Google's cameras embed depth maps, original pictures and sound, each as "Data" in a namespace of its own.
+std::vector<std::string> namespaces_with_attachments(Xmp& xmp) {
+  std::vector<std::string> spaces;
+  xmp.remove_properties([&](const Name& name) {
+    if (name.space.starts_with("http://ns.google.com/photos/") && name.local == "Data") spaces.emplace_back(name.space);
+    return false;
+  });
+  return spaces;
 }
 
 void move_texts_to(Exif& exif, const std::vector<TextEntry>& texts) {
@@ -48,6 +60,7 @@ class Editor {
   Editor(MetadataPolicy policy, const PictureFacts& facts) : policy_(policy), facts_(facts) {}
 
   bool position_removed() const { return position_removed_; }
+  const std::vector<std::string>& losses() const { return losses_; }
 
   void edit_texts(std::vector<TextEntry>& texts) {
     std::erase_if(texts, [&](const TextEntry& entry) {
@@ -71,10 +84,13 @@ class Editor {
     if (policy_ != All) position_removed_ |= remove_position(exif);
     if (!facts_.holds_texts) move_texts_to(exif, texts);
     reframe(exif, facts_.frame);
-    if (facts_.frame.changes_anything() || !facts_.has_all_samples) {
-      std::erase_if(exif.main, [](const auto& field) {
-        return field.first == exif_tag::description && describes_samples(text_of(field.second.value));
-      });
+    drop_stale_gdal_items(exif);
+    if (const auto description = exif.main.find(exif_tag::description); description != exif.main.end()) {
+      const std::string_view text = text_of(description->second.value);
+      if (is_stale_description(text, facts_)) {
+        if (text.find("<OME") != std::string_view::npos) note_loss("its OME description");
+        exif.main.erase(description);
+      }
     }
     if (facts_.orientation != 1 || exif.main.contains(exif_tag::orientation)) {
       exif.set_integer(exif.main, exif_tag::orientation, narrow<std::uint32_t>(facts_.orientation));
@@ -88,6 +104,7 @@ class Editor {
     std::optional<Xmp> xmp = policy_ == None ? std::nullopt : Xmp::parse(packet);
     if (!xmp && !keeps_unparsed()) packet.clear();
     if (!xmp) return;
+    const std::vector<std::string> attachments = namespaces_with_attachments(*xmp);
     xmp->remove_properties([&](const Name& name) {
       const bool names_colour_space =
           name.space == xmp_namespace::photoshop && (name.local == "ICCProfile" || name.local == "ColorMode");
@@ -96,6 +113,11 @@ class Editor {
     });
     if (policy_ != All) position_removed_ |= remove_position(*xmp);
     reframe(*xmp, facts_.frame);
+    for (const std::string& space : attachments) {
+      if (xmp->get({space, "Data"})) continue;
+      xmp->remove_properties([&](const Name& name) { return name.space == space; });
+      note_loss("the depth map or second picture in its XMP");
+    }
     xmp->update(xmp_orientation, std::to_string(facts_.orientation));
     if (facts_.converted_to_srgb) xmp->update({xmp_namespace::exif, "ColorSpace"}, "1");
     packet = xmp->empty() ? std::string() : xmp->serialise();
@@ -109,11 +131,16 @@ class Editor {
   }
 
  private:
+  void note_loss(const std::string& what) {
+    if (policy_ == All && std::ranges::count(losses_, what) == 0) losses_.push_back(what);
+  }
+
   bool keeps_unparsed() const { return policy_ == All && !facts_.frame.changes_anything(); }
 
   MetadataPolicy policy_;
   const PictureFacts& facts_;
   bool position_removed_ = false;
+  std::vector<std::string> losses_;
 };
 
 }  // namespace
@@ -136,7 +163,7 @@ EditedMetadata edit_metadata(Metadata metadata, MetadataPolicy policy, const Pic
   editor.edit_xmp(metadata.xmp);
   editor.edit_iptc(metadata.iptc);
   if (metadata.dots_per_inch) metadata.dots_per_inch = facts.frame.resolution_from(*metadata.dots_per_inch);
-  return {std::move(metadata), editor.position_removed()};
+  return {std::move(metadata), editor.position_removed(), editor.losses()};
 }
 
 }  // namespace gpuc

@@ -31,6 +31,7 @@ struct PictureFacts {
 struct EditedMetadata {
   Metadata metadata;
   bool position_removed = false;
+  std::vector<std::string> losses;  ///< Content that had to go though the policy keeps all, as in Image::omissions.
 };
 
 /// Keeps what the policy allows, makes it true of the new picture, and drops previews of the old one. What cannot be

@@ -25,10 +25,11 @@ class PositionFilter {
 
 // Whether TIFF or EXIF defines it as something other than a position.
 bool is_standard_tag(std::uint16_t tag) {
-  constexpr std::array<std::pair<std::uint16_t, std::uint16_t>, 20> ranges{{
+  constexpr std::array<std::pair<std::uint16_t, std::uint16_t>, 21> ranges{{
       {0x0001, 0x0002},  // Interoperability
       {0x0100, 0x0101},  // Size
       {0x010d, 0x013f},  // Description, camera, orientation, resolution, date, artist and colour
+      {0x0211, 0x0214},  // YCbCr
       {0x1001, 0x1002},  // Interoperability
       {0x4746, 0x4749},  // Rating
       {0x8298, 0x829d},  // Copyright and exposure
@@ -69,6 +70,11 @@ bool is_technical_namespace(std::string_view space) {
   return space == xmp_namespace::camera_raw || space == xmp_namespace::panorama || space == "adobe:ns:meta/";
 }
 
+// Their properties have known meanings, and those for positions have telling names.
+bool is_adobe_or_dublin_core(std::string_view space) {
+  return space.starts_with("http://ns.adobe.com/") || space == xmp_namespace::dublin_core;
+}
+
 }  // namespace
 
 bool remove_position(Exif& exif) {
@@ -77,12 +83,11 @@ bool remove_position(Exif& exif) {
   PositionFilter filter;
   filter.rejects(exif.gps.contains(latitude) || exif.gps.contains(destination_latitude));
   exif.gps.clear();
-  exif.drop_storage_tags();
   for (Exif::Directory* directory : {&exif.main, &exif.photo, &exif.interoperability}) {
     std::erase_if(*directory, [&](const auto& entry) {
       const auto& [tag, field] = entry;
       const std::string_view text = text_of(field.value);
-      if (tag == exif_tag::maker_note) return true;
+      if (tag == exif_tag::maker_note || tag == exif_tag::xmp || tag == exif_tag::iptc) return true;
       if (!field.is_text() && !is_comment_tag(tag)) return !is_standard_tag(tag);
       // GDAL, for one, keeps a copy of all other metadata as text in a tag of its own.
       return filter.rejects(!is_standard_tag(tag) && names_a_position(text)) || filter.rejects_text(text);
@@ -96,7 +101,8 @@ bool remove_position(Xmp& xmp) {
   xmp.remove_at_any_depth([&](const Xmp::Name& name, std::string_view value) {
     if (names_a_blob(name)) return true;
     if (filter.rejects(names_a_position(name.local) || is_geographic_namespace(name.space))) return true;
-    return !is_technical_namespace(name.space) && filter.rejects_text(value);
+    if (is_technical_namespace(name.space)) return false;
+    return filter.rejects_text(value) || (!is_adobe_or_dublin_core(name.space) && could_be_a_coordinate(value));
   });
   return filter.saw_position();
 }
@@ -105,7 +111,8 @@ bool remove_position(std::vector<TextEntry>& texts) {
   PositionFilter filter;
   std::erase_if(texts, [&](const TextEntry& entry) {
     if (entry.key.starts_with("Raw profile")) return true;
-    return filter.rejects(names_a_position(entry.key)) || filter.rejects_text(entry.text);
+    return filter.rejects(names_a_position(entry.key)) || filter.rejects_text(entry.text) ||
+           could_be_a_coordinate(entry.text);
   });
   return filter.saw_position();
 }

@@ -108,11 +108,48 @@ bool has_compass_notation(const Numeral& number) {
          starts_with_hemisphere(after_any(rest, "'\", "));
 }
 
-// "12.345, -98.765".
+// 47:36:44.4N.
+bool has_colon_notation(const Numeral& number) {
+  const std::string_view before = number.before;
+  const bool follows_a_field = before.size() >= 2 && before.back() == ':' && is_digit(before[before.size() - 2]);
+  return follows_a_field && starts_with_hemisphere(after_any(number.after, " "));
+}
+
+std::string_view text_between(const Numeral& first, const Numeral& second) {
+  return {first.after.begin(), second.before.end()};
+}
+
+// One fine number may be a version, a DOI or a focal length, so it takes two: "12.345, -98.765" or
+// {"y":12.3456,"x":9.8765}.
 bool is_coordinate_pair(const Numeral& first, const Numeral& second) {
-  const std::string_view between(first.after.begin(), second.before.end());
-  return first.could_be_degrees(3) && second.could_be_degrees(3) && first.whole + second.whole >= 1 &&
-         after_any(between, " ,;/+-NSEW").empty();
+  constexpr std::size_t longest_label = 8;
+  const std::string_view between = text_between(first, second);
+  const bool is_list = after_any(between, " ,;/+-NSEW").empty();
+  const bool is_near_origin = first.whole + second.whole < 1;
+  if (!is_list && (is_near_origin || between.size() > longest_label)) return false;
+  const std::size_t decimals = is_near_origin ? 5 : is_list ? 3 : 4;
+  return first.could_be_degrees(decimals) && second.could_be_degrees(decimals);
+}
+
+// UTM's metres: "463321E 5273310N".
+bool is_grid_reference(const Numeral& first, const Numeral& second) {
+  const auto is_metres = [](const Numeral& number, char axis) {
+    return number.whole >= 1e5 && number.whole < 1e8 && after_any(number.after, " m").starts_with(axis);
+  };
+  return is_metres(first, 'E') && is_metres(second, 'N') && after_any(text_between(first, second), " ,mE").empty();
+}
+
+// An Open Location Code, whole or shortened: "8FVCJG66+WW".
+bool holds_plus_code(std::string_view text) {
+  constexpr std::string_view alphabet = "23456789CFGHJMPQRVWX";
+  for (std::size_t plus = text.find('+'); plus != std::string_view::npos; plus = text.find('+', plus + 1)) {
+    const std::size_t start = plus == 0 ? 0 : text.find_last_not_of(alphabet, plus - 1) + 1;
+    const std::size_t end = std::min(text.find_first_not_of(alphabet, plus + 1), text.size());
+    const bool is_word = (start == 0 || !is_letter(text[start - 1])) && (end == text.size() || !is_letter(text[end]));
+    const bool has_letter = std::ranges::any_of(text.substr(start, end - start), is_letter);
+    if (is_word && has_letter && plus - start >= 4 && plus - start <= 8 && end - plus > 2) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -135,12 +172,17 @@ bool mentions_a_position(std::string_view text) {
   std::optional<Numeral> previous;
   for (auto number = next_numeral(plain, 0); number;
        number = next_numeral(plain, plain.size() - number->after.size())) {
-    if (number->whole >= 1 && number->could_be_degrees(4)) return true;
-    if (is_labelled(*number) || has_compass_notation(*number)) return true;
-    if (previous && is_coordinate_pair(*previous, *number)) return true;
+    if (is_labelled(*number) || has_compass_notation(*number) || has_colon_notation(*number)) return true;
+    if (previous && (is_coordinate_pair(*previous, *number) || is_grid_reference(*previous, *number))) return true;
     previous = number;
   }
-  return false;
+  return holds_plus_code(plain);
+}
+
+bool could_be_a_coordinate(std::string_view text) {
+  const std::optional<Numeral> number = next_numeral(text, 0);
+  return number && after_any(number->before, " +-").empty() && trim(number->after).empty() && number->whole >= 1 &&
+         number->could_be_degrees(5);
 }
 
 bool holds_encoded_data(std::string_view text) {

@@ -70,9 +70,9 @@ TEST_SUITE("device") {
     box.write("in/padded.jpg", std::string(file).insert(file.size() - 2, 30, '\0'));
     box.write("in/two.jpg", file + file);
     const std::string said = check_alike(box, "in");
-    CHECK(occurrences(said, "damaged JPEG") == 5);
+    CHECK(occurrences(said, "damaged JPEG") == 4);
     CHECK(said == Holding{"two.jpg: it has more frames"});
-    CHECK((box.files("gpu") == std::vector<std::string>{"padded.jpg", "two.jpg"}));
+    CHECK((box.files("gpu") == std::vector<std::string>{"endless.jpg", "padded.jpg", "two.jpg"}));
   }
 
   TEST_CASE("the corpus comes out the same from either codec [slow]") {
