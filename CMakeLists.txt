@@ -4,7 +4,8 @@ project(gpuc VERSION 0.1.0 DESCRIPTION "GPU compute for the shell" LANGUAGES CXX
 option(GPUC_DEVELOPER_TARGETS "Offer the tests and benchmark helpers" ON)
 option(GPUC_MERGE_SOURCES "Compile the sources of each folder as one translation unit" ON)
 option(GPUC_WERROR "Treat warnings as errors" OFF)
-option(GPUC_SANITIZE "Build under ASan and UBSan, and offer the fuzzer" OFF)
+option(GPUC_SANITIZE "Build under ASan and UBSan" OFF)
+option(GPUC_FUZZ "With GPUC_SANITIZE, offer the fuzzer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -9,11 +9,13 @@ set_target_properties(killer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINAR
 add_library(gpuc_fuzz_targets STATIC EXCLUDE_FROM_ALL fuzz/arrays.cpp fuzz/commands.cpp fuzz/pictures.cpp fuzz/target.cpp)
 target_include_directories(gpuc_fuzz_targets PUBLIC .)
 target_link_libraries(gpuc_fuzz_targets PUBLIC gpuc_cli)
-target_compile_options(gpuc_fuzz_targets PUBLIC -O1)
+if(NOT GPUC_SANITIZE)
+  target_compile_options(gpuc_fuzz_targets PUBLIC -O1)
+endif()
 gpuc_merge(gpuc_fuzz_targets)
 gpuc_share_headers(gpuc_fuzz_targets)
 
-# It links only with GPUC_SANITIZE.
+# It links only with GPUC_FUZZ.
 add_executable(gpuc_fuzz EXCLUDE_FROM_ALL fuzz/main.cpp)
 target_link_libraries(gpuc_fuzz PRIVATE gpuc_fuzz_targets)
 target_link_options(gpuc_fuzz PRIVATE -fsanitize=fuzzer)

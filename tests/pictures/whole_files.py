@@ -65,7 +65,7 @@ def test_every_bmp_header_and_mask():
                (32, 0xff0000, 0xff00, 0xff, 0), (32, 0xff000000, 0xff0000, 0xff00, 0xff),
                (32, 0x3ff00000, 0xffc00, 0x3ff, 0xc0000000)]
     for bits, *masks in layouts:
-        packed = random.integers(0, 2 ** bits, (3, 4), dtype=f"u{bits // 8}")
+        packed = random.integers(0, 2 ** bits, (3, 4)).astype(f"u{bits // 8}")
         wanted = np.dstack([(packed & mask) / mask for mask in masks if mask])
         fields = struct.pack("<4I", *masks)
         files = [bmp(4, -3, bits, packed.tobytes(), size, 3, more=fields + b"BGRs") for size in (56, 108, 124)]
