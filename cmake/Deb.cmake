@@ -18,7 +18,7 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0)
 if(GPUC_SHADERC_FILE AND NOT GPUC_SDK)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libshaderc1")
 endif()
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mesa-vulkan-drivers | vulkan-icd")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mesa-vulkan-drivers | vulkan-icd, gdal-bin")
 
 include(CPack)
 add_custom_target(deb COMMAND ${CMAKE_CPACK_COMMAND} DEPENDS gpuc WORKING_DIRECTORY ${PROJECT_BINARY_DIR} VERBATIM)

@@ -35,6 +35,11 @@ gpuc_layer(serve gpuc_commands)
 gpuc_layer(cli gpuc_serve PRIVATE CLI11::CLI11)
 set_property(SOURCE cli/program.cpp PROPERTY COMPILE_DEFINITIONS GPUC_VERSION="${PROJECT_VERSION}")
 
+# These only pass work to the layers above, and optimising them fully would be a fifth of the build.
+foreach(layer commands serve cli)
+  target_compile_options(gpuc_${layer} PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${GPUC_SANITIZE}>>>:-O1>)
+endforeach()
+
 add_executable(gpuc cli/main.cpp)
 target_link_libraries(gpuc PRIVATE gpuc_cli)
 # A client and a server know each other's build by this.

@@ -4,11 +4,14 @@
 
 #include <doctest/doctest.h>
 
+#include "cli/process.hpp"
 #include "matmul/cpu.hpp"
 #include "support/check.hpp"
 #include "support/device.hpp"
 
 int main(int argc, char** argv) {
+  // A server in this process starts its workers by running this program again.
+  if (argc > 1 && std::string_view(argv[1]) == "serve") return gpuc::run_process(argc, argv);
   gpuc::matmul::steer_blas();
   std::signal(SIGPIPE, SIG_IGN);
   doctest::Context context(argc, argv);

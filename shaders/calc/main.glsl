@@ -1,5 +1,6 @@
 // Takes the cells four at a time, and does one of these with them:
 // STORES the values, PAINTS them through a colour map, COUNTS them into bins, or SUMMARISES each workgroup's.
+// Only the first takes integers.
 
 const uint GROUP_SIZE = 128;
 layout(local_size_x = GROUP_SIZE) in;
@@ -15,18 +16,41 @@ layout(push_constant) uniform Chunk { uint cells; };
 
 #if defined(STORES)
 const uint QUADS = 1;
-layout(binding = 1) readonly buffer Settings { real nodata; };
-layout(binding = 2) writeonly buffer Results { real4 results[]; };
-real4 four;
+layout(binding = 1) readonly buffer Settings { uint unused; };
 
-void take(uint cell, real value, bool has_data) {
-#ifdef ROUNDS
-  value = safe_round(value);
+// The values come first, and then, if they can be anything but data, a byte for the state of each.
+layout(binding = 2) writeonly buffer Results { uvec4 results[]; };
+layout(binding = 2) writeonly buffer States { uint states[]; };
+uvec4 low_words, high_words, four_states;
+
+#if defined(RESULT_IS_Long) || defined(RESULT_IS_double)
+const uint WORDS = 2;
+#else
+const uint WORDS = 1;
 #endif
-  four[cell % 4] = has_data ? value : nodata;
+
+uvec2 words_of(int value) { return uvec2(value, 0); }
+uvec2 words_of(Long value) { return value.xy; }
+uvec2 words_of(float value) { return uvec2(floatBitsToUint(value), 0); }
+uvec2 words_of(double value) { return unpackDouble2x32(value); }
+
+void take(uint cell, Result value, uint state) {
+#ifdef RESULT_IS_Long
+  if (state == DATA && !is_negative(value) && int(value.y) < 0) state = PAST_I64;
+#endif
+  low_words[cell % 4] = words_of(value).x;
+  high_words[cell % 4] = words_of(value).y;
+  four_states[cell % 4] = state << cell % 4 * 8;
 }
 
-void finish_quad(uint quad) { results[quad] = four; }
+void finish_quad(uint quad) {
+  results[WORDS * quad] = WORDS == 1 ? low_words : uvec4(low_words.xy, high_words.xy).xzyw;
+  if (WORDS == 2) results[2 * quad + 1] = uvec4(low_words.zw, high_words.zw).xzyw;
+#if defined(HAS_STATE) || defined(RESULT_IS_Long)
+  states[(cells + 3 & ~3u) * WORDS + quad] = four_states.x | four_states.y | four_states.z | four_states.w;
+#endif
+}
+
 void finish() {}
 
 #elif defined(PAINTS)
@@ -38,9 +62,9 @@ layout(binding = 1) readonly buffer Settings {
 layout(binding = 2) writeonly buffer Results { uvec4 results[]; };
 uvec4 four;
 
-void take(uint cell, real value, bool has_data) {
+void take(uint cell, Result value, uint state) {
   wide level = low == high ? 0 : (value - low) / (high - low) * 256;
-  four[cell % 4] = has_data && !is_nan(value) ? colours[uint(clamp(level, 0, 255))] : 0;
+  four[cell % 4] = state == DATA && !is_nan(value) ? colours[uint(clamp(level, 0, 255))] : 0;
 }
 
 void finish_quad(uint quad) { results[quad] = four; }
@@ -52,9 +76,9 @@ layout(binding = 1) readonly buffer Settings { wide edges[]; };
 layout(binding = 2) buffer Results { uint counts[]; };  // Zeros at first.
 
 // A bin holds its lower edge, and the last its upper one too.
-void take(uint cell, real value, bool has_data) {
+void take(uint cell, Result value, uint state) {
   uint bins = edges.length() - 1;
-  if (cell >= cells || !has_data || !is_finite(value) || value < edges[0] || value > edges[bins]) return;
+  if (cell >= cells || state != DATA || !is_finite(value) || value < edges[0] || value > edges[bins]) return;
   uint bin = uint(clamp((value - edges[0]) / (edges[bins] - edges[0]) * bins, 0, bins - 1));
   if (value < edges[bin]) bin--;
   if (bin + 1 < bins && value >= edges[bin + 1]) bin++;
@@ -74,7 +98,8 @@ struct Partial {
   wide squares;       // Of the distances from the mean.
 };
 
-layout(binding = 1) readonly buffer Settings { uint unused; };
+// A power of two that keeps the squares of the values within range.
+layout(binding = 1) readonly buffer Settings { wide scale; };
 layout(binding = 2) writeonly buffer Results { Partial results[]; };
 shared Partial partials[GROUP_SIZE];
 
@@ -92,8 +117,9 @@ void merge(Partial other) {
   own.squares += other.squares;
 }
 
-void take(uint cell, real value, bool has_data) {
-  if (cell >= cells || !has_data || !is_finite(value)) return;
+void take(uint cell, Result unscaled, uint state) {
+  if (cell >= cells || state != DATA || !is_finite(unscaled)) return;
+  precise wide value = unscaled * scale;
   if (own.count == 0) origin = value;
   distances += value - origin;
   merge(Partial(1, value, value, value, 0, (value - origin) * (value - origin)));
@@ -126,9 +152,9 @@ void main() {
     if (4 * quad >= cells) break;
     load_inputs(quad);
     for (uint lane = 0; lane < 4; lane++) {
-      bool has_data;
-      real value = evaluate(lane, has_data);
-      take(4 * quad + lane, value, has_data);
+      uint state;
+      Result value = evaluate(lane, state);
+      take(4 * quad + lane, value, state);
     }
     finish_quad(quad);
   }

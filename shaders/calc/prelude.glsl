@@ -1,44 +1,56 @@
 // What a compiled expression stands on. It has a buffer for each input, and defines load_inputs() and evaluate().
 #include "common/maths.glsl"
 
-#ifdef DOUBLE
-#define real double
-#define real4 dvec4
-const real DEGREES_PER_RADIAN = 57.29577951308232lf;
-#else
-#define real float
-#define real4 vec4
-const real DEGREES_PER_RADIAN = 57.29578;
-#endif
+// The same as State in src/calc/formula.hpp.
+const uint DATA = 0, OVERFLOW = 1, GAP = 2, PAST_I64 = 3;
 
-// The expression's numbers and the inputs' no-data values.
-layout(binding = 0) readonly buffer Constants { real constants[]; };
+#include "calc/integers.glsl"
+
+// The expression's numbers and the inputs' no-data markers.
+layout(binding = 0) readonly buffer Constants { uvec4 constants[]; };
+
+int int_from(uvec4 words) { return int(words.x); }
+Long Long_from(uvec4 words) { return words.xyz; }
+float float_from(uvec4 words) { return uintBitsToFloat(words.x); }
+double double_from(uvec4 words) { return packDouble2x32(words.xy); }
 
 // Four elements of each type, from the words that hold them.
-real4 from_u8(uint word) { return real4(uvec4(word, word >> 8, word >> 16, word >> 24) & 0xffu); }
-real4 from_bool(uint word) { return min(from_u8(word), 1); }
-real4 from_i8(uint word) { return real4(ivec4(word << 24, word << 16, word << 8, word) >> 24); }
-real4 from_u16(uvec2 words) { return real4(uvec4(words & 0xffffu, words >> 16).xzyw); }
-real4 from_i16(uvec2 words) { return real4((ivec4(words << 16, words) >> 16).xzyw); }
-real4 from_f16(uvec2 words) { return real4(unpackHalf2x16(words.x), unpackHalf2x16(words.y)); }
-real4 from_u32(uvec4 words) { return real4(words); }
-real4 from_i32(uvec4 words) { return real4(ivec4(words)); }
-real4 from_f32(uvec4 words) { return real4(uintBitsToFloat(words)); }
-real4 from_u64(uvec4 words[2]) { return real4(words[0].yw, words[1].yw) * 4294967296.0 + real4(words[0].xz, words[1].xz); }
-real4 from_i64(uvec4 words[2]) { return real4(ivec4(words[0].yw, words[1].yw)) * 4294967296.0 + real4(words[0].xz, words[1].xz); }
-#ifdef DOUBLE
-real4 from_f64(uvec4 words[2]) {
-  return real4(packDouble2x32(words[0].xy), packDouble2x32(words[0].zw), packDouble2x32(words[1].xy), packDouble2x32(words[1].zw));
-}
-#endif
+#define int4 ivec4
+#define Long4 Long[4]
+#define float4 vec4
+#define double4 dvec4
+int4 from_u8(uint word) { return int4(uvec4(word, word >> 8, word >> 16, word >> 24) & 0xffu); }
+int4 from_bool(uint word) { return min(from_u8(word), 1); }
+int4 from_i8(uint word) { return int4(word << 24, word << 16, word << 8, word) >> 24; }
+int4 from_u16(uvec2 words) { return int4(uvec4(words & 0xffffu, words >> 16).xzyw); }
+int4 from_i16(uvec2 words) { return (int4(words << 16, words) >> 16).xzyw; }
+int4 from_i32(uvec4 words) { return int4(words); }
+float4 from_f16(uvec2 words) { return float4(unpackHalf2x16(words.x), unpackHalf2x16(words.y)); }
+float4 from_bf16(uvec2 words) { return uintBitsToFloat(uvec4(words << 16, words & 0xffff0000u).xzyw); }
+float4 from_f32(uvec4 words) { return uintBitsToFloat(words); }
 
-bool matches(real value, real nodata) { return value == nodata || (is_nan(value) && is_nan(nodata)); }
-bool truth(real x) { return x != 0 || is_nan(x); }
+Long4 from_u32(uvec4 words) { return Long4(Long(words.x, 0, 0), Long(words.y, 0, 0), Long(words.z, 0, 0), Long(words.w, 0, 0)); }
+Long4 from_u64(uvec4 words[2]) { return Long4(Long(words[0].xy, 0), Long(words[0].zw, 0), Long(words[1].xy, 0), Long(words[1].zw, 0)); }
 
-// A whole number as three digits in base 2^20, the last of which has the sign.
-ivec3 digits_of(real x) {
-  real high = floor(x / 1048576), top = floor(high / 1048576);
-  return ivec3(x - high * 1048576, high - top * 1048576, top);
+Long signed_from(uvec2 words) { return Long(words, int(words.y) >> 31); }
+Long4 from_i64(uvec4 words[2]) {
+  return Long4(signed_from(words[0].xy), signed_from(words[0].zw), signed_from(words[1].xy), signed_from(words[1].zw));
 }
 
-real number_of(ivec3 digits) { return (real(digits.z) * 1048576 + digits.y) * 1048576 + digits.x; }
+double4 from_f64(uvec4 words[2]) {
+  return double4(packDouble2x32(words[0].xy), packDouble2x32(words[0].zw), packDouble2x32(words[1].xy), packDouble2x32(words[1].zw));
+}
+
+bool matches(int value, int marker) { return value == marker; }
+bool matches(Long value, Long marker) { return value == marker; }
+bool matches(float value, float marker) { return value == marker || (is_nan(value) && is_nan(marker)); }
+bool matches(double value, double marker) { return value == marker || (is_nan(value) && is_nan(marker)); }
+
+bool truth(float x) { return x != 0 || is_nan(x); }
+bool truth(double x) { return x != 0 || is_nan(x); }
+float to_float(double x) { return float(x); }
+double to_double(float x) { return double(x); }
+float to_degrees(float x) { return x * 57.29578; }
+double to_degrees(double x) { return x * 57.29577951308232lf; }
+float to_radians(float x) { return x * 0.017453292; }
+double to_radians(double x) { return x * 0.017453292519943295lf; }

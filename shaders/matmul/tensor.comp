@@ -18,7 +18,8 @@ const uint ROWS = DOWN * WORKERS_DOWN * FRAGMENT_M, COLUMNS = ACROSS * WORKERS_A
 const uint SLAB = DEPTH * FRAGMENT_K;
 const uint A_ROW = SLAB / PER_CHUNK, B_ROW = COLUMNS / PER_CHUNK;  // in chunks
 const uint A_FETCHES = ROWS * A_ROW / THREADS, B_FETCHES = SLAB * B_ROW / THREADS;
-const uint A_STRIDE = A_ROW + 1, B_STRIDE = B_ROW + 1;  // the spare chunk puts rows in distinct banks
+// 16 spare bytes put rows in distinct banks, and keep the alignment that Vulkan asks of a fragment's stride.
+const uint A_STRIDE = A_ROW + 4 / CHUNK_WORDS, B_STRIDE = B_ROW + 4 / CHUNK_WORDS;
 const uint C_FRAGMENT = FRAGMENT_M * FRAGMENT_N;
 const int ROW_MAJOR = gl_CooperativeMatrixLayoutRowMajor;
 

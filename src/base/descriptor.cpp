@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -31,6 +32,12 @@ Descriptor Descriptor::duplicate(int number, std::string_view name) {
   Descriptor copy(fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
   if (!copy) fail_errno(name, "open");
   return copy;
+}
+
+Descriptor Descriptor::in_memory() {
+  Descriptor file(memfd_create("gpuc", MFD_CLOEXEC));
+  if (!file) fail_errno("a file in memory", "create");
+  return file;
 }
 
 void widen_pipe(int descriptor) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stop_token>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -31,7 +32,12 @@ class Descriptor {
     return borrowed;
   }
 
+  /// An empty file that has no name, and lives in memory.
+  static Descriptor in_memory();
+
   int get() const { return number_; }
+  /// A name by which this process can open it again.
+  std::string path() const { return "/proc/self/fd/" + std::to_string(number_); }
   int release() { return std::exchange(number_, -1); }
   explicit operator bool() const { return number_ >= 0; }
 

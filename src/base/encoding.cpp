@@ -1,54 +1,52 @@
 #include "base/encoding.hpp"
 
-#include <array>
 #include <bit>
+#include <memory>
+#include <type_traits>
 
-#include "base/byte_reader.hpp"
+#include <iconv.h>
+
+#include "base/bytes.hpp"
+#include "base/fail.hpp"
 
 namespace gpuc {
 namespace {
 
-void append_utf8(std::string& text, std::uint32_t code) {
-  const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>(code >> 6 * trailing | (trailing == 0 ? 0 : 0xff80U >> trailing));
-  for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> 6 * i & 0x3f));
-}
-
-bool is_utf8(std::string_view text) {
-  for (Character next; !text.empty(); text.remove_prefix(next.length)) {
-    next = first_character(text);
-    if (!next.code) return false;
-  }
-  return true;
-}
-
-std::string from_utf16(ByteView bytes, std::endian order) {
-  std::string text;
-  for (ByteReader reader(bytes, order); reader.remaining() >= 2;) {
-    std::uint32_t code = reader.read<std::uint16_t>();
-    if (code >> 10 == 0x36 && reader.remaining() >= 2)
-      code = 0x10000 + ((code & 0x3ff) << 10 | (reader.read<std::uint16_t>() & 0x3ffU));
-    append_utf8(text, code);
-  }
-  return text;
+// Converts as much as is valid, and takes that off the front of `text`.
+std::string recode(std::string_view& text, const char* from, const char* to) {
+  iconv_t converter = iconv_open(to, from);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) fail_errno(from, "convert");
+  const std::unique_ptr<std::remove_pointer_t<iconv_t>, decltype(&iconv_close)> owned(converter, iconv_close);
+  std::string result(4 * text.size(), '\0');
+  char* in = const_cast<char*>(text.data());
+  char* out = result.data();
+  std::size_t unread = text.size();
+  std::size_t room = result.size();
+  iconv(converter, &in, &unread, &out, &room);
+  text.remove_prefix(text.size() - unread);
+  result.resize(result.size() - room);
+  return result;
 }
 
 }  // namespace
 
-Character first_character(std::string_view text) {
-  constexpr std::array<std::uint32_t, 5> least_for_length{0, 0, 0x80, 0x800, 0x10000};
-  const ByteView bytes = bytes_of(text);
-  const auto length = static_cast<std::size_t>(std::countl_one(bytes[0]));
-  if (length == 0) return {bytes[0]};
-  if (length == 1 || length > 4 || length > bytes.size()) return {};
-  std::uint32_t code = bytes[0] & 0x7fU >> length;
-  for (const std::uint8_t byte : bytes.subspan(1, length - 1)) {
-    if (std::countl_one(byte) != 1) return {};
-    code = code << 6 | (byte & 0x3fU);
+std::vector<Character> characters_of(std::string_view text) {
+  std::vector<Character> characters;
+  for (std::string_view rest = text; !rest.empty();) {
+    // In pieces, so that text with many bad bytes takes no more than linear time.
+    const std::string_view piece = rest.substr(0, 256);
+    std::string_view unread = piece;
+    const std::string codes =
+        recode(unread, "UTF-8", std::endian::native == std::endian::little ? "UTF-32LE" : "UTF-32BE");
+    const auto take = [&](std::optional<std::uint32_t> code, std::size_t length) {
+      characters.push_back({code, rest.substr(0, length)});
+      rest.remove_prefix(length);
+    };
+    for (const std::uint32_t code : view_as<std::uint32_t>(bytes_of(codes)))
+      take(code, code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4);
+    if (codes.empty()) take(std::nullopt, 1);
   }
-  const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-  if (code < least_for_length.at(length) || code > 0x10ffff || is_surrogate) return {};
-  return {code, length};
+  return characters;
 }
 
 bool is_control(std::uint32_t code) {
@@ -57,17 +55,14 @@ bool is_control(std::uint32_t code) {
 }
 
 std::string as_utf8(std::string_view text) {
-  if (is_utf8(text)) return std::string(text);
-  std::string converted;
-  for (const std::uint8_t byte : bytes_of(text)) append_utf8(converted, byte);
-  return converted;
+  std::string_view unread = text;
+  recode(unread, "UTF-8", "UTF-16");
+  return unread.empty() ? std::string(text) : recode(text, "ISO-8859-1", "UTF-8");
 }
 
 std::string normalise_text(std::string_view file) {
-  const bool little = file.starts_with("\xff\xfe");
-  const std::string text = little || file.starts_with("\xfe\xff")
-                               ? from_utf16(bytes_of(file), little ? std::endian::little : std::endian::big)
-                               : as_utf8(file);
+  const bool is_utf16 = file.starts_with("\xff\xfe") || file.starts_with("\xfe\xff");
+  const std::string text = is_utf16 ? recode(file, "UTF-16", "UTF-8//IGNORE") : as_utf8(file);
   std::string plain;
   plain.reserve(text.size());
   for (std::string_view rest = text; !rest.empty();) {

@@ -4,16 +4,16 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gpuc {
 
 struct Character {
   std::optional<std::uint32_t> code;  ///< Nothing for a byte that is not UTF-8.
-  std::size_t length = 1;
+  std::string_view bytes;
 };
 
-/// `text` must not be empty.
-Character first_character(std::string_view text);
+std::vector<Character> characters_of(std::string_view text);
 
 /// Whether a terminal would obey it rather than show it.
 bool is_control(std::uint32_t code);

@@ -22,9 +22,7 @@ std::size_t usable_memory() {
   for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
     if (std::size_t cap = 0; std::ifstream(path) >> cap) memory = std::min(memory, cap);
   }
-  rlimit addresses{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &addresses);
-  return std::min<std::size_t>(memory + system.totalswap * system.mem_unit, addresses.rlim_cur);
+  return std::min<std::size_t>(memory + system.totalswap * system.mem_unit, address_space_limit().value_or(SIZE_MAX));
 }
 
 }  // namespace
@@ -59,6 +57,23 @@ void HostBuffer::Free::operator()(std::uint8_t* data) const {
   } else {
     munmap(mapping.data(), mapping.size());
   }
+}
+
+std::optional<std::size_t> address_space_limit() {
+  rlimit addresses{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &addresses);
+  return addresses.rlim_cur == RLIM_INFINITY ? std::nullopt : std::optional<std::size_t>(addresses.rlim_cur);
+}
+
+bool has_address_space(std::size_t size) {
+  if (!address_space_limit()) return true;
+  auto* start = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return start != MAP_FAILED && munmap(start, size) == 0;
+}
+
+std::string address_space_advice() {
+  const std::optional<std::size_t> limit = address_space_limit();
+  return limit ? fmt::format("ulimit -v allows only {} of address space; raise it", format_size(*limit)) : "";
 }
 
 void require_host_memory(std::size_t size, std::string_view what) {

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "base/bytes.hpp"
@@ -35,5 +36,12 @@ class HostBuffer {
 
 /// Throws if `size` bytes exceed this machine's memory, which is kinder than meeting the kernel's killer later.
 void require_host_memory(std::size_t size, std::string_view what);
+
+/// That of ulimit -v, if there is one.
+std::optional<std::size_t> address_space_limit();
+/// Whether that leaves room for so many more bytes.
+bool has_address_space(std::size_t size);
+/// For the end of a message about a failure that the limit may have caused. Empty if there is none.
+std::string address_space_advice();
 
 }  // namespace gpuc

@@ -35,7 +35,9 @@ Input::Input(Descriptor descriptor, std::string name) : descriptor_(std::move(de
 Input Input::open(const std::filesystem::path& path, std::string name) {
   Descriptor descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
   if (!descriptor) fail_errno(name, "open");
-  return {std::move(descriptor), std::move(name)};
+  Input input(std::move(descriptor), std::move(name));
+  if (input.remaining()) input.path_ = std::filesystem::absolute(path);
+  return input;
 }
 
 ByteView Input::peek(std::size_t count) {

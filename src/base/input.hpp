@@ -37,6 +37,8 @@ class Input {
   static Input open(const std::filesystem::path& path, std::string name);
 
   const std::string& name() const { return name_; }
+  /// Absolute. Only a regular file that was opened by name has one.
+  const std::optional<std::filesystem::path>& path() const { return path_; }
 
   /// Makes a read that is waiting on a pipe give up, as cancelled, soon after `stop` is requested.
   void stop_on(std::stop_token stop) { stop_ = std::move(stop); }
@@ -72,6 +74,7 @@ class Input {
 
   Descriptor descriptor_;
   std::string name_;
+  std::optional<std::filesystem::path> path_;
   std::stop_token stop_;
   bool may_map_ = true;
   Bytes buffer_;

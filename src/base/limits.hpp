@@ -27,6 +27,8 @@ constexpr std::size_t max_request_depth = 8;
 
 constexpr std::size_t max_preset_dots = 10000;  ///< Each may be a level of a dotted key, which toml++ does not limit.
 constexpr std::size_t max_include_depth = 64;
+constexpr std::size_t max_local_bytes = 512 * kibibyte;  ///< Of one variable in a kernel. NVIDIA allows no more.
+constexpr std::size_t max_local_bytes_in_software = 64 * kibibyte;  ///< Lavapipe takes half a minute to compile that.
 constexpr std::size_t max_message_bytes = 8 * mebibyte;
 
 }  // namespace gpuc

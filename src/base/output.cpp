@@ -64,12 +64,13 @@ Output Output::create(const fs::path& path, std::string name, const std::stop_to
 
   const std::optional<fs::path> target = follow_links(path);
   if (!target || (exists && !S_ISREG(old.st_mode))) {
-    while (!(output.descriptor_ =
-                 Descriptor(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)))) {
+    int number = -1;
+    while ((number = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)) < 0) {
       if (errno != ENXIO || !S_ISFIFO(old.st_mode)) fail_errno(output.name_, "write");
       throw_if_cancelled(stop);
       std::this_thread::sleep_for(std::chrono::milliseconds(5));  // Its reader has yet to come.
     }
+    output.descriptor_ = Descriptor(number);
     return output;
   }
 
@@ -106,13 +107,18 @@ void Output::seek(std::size_t offset) {
   if (lseek(descriptor_.get(), static_cast<off_t>(offset), SEEK_SET) < 0) fail_errno(name_, "write");
 }
 
+void Output::start_over() {
+  if (ftruncate(descriptor_.get(), 0) != 0) fail_errno(name_, "write");
+  seek(0);
+}
+
 void Output::commit() {
   if (target_.empty()) return;
   // EINVAL is from a file system that has nothing to wait for.
   if (is_durable_ && fsync(descriptor_.get()) != 0 && errno != EINVAL) fail_errno(name_, "write");
   throw_if_cancelled(stop_);
   if (draft_.empty()) {
-    const std::string self = fmt::format("/proc/self/fd/{}", descriptor_.get());
+    const std::string self = descriptor_.path();
     const auto link_as = [&](const fs::path& path) {
       return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
     };

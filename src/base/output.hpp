@@ -32,6 +32,12 @@ class Output {
   /// Moves to where the next write goes. Only a file that appears at commit() can.
   bool can_seek() const { return !target_.empty(); }
   void seek(std::size_t offset);
+  /// Discards what such a file has so far.
+  void start_over();
+  /// Its descriptor, for a library that is to write it.
+  const Descriptor& draft() const { return descriptor_; }
+  /// Where it will appear.
+  const std::filesystem::path& target() const { return target_; }
 
   /// For a file that replaces the only copy of something: commit() then waits for the disk, before and after the
   /// rename.

@@ -1,8 +1,13 @@
 #include "base/process.hpp"
 
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
 #include <spawn.h>
 
 #include "base/fail.hpp"
+#include "base/host_memory.hpp"
 
 namespace gpuc {
 namespace {
@@ -35,6 +40,18 @@ pid_t spawn(ChildProcess child) {
   errno = problem;
   if (problem != 0) fail_errno(child.words[0], "start it");
   return id;
+}
+
+bool is_crash(int signal) {
+  return std::ranges::count(std::array{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}, signal) > 0;
+}
+
+void fail_crashed(int signal) {
+  const std::string advice = address_space_advice();
+  fail("the job crashed ({}); {}", sigdescr_np(signal),
+       advice.empty()
+           ? "a very long expression or a very large array in a shader can do that to the compiler or the driver"
+           : advice);
 }
 
 }  // namespace gpuc

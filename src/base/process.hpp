@@ -19,4 +19,10 @@ struct ChildProcess {
 
 pid_t spawn(ChildProcess child);
 
+/// Whether a process that this signal ended was at fault itself.
+bool is_crash(int signal);
+
+/// Throws that the process which did a job ended so, with the likely cause.
+[[noreturn]] void fail_crashed(int signal);
+
 }  // namespace gpuc

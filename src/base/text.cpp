@@ -66,15 +66,12 @@ std::string extension_of(std::string_view path) {
 
 std::string printable(std::string_view text) {
   std::string result;
-  while (!text.empty()) {
-    const Character next = first_character(text);
-    const std::string_view bytes = text.substr(0, next.length);
-    if (next.code && !is_control(*next.code)) {
+  for (const auto& [code, bytes] : characters_of(text)) {
+    if (code && !is_control(*code)) {
       result += bytes;
     } else {
       for (const std::uint8_t byte : bytes_of(bytes)) result += fmt::format("\\x{:02x}", byte);
     }
-    text.remove_prefix(next.length);
   }
   return result;
 }

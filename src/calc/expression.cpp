@@ -79,11 +79,12 @@ class Parser {
     if (tokens.take_if("-") || tokens.take_if("~")) {
       const bool is_literal = tokens.peek().type == Token::Type::Number;
       const std::size_t node = at_level(tokens, Unary);
-      auto* number = std::get_if<double>(&expression_.nodes[node].what);
+      auto* number = std::get_if<Literal>(&expression_.nodes[node].what);
       if (token.text == "~")
         return call(tokens, token, expression_.nodes[node].kind == Kind::Truth ? "not" : "~", {node});
       if (!is_literal || !number) return call(tokens, token, "negative", {node});
-      *number = -*number;  // The sign is data too.
+      number->real = -number->real;  // The sign is data too.
+      if (number->whole) number->whole = -*number->whole;
       return node;
     }
     if (tokens.take_if("(")) {
@@ -107,8 +108,12 @@ class Parser {
     const bool is_whole = problem == std::errc() && end == digits.data() + digits.size();
     const std::optional<double> number = is_whole ? static_cast<double>(whole) : parse_number(digits);
     if (!number) tokens.refuse(token, fmt::format("'{}' is not a number", token.text));
-    expression_.has_long_integers |= is_whole && whole > 1 << 24;
-    return add(tokens, token, {*number, is_whole ? Kind::Whole : Kind::Real});
+    if (is_whole) {
+      expression_.has_long_integers |= whole > 1 << 24;
+      return add(tokens, token, {Literal{*number, whole}, Kind::Whole});
+    }
+    const bool is_huge_integer = digits.find_first_not_of("0123456789") == std::string::npos;
+    return add(tokens, token, {Literal{*number}, is_huge_integer ? Kind::Whole : Kind::Real});
   }
 
   std::size_t function(Tokens& tokens, const Token& name) {
@@ -124,8 +129,10 @@ class Parser {
     const std::string name(token.text);
     const auto meaning = names_.find(name);
     if (meaning == names_.end()) {
-      if (name == "True" || name == "False") return add(tokens, token, {name == "True" ? 1.0 : 0.0, Kind::Truth});
-      if (const auto number = value_named(named_constants, without_module(name))) return add(tokens, token, {*number});
+      if (name == "True") return add(tokens, token, {Literal{1, 1}, Kind::Truth});
+      if (name == "False") return add(tokens, token, {Literal{0, 0}, Kind::Truth});
+      if (const auto number = value_named(named_constants, without_module(name)))
+        return add(tokens, token, {Literal{*number}});
       std::vector<std::string> known;
       for (const auto& [other, ignored] : names_) known.push_back(other);
       tokens.refuse(token,
@@ -154,9 +161,12 @@ class Parser {
     Kind kind = operation->rule == Adds || operation->rule == Grows || name == "<<" ? Kind::Whole : Kind::Truth;
     for (const std::size_t argument : std::span(arguments).subspan(name == "where" ? 1 : 0))
       kind = std::max(kind, expression_.nodes[argument].kind);
-    if (operation->rule == Bits && kind == Kind::Real)
-      tokens.refuse(token, fmt::format("'{}' needs whole numbers or conditions; {}", token.text,
-                                       name == "^" ? "a power is **" : "put comparisons in parentheses"));
+    if (operation->rule == Bits && kind == Kind::Real) {
+      const std::string_view advice =
+          name == "^" ? "a power is **" : "put comparisons in parentheses, or convert an input with --dtype";
+      tokens.refuse(token, fmt::format("'{}' needs whole numbers or conditions, not floats or a table's cells; {}",
+                                       token.text, advice));
+    }
     if (operation->rule == Real || operation->rule == Truth) kind = operation->rule == Real ? Kind::Real : Kind::Truth;
     expression_.has_long_integers |= kind == Kind::Whole && (operation->rule == Grows || name == "<<");
     return add(tokens, token, {Call{operation, std::move(arguments)}, kind});
@@ -179,24 +189,5 @@ class Parser {
 }  // namespace
 
 Expression parse_expression(std::string_view text, const Names& names) { return Parser(names).parse(text); }
-
-double evaluate(const Expression& expression, std::span<const double> inputs, DType type, double& scale) {
-  std::vector<double> values;
-  scale = 0;
-  for (const Node& node : expression.nodes) {
-    double value = 0;
-    if (const auto* call = std::get_if<Call>(&node.what)) {
-      Arguments arguments{};
-      std::ranges::transform(call->arguments, arguments.begin(), [&](std::size_t i) { return values[i]; });
-      value = call->operation->twin(arguments);
-      if (std::isfinite(value)) scale = std::max(scale, std::abs(value));
-    } else {
-      value = std::holds_alternative<double>(node.what) ? std::get<double>(node.what)
-                                                        : inputs[std::get<InputIndex>(node.what).index];
-    }
-    values.push_back(type == DType::F32 ? static_cast<float>(value) : value);
-  }
-  return values[expression.result];
-}
 
 }  // namespace gpuc::calc

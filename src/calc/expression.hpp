@@ -7,9 +7,16 @@
 
 #include "base/dtype.hpp"
 #include "base/limits.hpp"
+#include "calc/integers.hpp"
 #include "calc/operations.hpp"
 
 namespace gpuc::calc {
+
+/// A number in the text. Like Python's, it has no type of its own.
+struct Literal {
+  double real = 0;
+  std::optional<Integer> whole = {};  ///< Nothing for a float, or for an integer that is too large to keep exactly.
+};
 
 struct InputIndex {
   std::size_t index;
@@ -21,7 +28,7 @@ struct Call {
 };
 
 struct Node {
-  std::variant<double, InputIndex, Call> what;
+  std::variant<Literal, InputIndex, Call> what;
   Kind kind = Kind::Real;
 };
 
@@ -40,8 +47,5 @@ bool is_name(std::string_view text);
 
 /// Python's grammar, with NumPy's functions. A mistake is a usage error that gives its column.
 Expression parse_expression(std::string_view text, const Names& names);
-
-/// The CPU twin, for one cell. Each step is rounded to `type`. `scale` gets the largest finite magnitude on the way.
-double evaluate(const Expression& expression, std::span<const double> inputs, DType type, double& scale);
 
 }  // namespace gpuc::calc

@@ -1,87 +1,75 @@
 #pragma once
 
-#include <functional>
-#include <stop_token>
-
 #include "calc/expression.hpp"
 #include "formats/raster/raster.hpp"
-#include "gpu/context.hpp"
 
 namespace gpuc::calc {
 
-struct Operand {
-  RasterPointer raster;  ///< Of the formula's shape.
-  std::optional<double> nodata;
+/// How a value is held. A Short is 32 bits, and serves where Bounds show that to be enough. A Long has integer_limits.
+enum class Type { Short, Long, F32, F64 };
+
+constexpr bool is_whole(Type type) { return type == Type::Short || type == Type::Long; }
+
+/// What else a cell's value may be. Where states meet, the greater wins. The same as in shaders/calc/prelude.glsl.
+enum class State : std::uint8_t {
+  Data,
+  Overflow,  ///< It passed integer_limits, or was a negative power or shift. That matters only if it reaches the
+             ///< result.
+  Gap,
+  PastI64,  ///< Only in stored results: data, whose 64 bits are to be read as unsigned.
 };
 
-/// An expression with its inputs. A cell has no data if any input has none there.
-struct Formula {
-  Expression expression;
-  std::vector<Operand> operands;
-  Shape shape;
-  DType type = DType::F32;  ///< That it is computed in: f32 or f64.
+/// How an operation treats a gap among its arguments.
+enum class GapRule {
+  Spreads,
+  Chooses,  ///< where(): only the condition and the chosen branch count.
+  Skips,    ///< fmin() and fmax() give the other argument.
+  IsNan,    ///< It answers as it would for NaN.
 };
+GapRule gap_rule_of(const Operation& operation);
 
-/// What becomes of the values; see shaders/calc/main.glsl.
-struct Ending {
-  std::vector<Define> defines;
-  Bytes settings;
-  std::function<std::size_t(std::size_t cells)> result_bytes;
-  std::size_t group_cells = 512;
-  bool starts_from_zeros = false;
-};
-
-/// f64 if the device has it: the type of sums, ranges and bins.
-DType wide_type(const Context& gpu);
-
-/// As the shader's `real` or `wide`.
-Bytes packed(std::span<const double> numbers, DType type);
-
-struct Watcher {
-  std::stop_token stop = {};
-  std::function<void(std::size_t cells)> on_work = {};
-  Profiler* profiler = nullptr;
-};
-
-/// A formula as one kernel, which goes over the cells in chunks.
-class Evaluator {
- public:
-  Evaluator(Context gpu, const Formula& formula, Ending ending, Watcher watcher = {});
-
-  /// Gives each chunk's result and its count of cells to `take`, in order, from any thread.
-  using Take = std::function<void(ByteView, std::size_t cells)>;
-  void run(const Take& take) const { run(0, element_count(formula_.shape), take); }
-
-  /// `first` is a multiple of 256.
-  void run(std::size_t first, std::size_t count, const Take& take) const;
-
-  /// For an ending with a result for each cell: leaves them in `results`, which has room for a multiple of four.
-  void run_into(const Tensor& results) const;
-
-  struct Speed {
-    std::size_t cells;
-    std::size_t bytes;  ///< Read and written.
-    double ms;
+/// One value of a formula.
+struct Step {
+  struct Conversion {
+    std::size_t from;
+  };
+  struct Application {
+    const Operation* operation;
+    const IntegerOperation* on_integers;  ///< Null if it works on floats.
+    std::vector<std::size_t> arguments;   ///< Earlier steps, of one type, but for the condition of where().
   };
 
-  /// Times one dispatch over as many cells as fit on the device.
-  Speed measure() const;
+  std::variant<Literal, InputIndex, Conversion, Application> what;
+  Type type = Type::F32;
+  Bounds bounds = {};  ///< If it is whole.
+  bool may_be_gap = false;
+  bool may_overflow = false;
 
- private:
-  std::size_t cell_bytes() const;
-  std::size_t affordable_cells(std::size_t most) const;
-  std::vector<Tensor> add_uploads(Batch& batch, std::size_t first, std::size_t count) const;
-  void add_dispatch(Batch& batch, std::vector<Tensor> inputs, const Tensor& results, std::size_t count) const;
-  void for_each_chunk(std::size_t first, std::size_t count,
-                      const std::function<std::function<void()>(std::size_t, std::size_t)>& work) const;
-
-  Context gpu_;
-  const Formula& formula_;
-  Ending ending_;
-  Watcher watcher_;
-  Kernel kernel_;
-  Tensor constants_;
-  Tensor settings_;
+  bool has_state() const { return may_be_gap || may_overflow; }
 };
+
+struct Operand {
+  RasterPointer raster;               ///< Of the formula's shape.
+  std::optional<double> nodata = {};  ///< In place of the raster's own marker. Its mask counts besides.
+};
+
+/// An expression with its inputs, and a type for every step. The last step is the result.
+struct Formula {
+  std::vector<Step> steps;
+  std::vector<Operand> operands;
+  Shape shape;
+
+  const Step& result() const { return steps.back(); }
+  bool needs_f64() const;
+
+  /// The same, with its result converted.
+  Formula converted_to(Type type) const;
+};
+
+/// The type in which an input's elements are loaded.
+Type type_for(DType dtype);
+
+/// An operand's marker in that type. Nothing if no element could be it.
+std::optional<Literal> marker_of(const Operand& operand);
 
 }  // namespace gpuc::calc

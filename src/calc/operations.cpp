@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <numbers>
 
 #include "base/names.hpp"
@@ -14,7 +13,6 @@ using enum Operation::Rule;
 using A = const Arguments&;
 
 double number(bool truth) { return truth ? 1 : 0; }
-std::int64_t whole(double x) { return std::abs(x) < 0x1p62 ? static_cast<std::int64_t>(x) : 0; }
 double least(double a, double b) { return std::isnan(a) || a < b ? a : b; }
 double most(double a, double b) { return std::isnan(a) || a > b ? a : b; }
 
@@ -37,26 +35,22 @@ constexpr auto operations = std::to_array<Operation>({
     {"%", 2, Adds, "safe_mod({0}, {1})", modulo},
     {"**", 2, Grows, "safe_pow({0}, {1})", [](A a) { return std::pow(a[0], a[1]); }},
     {"negative", 1, Adds, "-{0}", [](A a) { return -a[0]; }},
-    {"<", 2, Truth, "real({0} < {1})", [](A a) { return number(a[0] < a[1]); }},
-    {"<=", 2, Truth, "real({0} <= {1})", [](A a) { return number(a[0] <= a[1]); }},
-    {">", 2, Truth, "real({0} > {1})", [](A a) { return number(a[0] > a[1]); }},
-    {">=", 2, Truth, "real({0} >= {1})", [](A a) { return number(a[0] >= a[1]); }},
-    {"==", 2, Truth, "real({0} == {1})", [](A a) { return number(a[0] == a[1]); }},
-    {"!=", 2, Truth, "1 - real({0} == {1})", [](A a) { return number(a[0] != a[1]); }},
-    {"&", 2, Bits, "number_of(digits_of({0}) & digits_of({1}))",
-     [](A a) { return static_cast<double>(whole(a[0]) & whole(a[1])); }},
-    {"|", 2, Bits, "number_of(digits_of({0}) | digits_of({1}))",
-     [](A a) { return static_cast<double>(whole(a[0]) | whole(a[1])); }},
-    {"^", 2, Bits, "number_of(digits_of({0}) ^ digits_of({1}))",
-     [](A a) { return static_cast<double>(whole(a[0]) ^ whole(a[1])); }},
-    {"~", 1, Bits, "-1 - {0}", [](A a) { return -1 - a[0]; }},
-    {"<<", 2, Bits, "times_power_of_two({0}, int({1}))", [](A a) { return a[0] * std::exp2(a[1]); }},
-    {">>", 2, Bits, "floor(times_power_of_two({0}, -min(int({1}), 64)))",
-     [](A a) { return std::floor(a[0] / std::exp2(least(a[1], 64))); }},
-    {"and", 2, Truth, "real(truth({0}) && truth({1}))", [](A a) { return number(a[0] != 0 && a[1] != 0); }},
-    {"or", 2, Truth, "real(truth({0}) || truth({1}))", [](A a) { return number(a[0] != 0 || a[1] != 0); }},
-    {"logical_xor", 2, Truth, "real(truth({0}) != truth({1}))", [](A a) { return number((a[0] != 0) != (a[1] != 0)); }},
-    {"not", 1, Truth, "real(!truth({0}))", [](A a) { return number(a[0] == 0); }},
+    {"<", 2, Truth, "int({0} < {1})", [](A a) { return number(a[0] < a[1]); }},
+    {"<=", 2, Truth, "int({0} <= {1})", [](A a) { return number(a[0] <= a[1]); }},
+    {">", 2, Truth, "int({0} > {1})", [](A a) { return number(a[0] > a[1]); }},
+    {">=", 2, Truth, "int({0} >= {1})", [](A a) { return number(a[0] >= a[1]); }},
+    {"==", 2, Truth, "int({0} == {1})", [](A a) { return number(a[0] == a[1]); }},
+    {"!=", 2, Truth, "1 - int({0} == {1})", [](A a) { return number(a[0] != a[1]); }},
+    {"&", 2, Bits},
+    {"|", 2, Bits},
+    {"^", 2, Bits},
+    {"~", 1, Bits},
+    {"<<", 2, Bits},
+    {">>", 2, Bits},
+    {"and", 2, Truth, "int(truth({0}) && truth({1}))", [](A a) { return number(a[0] != 0 && a[1] != 0); }},
+    {"or", 2, Truth, "int(truth({0}) || truth({1}))", [](A a) { return number(a[0] != 0 || a[1] != 0); }},
+    {"logical_xor", 2, Truth, "int(truth({0}) != truth({1}))", [](A a) { return number((a[0] != 0) != (a[1] != 0)); }},
+    {"not", 1, Truth, "int(!truth({0}))", [](A a) { return number(a[0] == 0); }},
     {"where", 3, Picks, "truth({0}) ? {1} : {2}", [](A a) { return a[0] != 0 ? a[1] : a[2]; }},
     {"minimum", 2, Picks, "safe_min({0}, {1})", [](A a) { return least(a[0], a[1]); }},
     {"maximum", 2, Picks, "safe_max({0}, {1})", [](A a) { return most(a[0], a[1]); }},
@@ -98,11 +92,11 @@ constexpr auto operations = std::to_array<Operation>({
     {"arcsinh", 1, Real, "safe_asinh({0})", [](A a) { return std::asinh(a[0]); }},
     {"arccosh", 1, Real, "safe_acosh({0})", [](A a) { return std::acosh(a[0]); }},
     {"arctanh", 1, Real, "safe_atanh({0})", [](A a) { return std::atanh(a[0]); }},
-    {"degrees", 1, Real, "{0} * DEGREES_PER_RADIAN", [](A a) { return a[0] * (180 / std::numbers::pi); }},
-    {"radians", 1, Real, "{0} * (1 / DEGREES_PER_RADIAN)", [](A a) { return a[0] * (std::numbers::pi / 180); }},
-    {"isnan", 1, Truth, "real(is_nan({0}))", [](A a) { return number(std::isnan(a[0])); }},
-    {"isinf", 1, Truth, "real(!is_finite({0}) && !is_nan({0}))", [](A a) { return number(std::isinf(a[0])); }},
-    {"isfinite", 1, Truth, "real(is_finite({0}))", [](A a) { return number(std::isfinite(a[0])); }},
+    {"degrees", 1, Real, "to_degrees({0})", [](A a) { return a[0] * (180 / std::numbers::pi); }},
+    {"radians", 1, Real, "to_radians({0})", [](A a) { return a[0] * (std::numbers::pi / 180); }},
+    {"isnan", 1, Truth, "int(is_nan({0}))", [](A a) { return number(std::isnan(a[0])); }},
+    {"isinf", 1, Truth, "int(!is_finite({0}) && !is_nan({0}))", [](A a) { return number(std::isinf(a[0])); }},
+    {"isfinite", 1, Truth, "int(is_finite({0}))", [](A a) { return number(std::isfinite(a[0])); }},
 });
 
 constexpr auto other_names = std::to_array<Named<std::string_view>>(

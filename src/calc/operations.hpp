@@ -6,12 +6,12 @@
 
 namespace gpuc::calc {
 
-/// What a value is known to be. All are held as floats.
+/// What a value is known to be.
 enum class Kind { Truth, Whole, Real };
 
 using Arguments = std::array<double, 3>;
 
-/// An operator or a function.
+/// An operator or a function, in the form that it takes for floats. See also IntegerOperation.
 struct Operation {
   /// How the result's kind follows from the arguments'.
   enum class Rule {
@@ -26,8 +26,8 @@ struct Operation {
   std::string_view name;
   std::size_t arity;
   Rule rule;
-  std::string_view glsl;  ///< With {0}, {1} and {2} for the arguments, each a variable of the type `real`.
-  double (*twin)(const Arguments&);
+  std::string_view glsl = {};  ///< With {0}, {1} and {2} for the arguments, which are all floats or all doubles.
+  double (*reference)(const Arguments&) = nullptr;  ///< Null for those that take only integers.
 };
 
 /// Null if there is none. NumPy's other names are known too.

@@ -1,6 +1,7 @@
 #include "commands/buffer.hpp"
 
 #include "cli/subcommands.hpp"
+#include "cli/values.hpp"
 
 namespace gpuc {
 namespace {
@@ -18,6 +19,7 @@ Command declare_buffer(Options& add) {
   add.value("--dtype", "T", "Convert to this type, such as f32",
             [options](const std::string& text) { options->dtype = parse_stored_dtype(text); });
   add.offer(stored_dtype_names());
+  declare_input_options(add, options->reading);
   return {[options](Job& job) { run_buffer(*options, job); }};
 }
 

@@ -1,6 +1,7 @@
 #include "commands/calc.hpp"
 
 #include "cli/subcommands.hpp"
+#include "cli/values.hpp"
 
 namespace gpuc {
 namespace {
@@ -21,6 +22,9 @@ Command declare_calc(Options& add) {
   add.offer(stored_dtype_names());
   option("--nodata", "V", "Cells of this value have no data, in the inputs and the result");
   option("--result-nodata", "V", "Another such value for the result");
+  declare_input_options(add, options->request.reading);
+  declare_alignment(add, options->request.reading);
+  declare_force(add, options->request.force);
   option("--window", "WxH+X+Y", "Only this part");
   add.flag("--stats", "Report count, min, max, sum, mean and std", options->request.stats);
   option("--histogram", "N", "Count the values into N bins");

@@ -46,7 +46,7 @@ class Options {
   void positionals(const std::string& name, const std::string& help, std::vector<std::string>& target);
 
   /// The target is a T, or an optional one.
-  template <class Target, std::unsigned_integral T = typename Target::value_type>
+  template <class Target, std::unsigned_integral T = Target::value_type>
   void count(const std::string& names, const std::string& help, Target& target, T least = 0) {
     value(names, "N", help, [&target, least](const std::string& text) {
       const std::optional<std::uint64_t> number = parse_count(text);

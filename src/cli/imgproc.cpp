@@ -95,7 +95,14 @@ Command declare_imgproc(Options& add) {
   add.value("--raw", "WxH:FORMAT", "Headerless frames in and out: rgb24, rgba or rgb48le",
             [options](const std::string& text) { options->raw = parse_raw(text); });
   add.count("--max-pixels", "Refuse larger pictures; default 1000000000", options->max_pixels, std::size_t{1});
-  return {.work = [options](Job& job) { run_imgproc(*options, job); }, .check_words = hint_at_quality};
+  // The user's own preset may hold an expression.
+  const auto may_have_expression = [options](const Invocation& call) {
+    const auto is_built_in = [&](const std::string& name) { return imgproc::is_built_in_preset(name, call); };
+    return options->recipe.needs_vulkan() || !std::ranges::all_of(options->presets, is_built_in);
+  };
+  return {.work = [options](Job& job) { run_imgproc(*options, job); },
+          .runs_user_code = may_have_expression,
+          .check_words = hint_at_quality};
 }
 
 }  // namespace

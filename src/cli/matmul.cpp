@@ -1,6 +1,7 @@
 #include "commands/matmul.hpp"
 
 #include "cli/subcommands.hpp"
+#include "cli/values.hpp"
 
 namespace gpuc {
 namespace {
@@ -14,12 +15,15 @@ void set_kernel(MatmulOptions& options, const std::string& name) {
 
 Command declare_matmul(Options& add) {
   const auto options = std::make_shared<MatmulOptions>();
-  add.positionals("ARRAY", "A and B: .npy, CSV, TSV, whitespace text or Matrix Market", options->inputs);
+  add.positionals("ARRAY", "A and B: .npy, CSV, TSV, whitespace text, Matrix Market, a picture or a raster",
+                  options->inputs);
   add.value("-o,--output", "FILE", "Where C goes; for files, CSV on stdout by default", options->output);
   add.choice("--format", "C's format, if its extension does not say", array_formats, options->format);
   add.choice("--dtype", "Convert the operands to this type", matmul::named_types, options->dtype);
   add.flag("--transpose-a", "Swap A's last two axes", options->transpose_a);
   add.flag("--transpose-b", "Swap B's last two axes", options->transpose_b);
+  declare_input_options(add, options->reading);
+  declare_force(add, options->force);
   add.group("Kernels");
   add.value("--kernel", "NAME|all", "Use this kernel; with --bench, all of them",
             [options](const std::string& name) { set_kernel(*options, name); });

@@ -54,6 +54,7 @@ void declare_ensemble(Options& add, PendulumOptions& options) {
   add.value("--grid", "WxH", "Spread theta1 across and theta2 up; by default all the way round",
             [&](const std::string& text) { options.grid = parse_grid(text); });
   add.value("--init", "FILE", "Start from rows of theta1, theta2, omega1, omega2", options.init);
+  declare_table_options(add, options.table);
   add.value("--length", "A[:B]", "Of both arms; default 1",
             [&](const std::string& text) { options.length = parse_spread(text, parse_positive); });
   add.value("--length2", "A[:B]", "Of the lower arm, if it differs",

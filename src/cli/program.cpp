@@ -72,7 +72,8 @@ serve::Order interpret(const std::vector<std::string>& arguments, const Invocati
   // A server's device cannot tell one job's kernels from another's.
   const bool stays_local = options.no_server || options.device.kind == DeviceRequest::Kind::Cpu ||
                            (options.profile && !uses_buffers) || (command.stays_local && command.stays_local(call));
-  return {owned_options, command.work, stays_local, uses_buffers};
+  return {owned_options, command.work, stays_local, uses_buffers,
+          command.runs_user_code && command.runs_user_code(call)};
 }
 
 ExitCode run_gpuc(const std::vector<std::string>& arguments, const Invocation& call) {

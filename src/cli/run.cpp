@@ -63,6 +63,11 @@ void declare_files(Options& add, RunOptions& options) {
   add.value("--format", "F", "npy, csv, tif, png..., if the extensions do not say",
             [&](const std::string& text) { options.format = parse_data_format(text); });
   add.offer(data_format_names());
+  declare_input_options(add, options.reading);
+  declare_alignment(add, options.reading);
+  add.flag("--own-nodata", "The kernel deals with no-data: an input's gaps do not pass to the output",
+           options.own_nodata);
+  declare_force(add, options.force);
   add.each("--expect", "NAME=FILE", "Fail unless the result is this", [&](const std::string& text) {
     auto [file, path] = entry_for(options, text, &KernelFile::expected);
     file.expected = path;
@@ -98,7 +103,9 @@ Command declare_run(Options& add) {
   add.flag("--bench", "Report the kernel's time and bandwidth", options->bench);
   add.flag("--debug", "Print what debugPrintfEXT says, on stderr", options->debug);
   add.value("--emit-spirv", "FILE", "Write the compiled kernel", options->spirv_file);
-  return {[options](Job& job) { run_kernel(*options, job); }, [options](const Invocation&) { return options->watch; }};
+  return {.work = [options](Job& job) { run_kernel(*options, job); },
+          .stays_local = [options](const Invocation&) { return options->watch; },
+          .runs_user_code = [](const Invocation&) { return true; }};
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ Command declare_serve(Options& add) {
   add.flag("--detach", "Return once it is ready, and leave it running", options->detach);
   add.flag("--status", "Show the device, jobs, buffers and cache hits", options->status);
   add.flag("--stop", "End it, with its jobs and buffers", options->stop);
+  add.flag("--worker", "Be one of a server's worker processes; only a server gives this", options->is_worker);
   return {[options](Job& job) { serve::run_serve(*options, interpret, job); }, always_local};
 }
 

@@ -41,8 +41,9 @@ void take_default_action(int signal) {
   sigset_t only;
   sigemptyset(&only);
   sigaddset(&only, signal);
-  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+  // In this order, one that was pending already does not stop the process a second time.
   std::raise(signal);
+  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
   pthread_sigmask(SIG_BLOCK, &only, nullptr);
 }
 
@@ -76,6 +77,8 @@ void take_over_signals(Invocation& call) {
 void die_if_signalled() {
   if (received != 0) die_of(received);
 }
+
+void stop_with(int signal) { take_default_action(signal); }
 
 void die_of(int signal) {
   take_default_action(signal);

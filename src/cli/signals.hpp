@@ -12,6 +12,9 @@ void take_over_signals(Invocation& call);
 /// If one of those four signals came, dies of it, as a shell expects.
 void die_if_signalled();
 
+/// Stops the process as that signal would, until it is continued.
+void stop_with(int signal);
+
 [[noreturn]] void die_of(int signal);
 
 }  // namespace gpuc

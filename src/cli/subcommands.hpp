@@ -14,6 +14,9 @@ struct Command {
   /// Optional: whether it needs the user's terminal or the whole machine, and so is never sent to a server.
   std::function<bool(const Invocation&)> stays_local = {};
 
+  /// Optional: whether it may compile the user's GLSL, which a server leaves to a worker process.
+  std::function<bool(const Invocation&)> runs_user_code = {};
+
   /// Optional: sees the words before they are parsed, to explain a mistake that parsing would hide.
   std::function<void(std::span<const std::string>, const Invocation&)> check_words = {};
 };

@@ -23,6 +23,25 @@ double parse_between(std::string_view text, double low, double high) {
   fail_usage("expected a number from {:g} to {:g}, not '{}'", low, high, text);
 }
 
+void declare_table_options(Options& add, text::TableOptions& options) {
+  add.choice("--header", "Whether a table's first row names its columns", yes_or_no, options.header);
+  add.choice("--index", "Whether a table's first column names its rows", yes_or_no, options.index);
+}
+
+void declare_input_options(Options& add, InputOptions& options) {
+  declare_table_options(add, options.table);
+  add.choice("--scale", "Whether to apply a raster's scale and offset", scale_uses, options.scale);
+}
+
+void declare_alignment(Options& add, InputOptions& options) {
+  add.choice("--align", "For rasters on other grids than the first: nearest, bilinear or ignore", alignments,
+             options.alignment, "HOW");
+}
+
+void declare_force(Options& add, bool& force) {
+  add.flag("--force", "Replace an input even if something of it is lost", force);
+}
+
 void declare_live_options(Options& add, LiveOptions& options) {
   add.value("--fps", "RATE", "Frames a second; default 60",
             [&](const std::string& text) { options.fps = parse_between(text, 0.001, 10000); });

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "cli/command_line.hpp"
+#include "commands/array_input.hpp"
 #include "commands/live.hpp"
 
 // Kinds of option that several commands have. The parsers throw usage errors.
@@ -17,6 +18,12 @@ std::optional<std::array<std::size_t, 2>> parse_pair(std::string_view text, char
 std::array<std::size_t, 2> parse_picture_size(std::string_view text);
 
 double parse_between(std::string_view text, double low, double high);
+
+void declare_table_options(Options& add, text::TableOptions& options);
+/// Those, and --scale.
+void declare_input_options(Options& add, InputOptions& options);
+void declare_alignment(Options& add, InputOptions& options);
+void declare_force(Options& add, bool& force);
 
 void declare_live_options(Options& add, LiveOptions& options);
 

@@ -21,8 +21,9 @@ Command declare_view(Options& add) {
   for (std::size_t i = 0; i < options->channels.size(); ++i)
     add.value(fmt::format("--channel{}", i), "IMAGE", fmt::format("The picture in iChannel{}", i),
               options->channels.at(i));
-  return {[options](Job& job) { run_view(*options, job); },
-          [options](const Invocation&) { return !options->output && !options->format; }};
+  return {.work = [options](Job& job) { run_view(*options, job); },
+          .stays_local = [options](const Invocation&) { return !options->output && !options->format; },
+          .runs_user_code = [](const Invocation&) { return true; }};
 }
 
 }  // namespace

@@ -3,20 +3,13 @@
 #include "base/cancellation.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "base/text.hpp"
-#include "calc/resident.hpp"
-#include "formats/element.hpp"
-#include "formats/image/formats.hpp"
-#include "formats/image/reader.hpp"
+#include "commands/replacement.hpp"
+#include "formats/convert.hpp"
+#include "formats/raster/gaps.hpp"
+#include "formats/sidecars.hpp"
 
 namespace gpuc {
 namespace {
-
-std::optional<DataFormat> format_named(std::string_view name) {
-  if (const auto format = value_named(array_formats, name)) return *format;
-  if (const auto format = value_named(image_formats, name); format && traits_of(*format).encode) return *format;
-  return std::nullopt;
-}
 
 std::optional<Output> create(const std::string& path, const DataFormat& format, const Job& job) {
   if (buffer_name(path)) {
@@ -28,141 +21,138 @@ std::optional<Output> create(const std::string& path, const DataFormat& format, 
   return is_text ? job.call.create(path) : job.call.create_binary(path);
 }
 
-// Gives how many did not fit.
-template <class Sample>
-std::size_t to_samples(ByteView elements, DType dtype, std::span<Sample> samples) {
-  return with_element(dtype, [&]<class Element>(Element) {
-    std::size_t clipped = 0;
-    auto sample = samples.begin();
-    for (const Element element : view_as<Element>(elements)) {
-      auto value = static_cast<double>(number_of(element));
-      if constexpr (std::integral<Sample>) {
-        const double whole = std::nearbyint(value);
-        value = whole > 0 ? std::min<double>(whole, std::numeric_limits<Sample>::max()) : 0;
-        clipped += value != whole ? 1 : 0;
-      }
-      *sample++ = static_cast<Sample>(value);
-    }
-    return clipped;
-  });
-}
+// A value that has data is the marker.
+struct MarkerCollision : std::exception {};
 
 }  // namespace
 
-DataFormat parse_data_format(std::string_view name) {
-  const std::optional<DataFormat> format = format_named(lower_case(name));
-  if (!format) fail_usage("expected npy, csv, tsv, or a picture's format such as png, not '{}'", name);
-  return *format;
-}
-
-DataFormat data_format_of(const std::string& path) {
-  const std::string extension = extension_of(path);
-  const std::optional<DataFormat> format = format_named(extension.empty() ? "csv" : extension);
-  if (!format)
-    fail_usage("{}: unknown format '{}'; use npy, csv, tsv, a picture's such as png, or --format", path, extension);
-  return *format;
-}
-
-DType parse_stored_dtype(std::string_view name) {
-  const DType dtype = dtype_named(lower_case(name)).value_or(DType::BF16);  // Which no file holds.
-  if (dtype == DType::BF16) fail_usage("expected f16, f32, f64, bool, or i or u with 8, 16, 32 or 64, not '{}'", name);
-  return dtype;
-}
-
-std::vector<std::string> data_format_names() {
-  std::vector<std::string> names = names_in(array_formats);
-  for (const auto& [name, format] : image_formats) {
-    if (format_named(name) == DataFormat(format)) names.emplace_back(name);
-  }
-  return names;
-}
-
-std::vector<std::string> stored_dtype_names() {
-  std::vector<std::string> names;
-  for (int i = 0; i <= static_cast<int>(DType::F64); ++i) {
-    if (const auto dtype = static_cast<DType>(i); dtype != DType::BF16) names.emplace_back(name_of(dtype));
-  }
-  return names;
-}
-
 ArrayOutput::ArrayOutput(const std::string& path, std::optional<DataFormat> format, Job& job)
     : job_(job),
+      path_(path),
       format_(format ? *format : data_format_of(path)),
       buffer_(buffer_name(path)),
-      output_(create(path, format_, job)) {}
+      output_(create(path, format_, job)),
+      name_(output_ ? output_->name() : path) {}
 
-void ArrayOutput::begin(const RasterInfo& info, bool deep) {
-  info_ = info;
-  const Shape& shape = info.shape;
-  if (buffer_) {
-    room_ =
-        blaming("@" + *buffer_, [&] { return job_.gpu().tensor(info_.dtype, {round_up(element_count(shape), 4)}); });
+void ArrayOutput::protect(std::span<const ArrayInput> inputs, bool force) {
+  force_ = force;
+  for (const ArrayInput& input : inputs) {
+    const auto is_replaced = [&](const std::filesystem::path& source) { return replaces(path_, source, job_.call); };
+    if (output_ && !force && std::ranges::any_of(input.sources, is_replaced))
+      blaming(name_, [&] { refuse_losses({fmt::format("whatever of it {} does not show", input.path)}); });
+  }
+  for (const ArrayInput& input : inputs) {
+    if (!replaces(path_, input.path, job_.call)) continue;
+    replaced_ = input;
+    if (output_) output_->make_durable();
     return;
   }
-  blaming(output_->name(), [&] {
-    if (const auto* format = std::get_if<ArrayFormat>(&format_)) {
-      array_.emplace(*output_, *format, info.dtype, shape, headings_);
-    } else if (format_ == DataFormat(ImageFormat::Tiff)) {
-      tiff_.emplace(*output_, info);
-    } else {
-      if ((shape.size() != 2 && (shape.size() != 3 || shape[2] > 4)) || element_count(shape) == 0)
-        fail("a picture is height x width, or that x 1 to 4 channels, and the result is {}", format_shape(shape));
-      const Depth depth = format_ == DataFormat(ImageFormat::Hdr) ? Depth::F32
-                          : deep || info.dtype == DType::U16      ? Depth::U16
-                                                                  : Depth::U8;
-      const PixelLayout layout{shape[1], shape[0], shape.size() == 3 ? shape[2] : 1, depth};
-      fit_layout(layout, std::get<ImageFormat>(format_));
-      picture_ = Pixels(layout);
-    }
+}
+
+void ArrayOutput::begin(RasterInfo info, const GapEncoding& encoding) {
+  info.nodata = encoding.marker;
+  const auto* array_format = std::get_if<ArrayFormat>(&format_);
+  sink_ = blaming(name_, [&] {
+    const auto format = array_format ? std::optional(*array_format) : std::nullopt;
+    const bool must_keep_all = replaced_ && !force_;
+    if (must_keep_all) refuse_losses(losses_of(*replaced_, info, format));
+    if (buffer_) return buffer_sink(*buffer_, info, encoding.has_mask, job_);
+    if (replaced_ && keeps_headings(*replaced_, info.shape, format)) output_->write(replaced_->table->preamble);
+    if (format) return array_file_sink(*output_, *format, info, headings_);
+    if (is_described()) return tiff_sink(*output_, info, encoding.has_mask, job_);
+    return picture_sink(*output_, std::get<ImageFormat>(format_), info, {is_deep_, !must_keep_all}, job_);
   });
 }
 
-void ArrayOutput::append(ByteView elements) {
+void ArrayOutput::append(ByteView elements, ByteView valid) {
   const ProfiledStage stage(job_.profiler(), "write");
-  const std::size_t count = elements.size() / size_of(info_.dtype);
-  const std::size_t first = std::exchange(filled_, filled_ + count);
-  if (room_) return room_->slice(first, count).write(elements);
-  if (array_) return array_->append(elements);
-  if (tiff_) return blaming(output_->name(), [&] { tiff_->append(elements); });
-  const MutableBytes room = picture_.bytes().subspan(first * picture_.layout.sample_bytes());
-  if (info_.dtype == dtype_of(picture_.layout.depth)) {
-    std::ranges::copy(elements, room.begin());
-  } else {
-    clipped_ += picture_.layout.depth == Depth::U8 ? to_samples(elements, info_.dtype, room)
-                : picture_.layout.depth == Depth::U16
-                    ? to_samples(elements, info_.dtype, mutable_view_as<std::uint16_t>(room))
-                    : to_samples(elements, info_.dtype, mutable_view_as<float>(room));
-  }
+  blaming(name_, [&] { sink_->append(elements, valid); });
 }
 
-void ArrayOutput::write(const Raster& raster, bool deep) {
+void ArrayOutput::write_encoded(const RasterInfo& info, const GapEncoding& encoding,
+                                const std::function<void(const Append&)>& produce) {
+  std::size_t unmarked = 0;
+  begin(info, encoding);
+  produce([&](MutableBytes elements, ByteView valid) {
+    if (encoding.marker && !mark_gaps(elements, info.dtype, valid, *encoding.marker)) throw MarkerCollision();
+    if (!encoding.marker && !encoding.has_mask) {
+      mark_gaps(elements, info.dtype, valid, 0);
+      unmarked += narrow<std::size_t>(std::ranges::count(valid, 0));
+      if (unmarked > 0 && !is_picture()) {
+        fail("{}: some cells have no data, and {} has no NaN; use a float type, a TIFF, or calc's --result-nodata",
+             name_, name_of(info.dtype));
+      }
+    }
+    append(elements, valid);
+  });
+  if (unmarked > 0) job_.log.notice(fmt::format("{}: {} values have no data, and are black", name_, unmarked));
+}
+
+void ArrayOutput::write_with_gaps(const RasterInfo& info, const Marker& marker,
+                                  const std::function<void(const Append&)>& produce) {
+  const GapEncoding safe = is_picture() ? GapEncoding() : GapEncoding::safe(info.dtype, is_described());
+  const GapEncoding preferred = is_picture() && marker.origin != Marker::Origin::ResultOption
+                                    ? safe
+                                    : GapEncoding::preferred(marker, info.dtype, is_described());
+  try {
+    return write_encoded(info, preferred, produce);
+  } catch (const MarkerCollision&) {
+    const bool can_start_over = is_described() || output_->can_seek();
+    if (marker.origin == Marker::Origin::ResultOption || !can_start_over || (!safe.marker && !safe.has_mask)) {
+      fail("a result is {}, which also stands for no data; choose another value with --result-nodata",
+           preferred.marker.value_or(0));
+    }
+  }
+  job_.log.detail(fmt::format("{}: a result is {}, so gaps are shown by {}", name_, preferred.marker.value_or(0),
+                              safe.has_mask ? "a mask" : "NaN"));
+  sink_.reset();
+  if (output_ && output_->can_seek()) output_->start_over();
+  write_encoded(info, safe, produce);
+}
+
+void ArrayOutput::for_each_piece(const Raster& raster, DType dtype, const Append& take) {
   constexpr std::size_t piece = 2 * mebibyte;
-  begin(raster.info(), deep);
-  const std::size_t count = element_count(info_.shape);
-  if (const Tensor* resident = calc::tensor_in(raster); resident && room_)
-    return job_.gpu().batch().copy(*resident, room_->slice(0, count)).submit().wait();
+  const RasterInfo& info = raster.info();
+  const std::size_t count = element_count(info.shape);
   parallel_in_order(ceil_div(count, piece), std::min<std::size_t>(available_threads(), 4), [&](std::size_t index) {
     throw_if_cancelled(job_.call.stop);
-    const auto elements = std::make_shared<Array>(info_.dtype, Shape{std::min(piece, count - index * piece)});
+    const auto elements = std::make_shared<Array>(info.dtype, Shape{std::min(piece, count - index * piece)});
     raster.read(index * piece, elements->bytes());
-    return [this, elements] { append(elements->bytes()); };
+    const Bytes valid = info.may_have_gaps() ? find_gaps(info, index * piece, elements->bytes()) : Bytes();
+    if (dtype != info.dtype) {
+      mark_gaps(elements->bytes(), info.dtype, valid, 0);
+      *elements = blaming(name_, [&] { return convert(std::move(*elements), dtype); });
+    }
+    return [&take, elements, valid] { take(elements->bytes(), valid); };
   });
+}
+
+void ArrayOutput::write(const Raster& raster, std::optional<DType> dtype, std::optional<double> marker) {
+  RasterInfo info = raster.info();
+  const bool converts = dtype.value_or(info.dtype) != info.dtype;
+  info.dtype = dtype.value_or(info.dtype);
+  const bool is_exact_copy = is_described() && !converts && !marker && (buffer_ || !info.mask);
+  if (info.may_have_gaps() && !is_exact_copy) {
+    return write_with_gaps(info, {marker ? marker : info.nodata},
+                           [&](const Append& take) { for_each_piece(raster, info.dtype, take); });
+  }
+  begin(info, {info.nodata, info.mask != nullptr});
+  if (converts) {
+    const Array array = blaming(name_, [&] { return convert(load(raster), info.dtype); });
+    return append(array.bytes());
+  }
+  const Tensor* resident = room() && !info.mask ? calc::tensor_in(raster, job_.runtime.gpu()) : nullptr;
+  if (resident) return job_.runtime.gpu().batch().copy(*resident, room()->slice(0, resident->size())).submit().wait();
+  for_each_piece(raster, info.dtype, [&](ByteView elements, ByteView valid) { append(elements, valid); });
 }
 
 void ArrayOutput::commit() {
-  if (room_) {
-    throw_if_cancelled(job_.call.stop);
-    const Tensor tensor = room_->slice(0, element_count(info_.shape)).as(info_.dtype, info_.shape);
-    return job_.buffers().put(job_.gpu(), *buffer_, calc::ResidentRaster(tensor, info_.nodata, info_.geo));
-  }
-  const ProfiledStage stage(job_.profiler(), "write");
-  if (tiff_) blaming(output_->name(), [&] { tiff_->finish(); });
-  if (picture_.store) write_picture(*output_, std::move(picture_), std::get<ImageFormat>(format_));
-  if (clipped_ > 0)
-    job_.log.notice(fmt::format("{}: {} values were clipped to fit the picture; .npy or .tif would hold them",
-                                output_->name(), clipped_));
   throw_if_cancelled(job_.call.stop);
-  output_->commit();
+  const ProfiledStage stage(job_.profiler(), "write");
+  blaming(name_, [&] { sink_->commit(); });
+  // A picture that replaces its own input still lies where its sidecars say.
+  if (sink_->leaves_sidecars() && output_ && output_->can_seek() && std::holds_alternative<ImageFormat>(format_))
+    replaced_&& is_picture() ? remove_overviews(output_ -> target()) : remove_stale_sidecars(output_->target());
 }
 
 }  // namespace gpuc

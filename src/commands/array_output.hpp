@@ -1,56 +1,68 @@
 #pragma once
 
-#include <variant>
-
-#include "commands/job.hpp"
-#include "commands/picture_output.hpp"
-#include "formats/array_writer.hpp"
-#include "formats/raster/tiff_raster.hpp"
+#include "commands/array_input.hpp"
+#include "commands/array_sink.hpp"
+#include "commands/data_format.hpp"
+#include "commands/gap_encoding.hpp"
 
 namespace gpuc {
-
-using DataFormat = std::variant<ArrayFormat, ImageFormat>;
-
-/// These throw usage errors. A path with no extension is CSV.
-DataFormat parse_data_format(std::string_view name);
-DataFormat data_format_of(const std::string& path);
-DType parse_stored_dtype(std::string_view name);
-/// What those accept.
-std::vector<std::string> data_format_names();
-std::vector<std::string> stored_dtype_names();
 
 /// Where an array goes as its elements come: an array file, a TIFF raster, a picture, or a named buffer.
 class ArrayOutput {
  public:
   ArrayOutput(const std::string& path, std::optional<DataFormat> format, Job& job);
 
-  /// Before begin(): for CSV and TSV. They must outlive that call.
+  /// If the output is one of these inputs, then writing throws rather than lose what that holds, unless `force`.
+  void protect(std::span<const ArrayInput> inputs, bool force);
+  /// The input that it is to replace; null if none.
+  const ArrayInput* replaced() const { return replaced_ ? &*replaced_ : nullptr; }
+
+  /// Before writing: for CSV and TSV. They must outlive that.
   void name_columns(std::span<const std::string_view> headings) { headings_ = headings; }
-  /// A picture is 16-bit if the elements are u16 or `deep` is set. Values are rounded and clipped to fit it.
-  void begin(const RasterInfo& info, bool deep = false);
-  void append(ByteView elements);
+  /// Before writing: a picture is to have 16 bits, as it does if the elements are u16.
+  void make_deep() { is_deep_ = true; }
+  const DataFormat& format() const { return format_; }
 
-  /// All of it at once. From the device to a buffer, it does not cross the bus.
-  void write(const Raster& raster, bool deep = false);
-
+  /// For elements that have no gaps.
+  void begin(const RasterInfo& info) { begin(info, {}); }
+  void append(ByteView elements) { append(elements, {}); }
   /// After begin(), for a buffer: where the caller may put the elements itself, with room for a multiple of four.
-  const std::optional<Tensor>& room() const { return room_; }
+  const Tensor* room() const { return sink_->room(); }
+
+  /// Elements, which this may change, with their `valid` bytes as in gaps.hpp.
+  using Append = std::function<void(MutableBytes elements, ByteView valid)>;
+
+  /// All of a result that may have gaps, which `produce` gives in order. If a value turns out to be the marker,
+  /// `produce` is called again, and the gaps are shown another way.
+  void write_with_gaps(const RasterInfo& info, const Marker& marker, const std::function<void(const Append&)>& produce);
+
+  /// All of a raster, converted to `dtype` if there is one. `marker` stands in for its own. From the device to a
+  /// buffer, it does not cross the bus.
+  void write(const Raster& raster, std::optional<DType> dtype = {}, std::optional<double> marker = {});
 
   void commit();
 
  private:
+  void begin(RasterInfo info, const GapEncoding& encoding);
+  void write_encoded(const RasterInfo& info, const GapEncoding& encoding,
+                     const std::function<void(const Append&)>& produce);
+  void for_each_piece(const Raster& raster, DType dtype, const Append& take);
+  void append(ByteView elements, ByteView valid);
+  bool is_picture() const { return !is_described() && std::holds_alternative<ImageFormat>(format_); }
+  /// Whether it can state a marker and hold a mask.
+  bool is_described() const { return buffer_ || format_ == DataFormat(ImageFormat::Tiff); }
+
   Job& job_;
+  std::string path_;
   DataFormat format_;
   std::optional<std::string> buffer_;
   std::optional<Output> output_;
-  std::optional<Tensor> room_;
-  RasterInfo info_;
+  std::string name_;  ///< For messages.
+  std::optional<ArrayInput> replaced_;
+  bool force_ = false;
   std::span<const std::string_view> headings_;
-  std::optional<ArrayWriter> array_;
-  std::optional<TiffRasterWriter> tiff_;
-  Pixels picture_;
-  std::size_t filled_ = 0;  ///< Elements.
-  std::size_t clipped_ = 0;
+  bool is_deep_ = false;
+  std::unique_ptr<ArraySink> sink_;
 };
 
 }  // namespace gpuc

@@ -3,7 +3,6 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "commands/array_input.hpp"
-#include "formats/convert.hpp"
 #include "term/table.hpp"
 
 namespace gpuc {
@@ -15,18 +14,14 @@ std::string name_from(const std::string& word) {
   return name;
 }
 
+// This command runs in the server itself, never in a worker.
+BufferStore& store_of(const Job& job) { return dynamic_cast<BufferStore&>(job.buffers()); }
+
 void copy_array(const std::string& from, const std::string& to, const BufferOptions& options, Job& job) {
   ArrayOutput output(to, options.format, job);
-  const RasterPointer raster = open_array(from, job);
-  if (options.dtype) {
-    RasterInfo info = raster->info();
-    info.dtype = *options.dtype;
-    const Array array = blaming(from, [&] { return convert(load(*raster), info.dtype); });
-    output.begin(info);
-    output.append(array.bytes());
-  } else {
-    output.write(*raster);
-  }
+  ArrayInput input = open_array(from, job, {.table = options.reading.table});
+  reconcile({&input, 1}, options.reading);
+  output.write(*input.raster, options.dtype);
   output.commit();
 }
 
@@ -42,10 +37,10 @@ void run_buffer(const BufferOptions& options, Job& job) {
   } else if (is("get", 1, 2)) {
     copy_array("@" + name_from(words[1]), words.size() > 2 ? words[2] : "-", options, job);
   } else if (is("list", 0, 0)) {
-    const Json buffers = describe_buffers(job.buffers());
+    const Json buffers = describe_buffers(store_of(job));
     job.print(job.options.json ? json_line({{"buffers", buffers}}) : buffer_table(buffers));
   } else if (is("drop", 1, words.size())) {
-    for (const std::string& word : std::span(words).subspan(1)) job.buffers().drop(name_from(word));
+    for (const std::string& word : std::span(words).subspan(1)) store_of(job).drop(name_from(word));
   } else {
     fail_usage("expected put NAME FILE, get NAME [FILE], list, or drop NAME; see 'gpuc buffer --help'");
   }

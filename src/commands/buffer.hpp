@@ -9,6 +9,7 @@ struct BufferOptions {
   std::vector<std::string> words;  ///< The verb, and what it takes.
   std::optional<DataFormat> format;
   std::optional<DType> dtype;
+  InputOptions reading;
 };
 
 void run_buffer(const BufferOptions& options, Job& job);

@@ -10,19 +10,30 @@
 
 namespace gpuc {
 
-/// Arrays that stay on the device between commands. One is never changed, only replaced, so a job that is using it
-/// is not disturbed. Thread-safe.
-class BufferStore {
+/// The arrays that a server keeps on its device between commands, as a job sees them.
+class NamedBuffers {
  public:
-  void put(const Context& gpu, const std::string& name, const calc::ResidentRaster& raster);
-  bool has(const std::string& name) const;
+  virtual ~NamedBuffers() = default;
 
-  /// These throw if there is no such buffer, and say if it was lost.
-  calc::ResidentRaster get(const std::string& name) const;
+  virtual bool has(const std::string& name) const = 0;
+  /// Throws if there is no such buffer, and says if it was lost.
+  virtual calc::ResidentRaster get(const std::string& name) const = 0;
+  virtual void put(const Context& gpu, const std::string& name, const calc::ResidentRaster& raster) = 0;
+  virtual std::size_t bytes() const = 0;
+};
+
+/// The server's own. One is never changed, only replaced, so a job that is using it is not disturbed. Thread-safe.
+class BufferStore final : public NamedBuffers {
+ public:
+  bool has(const std::string& name) const override;
+  calc::ResidentRaster get(const std::string& name) const override;
+  void put(const Context& gpu, const std::string& name, const calc::ResidentRaster& raster) override;
+  std::size_t bytes() const override;
+
+  /// Throws as get() does.
   void drop(const std::string& name);
 
   std::map<std::string, calc::ResidentRaster> all() const;
-  std::size_t bytes() const;
 
   /// Forgets them all, since their device has gone.
   void lose_all();

@@ -10,6 +10,13 @@ constexpr double opening_ms = 220;  // To open and close a GPU.
 
 }  // namespace
 
+// Against 20 TFLOP/s. An older discrete card does about 5, and an integrated one 0.4.
+double Estimate::device_ms_on(const DeviceInfo& device) const {
+  const bool is_recent = !device.tensor_cores.empty();
+  const double slowdown = device.type == DeviceType::Discrete ? (is_recent ? 1 : 4) : (is_recent ? 10 : 50);
+  return device_ms + (slowdown - 1) * arithmetic_ms;
+}
+
 Job::Job(const GlobalOptions& global_options, const Invocation& invocation, Runtime& device, Log& messages,
          Profiler* profiler)
     : options(global_options),
@@ -40,6 +47,7 @@ void Job::place(const Estimate& estimate) {
       const double device_ms = estimate.device_ms + (runtime.is_served() ? 0 : opening_ms);
       reason_ = fmt::format("by estimate the CPU takes {:.1f} ms, and a GPU {:.1f} ms{}", estimate.cpu_ms, device_ms,
                             runtime.is_served() ? "" : " with its opening");
+      estimate_ = estimate;
       placement_ = estimate.cpu_ms <= device_ms ? Placement::Cpu : Placement::GpuIfAny;
     }
     may_use_device() ? runtime.warm_up() : log.detail("device: the CPU, since " + reason_);
@@ -57,8 +65,12 @@ bool Job::on_cpu() {
   std::call_once(settled_, [&] {
     std::string lack;
     try {
-      if (runtime.gpu().info().type == DeviceType::Software)
+      const DeviceInfo device = runtime.gpu().info();
+      if (device.type == DeviceType::Software) {
         lack = "there is no GPU, and it is faster than software Vulkan";
+      } else if (const double ms = estimate_.device_ms_on(device); ms > estimate_.cpu_ms) {
+        lack = fmt::format("by estimate it takes {:.1f} ms, and {} {:.1f} ms", estimate_.cpu_ms, device.name, ms);
+      }
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::Device) throw;
       lack = error.what();
@@ -80,7 +92,32 @@ Context Job::gpu() {
     log.detail(fmt::format("device {}: {} ({}), {}", device.index, device.name, name_of(device.type),
                            automatic ? reason_ : "as asked"));
   });
-  return context.planning_for(memory_cap_);
+  return other_gpu_.value_or(context).planning_for(memory_cap_);
+}
+
+std::string Job::move_to_device_for(const Lack& lack, Fallback fallback) {
+  other_gpu_.reset();
+  const DeviceInfo own = gpu().info();
+  if (lack(own).empty()) return {};
+  std::string reason = fmt::format("{} has no {}", own.name, lack(own));
+  const bool may_be_any = std::holds_alternative<BestDevice>(options.device.choice);
+  if (!may_be_any && !std::holds_alternative<BestHardware>(options.device.choice)) return reason;
+
+  std::vector<DeviceInfo> able = list_devices();
+  std::erase_if(able, [&](const DeviceInfo& device) {
+    const bool is_allowed = device.type != DeviceType::Software || (may_be_any && fallback == Fallback::SoftwareVulkan);
+    return !is_allowed || !device.why_unusable.empty() || !lack(device).empty();
+  });
+  if (able.empty()) return reason;
+  other_gpu_ = runtime.other_gpu(choose_device(able, BestDevice{}).index);
+  log.notice(fmt::format("{}, so {} does this", reason, other_gpu_->info().name));
+  return {};
+}
+
+void Job::move_to_device_for_shader(const std::string& name, std::span<const std::uint32_t> capabilities) {
+  const std::string reason = move_to_device_for(
+      [&](const DeviceInfo& device) { return missing_capability(device, capabilities); }, Fallback::SoftwareVulkan);
+  if (!reason.empty()) fail_device("{}: {}, which this shader uses", name, reason);
 }
 
 std::string Job::device_name() { return on_cpu() ? "cpu" : gpu().info().name; }
@@ -93,7 +130,7 @@ std::optional<calc::ResidentRaster> Job::buffer_at(const std::string& path) cons
   return blaming(path, [&] { return buffers().get(*name); });
 }
 
-BufferStore& Job::buffers() const {
+NamedBuffers& Job::buffers() const {
   if (cpu_was_asked()) fail_usage("named buffers are on a Vulkan device, so they cannot go with --device cpu");
   if (!runtime.is_served())
     fail(

@@ -15,7 +15,11 @@ namespace gpuc {
 /// The milliseconds that the part of a job which the device could do would take on each side, the device being open.
 struct Estimate {
   double cpu_ms = 0;
-  double device_ms = 0;
+  double device_ms = 0;      ///< On a discrete GPU with tensor cores.
+  double arithmetic_ms = 0;  ///< The part of that which a slower GPU lengthens.
+
+  /// Once it is known what kind of device it is.
+  double device_ms_on(const DeviceInfo& device) const;
 };
 
 /// How many times as fast as one thread so many are, since they share caches, memory and often cores.
@@ -50,6 +54,17 @@ class Job {
   /// The open device. The first call tells the user which it is, if they asked or would be surprised.
   Context gpu();
 
+  /// What a device lacks for some work, to follow "has no". Empty if it can do it.
+  using Lack = std::function<std::string(const DeviceInfo&)>;
+  enum class Fallback { Cpu, SoftwareVulkan };
+
+  /// Makes gpu() the best device that can do the work, unless the user named one. If none can, gives the reason.
+  /// Software Vulkan is considered only for work that has no CPU path.
+  std::string move_to_device_for(const Lack& lack, Fallback fallback);
+
+  /// The same for the user's shader, by its SPIR-V capabilities. Throws a device error if no device has them.
+  void move_to_device_for_shader(const std::string& name, std::span<const std::uint32_t> capabilities);
+
   /// For reports.
   std::string device_name();
 
@@ -57,7 +72,7 @@ class Job {
   std::optional<calc::ResidentRaster> buffer_at(const std::string& path) const;
 
   /// Throws unless the job is served.
-  BufferStore& buffers() const;
+  NamedBuffers& buffers() const;
 
   /// To stdout, in one piece even if other threads print too.
   void print(std::string_view text);
@@ -79,6 +94,8 @@ class Job {
   Profiler* profiler_;
   std::atomic<Placement> placement_;
   std::string reason_ = "the best Vulkan device";
+  Estimate estimate_;
+  std::optional<Context> other_gpu_;
   std::size_t memory_cap_;
   std::atomic<bool> is_placed_ = false;
   std::once_flag placed_;

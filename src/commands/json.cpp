@@ -9,14 +9,12 @@ namespace gpuc {
 std::string json_line(const Json& value) {
   const std::string dumped = value.dump(-1, ' ', false, Json::error_handler_t::replace);
   std::string line;
-  for (std::string_view rest = dumped; !rest.empty();) {
-    const auto [code, length] = first_character(rest);
+  for (const auto& [code, bytes] : characters_of(dumped)) {
     if (code && is_control(*code)) {
       line += fmt::format("\\u{:04x}", *code);
     } else {
-      line += rest.substr(0, length);
+      line += bytes;
     }
-    rest.remove_prefix(length);
   }
   return line + '\n';
 }

@@ -135,6 +135,7 @@ void run_matmul(const MatmulOptions& options, Job& job) {
   const Json verification = job.options.verify ? verify(problem, job) : Json();
   if (problem.logical) problem.c = convert(std::move(problem.c), DType::Bool);
   if (destination) {
+    destination->protect(problem.inputs, options.force);
     if (maker.result) {
       destination->write(calc::ResidentRaster(*maker.result));
     } else {

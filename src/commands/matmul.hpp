@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "commands/job.hpp"
+#include "commands/array_input.hpp"
 #include "formats/array_writer.hpp"
 #include "matmul/kernel.hpp"
 
@@ -17,6 +17,8 @@ struct MatmulOptions {
   std::optional<DType> dtype;
   bool transpose_a = false;
   bool transpose_b = false;
+  InputOptions reading;
+  bool force = false;
 
   std::optional<std::size_t> n;
   std::optional<std::size_t> m;

@@ -50,6 +50,15 @@ void take_stock(const Experiment& experiment, const Block& block, Tally& tally) 
   }
 }
 
+std::string advice_on_step(const Schedule& schedule) {
+  return fmt::format("so a step of {:g} s is too coarse; lower --dt", schedule.dt);
+}
+
+// Once the error is as large as the energy itself, the numbers say nothing about a pendulum.
+void refuse_blow_up(double drift, const Schedule& schedule) {
+  if (!(drift < 1)) fail("the motion blew up, {}", advice_on_step(schedule));
+}
+
 // Snapshots need the whole ensemble at each time. Otherwise it goes by in blocks, so memory does not grow with it.
 void simulate(const Experiment& experiment, std::optional<std::size_t> every, Recorder* recorder, Tally& tally,
               Job& job) {
@@ -76,8 +85,9 @@ void simulate(const Experiment& experiment, std::optional<std::size_t> every, Re
       profiled(job.profiler(), "integrate", [&] { block.advance(schedule, std::exchange(step, next), next); });
       tally.seconds += watch.elapsed_ms() / 1000;
     } while (step < schedule.steps());
-    if (recorder) recorder->record(experiment, block, schedule.time);
     take_stock(experiment, block, tally);
+    refuse_blow_up(tally.drift, schedule);
+    if (recorder) recorder->record(experiment, block, schedule.time);
   }
 }
 
@@ -87,13 +97,12 @@ void raise_clocks(const Experiment& experiment, const Job& job) {
   warm_up([&] { block.swarm->advance({0, 500, experiment.schedule.dt, experiment.schedule.dt}); });
 }
 
-void warn_of_drift(double drift, const Schedule& schedule, Job& job) {
+void check_drift(double drift, const Schedule& schedule, Job& job) {
   constexpr double tolerable = 1e-3;
   job.log.detail(fmt::format("energy drift: {:.2g}", drift));
-  if (drift <= tolerable) return;
-  const std::string what =
-      std::isinf(drift) ? "the motion blew up" : fmt::format("the energy drifted by {:.2g}%", 100 * drift);
-  job.log.notice(fmt::format("warning: {}, so a step of {:g} s is too coarse; lower --dt", what, schedule.dt));
+  refuse_blow_up(drift, schedule);
+  if (drift > tolerable)
+    job.log.notice(fmt::format("warning: the energy drifted by {:.2g}%, {}", 100 * drift, advice_on_step(schedule)));
 }
 
 Json check(const Experiment& experiment, const Tally& tally, Job& job) {
@@ -143,7 +152,7 @@ void run_pendulum(const PendulumOptions& options, Job& job) {
   const Experiment experiment(options, job);
   if (watches) {
     const double drift = watch(experiment, options.live, job);
-    if (!recorder && !reports && !job.options.verify) return warn_of_drift(drift, experiment.schedule, job);
+    if (!recorder && !reports && !job.options.verify) return check_drift(drift, experiment.schedule, job);
   }
 
   if (options.bench) raise_clocks(experiment, job);
@@ -151,7 +160,7 @@ void run_pendulum(const PendulumOptions& options, Job& job) {
   simulate(experiment, options.every, recorder.get(), tally, job);
   if (tally.skipped > 0)
     job.log.detail(fmt::format("skipped {} pendulums that lack the energy to flip", tally.skipped));
-  warn_of_drift(tally.drift, experiment.schedule, job);
+  check_drift(tally.drift, experiment.schedule, job);
   const Json verification = job.options.verify ? check(experiment, tally, job) : Json();
   if (recorder) recorder->commit();
   if (reports) report(experiment, tally, verification, job);

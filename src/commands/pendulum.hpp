@@ -5,6 +5,7 @@
 #include "commands/live.hpp"
 #include "formats/array_writer.hpp"
 #include "formats/image/image.hpp"
+#include "formats/text/table.hpp"
 #include "pendulum/ensemble.hpp"
 #include "pendulum/schedule.hpp"
 
@@ -21,6 +22,7 @@ struct PendulumOptions {
   pendulum::Spread length{1};
   std::optional<pendulum::Spread> length2;
   std::optional<std::string> init;
+  text::TableOptions table;
 
   std::optional<std::string> output;
   std::optional<std::variant<ArrayFormat, ImageFormat>> format;

@@ -13,6 +13,7 @@
 #include "commands/reloader.hpp"
 #include "commands/run/results.hpp"
 #include "gpu/bench.hpp"
+#include "gpu/loop_check.hpp"
 #include "kernel/debug_print.hpp"
 #include "term/progress.hpp"
 
@@ -61,12 +62,14 @@ class Run {
         source_(source),
         arrays_(arrays),
         job_(job),
-        gpu_(job.gpu()),
-        shader_(gpu_.translate(source, options.defines)) {}
+        shader_(job.runtime.gpu().translate(source, options.defines)),
+        gpu_(job.gpu()) {}
 
   void execute() {
     if (options_.spirv_file) emit_spirv();
     if (options_.spirv_file && options_.files.empty()) return;
+    job_.move_to_device_for_shader(source_.name, shader_->reflection.capabilities);
+    gpu_ = job_.gpu();
     std::list<ArrayOutput> outputs;
     for (const KernelFile& file : options_.files) {
       if (file.output) outputs.emplace_back(*file.output, options_.format, job_);
@@ -74,14 +77,12 @@ class Run {
     const Reflection& reflection = shader_->reflection;
     const Bindings bindings =
         explaining(source_, reflection, [&] { return Bindings(options_, reflection, arrays_, gpu_.info().limits); });
-    std::optional<DebugPrinter> printer;
-    if (options_.debug) printer.emplace(source_, options_.defines, reflection);
-    const Kernel kernel = explaining(source_, reflection, [&] {
-      return gpu_.compile(
-          printer ? printer->source() : source_,
-          {.defines = options_.defines, .constants = constants_of(options_, reflection), .robust = true});
-    });
-    const Launch launch{.threads = options_.grid.value_or(bindings.default_grid(kernel.workgroup_size())),
+    std::vector<DType> dtypes;
+    for (auto output = outputs.begin(); const Bindings::Bound& bound : bindings.all()) {
+      if (bound.file.output) dtypes.push_back(prepare_output(bound, *output++, arrays_, options_));
+    }
+    const Kernel kernel = compile();
+    const Launch launch{.threads = options_.grid ? *options_.grid : bindings.default_grid(kernel.workgroup_size()),
                         .push = bindings.push_constants()};
     Json report{{"device", gpu_.info().name},
                 {"kernel", source_.name},
@@ -91,11 +92,13 @@ class Run {
                                 report["workgroup"].dump()));
 
     std::vector<Tensor> tensors = explaining(source_, reflection, [&] { return bindings.upload(gpu_); });
-    warn_of_long_loops(bindings, *launch.threads, kernel);
-    if (printer) tensors.push_back(DebugPrinter::make_log(gpu_));
+    if (printer_) tensors.push_back(DebugPrinter::make_log(gpu_));
+    const std::size_t log_index = tensors.size() - 1;
+    if (loop_check_) tensors.push_back(loop_check_->tensor());
     explaining(source_, reflection, [&] { repeat(kernel, bindings, tensors, launch); });
-    if (printer) job_.log.block(printer->messages(tensors.back()));
-    deliver(bindings, tensors, outputs, report);
+    if (printer_) job_.log.block(printer_->messages(tensors[log_index]));
+    if (loop_check_) blaming(source_.name, [&] { loop_check_->require_whole_loops(); });
+    deliver(bindings, tensors, outputs, dtypes, report);
     if (options_.bench) bench(kernel, bindings, tensors, launch, report);
     for (ArrayOutput& output : outputs) output.commit();
     if (job_.options.json) job_.print(json_line(report));
@@ -109,18 +112,21 @@ class Run {
     output.commit();
   }
 
-  // Such a kernel seems to work, and gives a wrong result.
-  void warn_of_long_loops(const Bindings& bindings, const Extent& threads, const Kernel& kernel) const {
-    if (!gpu_.info().cuts_long_loops) return;
-    std::size_t invocations = 1;
-    for (std::size_t axis = 0; axis < threads.axes.size(); ++axis)
-      invocations *= round_up(threads.axes.at(axis), kernel.workgroup_size().at(axis));
-    if (std::ranges::any_of(bindings.all(), [&](const Bindings::Bound& bound) {
-          return element_count(bound.shape) > invocations * (max_loop_trips / 2);
-        }))
-      job_.log.notice(fmt::format(
-          "warning: this driver ends an invocation's loops after {} trips in all; spread the work over a larger grid",
-          max_loop_trips));
+  // The log of --debug and the check on loops each add a buffer.
+  Kernel compile() {
+    const Reflection& reflection = shader_->reflection;
+    if (options_.debug) printer_.emplace(source_, options_.defines, reflection);
+    return explaining(source_, reflection, [&] {
+      ShaderSource source = printer_ ? printer_->source() : source_;
+      KernelOptions how{.defines = options_.defines, .constants = constants_of(options_, reflection), .robust = true};
+      if (gpu_.info().may_cut_loops && reflection.has_loops) {
+        const std::uint32_t next_binding = reflection.buffers.empty() ? 0 : reflection.buffers.back().binding + 1;
+        source = LoopCheck::added_to(std::move(source), next_binding + (printer_ ? 1 : 0));
+        how.defines.push_back(LoopCheck::define());
+        loop_check_.emplace(gpu_);
+      }
+      return gpu_.compile(source, how);
+    });
   }
 
   void repeat(const Kernel& kernel, const Bindings& bindings, std::vector<Tensor>& tensors,
@@ -150,9 +156,7 @@ class Run {
   }
 
   void deliver(const Bindings& bindings, const std::vector<Tensor>& tensors, std::list<ArrayOutput>& outputs,
-               Json& report) const {
-    const auto first =
-        std::ranges::find_if(options_.files, [](const KernelFile& file) { return file.input.has_value(); });
+               const std::vector<DType>& dtypes, Json& report) const {
     for (const Bindings::Bound& bound : bindings.all()) {
       if (!bound.file.expected) continue;
       const double error =
@@ -161,10 +165,9 @@ class Run {
       report["expect"][bound.file.name] = {{"max_error", error}};
     }
     auto output = outputs.begin();
+    auto dtype = dtypes.begin();
     for (const Bindings::Bound& bound : bindings.all()) {
-      if (!bound.file.output) continue;
-      write_result(bound.file, *bindings.fetch(bound, tensors), *output++,
-                   first == options_.files.end() ? RasterInfo() : arrays_.at(*first->input)->info());
+      if (bound.file.output) write_result(bindings.fetch(bound, tensors), *dtype++, *output++, arrays_, options_);
     }
   }
 
@@ -188,17 +191,21 @@ class Run {
   const ShaderSource& source_;
   const OpenArrays& arrays_;
   Job& job_;
-  Context gpu_;
   std::shared_ptr<const CompiledShader> shader_;
+  Context gpu_;
+  std::optional<DebugPrinter> printer_;
+  std::optional<LoopCheck> loop_check_;
 };
 
 OpenArrays open_arrays(const RunOptions& options, Job& job) {
   OpenArrays arrays;
-  for (const KernelFile& file : options.files) {
-    for (const std::optional<std::string>& path : {file.input, file.expected}) {
-      if (path && !arrays.contains(*path)) arrays[*path] = open_array(*path, job);
-    }
-  }
+  const auto open = [&](const std::optional<std::string>& path, std::vector<ArrayInput>& into) {
+    if (!path || std::ranges::count(arrays.inputs, *path, &ArrayInput::path) > 0) return;
+    into.push_back(open_array(*path, job, {.table = options.reading.table}));
+  };
+  for (const KernelFile& file : options.files) open(file.input, arrays.inputs);
+  for (const KernelFile& file : options.files) open(file.expected, arrays.expected);
+  reconcile(arrays.inputs, options.reading);
   return arrays;
 }
 

@@ -25,6 +25,9 @@ struct RunOptions {
   std::optional<DataFormat> format;
   std::optional<double> tolerance;
   std::optional<std::string> spirv_file;
+  InputOptions reading;
+  bool own_nodata = false;
+  bool force = false;
   bool watch = false;
   bool bench = false;
   bool debug = false;

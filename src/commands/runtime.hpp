@@ -13,20 +13,28 @@ namespace gpuc {
 class Runtime {
  public:
   /// Only a server has named buffers, and they must outlive this.
-  explicit Runtime(ContextOptions options, BufferStore* buffers = nullptr)
+  explicit Runtime(ContextOptions options, NamedBuffers* buffers = nullptr)
       : options_(std::move(options)), buffers_(buffers) {}
 
   const ContextOptions& options() const { return options_; }
 
   /// Whether jobs share it, and so find the device open.
   bool is_served() const { return buffers_ != nullptr; }
-  BufferStore* buffers() const { return buffers_; }
+  NamedBuffers* buffers() const { return buffers_; }
 
   /// Starts to open the device in the background, so that it is ready by the time the input is.
   void warm_up() { opening(); }
 
   /// Waits for the device. If it would not open, every call throws.
   Context gpu() { return opening().get(); }
+
+  /// Another device, for work that the first cannot do. It stays open as long as the first.
+  Context other_gpu(std::size_t index) {
+    const std::scoped_lock lock(others_mutex_);
+    ContextOptions options = options_;
+    options.device = DeviceIndex{index};
+    return others_.try_emplace(index, options).first->second;
+  }
 
   /// Never waits, opens or throws.
   std::optional<Context> gpu_if_ready() {
@@ -48,8 +56,10 @@ class Runtime {
   }
 
   ContextOptions options_;
-  BufferStore* buffers_;
+  NamedBuffers* buffers_;
   std::mutex mutex_;
+  std::mutex others_mutex_;
+  std::map<std::size_t, Context> others_;
   std::optional<Context> ready_;
   std::shared_future<Context> context_;
 };

@@ -85,9 +85,9 @@ void write_frames(const ViewOptions& options, const ShaderSource& source, const 
     Progress progress(job.log, "frames", frames);
     for (std::size_t i = 0; i < frames; ++i) {
       const double time = options.time + static_cast<double>(i) / options.live.fps;
-      output.write(renderer.render(
-          shader,
-          {layout.width, layout.height, time, 1 / options.live.fps, i, {}, {2000, 0, 1, static_cast<float>(time)}}));
+      const view::Frame frame{
+          layout.width, layout.height, time, 1 / options.live.fps, i, {}, {2000, 0, 1, static_cast<float>(time)}};
+      output.write(blaming(source.name, [&] { return renderer.render(shader, frame); }));
       progress.advance();
     }
   }
@@ -113,6 +113,7 @@ void run_view(const ViewOptions& options, Job& job) {
   job.use_vulkan("view");
   const ShaderSource source = read_shader(options.shaders[0], job.call);
   const view::Channels channels = read_channels(options, job);
+  job.move_to_device_for_shader(source.name, view::capabilities_of_shadertoy(job.gpu(), source));
   output ? write_frames(options, source, channels, *output, job) : show_live(options, source, channels, job);
 }
 

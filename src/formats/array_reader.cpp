@@ -14,7 +14,7 @@ namespace gpuc {
 namespace {
 
 // By how they start.
-constexpr std::array<Named<std::string_view>, 9> other_formats{
+constexpr std::array<Named<std::string_view>, 10> other_formats{
     {{"PK\x03\x04", "a zip archive, such as .npz or .xlsx; unzip it, or save it as CSV"},
      {"\x1f\x8b", "compressed with gzip; pipe it through zcat"},
      {"\x28\xb5\x2f\xfd", "compressed with zstd; pipe it through zstdcat"},
@@ -23,6 +23,7 @@ constexpr std::array<Named<std::string_view>, 9> other_formats{
      {"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"},
      {"\x89HDF", "an HDF5 file; save the array as .npy"},
      {"MATLAB 5.0 MAT", "a MATLAB file; save the array as .npy or CSV"},
+     {"SQLite format 3", "a database, such as a GeoPackage; convert a raster in it with gdal_translate"},
      {"PAR1\x15", "a Parquet file; save it as .npy or CSV"}}};
 
 // Most files can be parsed where they lie: ASCII, in lines that end with a line feed.
@@ -38,16 +39,28 @@ bool is_plain(ByteView bytes) {
   return true;
 }
 
-ArrayFile parse_text(const text::File& file, DType type) {
+ArrayFile parse_text(const text::File& file, const text::TableOptions& options) {
   if (text::is_matrix_market(file.text)) return {text::parse_matrix_market(file)};
-  std::vector<std::string> doubts;
-  const text::Layout layout = text::detect_layout(file, doubts);
-  return {text::parse_rows(file, layout, type), true, std::move(doubts), layout.names};
+  std::vector<std::string> warnings;
+  const text::Layout layout = text::detect_layout(file, options, warnings);
+  auto [matrix, rounded] = text::parse_rows(file, layout, options.type);
+  if (!rounded.empty()) {
+    warnings.push_back(fmt::format("{}: rounded {} to f64, as no integer type holds every cell of the table",
+                                   file.place_of(rounded), rounded));
+  }
+  const text::TableFacts facts{.names = layout.names,
+                               .preamble = {file.text.begin(), layout.body.begin()},
+                               .separator = layout.separator,
+                               .has_labels = layout.labels > 0,
+                               .has_comments = layout.body.find('#') != std::string_view::npos ||
+                                               layout.body.find('%') != std::string_view::npos,
+                               .has_rounded_integers = !rounded.empty()};
+  return {std::move(matrix), std::move(warnings), facts};
 }
 
 }  // namespace
 
-ArrayFile read_array(Input& input, DType text_type) {
+ArrayFile read_array(Input& input, const text::TableOptions& options) {
   if (text_of(input.peek(npy_magic.size())) == npy_magic) return {read_npy(input)};
   return blaming(input.name(), [&] {
     const HostBuffer content = input.take_rest();
@@ -57,10 +70,10 @@ ArrayFile read_array(Input& input, DType text_type) {
     for (const auto& [magic, what] : other_formats) {
       if (text.starts_with(magic)) fail("this is {}", what);
     }
-    if (is_plain(content.bytes())) return parse_text({input.name(), text}, text_type);
+    if (is_plain(content.bytes())) return parse_text({input.name(), text}, options);
     const std::string normal = normalise_text(text);
     if (normal.find('\0') != std::string::npos) fail("this is neither a .npy file nor text");
-    return parse_text({input.name(), normal}, text_type);
+    return parse_text({input.name(), normal}, options);
   });
 }
 

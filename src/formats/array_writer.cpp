@@ -19,10 +19,6 @@ struct Rows {
   char separator;
 };
 
-char separator_of(ArrayFormat format) {
-  return format == ArrayFormat::Csv ? ',' : format == ArrayFormat::Tsv ? '\t' : ' ';
-}
-
 template <class Element>
 std::string format_run(ByteView bytes, std::size_t begin, std::size_t end, const Rows& rows) {
   const std::span<const Element> elements = view_as<Element>(bytes);

@@ -17,6 +17,13 @@ constexpr std::array<Named<ArrayFormat>, 5> array_formats{{{"npy", ArrayFormat::
                                                            {"txt", ArrayFormat::Text},
                                                            {"mtx", ArrayFormat::MatrixMarket}}};
 
+inline bool is_delimited(ArrayFormat format) {
+  return format != ArrayFormat::Npy && format != ArrayFormat::MatrixMarket;
+}
+inline char separator_of(ArrayFormat format) {
+  return format == ArrayFormat::Csv ? ',' : format == ArrayFormat::Tsv ? '\t' : ' ';
+}
+
 /// Throws if the format cannot hold this shape.
 void require_writable(ArrayFormat format, const Shape& shape, const std::string& name);
 

@@ -11,31 +11,13 @@
 namespace gpuc {
 namespace {
 
-template <class To, class Number>
-bool convert_one(Number number, To& result) {
-  if constexpr (std::is_class_v<To>) {
-    result = To(static_cast<double>(number));
-  } else if constexpr (std::floating_point<To>) {
-    result = static_cast<To>(number);
-  } else if constexpr (std::integral<Number>) {
-    result = static_cast<To>(+number);
-    return std::in_range<To>(number);
-  } else {
-    constexpr auto limit = static_cast<Number>(To{1} << (std::numeric_limits<To>::digits - 1)) * 2;
-    const bool in_range = number >= static_cast<Number>(std::numeric_limits<To>::min()) && number < limit;
-    result = in_range ? static_cast<To>(number) : 0;
-    return static_cast<Number>(result) == number;
-  }
-  return !std::isinf(number_of(result)) || std::isinf(number);
-}
-
 // Returns how many it converted before one would not.
 template <class From, class To>
 std::size_t convert_run(ByteView from, MutableBytes to) {
   const std::span<const From> sources = view_as<From>(from);
   const std::span<To> targets = mutable_view_as<To>(to);
   std::size_t i = 0;
-  while (i < sources.size() && convert_one(number_of(sources[i]), targets[i])) ++i;
+  while (i < sources.size() && convert_element(number_of(sources[i]), targets[i])) ++i;
   return i;
 }
 

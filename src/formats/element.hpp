@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include "base/dtype.hpp"
 
@@ -72,6 +73,25 @@ auto number_of(Element element) {
   } else {
     return element.value();
   }
+}
+
+/// Returns false unless only rounding was lost, as convert() has it.
+template <class To, class Number>
+bool convert_element(Number number, To& result) {
+  if constexpr (std::is_class_v<To>) {
+    result = To(static_cast<double>(number));
+  } else if constexpr (std::floating_point<To>) {
+    result = static_cast<To>(number);
+  } else if constexpr (std::integral<Number>) {
+    result = static_cast<To>(+number);
+    return std::in_range<To>(number);
+  } else {
+    constexpr auto limit = static_cast<Number>(To{1} << (std::numeric_limits<To>::digits - 1)) * 2;
+    const bool in_range = number >= static_cast<Number>(std::numeric_limits<To>::min()) && number < limit;
+    result = in_range ? static_cast<To>(number) : 0;
+    return static_cast<Number>(result) == number;
+  }
+  return !std::isinf(number_of(result)) || std::isinf(number);
 }
 
 /// Calls `work` with a zero of the C++ type that stores `dtype`.

@@ -32,6 +32,9 @@ class Context {
 
   bool is_lost() const;
 
+  /// Whether it is in this device's memory.
+  bool owns(const Tensor& tensor) const { return tensor.engine_ == engine_; }
+
   struct Usage {
     std::size_t device_bytes = 0;  ///< Idle buffers count.
     std::size_t kernel_hits = 0;   ///< Compilations that found their pipeline in memory.

@@ -70,6 +70,7 @@ const DeviceInfo& choose_device(std::span<const DeviceInfo> devices, const Devic
 }
 
 std::string missing_hardware_advice() {
+  if (address_space_limit()) return "a driver may have failed to load, as " + address_space_advice();
   const std::set<std::string> vendors = display_controller_vendors();
   std::error_code ignored;
   if (vendors.contains("0x10de") || std::filesystem::exists("/dev/nvidiactl", ignored)) {

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,8 +31,8 @@ struct DeviceLimits {
   std::uint32_t push_constants = 128;
 };
 
-/// Some lavapipe versions silently end loops after this many trips, counted over a whole invocation. Every built-in
-/// kernel stays below it, on every device.
+/// Some lavapipe versions silently end loops after this many iterations, counted over a whole invocation. Every
+/// built-in kernel stays below it, on every device.
 constexpr std::size_t max_loop_trips = 65535;
 
 /// A cooperative-matrix product, m x k by k x n, summed in 32 bits.
@@ -42,6 +44,7 @@ struct FragmentShape {
 
 struct DeviceInfo {
   static constexpr std::uint32_t nvidia = 0x10de;
+  static constexpr std::uint32_t intel = 0x8086;
 
   std::size_t index = 0;
   std::string name;
@@ -57,12 +60,22 @@ struct DeviceInfo {
   bool int8 = false;
   bool int64 = false;
   bool timestamps = false;                      ///< Without them, device time is taken on the host's clock.
-  bool cuts_long_loops = false;                 ///< At max_loop_trips.
+  bool may_cut_loops = false;                   ///< See LoopCheck.
   std::map<DType, FragmentShape> tensor_cores;  ///< By the operands' type. F16 is there unless it is empty.
   std::string why_no_tensor_cores;
-  std::string why_unusable;  ///< Empty if gpuc can open it.
+  std::set<std::uint32_t> capabilities;  ///< Those of SPIR-V that its kernels may use, by their numbers.
+  std::string why_unusable;              ///< Empty if gpuc can open it.
   DeviceLimits limits;
 };
+
+/// Intel's drivers offer them on cards that only emulate them. Xe2, which has the hardware, is the first whose
+/// subgroups cannot be narrower than 16.
+constexpr bool has_slow_cooperative_matrices(std::uint32_t vendor_id, std::uint32_t least_subgroup_size) {
+  return vendor_id == DeviceInfo::intel && least_subgroup_size < 16;
+}
+
+/// Such as "f64 arithmetic": the first of a kernel's capabilities that the device lacks. Empty if it has them all.
+std::string missing_capability(const DeviceInfo& device, std::span<const std::uint32_t> capabilities);
 
 /// Every Vulkan device, in the loader's order. Empty when there is no driver.
 std::vector<DeviceInfo> list_devices();

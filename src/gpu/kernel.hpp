@@ -26,7 +26,8 @@ struct KernelOptions {
   std::vector<Constant> constants;
   /// Guarantees that every subgroup is full and of DeviceInfo::subgroup_size. Cooperative matrices need this.
   bool whole_subgroups = false;
-  /// Keeps accesses within their buffers. On most devices, a stray write is then dropped and a stray read gives zero.
+  /// For a user's kernel: keeps accesses within their buffers and arrays. On most devices, a stray write to a buffer is
+  /// then dropped and a stray read gives zero. Other indices are clamped.
   bool robust = false;
 };
 

@@ -43,4 +43,17 @@ View::Point View::source_point(const Size& point) const {
   return {origin_[X] + x * steps_[X][X] + y * steps_[Y][X], origin_[Y] + x * steps_[X][Y] + y * steps_[Y][Y]};
 }
 
+// The origin and the steps are of pixels' centres.
+Affine View::to_source() const {
+  Affine map;
+  for (const Axis axis : {X, Y}) {
+    const auto across = static_cast<double>(steps_[X].at(axis));
+    const auto down = static_cast<double>(steps_[Y].at(axis));
+    map.c.at(3 * axis) = static_cast<double>(origin_.at(axis)) + (1 - across - down) / 2;
+    map.c.at(3 * axis + 1) = across;
+    map.c.at(3 * axis + 2) = down;
+  }
+  return map;
+}
+
 }  // namespace gpuc::image

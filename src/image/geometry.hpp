@@ -3,6 +3,8 @@
 #include <array>
 #include <cstddef>
 
+#include "formats/georeferencing.hpp"
+
 namespace gpuc::image {
 
 /// These index sizes and points.
@@ -34,6 +36,9 @@ class View {
 
   /// The part of the source that a part of the view shows.
   Rect source_of(const Rect& rect) const;
+
+  /// From a place in the view to the same place in the source.
+  Affine to_source() const;
 
   /// How to walk a part of the view through `held`, a densely stored part of the source. In pixels.
   struct Walk {

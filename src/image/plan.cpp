@@ -30,6 +30,9 @@ Reframing Plan::reframing() const {
     frame.offset.at(axis) =
         static_cast<double>(cropped.origin.at(axis)) * frame.scale.at(axis) + static_cast<double>(kept.origin.at(axis));
   }
+  const Affine unscaled{{0, ratio(view.size()[X], scaled[X]), 0, 0, 0, ratio(view.size()[Y], scaled[Y])}};
+  const Affine uncut = Affine::translation(static_cast<double>(kept.origin[X]), static_cast<double>(kept.origin[Y]));
+  frame.to_source = view.to_source().after(unscaled).after(uncut);
   return frame;
 }
 

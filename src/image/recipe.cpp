@@ -83,6 +83,7 @@ void OutputSettings::require_held_by(ImageFormat wanted, ErrorKind kind) const {
 void OutputSettings::require_honoured_by(const std::set<ImageFormat>& formats) const {
   using enum ImageFormat;
   std::vector<std::string> titles;
+  titles.reserve(formats.size());
   for (const ImageFormat each : formats) titles.emplace_back(traits_of(each).title);
   const auto require = [&](const Parameter& option, bool is_honoured, std::string_view users) {
     if (option.given_as_flag() && !is_honoured && !formats.empty())

@@ -25,8 +25,8 @@ Pixels stretch(const Image& image, const SampleRange& range, std::size_t threads
 /// How a picture's colour samples spread, on a scale where black is 0 and white 1. It leaves out NaN.
 struct Spread {
   struct Extent {
-    double least = INFINITY;
-    double most = -INFINITY;
+    double least = HUGE_VAL;
+    double most = -HUGE_VAL;
     double width() const { return most - least; }
   };
   Extent all;

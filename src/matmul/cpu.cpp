@@ -61,6 +61,13 @@ void multiply_by_loops(const Product& product) {
   });
 }
 
+// OpenBLAS maps a buffer for each core, and tries for ever if it cannot.
+bool has_room_for_blas() {
+  constexpr std::size_t for_each_thread = 256 * mebibyte;
+  static const bool has_room = has_address_space((available_threads() + 1) * for_each_thread);
+  return has_room;
+}
+
 void multiply_wide(const Product& product, const Watcher& watcher) {
   const bool is_tiny = product.dims.flops() < 1e7 && product.dims.k <= 256;  // Done before OpenBLAS had loaded.
   constexpr std::size_t least_band = 1024;
@@ -70,7 +77,7 @@ void multiply_wide(const Product& product, const Watcher& watcher) {
   for (std::size_t index = 0; index < product.dims.count; ++index) {
     for (std::size_t row = 0; row < product.dims.m; row += band) {
       const Product part = product.at(index).rows(row, std::min(band, product.dims.m - row));
-      if (is_float(part.type) && is_tiny) {
+      if (is_float(part.type) && (is_tiny || !has_room_for_blas())) {
         part.type == DType::F32 ? multiply_by_loops<float>(part) : multiply_by_loops<double>(part);
       } else if (part.type == DType::F32) {
         multiply_floats<float, decltype(cblas_sgemm)>(part, "cblas_sgemm");

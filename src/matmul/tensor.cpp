@@ -9,6 +9,8 @@
 namespace gpuc::matmul {
 namespace {
 
+constexpr std::size_t row_padding = 16;  // Bytes, as in shaders/matmul/tensor.comp.
+
 // A fragment's rows must start on chunks.
 std::size_t chunk_bytes(const FragmentShape& shape, DType type) {
   return std::gcd(std::gcd(shape.n, shape.k) * size_of(type), std::size_t{16});
@@ -37,7 +39,7 @@ std::vector<TileChoice> tensor_tilings(const DeviceInfo& device, DType type) {
     const std::size_t columns = tiling.columns(shape);
     const std::size_t slab = std::size_t{tiling.depth} * shape.k;
     const std::size_t threads = std::size_t{tiling.workers()} * device.subgroup_size;
-    const std::size_t shared_bytes = (rows + columns) * slab * size_of(type) + (rows + slab) * chunk +
+    const std::size_t shared_bytes = (rows + columns) * slab * size_of(type) + (rows + slab) * row_padding +
                                      sizeof(float) * tiling.workers() * shape.m * shape.n;
     const bool fetches_evenly = std::gcd(rows, columns) * slab * size_of(type) % (threads * chunk) == 0;
     if (fetches_evenly && allows_workgroup(device, threads, shared_bytes)) {

@@ -7,6 +7,7 @@
 #include "serve/message.hpp"
 #include "serve/server.hpp"
 #include "serve/socket.hpp"
+#include "serve/worker.hpp"
 #include "term/table.hpp"
 
 namespace gpuc::serve {
@@ -48,6 +49,7 @@ void stop(const std::filesystem::path& path, Job& job) {
 void run_serve(const ServeOptions& options, const Interpreter& interpret, Job& job) {
   if (std::ranges::count(std::array{options.detach, options.status, options.stop}, true) > 1)
     fail_usage("give only one of --detach, --status and --stop");
+  if (options.is_worker) return run_worker(interpret, job);
   const std::filesystem::path path = socket_path(job.call);
   if (options.status) return show_status(path, job);
   if (options.stop) return stop(path, job);

@@ -9,6 +9,7 @@ struct ServeOptions {
   bool detach = false;
   bool status = false;
   bool stop = false;
+  bool is_worker = false;
 };
 
 void run_serve(const ServeOptions& options, const Interpreter& interpret, Job& job);

@@ -99,6 +99,7 @@ std::optional<Forwarded> Forwarded::from(Message message, pid_t client) {
   if (gap == words.end() || !mask) return std::nullopt;
 
   Forwarded forwarded{words[1], {gap + 1, words.end()}, std::move(message.descriptors)};
+  forwarded.words = words;
   std::ranges::for_each(forwarded.streams, unblock);
   forwarded.call = {.in = forwarded.streams[0].get(),
                     .out = forwarded.streams[1].get(),

@@ -23,6 +23,7 @@ struct Forwarded {
   std::vector<std::string> arguments;
   std::vector<Descriptor> streams;
   Invocation call;
+  std::vector<std::string> words;  ///< Of the message.
 };
 
 }  // namespace gpuc::serve

@@ -8,12 +8,22 @@
 
 namespace gpuc::serve {
 
-Host::Host(ContextOptions options, Log& log)
+ExitCode run_order(const Order& order, const Invocation& call, Runtime& runtime, pid_t server) {
+  const auto work = [&](Job& job) {
+    job.log.detail(fmt::format("served by process {}", server));
+    order.work(job);
+  };
+  run_job(*order.options, call, work, &runtime);
+  return ExitCode::Success;
+}
+
+Host::Host(ContextOptions options, const Invocation& server, Log& log)
     : options_(std::move(options)),
       log_(log),
       runtime_(std::make_shared<Runtime>(options_, &buffers_)),
       device_(runtime_->gpu().info()),
-      devices_(list_devices()) {}
+      devices_(list_devices()),
+      workers_(options_, device_.index, server) {}
 
 std::string Host::objection(const Order& order, const Invocation& call) const {
   const DeviceRequest& request = order.options->device;
@@ -28,16 +38,13 @@ std::string Host::objection(const Order& order, const Invocation& call) const {
   }
 }
 
-ExitCode Host::run(const Order& order, const Invocation& call) {
+ExitCode Host::run(const Order& order, const Forwarded& job) {
+  const Invocation& call = job.call;
   ++running_;
   const std::shared_ptr<Runtime> used = runtime();
   const ExitCode code = reporting_errors(call, [&] {
-    const auto work = [&](Job& job) {
-      job.log.detail(fmt::format("served by process {}", getpid()));
-      order.work(job);
-    };
-    run_job(*order.options, call, work, used.get());
-    return ExitCode::Success;
+    return order.runs_user_code ? workers_.run(job, buffers_, [&] { return used->gpu(); })
+                                : run_order(order, call, *used, getpid());
   });
   const std::optional<Context> gpu = used->gpu_if_ready();
   if (gpu ? gpu->is_lost() : code == ExitCode::NoDevice) replace(used, call);
@@ -49,11 +56,14 @@ ExitCode Host::run(const Order& order, const Invocation& call) {
 Json Host::status() {
   const std::optional<Context> gpu = runtime()->gpu_if_ready();
   const Context::Usage usage = gpu ? gpu->usage() : Context::Usage();
+  const Context::Usage of_workers = workers_.usage();
   return {{"pid", getpid()},
           {"device", device_.name},
           {"device_bytes", usage.device_bytes},
           {"jobs", {{"running", running_.load()}, {"finished", finished_.load()}}},
-          {"cache", {{"hits", usage.kernel_hits}, {"misses", usage.kernel_misses}}},
+          {"cache",
+           {{"hits", usage.kernel_hits + of_workers.kernel_hits},
+            {"misses", usage.kernel_misses + of_workers.kernel_misses}}},
           {"buffers", describe_buffers(buffers_)},
           {"lost_buffers", buffers_.lost()}};
 }

@@ -3,6 +3,7 @@
 #include "commands/exit_code.hpp"
 #include "commands/job.hpp"
 #include "commands/json.hpp"
+#include "serve/worker_pool.hpp"
 
 namespace gpuc::serve {
 
@@ -12,7 +13,11 @@ struct Order {
   std::function<void(Job&)> work;
   bool stays_local = false;
   bool uses_buffers = false;
+  bool runs_user_code = false;
 };
+
+/// Does it on a device that stays open, for the server whose process that is. It throws what the job does.
+ExitCode run_order(const Order& order, const Invocation& call, Runtime& runtime, pid_t server);
 
 using Interpreter = std::function<Order(const std::vector<std::string>&, const Invocation&)>;
 
@@ -20,12 +25,12 @@ using Interpreter = std::function<Order(const std::vector<std::string>&, const I
 class Host {
  public:
   /// Opens the device, or throws.
-  Host(ContextOptions options, Log& log);
+  Host(ContextOptions options, const Invocation& server, Log& log);
 
   /// Empty if it can do the order as its client would.
   std::string objection(const Order& order, const Invocation& call) const;
 
-  ExitCode run(const Order& order, const Invocation& call);
+  ExitCode run(const Order& order, const Forwarded& job);
 
   bool has_buffers() const { return !buffers_.all().empty(); }
   Json status();
@@ -41,6 +46,7 @@ class Host {
   std::shared_ptr<Runtime> runtime_;
   DeviceInfo device_;
   std::vector<DeviceInfo> devices_;
+  WorkerPool workers_;
   std::atomic<std::size_t> running_ = 0;
   std::atomic<std::size_t> finished_ = 0;
 };

@@ -8,6 +8,7 @@
 #include <malloc.h>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include "base/timing.hpp"
@@ -17,7 +18,6 @@
 namespace gpuc::serve {
 namespace {
 
-constexpr std::size_t most_clients = 64;  // More run locally, or wait their turn if they come soon enough.
 constexpr int request_timeout_ms = 5000;
 
 struct Connection {
@@ -28,6 +28,18 @@ struct Connection {
   std::atomic<bool> asks_for_stop = false;
   std::jthread thread = {};
 };
+
+// A client may be idle, as a stream of requests often is, so there is a place for as many as there are descriptors for.
+// More run locally, or wait their turn if they come soon enough.
+std::size_t make_room_for_clients() {
+  constexpr std::size_t descriptors_each = 8;
+  constexpr std::size_t most = 4096;
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+  return std::clamp<std::size_t>(files.rlim_cur / descriptors_each, 1, most);
+}
 
 ContextOptions shared_options(Job& job) {
   ContextOptions options = job.runtime.options();
@@ -44,7 +56,7 @@ class Server {
         job_(job),
         identity_(identity_of(job.call)),
         listener_(job.call),
-        host_(shared_options(job), job.log) {}
+        host_(shared_options(job), job.call, job.log) {}
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
 
@@ -80,7 +92,7 @@ class Server {
 
   void watch(int ms) {
     std::vector<pollfd> requests{{bell_.get(), POLLIN, 0},
-                                 {connections_.size() < most_clients ? listener_.socket().get() : -1, POLLIN, 0}};
+                                 {connections_.size() < most_clients_ ? listener_.socket().get() : -1, POLLIN, 0}};
     for (const Connection& connection : connections_)
       requests.push_back({connection.cancel.stop_requested() ? -1 : connection.socket.get(), POLLRDHUP, 0});
     is_tidy_ = poll(requests.data(), requests.size(), ms) == 0;
@@ -133,7 +145,7 @@ class Server {
     forwarded->call.stop = connection.cancel.get_token();
     const ExitCode code = [&] {
       const std::stop_callback on_cancel(forwarded->call.stop, [&] { forwarded->hang_up(); });
-      return host_.run(order, forwarded->call);
+      return host_.run(order, *forwarded);
     }();
     forwarded.reset();
     send_message(connection.socket, {"exit", std::to_string(static_cast<int>(code))});
@@ -152,6 +164,7 @@ class Server {
 
   const Interpreter& interpret_;
   Job& job_;
+  std::size_t most_clients_ = make_room_for_clients();
   std::string identity_;
   Listener listener_;
   std::list<Connection> connections_;

@@ -63,11 +63,11 @@ struct Sizes {
 
 }  // namespace
 
-std::size_t shared_bytes_of(std::span<const std::uint32_t> spirv,
-                            const std::map<std::uint32_t, std::uint32_t>& constants) {
+VariableSizes variable_sizes_of(std::span<const std::uint32_t> spirv,
+                                const std::map<std::uint32_t, std::uint32_t>& constants) {
   const SpirvModule module(spirv);
   Sizes sizes{module, constants};
-  std::size_t total = 0;
+  VariableSizes total;
   for (const auto& [id, declaration] : module.declarations) {
     if (declaration.op == Op::OpTypeArray) {
       const auto length = static_cast<std::int32_t>(sizes.value_of(declaration.operands[1]).value_or(1));
@@ -75,9 +75,12 @@ std::size_t shared_bytes_of(std::span<const std::uint32_t> spirv,
     }
   }
   for (const auto& [id, declaration] : module.declarations) {
-    if (declaration.op == Op::OpVariable &&
-        static_cast<spv::StorageClass>(declaration.operands[0]) == spv::StorageClass::Workgroup)
-      total += sizes.packed_size(module[module[declaration.type].operands[1]]);
+    if (declaration.op != Op::OpVariable) continue;
+    const auto storage = static_cast<spv::StorageClass>(declaration.operands[0]);
+    const SpirvModule::Declaration& type = module[module[declaration.type].operands[1]];
+    if (storage == spv::StorageClass::Workgroup) total.shared += sizes.packed_size(type);
+    if (storage == spv::StorageClass::Function || storage == spv::StorageClass::Private)
+      total.largest_local = std::max(total.largest_local, sizes.packed_size(type));
   }
   return total;
 }

@@ -6,9 +6,15 @@
 
 namespace gpuc {
 
-/// The least shared memory that a shader needs, with its specialisation constants set so, by id. Throws if that leaves
-/// any array with no elements, which may crash a driver.
-std::size_t shared_bytes_of(std::span<const std::uint32_t> spirv,
-                            const std::map<std::uint32_t, std::uint32_t>& constants);
+/// In bytes, without padding.
+struct VariableSizes {
+  std::size_t shared = 0;         ///< Of all shared variables.
+  std::size_t largest_local = 0;  ///< Of one variable that each invocation has for itself.
+};
+
+/// With its specialisation constants set so, by id. Throws if that leaves any array with no elements, which may crash
+/// a driver.
+VariableSizes variable_sizes_of(std::span<const std::uint32_t> spirv,
+                                const std::map<std::uint32_t, std::uint32_t>& constants);
 
 }  // namespace gpuc

@@ -1,6 +1,7 @@
 #include "shader/glsl.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <memory>
 
@@ -154,10 +155,20 @@ std::string translate(decltype(&shaderc_compile_into_spv) stage, Filter filter, 
   // A first line of #! is for the system. It becomes a comment, so that lines keep their numbers.
   std::string text = filter(source.text);
   if (text.starts_with("#!")) text.replace(0, 2, "//");
-  const auto compiler = owned(SHADERC(compiler_initialize)(), SHADERC(compiler_release));
-  const auto result = owned(stage(compiler.get(), text.data(), text.size(), shaderc_compute_shader,
-                                  label_of(source.name).c_str(), "main", options.get()),
-                            SHADERC(result_release));
+  // If glslang runs out of memory it keeps a global lock, which releasing a compiler would wait for. So none is
+  // released.
+  static shaderc_compiler* const compiler = SHADERC(compiler_initialize)();
+  static std::atomic<bool> has_failed = false;
+  if (!compiler || has_failed) throw std::bad_alloc();
+  shaderc_compilation_result* raw_result = nullptr;
+  try {
+    raw_result = stage(compiler, text.data(), text.size(), shaderc_compute_shader, label_of(source.name).c_str(),
+                       "main", options.get());
+  } catch (const std::bad_alloc&) {
+    has_failed = true;
+    throw;
+  }
+  const auto result = owned(raw_result, SHADERC(result_release));
   if (SHADERC(result_get_compilation_status)(result.get()) != shaderc_compilation_status_success)
     fail("{}", first_error(source.name, SHADERC(result_get_error_message)(result.get())));
   return {SHADERC(result_get_bytes)(result.get()), SHADERC(result_get_length)(result.get())};

@@ -184,6 +184,10 @@ bool is_built_in(const Declaration& declaration, spv::BuiltIn which) {
 Reflection reflect(std::span<const std::uint32_t> spirv) {
   const SpirvModule module(spirv);
   Reflection reflection;
+  for_each_instruction(spirv, [&](spv::Op op, std::span<const std::uint32_t> words) {
+    if (op == spv::Op::OpCapability) reflection.capabilities.push_back(words[1]);
+    reflection.has_loops |= op == spv::Op::OpLoopMerge;
+  });
   for (std::size_t axis = 0; axis < module.local_size.size(); ++axis) {
     reflection.workgroup.at(axis).size = module.local_size[axis];
   }

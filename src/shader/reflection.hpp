@@ -56,6 +56,8 @@ struct Reflection {
   std::vector<SpecializationConstant> constants;
   std::array<WorkgroupAxis, 3> workgroup;
   bool reads_workgroup_count = false;
+  bool has_loops = false;
+  std::vector<std::uint32_t> capabilities;  ///< By their numbers in SPIR-V.
 };
 
 /// Throws for resources that gpuc cannot bind: images, arrays of blocks, and descriptor sets other than 0.

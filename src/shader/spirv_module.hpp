@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <spirv/unified1/spirv.hpp11>
+#include "shader/instructions.hpp"
 
 namespace gpuc {
 

@@ -142,4 +142,6 @@ void Screen::restore_modes() {
   tcsetattr(keyboard_, TCSANOW, &modes_);
 }
 
+std::string terminal_reset() { return std::string(return_mouse) += return_screen; }
+
 }  // namespace gpuc

@@ -59,4 +59,7 @@ class Screen {
   std::optional<std::stop_callback<std::function<void()>>> on_stop_;
 };
 
+/// What undoes all that a Screen sends to a terminal, for one that was never closed.
+std::string terminal_reset();
+
 }  // namespace gpuc

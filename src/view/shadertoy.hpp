@@ -8,7 +8,10 @@
 namespace gpuc::view {
 
 /// Compiles text that defines mainImage. Errors give its own name and lines.
-Kernel compile_shadertoy(const Context& gpu, ShaderSource source);
+Kernel compile_shadertoy(const Context& gpu, const ShaderSource& source);
+
+/// Those of SPIR-V that a device needs in order to run it.
+std::vector<std::uint32_t> capabilities_of_shadertoy(const Context& gpu, const ShaderSource& source);
 
 /// The shader's inputs for one picture.
 struct Frame {

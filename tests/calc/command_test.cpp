@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
-#include "calc/expression.hpp"
 #include "calc/summary.hpp"
+#include "calc/typing.hpp"
 #include "support/check.hpp"
 #include "support/device.hpp"
 #include "support/picture.hpp"
@@ -74,18 +74,17 @@ TEST_SUITE("device") {
     CHECK(box.ok(words_of("calc a>0 a=c.csv --nodata -9999 --stats")).out == Holding{"count  3\n"});
   }
 
-  TEST_CASE("a result that would pass for no data, and an integer that f64 rounds, each draw a warning") {
+  TEST_CASE("a result never passes for no data") {
     const Sandbox box;
     box.write("a.csv", "0,10,20,5\n");
     const std::string mask = "calc a>10 a=a.csv --nodata 0 --dtype u8";
-    CHECK(box.ok(words_of(mask)).err == Holding{"2 results are 0"});
+    const Outcome refused = box.run(words_of(mask));
+    CHECK(refused.status == 1);
+    CHECK(refused.err == Holding{"--result-nodata"});
     const Outcome apart = box.ok(words_of(mask + " --result-nodata 255"));
-    CHECK(apart.out + apart.err == "255,0,1,0\n");
-
-    box.ok(words_of("calc -(2**53)*a/20 a=a.csv --dtype i64 -o exact.npy"));
-    CHECK(box.ok(words_of("calc a a=exact.npy")).err.empty());
-    box.ok(words_of("calc -(2**53)*a a=a.csv --dtype i64 -o long.npy"));
-    CHECK(box.ok(words_of("calc a a=long.npy")).err == Holding{"long.npy has integers past 2^53"});
+    CHECK(apart.out == "255,0,1,0\n");
+    box.ok(words_of("calc a-10 a=a.csv --nodata 0 -o b.csv"));
+    CHECK(box.read("b.csv") == "nan,0,10,-5\n");
   }
 
   TEST_CASE("what does not fit is an error, and leaves no file") {
@@ -149,8 +148,8 @@ TEST_SUITE("device") {
     Array values(DType::F32, {700'001});
     long double sum = 0;
     for (std::size_t i = 0; float& value : values.values<float>()) sum += value = 1000.1F + static_cast<float>(i++ % 7);
-    const calc::Formula formula{
-        calc::parse_expression("a", {{"a", DType::F32}}), {{raster_of(std::move(values))}}, {700'001}};
+    const calc::Expression expression = calc::parse_expression("a", {{"a", DType::F32}});
+    const calc::Formula formula = calc::assign_types(expression, {{raster_of(std::move(values))}}, {700'001}).formula;
     const calc::Statistics stats = calc::summarise(minimal_gpu(), formula, {});
     CHECK(std::abs(stats.sum / sum - 1) < 1e-12);
     CHECK(stats.deviation == doctest::Approx(2).epsilon(1e-4));

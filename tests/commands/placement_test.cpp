@@ -1,5 +1,6 @@
 // --device auto.
 
+#include "commands/job.hpp"
 #include "support/check.hpp"
 #include "support/device.hpp"
 #include "support/picture.hpp"
@@ -27,7 +28,22 @@ TEST_CASE("a small job never opens Vulkan, and -v says why") {
   }
 }
 
-TEST_CASE("with no driver a large job still works, and only what needs Vulkan is exit 3") {
+TEST_CASE("the estimate is made again for a slower kind of device") {
+  const Estimate product{.cpu_ms = 400, .device_ms = 30, .arithmetic_ms = 10};
+  CHECK(product.device_ms_on({.type = DeviceType::Discrete, .tensor_cores = {{DType::F16, {}}}}) == 30);
+  CHECK(product.device_ms_on({.type = DeviceType::Discrete}) < product.cpu_ms);
+  CHECK(product.device_ms_on({.type = DeviceType::Integrated}) > product.cpu_ms);
+}
+
+TEST_CASE("with little address space, a product is right or says why not [memory]") {
+  const Automatic box;
+  const std::string wanted = box.ok(words_of("matmul --n 300 --dtype i32")).out;
+  CHECK(box.shell_ok("ulimit -v 300000; gpuc matmul --n 300 --dtype i32").out == wanted);
+  CHECK(box.shell_ok("ulimit -v 300000; gpuc matmul --n 600 --verify").err == Holding{"verified"});
+  CHECK(box.shell("ulimit -v 100000; gpuc calc 1").err == Holding{"ulimit -v"});
+}
+
+TEST_CASE("with no driver a large job still works, and only what needs Vulkan is exit 3 [slow]") {
   Automatic box;
   box.environment["VK_DRIVER_FILES"] = box.environment["VK_ICD_FILENAMES"] = "/nothing";
   const Outcome outcome = box.shell_ok("taskset -c $(taskset -cp $$ | grep -oE '[0-9]+$') gpuc " + std::string(large));

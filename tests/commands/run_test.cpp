@@ -79,6 +79,8 @@ run('life', board, '--in', 'board=start.npy', '--out', 'next=out.npy', '--set', 
     CHECK(box.files().size() == 3);
     box.write("k.comp", "layout(local_size_x = 1) in; shared float s[1 << 20]; void main() { s[0] = 1; }");
     CHECK(box.gpuc_run("").err == Holding{"bytes of shared memory"});
+    box.write("k.comp", "layout(local_size_x = 1) in; void main() { float a[200000]; a[0] = 1; }");
+    CHECK(box.gpuc_run("").err == Holding{"a local array of 800000 bytes"});
   }
 
   TEST_CASE("repeats add up in place, and stray accesses do no harm") {
@@ -137,14 +139,56 @@ run('life', board, '--in', 'board=start.npy', '--out', 'next=out.npy', '--set', 
     CHECK(box.gpuc_run("--out y=-:f32:1 --set N=1000001").err == Holding{"8000000 bytes of shared memory"});
   }
 
-  TEST_CASE("a long loop gives the right answer, or a warning") {
+  TEST_CASE("a long loop gives the right answer, or an error") {
     const Workshop box;
     box.write("k.comp", R"(layout(local_size_x = 1) in;
       layout(binding = 0) buffer Y { uint y[]; };
       layout(binding = 1) buffer N { uint n; };
       void main() { for (uint i = 0; i < y.length(); i++) n += y[i] + 1; })");
     const Outcome outcome = box.gpuc_run("--out n=- --out y=y.npy:u32:100000");
-    CHECK((outcome.out == "100000\n") != (outcome.err == Holding{"65535 trips"}));
+    CHECK(outcome.status == (outcome.out == "100000\n" ? 0 : 1));
+    CHECK((outcome.status == 0) != (outcome.err == Holding{"65535 iterations"}));
+    CHECK(box.exists("y.npy") == (outcome.status == 0));
+    CHECK(box.gpuc_run("--out n=- --out y=y.npy:u32:60000 --debug").out == "60000\n");
+  }
+
+  TEST_CASE("an index past a shared or local array is clamped, and one past a buffer is dropped") {
+    const Workshop box;
+    box.write("k.comp", R"(layout(local_size_x = 4) in;
+      layout(constant_id = 0) const uint SIZE = 3;
+      layout(binding = 0) buffer Y { int y[]; };
+      struct Pair { int first; ivec2 rest[2]; };
+      shared int common_ones[SIZE];
+      void main() {
+        int i = int(gl_GlobalInvocationID.x), far = i * 100000000 - 100000000;
+        Pair own = Pair(1, ivec2[](ivec2(2, 3), ivec2(4, 5)));
+        common_ones[min(i, 2)] = 10 * min(i, 2);
+        barrier();
+        y[i] = common_ones[far] + own.rest[far][i];
+      })");
+    CHECK(box.gpuc_run("--out y=-:i32:3").out == "24\n3\n25\n");
+  }
+
+  TEST_CASE("a kernel that needs what the device lacks is refused, and never gives zeros") {
+    const Workshop box;
+    box.write("k.comp", R"(#extension GL_EXT_shader_atomic_float : require
+      layout(local_size_x = 4) in;
+      layout(binding = 0) buffer Y { float y; };
+      void main() { atomicAdd(y, float(double(gl_LocalInvocationIndex) / 2)); })");
+    const Outcome outcome = box.gpuc_run("--out y=-");
+    CHECK((outcome.out == "3\n") != (outcome.status == 3 && outcome.err == Holding{"which this shader uses"}));
+  }
+
+  TEST_CASE("a small output of fixed size does not decide the grid") {
+    const Workshop box;
+    box.write("k.comp", R"(layout(local_size_x = 1) in;
+      layout(binding = 0) readonly buffer X { uint x[]; };
+      layout(binding = 1) buffer Bins { uint bins[2]; };
+      void main() { atomicAdd(bins[x[gl_GlobalInvocationID.x] % 2], 1); })");
+    const Outcome outcome = box.gpuc_run("--in x=x.csv --out bins=-");
+    CHECK(outcome.status == 2);
+    CHECK(outcome.err == Holding{"--grid 3"});
+    CHECK(box.gpuc_run("--in x=x.csv --out bins=- --grid 3").out == "1\n2\n");
   }
 
   TEST_CASE("past 65,535 workgroups, the last element is written once") {

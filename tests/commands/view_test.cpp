@@ -34,6 +34,19 @@ TEST_CASE("view names what is wrong with its command line") {
 }
 
 TEST_SUITE("device") {
+  TEST_CASE("a shader may have its own function where WebGL has none built in") {
+    const std::string own = "float fma(float a, float b, float c) { return a * b * c; }\n";
+    CHECK(is_all(render(Sandbox(), own + shader("c = vec4(fma(1., 1., 0.));"), "--size 1x1"), {0, 0, 0}));
+    CHECK(is_all(render(Sandbox(), shader("c = vec4(fma(1., 1., 0.));"), "--size 1x1"), {255, 255, 255}));
+  }
+
+  TEST_CASE("a shader's long loop gives the right picture, or an error") {
+    const Sandbox box;
+    box.write("s.glsl", shader("for (float i = iTime; i < 100000.; i++) c.r += 1. / 100000.;"));
+    const Outcome outcome = box.run(words_of("view s.glsl --size 1x1 -o out.png"));
+    CHECK((outcome.status == 0 ? is_all(load(box, "out.png"), {255, 0, 0}) : outcome.err == Holding{"65535"}));
+  }
+
   TEST_CASE("pixel centres count from the bottom left, however the picture is cut into bands") {
     const Sandbox box;
     Picture wanted({37, 29, 3});

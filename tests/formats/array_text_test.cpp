@@ -19,7 +19,7 @@ ArrayFile read(const std::string& contents, DType type = DType::F64) {
   const TemporaryFolder folder;
   folder.write("x", contents);
   Input input = Input::open(folder.path("x"), "x");
-  return read_array(input, type);
+  return read_array(input, {.type = type});
 }
 
 std::string written(const Array& array, ArrayFormat format) {
@@ -80,7 +80,7 @@ TEST_CASE("the same matrix is read however it was saved") {
 TEST_CASE("text that is ragged, incomplete or ambiguous is an error with its line") {
   const Cases cases{{"1,2,3,4\n\n5,6,7\n", "x:3: expected 4 columns, found 3"},
                     {"1,2,3\n4,5\n6,7\n", "x:2: expected 3 columns, found 2"},
-                    {"1,2\n,\n3,4\n", "x:2: expected 2 columns, found 0"},
+                    {"1,2\n,\n3,4\n", "x:2: column 1 is empty"},
                     {"1,,3\n4,5,6\n", "x:1: column 2 is empty"},
                     {",2,3\n4,5,6\n", "x:1: column 1 is empty"},
                     {"1,2\n3,x\n", "x:2: 'x' in column 2 is not a number"},
@@ -101,7 +101,8 @@ TEST_CASE("text that is ragged, incomplete or ambiguous is an error with its lin
                     {"sold,count\nTrue,2\nFalse,4\n", "x:2: 'True'"},
                     {"(1),(2)\n3,4\n", "x:1: '(1)'"},
                     {"1,2;\n3,4;\n", "x:1: '2;'"},
-                    {"a,b\n1.5,\n3,4\n", "x:2: expected 2 columns, found 1"},
+                    {"a,b\n1.5,\n3,4\n", "x:2: column 2 is empty"},
+                    {"a,b,c\n1,2,\n3,4,\n", "x:2: column 3 is empty"},
                     {"# name: a\n1 2\n# name: b\n3 4\n", "x:3: this Octave file"},
                     {"a,b\n", "x:1: expected a row of numbers"},
                     {"# nothing\n\n", "x: the file holds no numbers"},
@@ -113,10 +114,10 @@ TEST_CASE("text that is ragged, incomplete or ambiguous is an error with its lin
 }
 
 TEST_CASE("a row of empty cells is an error even where it ends the lines that are sampled") {
-  CHECK(outcome("1,2\n3,4\n,\n# note\n") == "x:3: expected 2 columns, found 0");
+  CHECK(outcome("1,2\n3,4\n,\n# note\n") == Holding{"x:3: column 1 is empty"});
   std::string rows;
   for (int line = 1; line <= 101; ++line) rows += line == 100 ? ",\n" : "1,2\n";
-  CHECK(outcome(rows) == "x:100: expected 2 columns, found 0");
+  CHECK(outcome(rows) == Holding{"x:100: column 1 is empty"});
 }
 
 TEST_CASE("a fair guess is made with a notice") {
@@ -125,8 +126,8 @@ TEST_CASE("a fair guess is made with a notice") {
                     {"name,a\nfirst,1\n", "x:2: left out the first column"},
                     {"a,b\n,\n1,2\n", "x:2: left out this row"},
                     {"1,2\n,\n", "x:2: left out the empty cells"}};
-  for (const auto& [text, doubt] : cases) CHECK(read(text).doubts.at(0) == Holding{doubt});
-  for (const char* text : {"0,1,2\n3,4,5\n", ",a\n0,1\n", "Title\n1.5,2.5\n\n"}) CHECK(read(text).doubts.empty());
+  for (const auto& [text, doubt] : cases) CHECK(read(text).warnings.at(0) == Holding{doubt});
+  for (const char* text : {"0,1,2\n3,4,5\n", ",a\n0,1\n", "Title\n1.5,2.5\n\n"}) CHECK(read(text).warnings.empty());
 }
 
 TEST_CASE("integers in text keep all 64 bits") {

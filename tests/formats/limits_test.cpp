@@ -9,7 +9,7 @@
 #include "formats/image/deflate.hpp"
 #include "formats/metadata/exif.hpp"
 #include "formats/metadata/xmp.hpp"
-#include "formats/raster/raster.hpp"
+#include "formats/raster/raster_file.hpp"
 #include "support/check.hpp"
 #include "support/picture.hpp"
 

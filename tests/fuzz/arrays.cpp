@@ -71,7 +71,7 @@ std::vector<std::string> text_seeds() {
 
 void integers(std::string_view input) {
   Input file = file_of(input);
-  read_array(file, DType::I64);
+  read_array(file, {.type = DType::I64});
 }
 
 std::vector<std::string> matrix_market_seeds() {
@@ -82,21 +82,17 @@ std::vector<std::string> matrix_market_seeds() {
 
 void raster(std::string_view input) {
   for (const std::optional<std::size_t> band : {std::optional<std::size_t>(), {1}}) {
-    const RasterPointer raster = open_raster(file_of(input), band).raster;
+    const RasterPointer raster = open_raster(file_of(input), {band}).raster;
     const std::size_t count = element_count(raster->info().shape);
     Bytes part(std::min<std::size_t>(count, 5000) * size_of(raster->info().dtype));
     raster->read(0, part);
     raster->read(count - part.size() / size_of(raster->info().dtype), part);
-    raster->info().geo.from_cell(1, 2);
   }
 }
 
 std::vector<std::string> raster_seeds() {
-  const GeoTags geo{.numbers = {{geo_tag::pixel_scale, {1, 1, 0}}, {geo_tag::tie_points, {0, 0, 0, 5, 6, 0}}},
-                    .keys = {1, 1, 0, 0},
-                    .text = "WGS 84|"};
   std::vector<std::string> seeds;
-  for (const RasterInfo& info : {RasterInfo{DType::F32, {4, 5}, -9999, geo}, RasterInfo{DType::U16, {2, 4, 5}}}) {
+  for (const RasterInfo& info : {RasterInfo{DType::F32, {4, 5}}, RasterInfo{DType::U16, {2, 4, 5}}}) {
     seeds.push_back(written_by([&](Output& output) {
       TiffRasterWriter writer(output, info);
       writer.append(Bytes(80, 7));

@@ -9,10 +9,12 @@
 #include "base/byte_reader.hpp"
 #include "base/encoding.hpp"
 #include "base/text.hpp"
-#include "calc/expression.hpp"
+#include "calc/cpu_evaluator.hpp"
 #include "calc/glsl.hpp"
+#include "calc/typing.hpp"
 #include "cli/program.hpp"
 #include "commands/calc/request_stream.hpp"
+#include "formats/convert.hpp"
 #include "formats/image/reader.hpp"
 #include "fuzz/target.hpp"
 #include "image/preset.hpp"
@@ -58,11 +60,20 @@ void preset(std::string_view input) {
 void expression(std::string_view input) {
   const std::vector<std::string_view> lines = split(input, '\n');
   const calc::Names names{{"a", DType::F32}, {"b", DType::U8}, {"c", DType::Bool}, {"s", std::string(lines.back())}};
-  calc::Formula formula{calc::parse_expression(lines.front(), names)};
-  for (const std::string& name : formula.expression.inputs)
-    formula.operands.push_back({raster_of(Array(std::get<DType>(names.at(name)), {}))});
-  double scale = 0;
-  calc::evaluate(formula.expression, std::array{-2.5, 200.0, 1.0}, DType::F64, scale);
+  const calc::Expression parsed = calc::parse_expression(lines.front(), names);
+  std::vector<calc::Operand> operands;
+  for (const std::string& name : parsed.inputs) {
+    Array values = convert(bytes_of("\0\1\xc8"s), DType::U8, {3}, std::get<DType>(names.at(name)));
+    operands.push_back({raster_of(std::move(values)), 1});
+  }
+  const calc::Formula formula = calc::assign_types(parsed, operands, {3}).formula;
+  calc::CpuEvaluator evaluator(formula, 0, 3);
+  for (std::size_t cell = 0; cell < 3; ++cell) {
+    const auto [real, whole, state] = evaluator.evaluate(cell);
+    const bool has_bounds = calc::is_whole(formula.result().type) && state == calc::State::Data;
+    require(!has_bounds || calc::Bounds{whole, whole}.lies_within(formula.result().bounds), "its bounds hold");
+    require(state == calc::State::Data || formula.result().has_state(), "its state was foreseen");
+  }
   require(!calc::glsl_of(formula).empty(), "it becomes GLSL");
 }
 

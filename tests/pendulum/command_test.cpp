@@ -112,9 +112,11 @@ TWIN_TEST("the result is the same to the bit however the steps and the pendulums
   }
 }
 
-TWIN_TEST("a coarse step draws a warning, and a fine one does not, even with damping") {
+TWIN_TEST("a coarse step draws a warning or an error, and a fine one does not, even with damping") {
   const Sandbox box;
-  CHECK(pendulum(box, "--count 8 --dt 0.1").err == Holding{"lower --dt"});
+  CHECK(pendulum(box, "--count 8 --dt 0.05").err == Holding{"lower --dt"});
+  const Outcome blown = box.run(words_of("pendulum --count 8 --dt 1 --time 100 -o blown.npy"));
+  CHECK((blown.status == 1 && blown.err == Holding{"blew up"} && !box.exists("blown.npy")));
   const Outcome fine = pendulum(box, "--count 8 --damping 0.3 --time 3 --json");
   CHECK(fine.err.empty());
   const auto report = nlohmann::json::parse(fine.out);

@@ -36,7 +36,6 @@ def test_what_the_reader_leaves_out_is_guarded():
         ("a.tif", tiff((noise(channels=4), {338: 0})), "1 of its 4 bands"),
         ("a.tif", tiff((noise(channels=4), {262: 5})), "CMYK"),
         ("a.tif", tiff((noise(), {262: 8})), "Lab"),
-        ("a.tif", tiff((noise(), {34735: [1, 1, 0, 0]})), "georeferencing"),
         ("a.tif", tiff((noise(), {37724: b"Adobe Photoshop Document Data Block"})), "layers"),
         ("a.npy", read("a.npy"), "64-bit floats"),
     ]:

@@ -173,7 +173,7 @@ def test_what_is_left_unread_is_reported():
     for name, words in [("pair.jpg", "2 frames"), ("moving.png", "3 frames"),
                         (write("stack.tif", tiff((noise(), {270: "ImageJ=1.54\nimages=9\n"}))), "9 slices"),
                         (write("volume.tif", tiff((noise(), {32997: 4}))), "4 slices"),
-                        (write("masked.tif", tiff((noise(), {}), (noise(channels=1), {254: 4}))), "mask"),
+                        (write("masked.tif", tiff((noise(), {}), (noise(9, 9, 1), {254: 4}))), "mask"),
                         (write("motion.jpg", saved(noise(), "JPEG") + b"\0\0\0\x18ftypmp42"), "video")]:
         assert words in ok(name, "-o", "out.ppm"), name
 

@@ -69,7 +69,7 @@ TEST_CASE("each folder includes only the layers below it, and only the GPU layer
 
 TEST_CASE("only the program's edges touch the process's environment, streams or exit") {
   // Two are entry points; OpenBLAS reads its settings from the environment; and the last owns the signals.
-  const std::set<std::string> edges{"cli/main.cpp", "library/gpuc.cpp", "matmul/cpu.cpp", "cli/signals.cpp"};
+  const std::set<std::string> edges{"cli/process.cpp", "library/gpuc.cpp", "matmul/cpu.cpp", "cli/signals.cpp"};
   for (const auto& [path, text] : sources()) {
     for (const std::string word : {"getenv(", "setenv(", "exit(", "abort(", "std::cout", "std::cerr", "fmt::print(",
                                    " printf(", "fprintf(", " chdir(", "STDOUT_FILENO", "STDIN_FILENO"}) {

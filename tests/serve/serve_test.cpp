@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <sys/socket.h>
 
+#include "base/text.hpp"
 #include "serve/message.hpp"
 #include "serve/socket.hpp"
 #include "support/check.hpp"
@@ -88,6 +89,37 @@ TEST_SUITE("device") {
           "socket.lock 7,10\n15,22\n0\n");
   }
 
+  TEST_CASE("a kernel that crashes the compiler takes nothing with it [slow]") {
+    const Office box;
+    box.write("long.comp",
+              "layout(local_size_x = 1) in; layout(binding = 0) buffer Y { float y[]; };\n"
+              "void main() { y[0] = " +
+                  join(std::vector<std::string>(100'000, "y[1]"), "+") + "; }");
+    const std::string said = box.served(
+        "gpuc buffer put w x.csv\n"
+        "for place in '' --no-server; do gpuc run long.comp --out y=y.npy:f32:2 $place 2>&1 || echo $?; done\n"
+        "gpuc run $KERNELS/add.comp --in a=@w --in b=@w --out c=@w; gpuc buffer get w; ls");
+    CHECK(said.starts_with("gpuc: the job crashed"));
+    CHECK(said == Holding{"\n1\ngpuc: the job crashed"});
+    CHECK(said.ends_with("\n1\n2,4\n6,8\nlong.comp\nprivate\nx.csv\n"));
+  }
+
+  TEST_CASE("a kernel that runs for hours holds nobody up, and dies with its client [slow]") {
+    const Office box;
+    box.write("slow.comp", R"(layout(local_size_x = 64) in; layout(binding = 0) buffer Y { float y[]; };
+      void main() { float s = y[1]; for (int i = 0; i < 60000; i++) s = sin(s) + 1; y[0] = s; })");
+    CHECK(box.served("workers() { cat /proc/$server/task/*/children | wc -w; }\n"
+                     "gpuc run slow.comp --out y=y.npy:f32:2 --grid 1000000,60000 & client=$!\n"
+                     "await 1; sleep 2; gpuc matmul x.csv x.csv; workers\n"
+                     "kill -KILL $client; await 0; workers; ls y.npy 2>/dev/null || true") == "7,10\n15,22\n1\n0\n");
+  }
+
+  TEST_CASE("idle clients do not lock others out [slow]") {
+    CHECK(Office().served("mkfifo silent; exec 8<>silent; gpuc buffer put w x.csv\n"
+                          "for i in $(seq 70); do gpuc calc --request - <silent 2>/dev/null & done\n"
+                          "await 70; gpuc buffer get w") == "1,2\n3,4\n");
+  }
+
   TEST_CASE("--idle ends a server, but not while it holds a buffer") {
     CHECK(Office()
               .shell_ok("gpuc serve --detach --idle 1; gpuc buffer put w x.csv; sleep 1.5; gpuc buffer get w; gpuc "
@@ -166,6 +198,7 @@ TEST_SUITE("device") {
 
   TEST_CASE("a buffer keeps a raster's no-data value") {
     const Office box;
+    if (!box.has_or_skip("gdalinfo --version")) return;
     const Server server(box);
     box.ok(words_of("calc a a=x.csv --nodata 4 -o x.tif"));
     box.ok(words_of("buffer put x x.tif --dtype f32"));

@@ -61,11 +61,15 @@ int wait_for(pid_t child) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-Sandbox::Sandbox()
+Sandbox::Sandbox() : Sandbox(WithoutServer()) {
+  if (in_device_suite() && tests_are_served()) environment["GPUC_SOCKET"] = shared_server();
+}
+
+Sandbox::Sandbox(WithoutServer /*tag*/)
     : environment{{"GPUC_DEVICE", in_device_suite() ? device_name() : "cpu"},
                   {"GPUC_VALIDATE", in_device_suite() && validating() ? "1" : "0"},
                   {"GPUC_CACHE_DIR", shared_cache_folder()},
-                  {"GPUC_SOCKET", in_device_suite() && tests_are_served() ? shared_server() : path(".socket")},
+                  {"GPUC_SOCKET", path(".socket")},
                   {"XDG_CONFIG_HOME", path(".config")}} {}
 
 Outcome Sandbox::run(const std::vector<std::string>& arguments, std::string_view input) const {

@@ -28,7 +28,11 @@ int wait_for(pid_t child);
 /// the validation layer, and elsewhere on the CPU.
 class Sandbox : public TemporaryFolder {
  public:
+  struct WithoutServer {};
+
   Sandbox();
+  /// It does not use the shared server, even if the tests are served.
+  explicit Sandbox(WithoutServer tag);
 
   /// The whole program, in this process.
   Outcome run(const std::vector<std::string>& arguments, std::string_view input = {}) const;

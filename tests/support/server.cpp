@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 #include <iostream>
-#include <utility>
 
 #include "base/timing.hpp"
 #include "support/check.hpp"
@@ -37,10 +36,8 @@ bool tests_are_served() {
 }
 
 std::filesystem::path shared_server() {
-  std::filesystem::path socket = shared_cache_folder() / "socket";
-  static bool is_starting = false;  // Its own sandbox asks too.
-  if (!std::exchange(is_starting, true)) server_for_all.emplace(home.emplace());
-  return socket;
+  if (!home) server_for_all.emplace(home.emplace(Sandbox::WithoutServer()));
+  return home->environment.at("GPUC_SOCKET");
 }
 
 void stop_shared_server() {

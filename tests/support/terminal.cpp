@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/text.hpp"
@@ -87,7 +88,7 @@ Terminal::Terminal(const Sandbox& box, const std::string& script)
 Terminal::~Terminal() {
   signal_foreground(SIGKILL);
   kill(shell_, SIGKILL);
-  wait_for(shell_);
+  waitpid(shell_, nullptr, 0);
 }
 
 void Terminal::type(std::string_view keys) const { write_all(master_.get(), bytes_of(keys), "the terminal"); }

@@ -36,13 +36,30 @@ real times_power_of_two(real x, int n) {
   return result;
 }
 
+// The leading half of its digits. Products of such halves are exact.
+real leading_half(real x) {
+  return PICK(uintBitsToFloat(top_word(x) & 0xfffff000u), packDouble2x32(uvec2(low_word(x) & 0xf8000000u, top_word(x))));
+}
+
+// c - a * b, where those nearly cancel. GLSL's fma may round the product first, and so lose it all.
+real less_product(real c, real a, real b) {
+  precise real a_high = leading_half(a), a_low = a - a_high, b_high = leading_half(b), b_low = b - b_high;
+  precise real rest = c - a_high * b_high - a_high * b_low - a_low * b_high - a_low * b_low;
+  return rest;
+}
+
 // Hardware divides and takes roots to within a few units, which can leave 6 / 3 under 2. One step of Newton's method
-// mends that, given a fused multiply-add. Define EXACT_DIVISION where there is no need.
+// fixes that.
+real refined_quotient(real quotient, real a, real b) {
+  precise real better = quotient + less_product(a, quotient, b) / b;
+  return is_finite(better) && quotient != 0 ? better : quotient;
+}
+
+// Define EXACT_DIVISION where the device needs no refining.
 real safe_divide(real a, real b) {
   precise real quotient = a / b;
 #ifndef EXACT_DIVISION
-  precise real better = quotient + fma(-quotient, b, a) / b;
-  if (is_finite(better) && quotient != 0) return better;
+  quotient = refined_quotient(quotient, a, b);
 #endif
   return quotient;
 }
@@ -52,7 +69,8 @@ real safe_sqrt(real x) {
   if (x == 0 || !is_finite(x)) return x;
   precise real root = sqrt(x);
 #ifndef EXACT_DIVISION
-  root += fma(-root, root, x) / (2 * root);
+  precise real better = root + less_product(x, root, root) / (2 * root);
+  if (is_finite(better)) return better;
 #endif
   return root;
 }

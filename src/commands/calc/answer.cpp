@@ -1,13 +1,10 @@
 #include "commands/calc/answer.hpp"
 
-#include <cmath>
-
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "calc/cells.hpp"
 #include "calc/summary.hpp"
 #include "commands/calc/problem.hpp"
-#include "formats/convert.hpp"
 #include "term/progress.hpp"
 
 namespace gpuc::calc {
@@ -25,73 +22,80 @@ void check_usage(const Request& request, const Job& job) {
     fail_usage("the report and the data cannot both go to stdout; name an output file");
 }
 
-// Puts `nodata` in place of what is not finite, and gives how many other cells had that value already.
-template <class Real>
-std::size_t mark_gaps(std::span<Real> values, double nodata) {
-  const auto mark = static_cast<Real>(nodata);
-  const auto taken = static_cast<std::size_t>(std::ranges::count(values, mark));
-  std::ranges::replace_if(values, [](Real value) { return !std::isfinite(value); }, mark);
-  return taken;
+Processor choose_processor(const Formula& formula, Job& job) {
+  const std::string lack = job.move_to_device_for(
+      [&](const DeviceInfo& device) { return formula.needs_f64() && !device.fp64 ? "f64" : ""; }, Job::Fallback::Cpu);
+  if (lack.empty()) return job.gpu();
+  job.log.notice(fmt::format("{}, so the CPU does this", lack));
+  return std::nullopt;
 }
 
-Array fit(Array values, DType dtype) {
-  try {
-    return convert(std::move(values), dtype);
-  } catch (const Error& error) {
-    const std::string_view cause = error.what();  // Its place is only that within a chunk.
-    fail("a cell{}; use a wider --dtype, clip(), or --result-nodata", cause.substr(cause.find(" holds")));
-  }
-}
+// An integer result's NaN and infinities are gaps too, if the user has a use for gaps.
+bool may_have_gaps(const Problem& problem) { return problem.formula.result().may_be_gap || problem.marker.value; }
 
-void write_values(const Problem& problem, ArrayOutput& output, const Watcher& watcher, Job& job) {
-  const Formula& formula = problem.formula;
-  const RasterInfo& result = problem.result;
-  const bool rounds = !is_float(result.dtype) && result.dtype != DType::Bool;
-  output.begin(result, problem.has_deep_input);
-  const Evaluator evaluator(job.gpu(), formula, storing(formula, rounds ? std::nullopt : result.nodata, rounds),
-                            watcher);
-  if (output.room() && result.dtype == formula.type) return evaluator.run_into(*output.room());
-  std::size_t mistaken = 0;
-  evaluator.run([&](ByteView bytes, std::size_t cells) {
-    if (result.dtype == formula.type) return output.append(bytes);
-    Array values(formula.type, {cells});
-    std::ranges::copy(bytes, values.bytes().begin());
-    if (rounds && result.nodata)
-      mistaken += formula.type == DType::F32 ? mark_gaps(values.values<float>(), *result.nodata)
-                                             : mark_gaps(values.values<double>(), *result.nodata);
-    const Array fitted = fit(std::move(values), result.dtype);
-    output.append(fitted.bytes());
+void produce_values(const Problem& problem, const Processor& processor, const Formula& formula, const Watcher& watcher,
+                    const ArrayOutput::Append& append) {
+  const DType dtype = problem.result.dtype;
+  for_each_chunk(processor, formula, watcher, [&](const Cells& cells) -> std::function<void()> {
+    Bytes valid(may_have_gaps(problem) ? cells.size() : 0);
+    for (std::size_t i = 0; i < valid.size(); ++i) valid[i] = cells.has_data(i) ? 1 : 0;
+    if (is_float(dtype) && dtype == cells.dtype)
+      return [&append, cells, valid = std::move(valid)] { append(cells.values, valid); };
+    const auto values = std::make_shared<Array>(converted(cells, dtype, valid));
+    return [&append, values, valid = std::move(valid)] { append(values->bytes(), valid); };
   });
-  if (mistaken > 0)
-    job.log.notice(
-        fmt::format("warning: {} results are {}, which also means no data; choose another value with --result-nodata",
-                    mistaken, *result.nodata));
 }
 
-void write_colours(const Problem& problem, const Ending& ending, ArrayOutput& output, const Watcher& watcher,
-                   Job& job) {
+void write_values(const Problem& problem, const Processor& processor, ArrayOutput& output, const Watcher& watcher) {
+  const bool converts_on_device = problem.result.dtype == DType::F32 && is_whole(problem.formula.result().type);
+  const Formula formula = converts_on_device ? problem.formula.converted_to(Type::F32) : problem.formula;
+  const auto produce = [&](const ArrayOutput::Append& append) {
+    produce_values(problem, processor, formula, watcher, append);
+  };
+  if (may_have_gaps(problem)) return output.write_with_gaps(problem.result, problem.marker, produce);
+
+  output.begin(problem.result);
+  const Step& result = formula.result();
+  const bool is_stored_as_wanted =
+      stored_dtype(result.type) == problem.result.dtype && !result.has_state() && result.type != Type::Long;
+  if (is_stored_as_wanted && processor && output.room() && processor->owns(*output.room()))
+    return Evaluator(*processor, formula, storing(formula), watcher).run_into(*output.room());
+  produce([&](ByteView elements, ByteView /*valid*/) { output.append(elements); });
+}
+
+void begin_colours(const Problem& problem, ArrayOutput& output) {
   const Shape& shape = problem.formula.shape;
   if (shape.size() != 2)
     fail("a colour map needs rows and columns, but the result is {}; pick a band with FILE:1", format_shape(shape));
-  output.begin({DType::U8, {shape[0], shape[1], 4}, {}, problem.result.geo});
-  Evaluator(job.gpu(), problem.formula, ending, watcher).run([&](ByteView rgba, std::size_t /*cells*/) {
-    output.append(rgba);
-  });
+  output.begin({.dtype = DType::U8, .shape = {shape[0], shape[1], 4}, .geo = problem.result.geo, .is_rgba = true});
 }
 
-Json check(const Formula& formula, Job& job) {
+Json check(const Formula& formula, const Context& gpu, Job& job) {
   const ProfiledStage stage(job.profiler(), "verify");
-  const auto [checked, error, tolerance] = verify(job.gpu(), formula);
+  const auto [checked, error, tolerance] = verify(gpu, formula);
   if (error > tolerance) fail("verify failed: the largest error is {:.2g}, and the tolerance {}", error, tolerance);
   job.log.notice(fmt::format("verified {} cells on the CPU: largest error {:.2g}", checked, error));
   return {{"checked", checked}, {"max_error", error}, {"tolerance", tolerance}};
 }
 
-Json measure(const Formula& formula, const Request& request, const Context& gpu) {
+Json measure(const Formula& formula, const Request& request, const Processor& processor) {
   if (element_count(formula.shape) == 0) fail("there are no cells to time");
-  const auto [cells, bytes, ms] =
-      Evaluator(gpu, formula, request.stats ? summarising(gpu) : storing(formula, {}, false)).measure();
+  if (!processor) fail_device("--bench times a device, and none can do this");
+  const std::optional<Formula> summarised = request.stats ? with_float_result(processor, formula) : std::nullopt;
+  const auto [cells, bytes, ms] = summarised ? Evaluator(*processor, *summarised, summarising(*processor)).measure()
+                                             : Evaluator(*processor, formula, storing(formula)).measure();
   return {{"timed_cells", cells}, {"median_ms", ms}, {"gb_per_second", static_cast<double>(bytes) / ms / 1e6}};
+}
+
+Json report_of(const Statistics& stats, bool is_whole) {
+  // An integer that a double would round is written out in full.
+  const auto number = [&](long double value) -> Json {
+    if (is_whole && value >= 0x1p53 && value < 0x1p64) return static_cast<std::uint64_t>(value);
+    if (is_whole && value <= -0x1p53 && value >= -0x1p63) return static_cast<std::int64_t>(value);
+    return static_cast<double>(value);
+  };
+  return {{"count", stats.count},     {"min", number(stats.min)}, {"max", number(stats.max)},
+          {"sum", number(stats.sum)}, {"mean", stats.mean},       {"std", stats.deviation}};
 }
 
 }  // namespace
@@ -105,9 +109,12 @@ Json answer(const Request& request, OpenRasters& rasters, Job& job) {
   }
   const Problem problem = pose(request, rasters, job);
   const Formula& formula = problem.formula;
-  const Context gpu = job.gpu();
-  Json report{{"device", gpu.info().name}, {"shape", formula.shape}, {"dtype", name_of(problem.result.dtype)}};
-  if (job.options.verify) report["verify"] = check(formula, job);
+  const Processor processor = choose_processor(formula, job);
+  Json report{{"device", processor ? processor->info().name : "cpu"},
+              {"shape", formula.shape},
+              {"dtype", name_of(problem.result.dtype)}};
+  if (job.options.verify && processor) report["verify"] = check(formula, *processor, job);
+  if (job.options.verify && !processor) job.log.notice("not verified, since the CPU path is itself the reference");
 
   const bool summarises = request.stats || (!request.range && (request.bins || request.colour_map));
   const std::size_t passes = (summarises ? 1U : 0U) + (request.bins ? 1U : 0U) + (output ? 1U : 0U);
@@ -119,28 +126,26 @@ Json answer(const Request& request, OpenRasters& rasters, Job& job) {
                         },
                         job.profiler()};
 
-  const Statistics stats = summarises ? summarise(gpu, formula, watcher) : Statistics();
-  const std::array range =
-      request.range.value_or(stats.count == 0 ? std::array{0.0, 1.0} : std::array{stats.min, stats.max});
-  if (request.stats)
-    report.update({{"count", stats.count},
-                   {"min", stats.min},
-                   {"max", stats.max},
-                   {"sum", stats.sum},
-                   {"mean", stats.mean},
-                   {"std", stats.deviation}});
+  const Statistics stats = summarises ? summarise(processor, formula, watcher) : Statistics();
+  const std::array extremes{static_cast<double>(stats.min), static_cast<double>(stats.max)};
+  const std::array range = request.range.value_or(stats.count == 0 ? std::array{0.0, 1.0} : extremes);
+  if (request.stats) report.update(report_of(stats, is_whole(formula.result().type)));
   if (request.bins) {
-    const auto [edges, counts] = histogram(gpu, formula, *request.bins, range, watcher);
+    const auto [edges, counts] = histogram(processor, formula, *request.bins, range, watcher);
     report["histogram"] = {{"edges", edges}, {"counts", counts}};
   }
-  if (request.bench) report.update(measure(formula, request, gpu));
+  if (request.bench) report.update(measure(formula, request, processor));
   if (!output) return report;
 
+  output->protect(problem.inputs, request.force);
   if (request.colour_map) {
-    write_colours(problem, painting(gpu, *request.colour_map, range), *output, watcher, job);
+    begin_colours(problem, *output);
+    paint(processor, formula, *request.colour_map, range, watcher, [&](ByteView rgba) { output->append(rgba); });
     report["range"] = range;
   } else {
-    write_values(problem, *output, watcher, job);
+    const auto is_deep = [](const ArrayInput& input) { return input.raster->info().dtype == DType::U16; };
+    if (!request.dtype && std::ranges::any_of(problem.inputs, is_deep)) output->make_deep();
+    write_values(problem, processor, *output, watcher);
   }
   output->commit();
   report["output"] = *request.output;

@@ -11,14 +11,13 @@ class OpenRasters {
  public:
   explicit OpenRasters(Job& job) : job_(job) {}
 
-  RasterPointer open(const Source& source);
+  ArrayInput open(const std::string& path, const RasterOptions& options);
 
  private:
   struct Entry {
-    std::string path;
-    std::optional<std::size_t> band;
-    std::array<std::int64_t, 4> version;
-    RasterPointer raster;
+    RasterOptions options;
+    std::vector<std::int64_t> version;
+    ArrayInput input;
   };
 
   Job& job_;

@@ -3,60 +3,20 @@
 #include <cmath>
 
 #include "base/fail.hpp"
-#include "formats/convert.hpp"
+#include "calc/typing.hpp"
+#include "formats/raster/views.hpp"
 
 namespace gpuc::calc {
 namespace {
 
-bool is_wide(DType dtype) { return size_of(dtype) >= 4 && dtype != DType::F32; }
-
-// As f32, for a device that has no f64.
-class NarrowedRaster final : public Raster {
- public:
-  explicit NarrowedRaster(RasterPointer source)
-      : Raster({DType::F32, source->info().shape}), source_(std::move(source)) {}
-
-  void read(std::size_t first, MutableBytes into) const override {
-    Array wide(source_->info().dtype, {into.size() / sizeof(float)});
-    source_->read(first, wide.bytes());
-    const Array narrowed = to_f32(std::move(wide));
-    std::ranges::copy(narrowed.bytes(), into.begin());
-  }
-
- private:
-  RasterPointer source_;
-};
-
-// 64-bit integers, with a warning for the first that f64 cannot hold.
-class WatchedRaster final : public Raster {
- public:
-  WatchedRaster(RasterPointer source, std::string name, Log& log)
-      : Raster(source->info()), source_(std::move(source)), name_(std::move(name)), log_(log) {}
-
-  void read(std::size_t first, MutableBytes into) const override {
-    source_->read(first, into);
-    constexpr std::uint64_t most = 1ULL << 53;
-    const std::uint64_t lift = info().dtype == DType::I64 ? most : 0;
-    const auto is_too_long = [&](std::uint64_t word) { return word + lift > most + lift; };
-    if (std::ranges::any_of(view_as<std::uint64_t>(into), is_too_long) && !warned_.exchange(true))
-      log_.notice(fmt::format("warning: {} has integers past 2^53, which are rounded to f64", name_));
-  }
-
- private:
-  RasterPointer source_;
-  std::string name_;
-  Log& log_;
-  mutable std::atomic<bool> warned_ = false;
-};
-
-Shape common_shape(const std::vector<std::string>& names, const std::map<std::string, RasterPointer>& rasters) {
+Shape common_shape(const std::vector<std::string>& names, const std::vector<ArrayInput>& inputs) {
   Shape shape;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    const Shape& own = rasters.at(names[i])->info().shape;
-    for (const std::string& other : std::span(names).first(i)) {
-      const Shape& theirs = rasters.at(other)->info().shape;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const Shape& own = inputs[i].raster->info().shape;
+    for (std::size_t other = 0; other < i; ++other) {
+      const Shape& theirs = inputs[other].raster->info().shape;
       if (!broadcast_shapes(own, theirs))
-        fail("{} is {} and {} is {}, which do not broadcast together", other, format_shape(theirs), names[i],
+        fail("{} is {} and {} is {}, which do not broadcast together", names[other], format_shape(theirs), names[i],
              format_shape(own));
     }
     shape = broadcast_shapes(shape, own).value();
@@ -64,64 +24,96 @@ Shape common_shape(const std::vector<std::string>& names, const std::map<std::st
   return shape;
 }
 
-void choose_types(Problem& problem, const Request& request, Job& job) {
-  Formula& formula = problem.formula;
-  const Expression& expression = formula.expression;
-  const bool has_wide_input = std::ranges::any_of(
-      formula.operands, [](const Operand& operand) { return is_wide(operand.raster->info().dtype); });
-  const bool has_f64 = job.gpu().info().fp64;
-  if (!has_f64 && request.dtype != DType::F32 && (has_wide_input || request.dtype == DType::F64))
-    fail_device("{} has no f64, which this needs; with --dtype f32 it is computed in f32", job.device_name());
-  const bool is_long = expression.has_long_integers && expression.nodes[expression.result].kind == Kind::Whole;
-  const bool gives_wide = has_f64 && (has_wide_input || is_long || formula.operands.empty());
-  problem.result.dtype = request.dtype.value_or(gives_wide ? DType::F64 : DType::F32);
-  formula.type = gives_wide || (has_f64 && (expression.has_long_integers || is_wide(problem.result.dtype)))
-                     ? DType::F64
-                     : DType::F32;
-  for (Operand& operand : formula.operands) {
-    problem.has_deep_input |= operand.raster->info().dtype == DType::U16 && !request.dtype;
-    if (!has_f64 && operand.raster->info().dtype == DType::F64)
-      operand.raster = std::make_shared<NarrowedRaster>(operand.raster);
+// It may be given only for its grid, and not be in the expression.
+const ArrayInput* grid_to_align_to(const Request& request, const std::map<std::string, ArrayInput>& opened) {
+  const ArrayInput* first = nullptr;
+  std::size_t position = SIZE_MAX;
+  for (const auto& [name, source] : request.sources) {
+    if (!request.reading.alignment || source.position > position || !opened.at(name).raster->info().geo.is_placed())
+      continue;
+    first = &opened.at(name);
+    position = source.position;
   }
+  return first;
 }
 
-// A file's own no-data value is kept, unless it is as likely a result as 0 and 1 are.
-void choose_nodata(Problem& problem, const Request& request) {
-  std::optional<double>& nodata = problem.result.nodata =
-      request.result_nodata ? request.result_nodata : request.nodata;
-  for (const Operand& operand : problem.formula.operands) {
-    if (!nodata && operand.nodata)
-      nodata = std::abs(*operand.nodata) <= 1 && is_float(problem.result.dtype) ? NAN : *operand.nodata;
+bool is_long_integer(DType dtype) { return dtype == DType::I64 || dtype == DType::U64; }
+
+// Markers are doubles, so one that a double would round becomes a mask.
+void set_marker(ArrayInput& input, const NoData& nodata) {
+  input.nodata = nodata.value;
+  RasterInfo info = input.raster->info();
+  if (!nodata.long_integer || !is_long_integer(info.dtype)) return;
+  const auto find = [raster = input.raster, marker = *nodata.long_integer](std::size_t first, MutableBytes valid) {
+    const RasterInfo& own = raster->info();
+    Array elements(own.dtype, {valid.size()});
+    raster->read(first, elements.bytes());
+    std::ranges::fill(valid, 1);
+    if (own.mask) own.mask->read(first, valid);
+    for (std::size_t i = 0; i < valid.size(); ++i) {
+      const Integer value = own.dtype == DType::I64 ? Integer{elements.values<std::int64_t>()[i]}
+                                                    : Integer{elements.values<std::uint64_t>()[i]};
+      if (value == marker) valid[i] = 0;
+    }
+  };
+  info.mask = computed_raster({DType::U8, info.shape}, find);
+  info.nodata.reset();
+  input.raster = described_as(input.raster, info);
+  input.nodata.reset();
+}
+
+// A file's own is kept, unless it is as likely a result as 0 and 1 are.
+Marker choose_marker(const Request& request, const Problem& problem) {
+  const auto is_rounded = [&](const NoData& nodata) {
+    return nodata.long_integer && is_long_integer(problem.result.dtype);
+  };
+  if (request.result_nodata) {
+    if (is_rounded(*request.result_nodata)) fail("--result-nodata must be a value that f64 holds, such as 0 or -1");
+    return {request.result_nodata->value, Marker::Origin::ResultOption};
   }
+  if (request.nodata)
+    return is_rounded(*request.nodata) ? Marker() : Marker{request.nodata->value, Marker::Origin::InputOption};
+  for (const ArrayInput& input : problem.inputs) {
+    if (input.nodata) return {std::abs(*input.nodata) <= 1 && is_float(problem.result.dtype) ? NAN : *input.nodata};
+  }
+  return {};
 }
 
 }  // namespace
 
 Problem pose(const Request& request, OpenRasters& rasters, Job& job) {
   Names names(request.definitions.begin(), request.definitions.end());
-  std::map<std::string, RasterPointer> opened;
-  for (const auto& [name, source] : request.sources) names[name] = (opened[name] = rasters.open(source))->info().dtype;
-
-  Problem problem{{parse_expression(request.expression, names)}};
-  Formula& formula = problem.formula;
-  const Shape whole = common_shape(formula.expression.inputs, opened);
-  problem.result.shape = formula.shape = shape_within(whole, request.window);
-  for (const std::string& name : formula.expression.inputs) {
-    RasterPointer raster = spread_over(opened.at(name), whole, request.window);
-    if (const DType dtype = raster->info().dtype; size_of(dtype) == 8 && !is_float(dtype))
-      raster = std::make_shared<WatchedRaster>(raster, request.sources.at(name).path, job.log);
-    const std::optional<double> own = request.sources.at(name).nodata;
-    formula.operands.push_back({raster, own ? own : request.nodata ? request.nodata : raster->info().nodata});
-    const GeoTags& geo = raster->info().geo;
-    if (problem.result.geo.empty()) problem.result.geo = geo;
-    if (!geo.empty() && geo.numbers != problem.result.geo.numbers)
-      job.log.notice(fmt::format("warning: {} is placed differently on the Earth; cells are matched by row and column",
-                                 request.sources.at(name).path));
+  std::map<std::string, ArrayInput> opened;
+  for (const auto& [name, source] : request.sources) {
+    ArrayInput& input = opened[name] = rasters.open(source.path, {source.band, request.reading.table});
+    if (const std::optional<NoData>& nodata = source.nodata ? source.nodata : request.nodata)
+      set_marker(input, *nodata);
+    const bool is_scaled = !input.raster->info().scalings.empty() && request.reading.scale == ScaleUse::Apply;
+    names[name] = is_scaled ? DType::F64 : input.raster->info().dtype;
   }
-  choose_types(problem, request, job);
-  choose_nodata(problem, request);
-  job.log.detail(fmt::format("kernel: {} steps on {} cells, in {}", formula.expression.nodes.size(),
-                             format_shape(formula.shape), name_of(formula.type)));
+  const Expression expression = parse_expression(request.expression, names);
+
+  std::vector<std::string> used = expression.inputs;
+  std::ranges::sort(used, {}, [&](const std::string& name) { return request.sources.at(name).position; });
+  Problem problem;
+  for (const std::string& name : used) problem.inputs.push_back(opened.at(name));
+  reconcile(problem.inputs, request.reading, grid_to_align_to(request, opened));
+  const Shape whole = common_shape(used, problem.inputs);
+  problem.result.shape = shape_within(whole, request.window);
+
+  std::vector<Operand> operands(used.size());
+  for (std::size_t i = 0; i < used.size(); ++i) {
+    const RasterPointer raster = spread_over(problem.inputs[i].raster, whole, request.window);
+    problem.result.geo.complete_from(raster->info().geo);
+    const auto index = narrow<std::size_t>(std::ranges::find(expression.inputs, used[i]) - expression.inputs.begin());
+    operands[index] = {raster, problem.inputs[i].nodata};
+  }
+  auto [formula, dtype] = assign_types(expression, std::move(operands), problem.result.shape, request.dtype);
+  problem.formula = std::move(formula);
+  problem.result.dtype = dtype;
+  problem.marker = choose_marker(request, problem);
+  job.log.detail(fmt::format("kernel: {} steps on {} cells, {} f64", problem.formula.steps.size(),
+                             format_shape(problem.result.shape), problem.formula.needs_f64() ? "with" : "without"));
   return problem;
 }
 

@@ -7,9 +7,10 @@ namespace gpuc::calc {
 
 /// A request with its inputs open and its types decided.
 struct Problem {
+  std::vector<ArrayInput> inputs;  ///< Those that the expression uses, in the order in which they were given.
   Formula formula;
   RasterInfo result;
-  bool has_deep_input = false;  ///< A picture of the result should have 16 bits.
+  Marker marker;
 };
 
 Problem pose(const Request& request, OpenRasters& rasters, Job& job);

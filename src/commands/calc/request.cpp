@@ -5,7 +5,7 @@
 #include "base/choice.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "calc/summary.hpp"
+#include "calc/expression.hpp"
 
 namespace gpuc::calc {
 namespace {
@@ -25,6 +25,16 @@ std::array<double, 2> parse_range(const std::string& text) {
 
 }  // namespace
 
+std::optional<NoData> parse_no_data(std::string_view text) {
+  const std::optional<double> value = parse_number(text);
+  if (!value) return std::nullopt;
+  const bool is_negative = text.starts_with('-');
+  const std::optional<std::uint64_t> magnitude = parse_count(text.substr(is_negative ? 1 : 0));
+  if (!magnitude) return NoData{*value};
+  const Integer exact = is_negative ? -Integer{*magnitude} : Integer{*magnitude};
+  return exact == static_cast<Integer>(*value) ? NoData{*value} : NoData{*value, exact};
+}
+
 void Request::bind(const std::string& name, const std::string& value) {
   if (!is_name(name)) fail_usage("'{}' is not a name: use letters, digits and _, starting with no digit", name);
   sources.erase(name);
@@ -34,7 +44,9 @@ void Request::bind(const std::string& name, const std::string& value) {
   if (parse_number(value)) {
     definitions[name] = lower_case(value);
   } else {
-    sources[name] = {band ? value.substr(0, colon) : value, band};
+    std::size_t position = 0;
+    for (const auto& [other, source] : sources) position = std::max(position, source.position + 1);
+    sources[name] = {band ? value.substr(0, colon) : value, band, {}, position};
   }
 }
 
@@ -44,8 +56,12 @@ void Request::set(std::string_view option, const std::string& text) {
   if (option == "window") window = parse_window(text);
   if (option == "range") range = parse_range(text);
   if (option == "dtype") dtype = parse_stored_dtype(text);
+  if (option == "header") reading.table.header = parse_choice(yes_or_no, text);
+  if (option == "index") reading.table.index = parse_choice(yes_or_no, text);
+  if (option == "scale") reading.scale = parse_choice(scale_uses, text);
+  if (option == "align") reading.alignment = parse_choice(alignments, text);
   if (option == "nodata" || option == "result-nodata") {
-    const std::optional<double> value = parse_number(text);
+    const std::optional<NoData> value = parse_no_data(text);
     if (!value) fail_usage("expected a number, not '{}'", text);
     (option == "nodata" ? nodata : result_nodata) = value;
   } else if (option == "histogram") {

@@ -1,15 +1,26 @@
 #pragma once
 
+#include "calc/integers.hpp"
 #include "commands/array_output.hpp"
 #include "formats/colour_map.hpp"
 #include "formats/raster/views.hpp"
 
 namespace gpuc::calc {
 
+/// A no-data value as the user wrote it.
+struct NoData {
+  double value = 0;
+  std::optional<Integer> long_integer = {};  ///< If it is an integer of 64 bits that `value` rounds.
+};
+
+/// Nothing unless the text is a number.
+std::optional<NoData> parse_no_data(std::string_view text);
+
 struct Source {
   std::string path;
   std::optional<std::size_t> band = {};
-  std::optional<double> nodata = {};
+  std::optional<NoData> nodata = {};
+  std::size_t position = 0;  ///< Rises in the order in which they were given.
 };
 
 /// One calculation, from the command line or from JSON.
@@ -19,14 +30,16 @@ struct Request {
   std::map<std::string, std::string> definitions;
   std::optional<CellWindow> window;
   std::optional<DType> dtype;
-  std::optional<double> nodata;
-  std::optional<double> result_nodata;
+  std::optional<NoData> nodata;
+  std::optional<NoData> result_nodata;
   std::optional<std::string> output;
   std::optional<DataFormat> format;
   bool stats = false;
   std::optional<std::size_t> bins;
   std::optional<ColourMap> colour_map;
   std::optional<std::array<double, 2>> range;
+  InputOptions reading;
+  bool force = false;
   bool bench = false;
 
   /// Adds NAME=VALUE, where that is a number, FILE or FILE:BAND.

@@ -7,8 +7,9 @@
 namespace gpuc::calc {
 namespace {
 
-constexpr std::array<std::string_view, 9> plain_keys{"output",        "format", "window",    "range",   "nodata",
-                                                     "result-nodata", "dtype",  "histogram", "colormap"};
+constexpr auto plain_keys =
+    std::to_array<std::string_view>({"output", "format", "window", "range", "nodata", "result-nodata", "dtype",
+                                     "histogram", "colormap", "header", "index", "scale", "align"});
 
 // As it would stand on the command line.
 std::string text_of_value(const Json& value) {
@@ -28,6 +29,7 @@ void require_object(const Json& value) {
 
 std::string option_text(std::string_view key, const Json& value) {
   const auto at = [&](const auto& place) { return text_of_value(value.at(place)); };
+  if ((key == "header" || key == "index") && value.is_boolean()) return value.get<bool>() ? "yes" : "no";
   if (key == "range" && value.is_array() && value.size() == 2) return at(0U) + ":" + at(1U);
   if (key == "window" && value.is_array() && value.size() == 4)
     return fmt::format("{}x{}+{}+{}", at(2U), at(3U), at(0U), at(1U));
@@ -42,18 +44,21 @@ void bind_input(Request& request, const std::string& name, const Json& value) {
   require_keys(value, {"file", "band", "nodata"});
   if (!value.contains("file")) fail("'{}' has no file", name);
   request.bind(name, "-");
-  Source& source = request.sources[name] = {text_of_value(value["file"])};
+  Source& source = request.sources[name];
+  source.path = text_of_value(value["file"]);
   if (value.contains("band")) source.band = parse_count(text_of_value(value["band"]));
   if (value.contains("band") && !source.band) fail("the band of '{}' must be written as a whole number", name);
-  if (value.contains("nodata")) source.nodata = parse_number(text_of_value(value["nodata"]));
+  if (value.contains("nodata")) source.nodata = parse_no_data(text_of_value(value["nodata"]));
   if (value.contains("nodata") && !source.nodata) fail("the nodata of '{}' is not a number", name);
 }
 
 void apply(Request& request, const std::string& key, const Json& value) {
   if (key == "version" && value != 1) fail("this gpuc reads version 1");
   if (key == "expression") request.expression = text_of_value(value);
-  if (key == "stats" && !value.is_boolean()) fail("expected true or false");
-  if (key == "stats") request.stats = value.get<bool>();
+  if (key == "stats" || key == "force") {
+    if (!value.is_boolean()) fail("expected true or false");
+    (key == "stats" ? request.stats : request.force) = value.get<bool>();
+  }
   if (std::ranges::count(plain_keys, key) > 0) request.set(key, option_text(key, value));
   if (key != "inputs" && key != "let") return;
   require_object(value);
@@ -110,7 +115,7 @@ Json parse_request(const std::string& text) {
 }
 
 Request request_from(const Json& json, Request request) {
-  std::vector<std::string> keys{"version", "id", "expression", "inputs", "let", "stats"};
+  std::vector<std::string> keys{"version", "id", "expression", "inputs", "let", "stats", "force"};
   keys.insert(keys.end(), plain_keys.begin(), plain_keys.end());
   require_keys(json, keys);
   for (const auto& [key, value] : json.items()) {

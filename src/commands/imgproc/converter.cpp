@@ -6,9 +6,11 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "commands/imgproc/frame_line.hpp"
+#include "commands/imgproc/georeferencing.hpp"
 #include "commands/imgproc/glob_guard.hpp"
-#include "commands/imgproc/in_place.hpp"
 #include "commands/imgproc/placement.hpp"
+#include "commands/replacement.hpp"
+#include "formats/sidecars.hpp"
 #include "image/device_renderer.hpp"
 #include "image/losses.hpp"
 #include "term/progress.hpp"
@@ -50,7 +52,7 @@ Converter::Converter(const ImgprocOptions& options, Job& job, const Work& work)
 }
 
 Outcome Converter::convert(const Task& task) {
-  const bool in_place = replaces_its_input(task, job_.call);
+  const bool in_place = replaces(task.output, task.input, job_.call);
   // An edit in place leaves the file whose it was.
   const bool will_be_ours = has_one_output_ && (!in_place || is_remembered_output(task.output, job_.call));
   const Outcome outcome = write_frames(task, in_place);
@@ -73,6 +75,7 @@ Outcome Converter::write_frames(const Task& task, bool in_place) {
   std::optional<Progress> progress;
   Outcome outcome;
   bool warned_of_frames = false;
+  bool is_georeferenced = false;
 
   line.run(frames_at_once_, [&](std::size_t index, ImageReader::Frame& frame, const FrameLine::AwaitTurn& await_turn) {
     if (index > 0 && task.format && !traits_of(*task.format).concatenates) {
@@ -102,6 +105,7 @@ Outcome Converter::write_frames(const Task& task, bool in_place) {
     if (index == 0) announce(planned, line.name());
     outcome = {result.pixels.layout, result.format, index + 1, outcome.verification};
     merge(outcome.verification, verification);
+    is_georeferenced = !result.metadata.geo.empty();
     if (index == 0 && !is_batch_) progress.emplace(job_.log, "frames", 0);
     if (progress) progress->advance();
   });
@@ -109,6 +113,8 @@ Outcome Converter::write_frames(const Task& task, bool in_place) {
   if (guards_input && line.has_trailer()) blaming(line.name(), [] { refuse_losses({"the trailer after it"}); });
   if (in_place) output->make_durable();
   output->commit();
+  if (in_place) remove_overviews(output->target());
+  if (is_georeferenced && !in_place && output->can_seek()) remove_stale_sidecars(output->target());
   return outcome;
 }
 
@@ -158,6 +164,12 @@ image::PlannedImage Converter::plan(Image image, const Task& task, bool in_place
   const ImageFormat format = task.format.value_or(writable(image.format));
   const image::OutputSettings& settings = options_.recipe.output;
   if (!task.format && !is_batch_) settings.require_honoured_by({format});
+  const MetadataPolicy policy = settings.metadata.chosen().value_or(MetadataPolicy::All);
+  if (format == ImageFormat::Tiff && policy == MetadataPolicy::All) read_georeferencing(image, task.input, job_.call);
+  if (!image.metadata.geotiff.empty() && policy == MetadataPolicy::All) {
+    image.warnings.emplace_back("its georeferencing is left out");
+    image.omissions.emplace_back("its georeferencing");
+  }
   const image::PlanOptions how{format, options_.max_pixels, threads_per_file_, in_place};
   if (!in_place || options_.force) return image::plan_image(std::move(image), options_.recipe, how);
 

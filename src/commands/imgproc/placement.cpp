@@ -18,6 +18,7 @@ constexpr double jpeg_encoding_ms = 5.5;
 constexpr double transfer_ms = 0.3;
 constexpr double allocation_ms = 1.5;
 
+constexpr double cores_in_a_gpu = 500;
 constexpr double round_trips_ms = 1;
 constexpr double frames_in_a_pipe = 100;
 
@@ -62,9 +63,10 @@ Estimate estimate(const ImgprocOptions& options, const Task& task, const image::
   }
   const double preparing_ms =
       round_trips_ms + (job.runtime.is_served() ? 0 : allocation_ms * megapixels * static_cast<double>(at_once));
-  return {count * (rendering_ms(options, task, size[0], size[1]) / speed_up(threads) +
-                   coding_ms * megapixels / speed_up(at_once)),
-          preparing_ms + count * (transfer_ms * megapixels + round_trips_ms / 10)};
+  const double filtering_ms = rendering_ms(options, task, size[0], size[1]);
+  return {count * (filtering_ms / speed_up(threads) + coding_ms * megapixels / speed_up(at_once)),
+          preparing_ms + count * (transfer_ms * megapixels + round_trips_ms / 10),
+          count * (filtering_ms + coding_ms * megapixels) / cores_in_a_gpu};
 }
 
 std::optional<image::Size> probe(const std::string& path, std::size_t max_pixels, const Job& job) {

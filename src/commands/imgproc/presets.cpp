@@ -16,6 +16,12 @@ std::vector<image::Preset> known_presets(const Invocation& call) {
 
 std::vector<std::string> preset_names(const Invocation& call) { return names_in(known_presets(call)); }
 
+bool is_built_in_preset(const std::string& name, const Invocation& call) {
+  const std::vector<image::Preset> presets = known_presets(call);
+  const auto preset = std::ranges::find(presets, name, &image::Preset::name);
+  return preset != presets.end() && preset->file.empty();
+}
+
 void list_presets(Job& job) {
   Table table;
   Json list = Json::array();

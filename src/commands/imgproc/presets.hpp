@@ -6,6 +6,7 @@
 namespace gpuc::imgproc {
 
 std::vector<std::string> preset_names(const Invocation& call);
+bool is_built_in_preset(const std::string& name, const Invocation& call);
 void list_presets(Job& job);
 
 /// `name` is a known preset's, or a file's.

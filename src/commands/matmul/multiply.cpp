@@ -26,7 +26,7 @@ Estimate estimate(const MatmulProblem& problem) {
   const auto bytes =
       static_cast<double>(problem.a.bytes().size() + problem.b.bytes().size() + problem.c.bytes().size());
   return {flops / core_flops_per_ms / speed_up(available_threads()),
-          flops / gpu_flops_per_ms + bytes / bytes_per_ms + parts * round_trips_ms};
+          flops / gpu_flops_per_ms + bytes / bytes_per_ms + parts * round_trips_ms, flops / gpu_flops_per_ms};
 }
 
 bool uses_buffers(const MatmulProblem& problem, const MatmulOptions& options) {
@@ -48,8 +48,15 @@ std::optional<Tensor> multiply_in_place(matmul::Runner& runner, const MatmulProb
 bool runs_on_device(const MatmulProblem& problem, const MatmulOptions& options, Job& job) {
   uses_buffers(problem, options) ? job.use_vulkan("a named buffer") : job.place(estimate(problem));
   if (job.on_cpu()) return false;
-  const std::string lack = matmul::why_type_is_missing(job.gpu().info(), problem.a.dtype());
-  if (lack.empty() || options.kernel) return true;
+  const DType type = problem.a.dtype();
+  const auto lack_of = [&](const DeviceInfo& device) {
+    return matmul::why_type_is_missing(device, type).empty() ? "" : fmt::format("{} arithmetic", name_of(type));
+  };
+  if (options.kernel || lack_of(job.gpu().info()).empty()) return true;
+  // Named buffers stay on the server's own device.
+  const std::string lack = uses_buffers(problem, options) ? matmul::why_type_is_missing(job.gpu().info(), type)
+                                                          : job.move_to_device_for(lack_of, Job::Fallback::Cpu);
+  if (lack.empty()) return true;
   job.log.notice(fmt::format("{}, so the CPU does this product; --dtype f32 would use the device", lack));
   return false;
 }

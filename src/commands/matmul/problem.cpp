@@ -4,6 +4,8 @@
 #include "base/fail.hpp"
 #include "formats/array_reader.hpp"
 #include "formats/convert.hpp"
+#include "formats/raster/gaps.hpp"
+#include "formats/raster/views.hpp"
 #include "formats/transpose.hpp"
 #include "matmul/random.hpp"
 
@@ -43,24 +45,54 @@ MatmulProblem generate(const MatmulOptions& options, std::size_t n, Job& job) {
 struct Operand : ArrayFile {
   std::string name;
   std::optional<Tensor> unfetched = {};
+  std::vector<std::string> omissions = {};
 
   void fetch() {
     if (const auto buffer = std::exchange(unfetched, std::nullopt)) buffer->read(array.bytes());
   }
 };
 
-// `input` may hold what is left of the operand before.
-Operand open_operand(const std::string& path, std::optional<Input>& input, DType text_type, const Job& job) {
-  if (const std::optional<calc::ResidentRaster> buffer = job.buffer_at(path))
-    return {{Array(buffer->info().dtype, buffer->info().shape)}, path, buffer->tensor};
-  if (!input) input.emplace(job.call.open(path));
-  return {read_array(*input, text_type), input->name()};
+// Gaps become NaN, which spreads through a product as they would.
+Operand raster_operand(ArrayInput input, const MatmulOptions& options) {
+  reconcile({&input, 1}, options.reading);
+  RasterInfo info = input.raster->info();
+  info.scalings.clear();
+  if (info.may_have_gaps()) input.raster = as_measured_values(described_as(input.raster, info));
+  if (info.geo.is_placed()) input.omissions.emplace_back("its georeferencing");
+  return {{load(*input.raster), input.warnings}, input.path, {}, input.omissions};
 }
 
-Operand read_operand(std::size_t index, std::optional<Input>& input, const MatmulOptions& options, Job& job) {
-  Operand operand = open_operand(options.inputs[index], input,
-                                 options.dtype && !is_float(*options.dtype) ? DType::I64 : DType::F64, job);
-  for (const std::string& doubt : operand.doubts) job.log.notice(doubt);
+// `input` may hold what is left of the operand before.
+Operand open_operand(const std::string& path, std::optional<Input>& input, const MatmulOptions& options,
+                     const Job& job) {
+  if (const std::optional<calc::ResidentRaster> buffer = job.buffer_at(path)) {
+    const RasterInfo& info = buffer->info();
+    if (!info.may_have_gaps()) return {{Array(info.dtype, info.shape)}, path, buffer->tensor};
+    return raster_operand({{std::make_shared<calc::ResidentRaster>(*buffer)}, path, info.nodata}, options);
+  }
+  if (!input) input.emplace(job.call.open(path));
+  if (is_picture_or_raster(*input)) {
+    const RasterFile file = open_raster(*std::exchange(input, std::nullopt));
+    return raster_operand({file, path, file.raster->info().nodata}, options);
+  }
+  text::TableOptions table = options.reading.table;
+  if (options.dtype && !is_float(*options.dtype)) table.type = DType::I64;
+  ArrayFile file = read_array(*input, table);
+  // A product of integers could overflow where one of floats would not.
+  if (file.table && table.type == DType::F64) file.array = convert(std::move(file.array), DType::F64);
+  return {std::move(file), input->name()};
+}
+
+ArrayInput description_of(const Operand& operand, const std::string& path) {
+  return {{computed_raster({operand.array.dtype(), operand.array.shape()}, {}), {}, operand.omissions, operand.table},
+          path};
+}
+
+Operand read_operand(std::size_t index, std::optional<Input>& input, const MatmulOptions& options,
+                     std::vector<ArrayInput>& descriptions, Job& job) {
+  Operand operand = open_operand(options.inputs[index], input, options, job);
+  descriptions.push_back(description_of(operand, options.inputs[index]));
+  for (const std::string& warning : operand.warnings) job.log.notice(warning);
   job.log.detail(
       fmt::format("{}: {} {}", operand.name, format_shape(operand.array.shape()), name_of(operand.array.dtype())));
   if (index == 0 ? options.transpose_a : options.transpose_b) {
@@ -77,18 +109,19 @@ void recognise_vectors(ArrayFile& a, ArrayFile& b) {
   if (left.empty() || right.empty()) return;
   const std::size_t b_rows = right[right.size() > 1 ? right.size() - 2 : 0];
   if (left.back() == b_rows) return;
-  if (a.maybe_vector && left == Shape{b_rows, 1}) a.array.reshape({b_rows});
-  if (b.maybe_vector && right == Shape{1, left.back()}) b.array.reshape({left.back()});
+  if (a.table && left == Shape{b_rows, 1}) a.array.reshape({b_rows});
+  if (b.table && right == Shape{1, left.back()}) b.array.reshape({left.back()});
 }
 
 MatmulProblem read(const MatmulOptions& options, Job& job) {
   const ProfiledStage stage(job.profiler(), "read");
   std::optional<Input> input;
-  Operand a = read_operand(0, input, options, job);
+  std::vector<ArrayInput> descriptions;
+  Operand a = read_operand(0, input, options, descriptions, job);
   if (options.inputs[0] != "-" || options.inputs[1] != "-") input.reset();
   if (input && input->at_end())
     fail("{}: it holds one array; two can share it only as .npy files, one after the other", input->name());
-  Operand b = read_operand(1, input, options, job);
+  Operand b = read_operand(1, input, options, descriptions, job);
   recognise_vectors(a, b);
 
   const DType common = matmul::promote(a.array.dtype(), b.array.dtype());
@@ -104,6 +137,7 @@ MatmulProblem read(const MatmulOptions& options, Job& job) {
     return blaming(operand.name, [&] { return convert(std::move(array), type); });
   };
   MatmulProblem problem{converted(a), converted(b)};
+  problem.inputs = std::move(descriptions);
   problem.unfetched = {a.unfetched, b.unfetched};
   problem.rounded = is_float(type) && type != common && type != DType::F64;
   problem.logical = common == DType::Bool && !options.dtype;

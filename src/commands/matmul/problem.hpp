@@ -23,8 +23,9 @@ struct MatmulProblem {
   matmul::Broadcast shapes;
   Array c;
   std::array<std::optional<Tensor>, 2> unfetched;  ///< For a and b: the buffer that holds what the array still lacks.
-  bool rounded = false;                            ///< The arrays may have lost precision on the way in.
-  bool logical = false;                            ///< Both arrays were bool, so the result is to be.
+  std::vector<ArrayInput> inputs;  ///< What their files held. Their rasters only describe them, and cannot be read.
+  bool rounded = false;            ///< The arrays may have lost precision on the way in.
+  bool logical = false;            ///< Both arrays were bool, so the result is to be.
 };
 
 /// Reads or generates the operands, and transposes and converts them as the options ask.

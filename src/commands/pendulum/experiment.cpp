@@ -13,29 +13,30 @@
 namespace gpuc::pendulum {
 namespace {
 
-ArrayFile read_table(const std::string& path, const Job& job) {
+ArrayFile read_table(const std::string& path, const text::TableOptions& options, const Job& job) {
   if (const std::optional<calc::ResidentRaster> buffer = job.buffer_at(path)) return {load(*buffer)};
   Input input = job.call.open(path);
-  return read_array(input);
+  return read_array(input, options);
 }
 
 // gpuc's own output starts with the same four columns, so a run can go on from it.
-std::vector<Motion> read_motions(const std::string& path, Job& job) {
+std::vector<Motion> read_motions(const std::string& path, text::TableOptions options, Job& job) {
   constexpr std::size_t output_columns = 10;
   const std::string name = path == "-" ? "stdin" : path;
-  ArrayFile file = read_table(path, job);
-  for (const std::string& doubt : file.doubts) job.log.notice(doubt);
+  ArrayFile file = read_table(path, options, job);
+  for (const std::string& warning : file.warnings) job.log.notice(warning);
+  const std::vector<std::string> names = file.table ? file.table->names : std::vector<std::string>();
   const Array array = blaming(name, [&] { return convert(std::move(file.array), DType::F64); });
   const Shape& shape = array.shape();
   const std::size_t columns = shape.empty() ? 0 : shape.back();
   std::array<std::size_t, 4> order{};
   std::ranges::transform(std::array{"theta1", "theta2", "omega1", "omega2"}, order.begin(), [&](const char* wanted) {
     return static_cast<std::size_t>(
-        std::ranges::find(file.names, wanted, [](const std::string& text) { return lower_case(trim(text)); }) -
-        file.names.begin());
+        std::ranges::find(names, wanted, [](const std::string& text) { return lower_case(trim(text)); }) -
+        names.begin());
   });
-  const bool is_named = std::ranges::max(order) < file.names.size();
-  if (!is_named && std::ranges::min(order) < file.names.size())
+  const bool is_named = std::ranges::max(order) < names.size();
+  if (!is_named && std::ranges::min(order) < names.size())
     fail("{}: its header names only some of theta1, theta2, omega1 and omega2", name);
   if (!is_named) order = {0, 1, 2, 3};
   if (columns == 0 || shape.size() > 2 || (!is_named && columns != 4 && columns != output_columns) ||
@@ -65,7 +66,7 @@ Ensemble ensemble_of(const PendulumOptions& options, Job& job) {
       .lengths = {options.length, options.length2.value_or(options.length)},
       .grid = options.grid};
   if (!options.init) return ensemble;
-  ensemble.motions = profiled(job.profiler(), "read", [&] { return read_motions(*options.init, job); });
+  ensemble.motions = profiled(job.profiler(), "read", [&] { return read_motions(*options.init, options.table, job); });
   if ((options.count || options.grid) && ensemble.count != ensemble.motions.size()) {
     fail("{}: it has {} pendulums, but {} asks for {}", *options.init, ensemble.motions.size(),
          options.grid ? "--grid" : "--count", ensemble.count);
@@ -89,7 +90,8 @@ Estimate estimate(const Experiment& experiment, const PendulumOptions& options) 
                                                                         : data_format_of(options.output.value_or("-")));
   const double drawing_ms = draws ? snapshots * std::min(count * 0.1, 1500.0) : 0;
   return {work / cores / core_steps_per_ms + drawing_ms,
-          std::max(work / gpu_steps_per_ms, steps * least_gpu_step_ms) + snapshots * round_trip_ms};
+          std::max(work / gpu_steps_per_ms, steps * least_gpu_step_ms) + snapshots * round_trip_ms,
+          work / gpu_steps_per_ms};
 }
 
 }  // namespace
@@ -104,11 +106,13 @@ Experiment::Experiment(const PendulumOptions& options, Job& job)
   if (options.bench && !job.cpu_was_asked()) job.use_vulkan("--bench");
   job.place(estimate(*this, options));
   if (job.on_cpu()) return;
-  gpu = job.gpu();
-  if (dtype != DType::F64 || gpu->info().fp64) return;
-  job.log.notice(
-      fmt::format("{} has no f64, so the CPU does this; --dtype f32 would use the device", gpu->info().name));
-  gpu.reset();
+  const std::string lack = job.move_to_device_for(
+      [&](const DeviceInfo& device) { return dtype == DType::F64 && !device.fp64 ? "f64" : ""; }, Job::Fallback::Cpu);
+  if (lack.empty()) {
+    gpu = job.gpu();
+  } else {
+    job.log.notice(fmt::format("{}, so the CPU does this; --dtype f32 would use the device", lack));
+  }
 }
 
 std::unique_ptr<Swarm> Experiment::swarm_of(States states, SwarmOptions options) const {

@@ -39,6 +39,11 @@ Array values_of(const Bindings::Bound& bound) {
 
 }  // namespace
 
+const RasterPointer& OpenArrays::at(const std::string& path) const {
+  const auto input = std::ranges::find(inputs, path, &ArrayInput::path);
+  return (input != inputs.end() ? *input : *std::ranges::find(expected, path, &ArrayInput::path)).raster;
+}
+
 std::vector<Constant> constants_of(const RunOptions& options, const Reflection& reflection) {
   std::vector<Constant> constants;
   for (const auto& [name, text] : options.settings) {
@@ -166,10 +171,19 @@ Extent Bindings::default_grid(const std::array<std::uint32_t, 3>& workgroup) con
   if (first == bound_.end())
     first = std::ranges::find_if(bound_, [](const Bound& bound) { return bound.file.input.has_value(); });
   if (first == bound_.end()) return 1;
+  const auto elements_in = [](const Bound& bound) { return bound.slot.elements_of(element_count(bound.shape)); };
+  for (const Bound& input : bound_) {
+    if (!first->slot.member->length || !input.file.input || elements_in(input) <= elements_in(*first)) continue;
+    fail_usage(
+        "'{}' has a fixed size of {}, and '{}' has {} elements, so the grid is unclear; add --grid {} for an "
+        "invocation for each of those, or --grid {}",
+        first->file.name, elements_in(*first), input.file.name, elements_in(input), elements_in(input),
+        elements_in(*first));
+  }
   const Shape& shape = first->shape;
   if (workgroup[2] > 1 && shape.size() >= 3) return {shape[2], shape[1], shape[0]};
   if (workgroup[1] > 1 && shape.size() >= 2) return {shape[1], shape[0]};
-  return first->slot.elements_of(element_count(first->shape));
+  return elements_in(*first);
 }
 
 PushConstants Bindings::push_constants() const { return PushConstants::of_bytes(assemble(nullptr)); }
@@ -183,7 +197,7 @@ std::vector<Tensor> Bindings::upload(const Context& gpu) const {
     const bool is_whole = members.size() == 1 && first.values && first.slot.is_dense() &&
                           first.values->info().dtype == first.slot.dtype() &&
                           element_count(first.shape) * size_of(first.slot.dtype()) == size;
-    const Tensor* resident = is_whole ? calc::tensor_in(*first.values) : nullptr;
+    const Tensor* resident = is_whole ? calc::tensor_in(*first.values, gpu) : nullptr;
     if (resident && !buffer.written) {
       tensors.push_back(resident->as(DType::U8, {size}));
       continue;

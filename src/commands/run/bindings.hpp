@@ -5,8 +5,13 @@
 
 namespace gpuc::kernel {
 
-/// The arrays that were named, by path.
-using OpenArrays = std::map<std::string, RasterPointer>;
+/// The arrays that were named.
+struct OpenArrays {
+  std::vector<ArrayInput> inputs;  ///< In the order of the command line.
+  std::vector<ArrayInput> expected;
+
+  const RasterPointer& at(const std::string& path) const;
+};
 
 /// The specialisation constants among the settings.
 std::vector<Constant> constants_of(const RunOptions& options, const Reflection& reflection);
@@ -27,7 +32,7 @@ class Bindings {
   const std::vector<Bound>& all() const { return bound_; }
 
   /// That of the first output: as many invocations as it has elements, in its rows and columns if the workgroup is
-  /// high.
+  /// high. Throws a usage error if that would leave part of an input out.
   Extent default_grid(const std::array<std::uint32_t, 3>& workgroup) const;
 
   PushConstants push_constants() const;

@@ -3,9 +3,52 @@
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
+#include "commands/replacement.hpp"
 #include "formats/convert.hpp"
+#include "formats/raster/gaps.hpp"
+#include "formats/raster/views.hpp"
 
 namespace gpuc::kernel {
+namespace {
+
+// Whether the input's file would read the same after going through `dtype`.
+bool survives(const ArrayInput& input, DType dtype) {
+  const Array stored = load(*input.raster);
+  const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+  try {
+    Array narrowed = convert(stored.bytes(), stored.dtype(), stored.shape(), dtype);
+    if (input.table && stored.dtype() == DType::F64 && dtype == DType::F32) {
+      const auto as_written = [](float value) { return parse_number(fmt::format("{}", value)).value_or(NAN); };
+      return std::ranges::equal(narrowed.values<float>(), stored.values<double>(), same, as_written);
+    }
+    const Array back = convert(std::move(narrowed), stored.dtype());
+    return stored.dtype() == DType::F64 ? std::ranges::equal(back.values<double>(), stored.values<double>(), same)
+                                        : std::ranges::equal(back.bytes(), stored.bytes());
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+bool has_same_cells(const Shape& a, const Shape& b) {
+  return a == b || (a.size() >= 2 && b.size() >= 2 && a.size() <= 3 && b.size() <= 3 && a[0] == b[0] && a[1] == b[1]);
+}
+
+// With other bands than the result's, a cell is a gap if any of its bands is.
+void pass_gaps(const Raster& input, const RasterInfo& result, std::size_t first, MutableBytes valid) {
+  const bool is_alike = input.info().shape == result.shape;
+  const std::size_t from = is_alike ? 1 : input.info().bands();
+  const std::size_t to = is_alike ? 1 : result.bands();
+  const std::size_t first_cell = first / to;
+  Array elements(input.info().dtype, {(ceil_div(first + valid.size(), to) - first_cell) * from});
+  input.read(first_cell * from, elements.bytes());
+  const Bytes own = find_gaps(input.info(), first_cell * from, elements.bytes());
+  for (std::size_t i = 0; i < valid.size(); ++i) {
+    if (std::ranges::count(ByteView(own).subspan(((first + i) / to - first_cell) * from, from), 0) > 0) valid[i] = 0;
+  }
+}
+
+}  // namespace
 
 double compare(const KernelFile& file, const Raster& values, const Raster& expected, std::optional<double> tolerance) {
   const DType dtype = values.info().dtype;
@@ -35,17 +78,53 @@ double compare(const KernelFile& file, const Raster& values, const Raster& expec
        *file.expected, wrong, count, file.name, allowed, file.name, first_wrong, got[first_wrong], wanted[first_wrong]);
 }
 
-void write_result(const KernelFile& file, const Raster& values, ArrayOutput& output, const RasterInfo& first_input) {
-  RasterInfo info = values.info();
-  if (info.shape.size() >= 2 && first_input.shape.size() >= 2 && info.shape[0] == first_input.shape[0] &&
-      info.shape[1] == first_input.shape[1])
-    info.geo = first_input.geo;
-  info.dtype = file.dtype.value_or(info.dtype);
-  const bool deep = first_input.dtype == DType::U16 && !file.dtype;
-  if (info.dtype == values.info().dtype && info.geo.empty()) return output.write(values, deep);
-  output.begin(info, deep);
-  const Array array = blaming(*file.output, [&] { return convert(load(values), info.dtype); });
-  output.append(array.bytes());
+DType prepare_output(const Bindings::Bound& bound, ArrayOutput& output, const OpenArrays& arrays,
+                     const RunOptions& options) {
+  const KernelFile& file = bound.file;
+  if (!arrays.inputs.empty() && arrays.inputs[0].raster->info().dtype == DType::U16 && !file.dtype) output.make_deep();
+  output.protect(arrays.inputs, options.force);
+  const DType declared = bound.slot.dtype();
+  if (!output.replaced() || output.replaced()->path != file.input || options.force)
+    return file.dtype.value_or(declared);
+
+  ArrayInput input = *output.replaced();
+  const DType stored = input.raster->info().dtype;
+  if (!loses_precision(stored, declared)) return file.dtype.value_or(declared);
+  if (!survives(input, declared)) {
+    blaming(input.path,
+            [&] { refuse_losses({fmt::format("precision, as the kernel takes it as {}", name_of(declared))}); });
+  }
+  if (!input.table) return file.dtype.value_or(stored);
+  // Text has no type, and the kernel's gives the shortest digits.
+  input.raster = computed_raster({declared, input.raster->info().shape}, {});
+  output.protect({&input, 1}, options.force);
+  return file.dtype.value_or(declared);
+}
+
+void write_result(const RasterPointer& values, DType dtype, ArrayOutput& output, const OpenArrays& arrays,
+                  const RunOptions& options) {
+  RasterInfo info = values->info();
+  std::vector<RasterPointer> with_gaps;
+  std::optional<double> marker;
+  for (const ArrayInput& input : arrays.inputs) {
+    const RasterInfo& own = input.raster->info();
+    if (!has_same_cells(own.shape, info.shape)) continue;
+    info.geo.complete_from(own.geo);
+    // A kernel can see markers, but not a mask.
+    if (own.mask && options.own_nodata)
+      with_gaps.push_back(described_as(input.raster, {own.dtype, own.shape, {}, {}, own.mask}));
+    if (own.may_have_gaps() && !options.own_nodata) with_gaps.push_back(input.raster);
+    if (!marker) marker = own.nodata;
+  }
+  if (options.own_nodata && marker && has_marker_value(info.dtype, *marker)) info.nodata = marker;
+  if (info.geo.empty() && with_gaps.empty() && !info.nodata) return output.write(*values, dtype);
+  if (!with_gaps.empty()) {
+    info.mask = computed_raster({DType::U8, info.shape}, [&](std::size_t first, MutableBytes valid) {
+      std::ranges::fill(valid, 1);
+      for (const RasterPointer& input : with_gaps) pass_gaps(*input, values->info(), first, valid);
+    });
+  }
+  output.write(*described_as(values, info), dtype, marker);
 }
 
 }  // namespace gpuc::kernel

@@ -9,7 +9,12 @@ namespace gpuc::kernel {
 /// largest error, relative to the larger of 1 and the expected value.
 double compare(const KernelFile& file, const Raster& values, const Raster& expected, std::optional<double> tolerance);
 
-/// Writes them in the type that was asked for.
-void write_result(const KernelFile& file, const Raster& values, ArrayOutput& output, const RasterInfo& first_input);
+/// Before the kernel runs: sees that an output which replaces an input loses nothing of it. Gives the type to write.
+DType prepare_output(const Bindings::Bound& bound, ArrayOutput& output, const OpenArrays& arrays,
+                     const RunOptions& options);
+
+/// The values get the georeferencing and the gaps of the inputs that have their height and width.
+void write_result(const RasterPointer& values, DType dtype, ArrayOutput& output, const OpenArrays& arrays,
+                  const RunOptions& options);
 
 }  // namespace gpuc::kernel

@@ -134,6 +134,7 @@ Image decode_bmp(ByteView file, const DecodeOptions& options) {
     image.metadata = header.metadata;
     if (header.bits <= 8) {
       std::vector<IndexedPixels::Colour> palette;
+      palette.reserve(header.palette.size());
       for (const auto& [red, green, blue] : header.palette) palette.push_back({red, green, blue, 0xff});
       apply_palette(image, std::move(palette), 3, options);
     }

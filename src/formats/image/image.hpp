@@ -115,6 +115,7 @@ struct Image {
   std::shared_ptr<const Array> integers;
   /// Set for a palette picture, whose colours are in `pixels`. The PNG encoder writes this in their place.
   std::shared_ptr<const IndexedPixels> indexed;
+  bool has_key_colour = false;            ///< Its alpha is not stored, but comes from one colour that is transparent.
   std::shared_ptr<const NoData> no_data;  ///< Null if every pixel has data.
 
   /// What the file holds and this does not, each to follow "it would lose".

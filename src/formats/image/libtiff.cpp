@@ -42,6 +42,13 @@ void TiffFile::check(bool ok) const {
   if (!ok) fail("{}: {}", source_.empty() && !file_ ? "cannot write TIFF" : "damaged or unsupported TIFF", error_);
 }
 
+bool TiffFile::has(std::uint32_t tag) const {
+  for (int i = 0; i < TIFFGetTagListCount(get()); ++i) {
+    if (TIFFGetTagListEntry(get(), i) == tag) return true;
+  }
+  return false;
+}
+
 Bytes TiffFile::finish() {
   check(TIFFFlush(get()) == 1);
   tiff_.reset();
@@ -58,7 +65,7 @@ TiffFile::Contents TiffFile::survey() const {
   Contents contents;
   visit_later_images([&] {
     if (is_at_page(*this)) ++contents.pages;
-    contents.has_mask |= (subfile_type(*this) & FILETYPE_MASK) != 0;
+    if (!contents.mask && (subfile_type(*this) & FILETYPE_MASK) != 0) contents.mask = TIFFCurrentDirOffset(get());
     return false;
   });
   return contents;

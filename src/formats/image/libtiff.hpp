@@ -41,6 +41,9 @@ class TiffFile {
     return TIFFGetFieldDefaulted(get(), tag, &value) == 1 ? std::optional(value) : std::nullopt;
   }
 
+  /// Whether the present image has this private tag.
+  bool has(std::uint32_t tag) const;
+
   template <class... Values>
   void set(std::uint32_t tag, Values... values) const {
     check(TIFFSetField(get(), tag, values...) == 1);
@@ -55,7 +58,7 @@ class TiffFile {
   /// Reduced copies do not count.
   struct Contents {
     std::size_t pages = 1;
-    bool has_mask = false;
+    std::optional<std::uint64_t> mask;  ///< The offset of the first mask's directory.
   };
   /// Reads on to the last image, and stays there.
   Contents survey() const;

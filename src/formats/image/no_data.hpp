@@ -7,8 +7,13 @@
 
 namespace gpuc {
 
-/// The pixels in which every sample is the marker. Null if there are none, or if the picture has alpha to go by.
-std::shared_ptr<const NoData> find_no_data(const Image& image, double marker);
+/// Finds the pixels in which every sample is the marker, unless the picture has alpha to go by, and sets GDAL's tag.
+/// The marker is as the file stores it.
+void declare_no_data(Image& image, double marker);
+
+/// Makes the pixels where `mask` is 0 transparent, or for floats and signed or wide integers, no-data. Returns false if
+/// the picture can show them in neither way.
+bool apply_mask(Image& image, ByteView mask);
 
 /// Grey or RGB, with alpha added.
 Pixels no_data_as_alpha(const Pixels& pixels, const NoData& no_data);

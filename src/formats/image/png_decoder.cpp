@@ -99,6 +99,7 @@ Image decode_pixels(ByteView file, const DecodeOptions& options) {
                                        png_get_bit_depth(reader.png, reader.info) == 16 ? Depth::U16 : Depth::U8});
   read_png_rows(reader, passes, height, pixels.bytes());
   Image image{.pixels = std::move(pixels), .format = ImageFormat::Png};
+  image.has_key_colour = image.pixels.layout.has_alpha() && (kind & PNG_COLOR_MASK_ALPHA) == 0;
   if (bits < 8) image.maximum = (1 << bits) - 1;
   return image;
 }

@@ -90,7 +90,7 @@ void read_pam_fields(Scanner& scanner, Header& header) {
     }
   }
   header.cmyk &= header.layout.channels >= 4;
-  if (header.layout.channels < 1 || header.layout.channels > (header.cmyk ? 5 : 4))
+  if (header.layout.channels < 1 || header.layout.channels > (header.cmyk ? 5U : 4U))
     fail("PAM of depth {} is not supported", header.layout.channels);
 }
 

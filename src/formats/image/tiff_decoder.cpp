@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "formats/gdal/reader.hpp"
 #include "formats/image/no_data.hpp"
 #include "formats/image/tiff_samples.hpp"
 #include "formats/metadata/exif_colour.hpp"
@@ -17,10 +18,24 @@ Bytes blob(const TiffFile& tiff, std::uint32_t tag) {
   return TIFFGetField(tiff.get(), tag, &size, &data) == 1 ? to_bytes({data, size}) : Bytes();
 }
 
+Bytes geotiff_of(const Exif& tags) {
+  Exif blank{.order = tags.order};
+  for (const std::uint16_t tag : gdal::georeferencing_tags) {
+    if (tags.main.contains(tag)) blank.main[tag] = tags.main.at(tag);
+  }
+  if (blank.empty()) return {};
+  blank.set_integer(blank.main, TIFFTAG_IMAGEWIDTH, 1);
+  blank.set_integer(blank.main, TIFFTAG_IMAGELENGTH, 1);
+  blank.set_integer(blank.main, TIFFTAG_STRIPOFFSETS, 1);
+  blank.set_integer(blank.main, TIFFTAG_STRIPBYTECOUNTS, 1);
+  return blank.serialise();
+}
+
 Metadata read_metadata(const TiffFile& tiff, Exif exif) {
   Metadata metadata{.icc = blob(tiff, TIFFTAG_ICCPROFILE), .xmp = std::string(text_of(blob(tiff, TIFFTAG_XMLPACKET)))};
   if (const Colorimetry numbers = colorimetry_of(exif); !numbers.is_srgb()) metadata.colorimetry = numbers;
   if (exif.main.contains(exif_tag::iptc)) metadata.iptc = exif.main[exif_tag::iptc].value;
+  metadata.geotiff = geotiff_of(exif);
   exif.drop_storage_tags();
   const std::uint16_t orientation = tiff.field<std::uint16_t>(TIFFTAG_ORIENTATION).value_or(ORIENTATION_TOPLEFT);
   if (orientation != ORIENTATION_TOPLEFT) exif.set_integer(exif.main, exif_tag::orientation, orientation);
@@ -45,8 +60,19 @@ std::size_t count_imagej_slices(const Exif& tags) {
   return 1;
 }
 
+// Returns false if it cannot be used.
+bool read_mask(Image& image, const TiffFile& tiff, std::uint64_t directory) {
+  const PixelLayout layout = image.pixels.layout;
+  tiff.check(TIFFSetSubDirectory(tiff.get(), directory) == 1);
+  const TiffBands bands(tiff, Exif());
+  if (bands.width != layout.width || bands.height != layout.height || bands.bands != 1 || bands.bits > 8) return false;
+  if (bands.needs_libtiff_conversion || bands.photometric == PHOTOMETRIC_PALETTE) return false;
+  const Image mask = read_tiff_samples(tiff, bands, {});
+  return apply_mask(image, mask.pixels.bytes());
+}
+
 // It leaves libtiff at another image.
-void note_other_contents(Image& image, const TiffFile& tiff, const TiffBands& bands, const Exif& tags) {
+void read_other_contents(Image& image, const TiffFile& tiff, const TiffBands& bands, const Exif& tags) {
   const auto has_any = [&](std::initializer_list<std::uint16_t> wanted) {
     return std::ranges::any_of(wanted, [&](std::uint16_t tag) { return tags.main.contains(tag); });
   };
@@ -60,15 +86,12 @@ void note_other_contents(Image& image, const TiffFile& tiff, const TiffBands& ba
   const TiffFile::Contents contents = tiff.survey();
   image.note_unread(contents.pages, "pages");
   if (contents.pages == 1) image.note_unread(count_imagej_slices(tags), "slices");
-  if (contents.has_mask) note("its transparency mask");
+  if (contents.mask && !read_mask(image, tiff, *contents.mask)) note("its transparency mask");
 
-  constexpr std::uint16_t tie_points = 33922;
-  constexpr std::uint16_t transformation = 34264;
-  constexpr std::uint16_t geo_keys = 34735;
-  constexpr std::uint16_t camera_model = 50844;
   constexpr std::uint16_t photoshop_layers = 37724;
   constexpr std::uint16_t imagej_overlays = 50839;
-  if (has_any({tie_points, transformation, geo_keys, camera_model})) note("its georeferencing");
+  if (!image.metadata.geotiff.empty() && bands.bits % 8 != 0 && !image.indexed)
+    image.omissions.push_back(fmt::format("its {}-bit values, which are stretched to fill more bits", bands.bits));
   if (has_any({photoshop_layers})) image.omissions.emplace_back("its layers");
   if (has_any({imagej_overlays})) image.omissions.emplace_back("its ImageJ labels and overlays");
 }
@@ -84,8 +107,8 @@ Image decode_tiff(ByteView file, const DecodeOptions& options) {
   if (const std::vector<double> white = tags.numbers(tags.main, exif_tag::white_point);
       white.size() == 2 && Chromaticity{white[0], white[1]}.could_be_white())
     image.colour.lab_white = {white[0], white[1]};
-  if (const std::optional<double> marker = gdal_no_data(tags)) image.no_data = find_no_data(image, *marker);
-  note_other_contents(image, tiff, bands, tags);
+  if (const std::optional<double> marker = gdal_no_data(tags)) declare_no_data(image, *marker);
+  read_other_contents(image, tiff, bands, tags);
   return image;
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "formats/gdal/writer.hpp"
 #include "formats/image/codec.hpp"
 #include "formats/image/integer_samples.hpp"
 #include "formats/image/libtiff.hpp"
@@ -50,6 +51,7 @@ void encode_tiff(const Image& image, const EncodeOptions& options, const ByteSin
   Exif exif = Exif::parse(image.metadata.exif).value_or(Exif());
   exif.drop_storage_tags();
   if (!image.metadata.iptc.empty()) exif.main[exif_tag::iptc] = Exif::Field::of_bytes(image.metadata.iptc);
+  if (!image.metadata.geo.empty()) gdal::add_geotiff_tags(exif, image.metadata.geo);
   const ByteView samples = stored_samples(image).bytes;
   const std::size_t row_bytes = samples.size() / layout.height;
   const bool big_tiff = samples.size() > 3 * gibibyte;

@@ -25,16 +25,16 @@ void require_intact_deflate(const TiffFile& tiff, std::uint32_t block, bool tile
 }  // namespace
 
 TiffLayout::TiffLayout(const TiffFile& tiff)
-    : width(tiff.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH).value_or(0)),
-      height(tiff.field<std::uint32_t>(TIFFTAG_IMAGELENGTH).value_or(0)),
-      bands(tiff.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL).value_or(1)),
-      bits(tiff.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE).value_or(1)),
+    : bits(tiff.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE).value_or(1)),
       sample_format(tiff.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT).value_or(SAMPLEFORMAT_UINT)),
       photometric(tiff.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC).value_or(PHOTOMETRIC_MINISBLACK)),
-      planar(tiff.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE),
-      tiled(TIFFIsTiled(tiff.get()) != 0),
-      block_width(tiled ? tiff.field<std::uint32_t>(TIFFTAG_TILEWIDTH).value_or(0) : width),
-      block_height(tiff.field<std::uint32_t>(tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP).value_or(0)) {
+      tiled(TIFFIsTiled(tiff.get()) != 0) {
+  width = tiff.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH).value_or(0);
+  height = tiff.field<std::uint32_t>(TIFFTAG_IMAGELENGTH).value_or(0);
+  bands = tiff.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL).value_or(1);
+  planar = tiff.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+  block_width = tiled ? tiff.field<std::uint32_t>(TIFFTAG_TILEWIDTH).value_or(0) : width;
+  block_height = tiff.field<std::uint32_t>(tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP).value_or(0);
   if (!tiled) block_height = std::min(block_height, height);
   if (std::min({width, height, bands, bits, block_width, block_height}) == 0) fail("damaged TIFF: it has no samples");
   if (const std::size_t bytes = checked_product(row_bytes(), block_height); tiled && bytes > max_tiff_block_bytes)

@@ -202,7 +202,7 @@ TiffBands::TiffBands(const TiffFile& tiff, const Exif& tags) : TiffLayout(tiff) 
   } else if (photometric == PHOTOMETRIC_ITULAB) {
     fail("TIFF in the Lab of colour fax is not supported");
   } else if (photometric != PHOTOMETRIC_MINISBLACK && photometric != PHOTOMETRIC_MINISWHITE &&
-             photometric != PHOTOMETRIC_PALETTE) {
+             photometric != PHOTOMETRIC_PALETTE && photometric != PHOTOMETRIC_MASK) {
     colours = 3;
     needs_libtiff_conversion = photometric != PHOTOMETRIC_RGB || bands < colours;
   }

@@ -42,25 +42,25 @@ bool is_dng_thumbnail(const Exif& image) {
 }  // namespace
 
 std::optional<std::string> refusal_by_signature(ByteView start) {
-  constexpr std::array<Named<std::string_view>, 18> signatures{{{"IIRO", camera_raw},
-                                                                {"IIRS", camera_raw},
-                                                                {"MMOR", camera_raw},
-                                                                {"IIU\0"sv, camera_raw},
-                                                                {"II\x1a\0\0\0HEAP"sv, camera_raw},
-                                                                {"FUJIFILMCCD", camera_raw},
-                                                                {"\0MRM"sv, camera_raw},
-                                                                {"FOVb", camera_raw},
-                                                                {"\xff\x0a", "JPEG XL"},
-                                                                {"\0\0\0\x0cJXL"sv, "JPEG XL"},
-                                                                {"\0\0\0\x0cjP "sv, "JPEG 2000"},
-                                                                {"\xff\x4f\xff\x51", "JPEG 2000"},
-                                                                {"II\xbc", "JPEG XR"},
-                                                                {"v/1\x01", "OpenEXR"},
-                                                                {"8BPS", "Photoshop's format"},
-                                                                {"gimp xcf", "GIMP's format"},
-                                                                {"DDS ", "DDS"},
-                                                                {"qoif", "QOI"}}};
-  for (const auto& [signature, kind] : signatures) {
+  constexpr std::array<Named<std::string_view>, 18> kinds{{{"IIRO", camera_raw},
+                                                           {"IIRS", camera_raw},
+                                                           {"MMOR", camera_raw},
+                                                           {"IIU\0"sv, camera_raw},
+                                                           {"II\x1a\0\0\0HEAP"sv, camera_raw},
+                                                           {"FUJIFILMCCD", camera_raw},
+                                                           {"\0MRM"sv, camera_raw},
+                                                           {"FOVb", camera_raw},
+                                                           {"\xff\x0a", "JPEG XL"},
+                                                           {"\0\0\0\x0cJXL"sv, "JPEG XL"},
+                                                           {"\0\0\0\x0cjP "sv, "JPEG 2000"},
+                                                           {"\xff\x4f\xff\x51", "JPEG 2000"},
+                                                           {"II\xbc", "JPEG XR"},
+                                                           {"v/1\x01", "OpenEXR"},
+                                                           {"8BPS", "Photoshop's format"},
+                                                           {"gimp xcf", "GIMP's format"},
+                                                           {"DDS ", "DDS"},
+                                                           {"qoif", "QOI"}}};
+  for (const auto& [signature, kind] : kinds) {
     if (starts_with(start, signature)) return refusal_of(kind);
   }
   const ByteView box = start.subspan(std::min<std::size_t>(start.size(), 4));

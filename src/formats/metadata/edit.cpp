@@ -163,6 +163,7 @@ EditedMetadata edit_metadata(Metadata metadata, MetadataPolicy policy, const Pic
   editor.edit_xmp(metadata.xmp);
   editor.edit_iptc(metadata.iptc);
   if (metadata.dots_per_inch) metadata.dots_per_inch = facts.frame.resolution_from(*metadata.dots_per_inch);
+  metadata.geo = metadata.geo.moved(facts.frame.to_source);
   return {std::move(metadata), editor.position_removed(), editor.losses()};
 }
 

@@ -23,6 +23,13 @@ bool is_colour_label(const pugi::xml_node& item) {
   return std::string_view(item.attribute("role").value()) == "colorinterp";
 }
 
+void store_items(Exif& tags, const pugi::xml_node& root) {
+  std::ostringstream text;
+  root.print(text);
+  tags.main.erase(gdal_metadata_tag);
+  if (root.first_child()) tags.main[gdal_metadata_tag] = Exif::Field::of_text(text.str());
+}
+
 }  // namespace
 
 std::optional<double> gdal_no_data(const Exif& tags) { return parse_number(trim(tag_text(tags, gdal_no_data_tag))); }
@@ -30,6 +37,20 @@ std::optional<double> gdal_no_data(const Exif& tags) { return parse_number(trim(
 void set_gdal_no_data(Exif& tags, std::optional<double> marker) {
   tags.main.erase(gdal_no_data_tag);
   if (marker) tags.main[gdal_no_data_tag] = Exif::Field::of_text(fmt::format("{}", *marker));
+}
+
+// Of two items that say the same thing, GDAL goes by the later.
+void set_gdal_scaling(Exif& tags, std::size_t band, double scale, double offset) {
+  pugi::xml_document document;
+  if (!document.load_string(tag_text(tags, gdal_metadata_tag).c_str())) document.load_string("<GDALMetadata/>");
+  for (const auto& [name, value] : {std::pair("SCALE", scale), std::pair("OFFSET", offset)}) {
+    pugi::xml_node item = document.document_element().append_child("Item");
+    item.append_attribute("name") = name;
+    item.append_attribute("sample") = band;
+    item.append_attribute("role") = lower_case(name).c_str();
+    item.text() = value;
+  }
+  store_items(tags, document.document_element());
 }
 
 std::optional<std::array<std::size_t, 3>> gdal_colour_bands(const Exif& tags) {
@@ -60,10 +81,7 @@ void drop_stale_gdal_items(Exif& tags) {
     const pugi::xml_node visited = std::exchange(item, item.next_sibling());
     if (is_stale) root.remove_child(visited);
   }
-  std::ostringstream text;
-  root.print(text);
-  tags.main.erase(gdal_metadata_tag);
-  if (root.first_child()) tags.main[gdal_metadata_tag] = Exif::Field::of_text(text.str());
+  store_items(tags, root);
 }
 
 }  // namespace gpuc

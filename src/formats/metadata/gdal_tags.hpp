@@ -12,6 +12,9 @@ namespace gpuc {
 std::optional<double> gdal_no_data(const Exif& tags);
 void set_gdal_no_data(Exif& tags, std::optional<double> marker);
 
+/// States what the values of a band, from 0, stand for: value * scale + offset.
+void set_gdal_scaling(Exif& tags, std::size_t band, double scale, double offset);
+
 /// The bands, from 0, that it labels red, green and blue, if it labels all three.
 std::optional<std::array<std::size_t, 3>> gdal_colour_bands(const Exif& tags);
 

@@ -7,6 +7,7 @@
 
 #include "base/bytes.hpp"
 #include "formats/colour/cicp.hpp"
+#include "formats/georeferencing.hpp"
 
 namespace gpuc {
 
@@ -29,6 +30,8 @@ struct Metadata {
   Bytes iptc;       ///< IIM records.
   std::vector<TextEntry> texts;
   std::optional<std::array<double, 2>> dots_per_inch;
+  Bytes geotiff;       ///< A TIFF of one blank pixel with the file's georeferencing tags, until GDAL has read them.
+  Georeferencing geo;  ///< What GDAL made of those, or of the file's sidecars.
 
   /// The ways besides `icc` to declare a colour space. Image::colour is what they all come to.
   std::optional<Cicp> cicp;

@@ -52,7 +52,8 @@ struct Numeral {
   bool stands_alone() const {
     const bool continues =
         before.size() >= 2 && (before.back() == ':' || before.back() == '.') && is_digit(before[before.size() - 2]);
-    return !continues && !(after.size() >= 2 && after[0] == '.' && is_digit(after[1]));
+    const bool is_continued = after.size() >= 2 && after[0] == '.' && is_digit(after[1]);
+    return !continues && !is_continued;
   }
 
   bool could_be_degrees(std::size_t least_decimals) const {
@@ -128,7 +129,9 @@ bool is_coordinate_pair(const Numeral& first, const Numeral& second) {
   const bool is_near_origin = first.whole + second.whole < 1;
   if (!is_list && (is_near_origin || between.size() > longest_label)) return false;
   const std::size_t decimals = is_near_origin ? 5 : is_list ? 3 : 4;
-  return first.could_be_degrees(decimals) && second.could_be_degrees(decimals);
+  // In a list, one of them may have been a round number.
+  const bool one_is_fine = is_list && !is_near_origin && std::max(first.decimals, second.decimals) >= 5;
+  return first.could_be_degrees(one_is_fine ? 1 : decimals) && second.could_be_degrees(one_is_fine ? 1 : decimals);
 }
 
 // UTM's metres: "463321E 5273310N".

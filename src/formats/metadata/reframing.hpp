@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "formats/georeferencing.hpp"
 #include "formats/metadata/exif.hpp"
 #include "formats/metadata/xmp.hpp"
 
@@ -15,6 +16,7 @@ struct Reframing {
   Pair scale{1, 1};                   ///< The result's pixels for each of the source's, along the result's axes.
   Pair offset{0, 0};                  ///< In the result's pixels, how much was cut off before it. Only if not turned.
   Pair kept{1, 1};                    ///< The share of the source that it shows.
+  Affine to_source = {};              ///< From a place in the result to the same place in the source, as it is stored.
   bool turned = false;                ///< Or flipped.
   bool transposed = false;
 

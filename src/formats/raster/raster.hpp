@@ -1,34 +1,35 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "base/input.hpp"
 #include "formats/array.hpp"
+#include "formats/georeferencing.hpp"
 
 namespace gpuc {
 
-/// GeoTIFF's tags, which place a raster on the Earth.
-struct GeoTags {
-  std::map<std::uint32_t, std::vector<double>> numbers;  ///< By tag.
-  std::vector<std::uint16_t> keys;
-  std::string text;
+class Raster;
+using RasterPointer = std::shared_ptr<const Raster>;
 
-  /// Those of a part whose first cell is this one.
-  GeoTags from_cell(std::size_t x, std::size_t y) const;
-
-  bool empty() const { return numbers.empty() && keys.empty(); }
-  bool operator==(const GeoTags&) const = default;
+/// What a stored value stands for: value * scale + offset.
+struct Scaling {
+  double scale = 1;
+  double offset = 0;
+  bool operator==(const Scaling&) const = default;
 };
 
 struct RasterInfo {
   DType dtype = DType::F32;
   Shape shape;
-  std::optional<double> nodata = {};
-  GeoTags geo = {};
+  std::optional<double> nodata = {};  ///< The marker of elements that have no data.
+  Georeferencing geo = {};
+  RasterPointer mask = {};             ///< Of u8, in the same shape. Elements that have no data are 0 in it.
+  std::vector<Scaling> scalings = {};  ///< One for each band, if the file declares any.
+  bool is_rgba = false;                ///< Its four bands are colour and alpha.
+
+  bool may_have_gaps() const { return nodata || mask; }
+  std::size_t bands() const { return shape.size() == 3 ? shape[2] : 1; }
 };
 
 /// An array that is read a part at a time, by any thread. A picture is height x width, or that x bands.
@@ -46,18 +47,7 @@ class Raster {
   RasterInfo info_;
 };
 
-using RasterPointer = std::shared_ptr<const Raster>;
-
 RasterPointer raster_of(Array array);
 Array load(const Raster& raster);
-
-struct RasterFile {
-  RasterPointer raster;
-  std::vector<std::string> doubts = {};  ///< What the user should be told was assumed.
-};
-
-/// Any array or picture, by its content, with values as they are stored. Bands count from 1. Only .npy in row-major
-/// order and TIFF are left on the disk.
-RasterFile open_raster(Input input, std::optional<std::size_t> band = {});
 
 }  // namespace gpuc

@@ -1,26 +1,22 @@
 #pragma once
 
 #include "base/output.hpp"
-#include "formats/raster/raster.hpp"
+#include "formats/raster/raster_file.hpp"
 
-// TIFF as numbers rather than colours.
+// Plain TIFF as numbers rather than colours. One that is georeferenced or has gaps goes through GDAL instead.
 
 namespace gpuc {
 
 class TiffFile;
 
-namespace geo_tag {
-constexpr std::uint32_t pixel_scale = 33550;
-constexpr std::uint32_t tie_points = 33922;
-constexpr std::uint32_t transformation = 34264;
-constexpr std::uint32_t keys = 34735;
-constexpr std::uint32_t doubles = 34736;
-constexpr std::uint32_t text = 34737;
-constexpr std::uint32_t nodata = 42113;
-}  // namespace geo_tag
+/// The first image. Its tiles or strips are decoded as they are wanted.
+RasterFile open_tiff_raster(RandomAccess bytes, const std::string& name, std::optional<std::size_t> band);
 
-/// The first image. Its tiles or strips are decoded as they are wanted, and the latest are kept.
-RasterFile open_tiff_raster(Input& input, std::optional<std::size_t> band);
+/// Throws unless a TIFF can have this shape.
+void require_tiff_shape(const Shape& shape);
+
+/// Whether viewers are to take its bands for red, green and blue, and a fourth for alpha.
+inline bool is_rgb(const RasterInfo& info) { return info.dtype == DType::U8 && (info.bands() == 3 || info.is_rgba); }
 
 /// Writes uncompressed strips as the elements come. An output that cannot seek gets nothing until the end.
 class TiffRasterWriter {

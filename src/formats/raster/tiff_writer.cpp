@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 
 #include "base/checked.hpp"
 #include "base/fail.hpp"
@@ -7,38 +6,22 @@
 #include "formats/raster/tiff_raster.hpp"
 
 namespace gpuc {
-namespace {
 
-void add_geo_tags(const TiffFile& tiff, const RasterInfo& info) {
-  static std::string name = "GeoTIFF";
-  const auto declare = [&](std::uint32_t tag, TIFFDataType type) {
-    const TIFFFieldInfo field{tag, TIFF_VARIABLE,      TIFF_VARIABLE, type, FIELD_CUSTOM,
-                              1,   type != TIFF_ASCII, name.data()};
-    tiff.check(TIFFMergeFieldInfo(tiff.get(), &field, 1) == 0);
-    return tag;
-  };
-  for (const auto& [tag, values] : info.geo.numbers)
-    tiff.set(declare(tag, TIFF_DOUBLE), int{narrow<std::uint16_t>(values.size())}, values.data());
-  if (const auto& keys = info.geo.keys; !keys.empty())
-    tiff.set(declare(geo_tag::keys, TIFF_SHORT), int{narrow<std::uint16_t>(keys.size())}, keys.data());
-  if (!info.geo.text.empty()) tiff.set(declare(geo_tag::text, TIFF_ASCII), info.geo.text.c_str());
-  if (info.nodata) tiff.set(declare(geo_tag::nodata, TIFF_ASCII), fmt::format("{}", *info.nodata).c_str());
+void require_tiff_shape(const Shape& shape) {
+  if (shape.size() < 2 || shape.size() > 3 || element_count(shape) == 0)
+    fail("TIFF holds height x width, or that x bands, and the result is {}; write .npy instead", format_shape(shape));
 }
-
-}  // namespace
 
 TiffRasterWriter::TiffRasterWriter(Output& output, const RasterInfo& info) : output_(output) {
   const Shape& shape = info.shape;
-  if (shape.size() < 2 || shape.size() > 3 || element_count(shape) == 0)
-    fail("TIFF holds height x width, or that x bands, and the result is {}; write .npy instead", format_shape(shape));
-  const std::size_t bands = shape.size() == 3 ? shape[2] : 1;
+  require_tiff_shape(shape);
+  const std::size_t bands = info.bands();
   const std::size_t row_bytes = shape[1] * bands * size_of(info.dtype);
   const std::size_t rows = std::min(ceil_div(256 * kibibyte, row_bytes), shape[0]);
   strip_bytes_ = rows * row_bytes;
   tiff_ = std::make_unique<TiffFile>(row_bytes * shape[0] > 3 * gibibyte ? "w8" : "w",
                                      output.can_seek() ? &output : nullptr);
 
-  const bool is_rgb = bands == 3 && info.dtype == DType::U8;
   tiff_->set(TIFFTAG_IMAGEWIDTH, narrow<std::uint32_t>(shape[1]));
   tiff_->set(TIFFTAG_IMAGELENGTH, narrow<std::uint32_t>(shape[0]));
   tiff_->set(TIFFTAG_ROWSPERSTRIP, narrow<std::uint32_t>(rows));
@@ -47,11 +30,11 @@ TiffRasterWriter::TiffRasterWriter(Output& output, const RasterInfo& info) : out
   tiff_->set(TIFFTAG_SAMPLEFORMAT, is_float(info.dtype)    ? SAMPLEFORMAT_IEEEFP
                                    : is_signed(info.dtype) ? SAMPLEFORMAT_INT
                                                            : SAMPLEFORMAT_UINT);
-  tiff_->set(TIFFTAG_PHOTOMETRIC, is_rgb ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+  tiff_->set(TIFFTAG_PHOTOMETRIC, is_rgb(info) ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
   tiff_->set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-  const std::vector<std::uint16_t> extras(is_rgb ? 0 : bands - 1, EXTRASAMPLE_UNSPECIFIED);
+  const std::vector<std::uint16_t> extras(bands - (is_rgb(info) ? 3 : 1),
+                                          info.is_rgba ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_UNSPECIFIED);
   if (!extras.empty()) tiff_->set(TIFFTAG_EXTRASAMPLES, narrow<int>(extras.size()), extras.data());
-  add_geo_tags(*tiff_, info);
 }
 
 TiffRasterWriter::~TiffRasterWriter() = default;

@@ -76,12 +76,32 @@ class StridedRaster final : public Raster {
   std::vector<Axis> axes_{{1, 0}};  // The fastest first.
 };
 
+class ComputedRaster final : public Raster {
+ public:
+  ComputedRaster(RasterInfo info, RasterFunction read) : Raster(std::move(info)), read_(std::move(read)) {}
+
+  void read(std::size_t first, MutableBytes into) const override { read_(first, into); }
+
+ private:
+  RasterFunction read_;
+};
+
 }  // namespace
 
 void require_band(std::size_t band, std::size_t bands) {
   if (band < 1 || band > bands) fail("there is no band {}: it has {}, counted from 1", band, bands);
 }
 
+RasterPointer computed_raster(RasterInfo info, RasterFunction read) {
+  return std::make_shared<ComputedRaster>(std::move(info), std::move(read));
+}
+
+RasterPointer described_as(const RasterPointer& raster, RasterInfo info) {
+  return computed_raster(std::move(info),
+                         [raster](std::size_t first, MutableBytes into) { raster->read(first, into); });
+}
+
+// NOLINTBEGIN(misc-no-recursion): a view applies to the mask too, which has no mask of its own.
 RasterPointer band_of(const RasterPointer& raster, std::size_t band) {
   RasterInfo info = raster->info();
   if (info.shape.size() > 3)
@@ -90,6 +110,8 @@ RasterPointer band_of(const RasterPointer& raster, std::size_t band) {
   require_band(band, bands);
   if (info.shape.size() < 3) return raster;
   info.shape.pop_back();
+  if (info.mask) info.mask = band_of(info.mask, band);
+  if (!info.scalings.empty()) info.scalings = {info.scalings.at(band - 1)};
   return std::make_shared<StridedRaster>(info, raster, band - 1, std::vector{info.shape[1] * bands, bands});
 }
 
@@ -123,9 +145,15 @@ RasterPointer spread_over(const RasterPointer& raster, const Shape& shape, const
   std::vector<std::size_t> strides(shape.size());
   for (std::size_t i = 1, stride = 1; i <= own.size(); stride *= own[own.size() - i++])
     strides[shape.size() - i] = own[own.size() - i] == 1 ? 0 : stride;
-  if (window) info.geo = info.geo.from_cell(window->x, window->y);
+  const bool keeps_its_grid = own.size() == shape.size() && own.size() >= 2 && own[0] == shape[0] && own[1] == shape[1];
+  if (!keeps_its_grid) info.geo = {};
+  if (window)
+    info.geo = info.geo.moved(Affine::translation(static_cast<double>(window->x), static_cast<double>(window->y)));
+  if (info.mask) info.mask = spread_over(info.mask, shape, window);
   return std::make_shared<StridedRaster>(std::move(info), raster,
                                          window ? window->y * strides[0] + window->x * strides[1] : 0, strides);
 }
+
+// NOLINTEND(misc-no-recursion)
 
 }  // namespace gpuc

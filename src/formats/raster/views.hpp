@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "formats/raster/raster.hpp"
 
 // Rasters that show another's elements in a new arrangement.
@@ -13,6 +15,13 @@ struct CellWindow {
   std::size_t width = 0;
   std::size_t height = 0;
 };
+
+/// As Raster::read.
+using RasterFunction = std::function<void(std::size_t first, MutableBytes into)>;
+RasterPointer computed_raster(RasterInfo info, RasterFunction read);
+
+/// The same elements, with other things said of them.
+RasterPointer described_as(const RasterPointer& raster, RasterInfo info);
 
 /// Throws unless `band`, from 1, is one of so many.
 void require_band(std::size_t band, std::size_t bands);

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "formats/text/cells.hpp"
+#include "formats/text/table.hpp"
 
 namespace gpuc::text {
 
@@ -16,6 +17,6 @@ struct Headings {
 
 /// `sample` is the file's first lines.
 Headings find_headings(const File& file, std::span<const std::string_view> sample, char separator,
-                       std::vector<std::string>& doubts);
+                       const TableOptions& options, std::vector<std::string>& warnings);
 
 }  // namespace gpuc::text

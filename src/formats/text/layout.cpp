@@ -74,10 +74,11 @@ char choose_decimal_mark(const File& file, const Layout& layout) {
 }
 
 // A spreadsheet's error value, or a label, may start as a comment does. A row that was commented out has a blank or a
-// number after the mark.
+// number after the mark, but so may a label, as in "% growth".
 bool is_hidden_row(std::string_view line, const Layout& layout) {
   const std::vector<Cell> cells = cells_of(line, layout.separator);
-  if (cells.size() != layout.columns || cells[0].text.size() < 2 || cells[0].text[1] == ' ') return false;
+  if (cells.size() != layout.columns || cells[0].text.size() < 2) return false;
+  if (cells[0].text[1] == ' ' && !(layout.labels > 0 && layout.separator != blanks)) return false;
   if (layout.labels == 0 && is_number({cells[0].text.substr(1)}, false)) return false;
   if (cells.size() == 1)
     return line.find(' ') == std::string_view::npos && cells[0].text.find_last_of("!?/") != std::string_view::npos;
@@ -92,8 +93,11 @@ void check_comments(const File& file, const Layout& layout) {
   for (const std::string_view line : split(file.text, '\n')) {
     if (!is_comment(line)) continue;
     if (is_hidden_row(line, layout)) {
-      file.fail_at(line, fmt::format("'{}' could start a row or a comment; mend the cell, or put a space after the {}",
-                                     cells_of(line, layout.separator)[0].text, trim(line)[0]));
+      file.fail_at(
+          line,
+          fmt::format("'{}' could start a row or a comment; {}", cells_of(line, layout.separator)[0].text,
+                      layout.labels > 0 ? "put the label in quotes, or delete the line"
+                                        : fmt::format("fix the cell, or put a space after the {}", trim(line)[0])));
     }
     if (line.starts_with("# type: sparse") || line.starts_with("# ndims:") ||
         (line.starts_with("# name:") && ++variables > 1)) {
@@ -102,26 +106,46 @@ void check_comments(const File& file, const Layout& layout) {
   }
 }
 
+// A spreadsheet saves an empty cell of a lone column as a blank line. In double-spaced text, every row has one.
+void report_blank_line(const File& file, const Layout& layout, std::vector<std::string>& warnings) {
+  if (layout.columns != 1) return;
+  std::optional<std::string_view> blank;
+  bool has_adjacent_rows = false;
+  bool follows_row = false;
+  for (std::string_view rest = layout.body; !rest.empty() && !(blank && has_adjacent_rows);) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    const bool is_row = !trim(line).empty();
+    if (!is_row && !blank) blank = line;
+    has_adjacent_rows |= is_row && follows_row;
+    follows_row = is_row;
+  }
+  if (blank && (has_adjacent_rows || !layout.names.empty()))
+    warnings.push_back(
+        fmt::format("{}: left out this blank line; write nan for a missing value", file.place_of(*blank)));
+}
+
 }  // namespace
 
-Layout detect_layout(const File& file, std::vector<std::string>& doubts) {
+Layout detect_layout(const File& file, const TableOptions& options, std::vector<std::string>& warnings) {
   const std::string_view text = without_empty_tail(file.text);
   const std::vector<std::string_view> sample = sample_of(text);
   if (sample.empty()) fail("{}: the file holds no numbers", file.name);
 
   Layout layout{.separator = choose_separator(sample)};
   layout.notation.spaces_group = spaces_group(layout.separator);
-  const Headings headings = find_headings(file, sample, layout.separator, doubts);
+  const Headings headings = find_headings(file, sample, layout.separator, options, warnings);
   layout.body = {sample[headings.lines].begin(), text.end()};
   layout.columns = headings.columns;
   layout.labels = headings.labels;
   layout.names = headings.names;
   layout.notation.decimal_mark = choose_decimal_mark(file, layout);
   check_comments(file, layout);
+  report_blank_line(file, layout, warnings);
 
   const std::string_view tail = file.text.substr(text.size());
   if (const std::size_t at = tail.find_first_of(",;|\""); at != std::string_view::npos) {
-    doubts.push_back(fmt::format("{}: left out the empty cells from here on", file.place_of(tail.substr(at))));
+    warnings.push_back(fmt::format("{}: left out the empty cells from here on", file.place_of(tail.substr(at))));
   }
   return layout;
 }

@@ -137,7 +137,7 @@ Array parse_matrix_market(const File& file) {
   const Header header = parse_header(file);
   const std::size_t columns = header.storage == Storage::Array ? 1 : header.field == Field::Pattern ? 2 : 3;
   const bool integers = header.field == Field::Integer;
-  const Array table = parse_rows(file, {.body = header.body, .columns = columns}, integers ? DType::I64 : DType::F64);
+  const Array table = parse_rows(file, {.body = header.body, .columns = columns}, integers ? DType::I64 : DType::F64).matrix;
   if (const std::size_t found = table.shape()[0]; found != header.entries) {
     file.fail_at(line_of_entry(header, std::min(found, header.entries)),
                  fmt::format("expected {} entries, found {}", header.entries, found));

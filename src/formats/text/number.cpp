@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include <fmt/format.h>
+
 namespace gpuc::text {
 namespace {
 
@@ -75,6 +77,20 @@ bool parse_cell(const Cell& cell, Notation notation, std::int64_t& number) {
   if (!parse_cell(cell, notation, real) || real != std::trunc(real) || std::abs(real) >= 0x1p53) return false;
   number = static_cast<std::int64_t>(real);
   return true;
+}
+
+bool parse_cell(const Cell& cell, Notation notation, std::uint64_t& number) {
+  if (parse_whole(in_plain_notation(cell, notation), number) == std::errc()) return true;
+  std::int64_t small = 0;
+  if (!parse_cell(cell, notation, small) || small < 0) return false;
+  number = static_cast<std::uint64_t>(small);
+  return true;
+}
+
+bool is_rounded_integer(const Cell& cell, Notation notation, double number) {
+  if (std::abs(number) < 0x1p53) return false;
+  const std::string plain = in_plain_notation(cell, notation);
+  return plain.find_first_not_of(digits, 1) == std::string::npos && plain != fmt::format("{:.0f}", number);
 }
 
 bool is_number(const Cell& cell, bool spaces_group) {

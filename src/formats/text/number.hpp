@@ -16,6 +16,10 @@ struct Notation {
 /// These return whether the whole cell is such a number, and within the type's range.
 bool parse_cell(const Cell& cell, Notation notation, double& number);
 bool parse_cell(const Cell& cell, Notation notation, std::int64_t& number);
+bool parse_cell(const Cell& cell, Notation notation, std::uint64_t& number);
+
+/// Whether the cell is written as an integer, and `number`, which was parsed from it, has other digits.
+bool is_rounded_integer(const Cell& cell, Notation notation, double number);
 
 /// Under either decimal mark.
 bool is_number(const Cell& cell, bool spaces_group);

@@ -15,7 +15,12 @@ struct Layout {
   std::vector<std::string> names = {};  ///< Of the columns of numbers, if a header gave them.
 };
 
-/// A matrix of `type`, which is F64 or I64, parsed on all cores. An error is about the first bad line.
-Array parse_rows(const File& file, const Layout& layout, DType type);
+struct ParsedRows {
+  Array matrix;
+  std::string_view rounded;  ///< The first integer that lost digits in becoming a float, if any did.
+};
+
+/// A matrix of `type`, as TableOptions has it, parsed on all cores. An error is about the first bad line.
+ParsedRows parse_rows(const File& file, const Layout& layout, DType type);
 
 }  // namespace gpuc::text

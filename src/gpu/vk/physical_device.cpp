@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/checked.hpp"
+#include "gpu/vk/capabilities.hpp"
 
 namespace gpuc::vk {
 namespace {
@@ -39,7 +40,11 @@ void read_properties(PhysicalDevice& device) {
   vkGetPhysicalDeviceProperties2(device.handle, &all);
   device.max_allocation = v11.maxMemoryAllocationSize;
   device.info.driver = fmt::format("{} {}", v12.driverName, v12.driverInfo);
-  device.info.cuts_long_loops = device.info.driver.starts_with("llvmpipe Mesa 22.");
+  device.info.may_cut_loops = v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+  device.subgroup_operations = v11.subgroupSupportedOperations;
+  if (v12.shaderSignedZeroInfNanPreserveFloat16) device.widths_that_keep_nan.insert(16);
+  if (v12.shaderSignedZeroInfNanPreserveFloat32) device.widths_that_keep_nan.insert(32);
+  if (v12.shaderSignedZeroInfNanPreserveFloat64) device.widths_that_keep_nan.insert(64);
   device.info.max_buffers = device.properties.limits.maxPerStageDescriptorStorageBuffers;
   device.info.subgroup_size = v11.subgroupSize;
   device.info.limits = limits_of(device.properties.limits, device.max_allocation);
@@ -75,6 +80,13 @@ Features useful_features(VkPhysicalDevice handle) {
            VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
            VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME,
            VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME,
+           VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
+           VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME,
+           VK_EXT_SHADER_SUBGROUP_BALLOT_EXTENSION_NAME,
+           VK_EXT_SHADER_SUBGROUP_VOTE_EXTENSION_NAME,
+           VK_KHR_SHADER_CLOCK_EXTENSION_NAME,
+           VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME,
+           VK_NV_COOPERATIVE_MATRIX_EXTENSION_NAME,
            "VK_KHR_portability_subset",
 #ifdef VK_KHR_cooperative_matrix
            cooperative_matrix,
@@ -97,10 +109,17 @@ Features useful_features(VkPhysicalDevice handle) {
   wanted.robustness = {
       .sType = offered.robustness.sType,
       .robustBufferAccess2 = wanted.offers_strict_robustness && wanted.core.features.robustBufferAccess};
-  wanted.v11 = {.sType = offered.v11.sType, .storageBuffer16BitAccess = offered.v11.storageBuffer16BitAccess};
+  wanted.v11 = {.sType = offered.v11.sType,
+                .storageBuffer16BitAccess = offered.v11.storageBuffer16BitAccess,
+                .uniformAndStorageBuffer16BitAccess = offered.v11.uniformAndStorageBuffer16BitAccess,
+                .storagePushConstant16 = offered.v11.storagePushConstant16};
   wanted.v12 = {
       .sType = offered.v12.sType,
       .storageBuffer8BitAccess = offered.v12.storageBuffer8BitAccess,
+      .uniformAndStorageBuffer8BitAccess = offered.v12.uniformAndStorageBuffer8BitAccess,
+      .storagePushConstant8 = offered.v12.storagePushConstant8,
+      .shaderBufferInt64Atomics = offered.v12.shaderBufferInt64Atomics,
+      .shaderSharedInt64Atomics = offered.v12.shaderSharedInt64Atomics,
       .shaderFloat16 = offered.v12.shaderFloat16,
       .shaderInt8 = offered.v12.shaderInt8,
       .scalarBlockLayout = offered.v12.scalarBlockLayout,
@@ -109,6 +128,7 @@ Features useful_features(VkPhysicalDevice handle) {
       .vulkanMemoryModel = offered.v12.vulkanMemoryModel,
       .vulkanMemoryModelDeviceScope = offered.v12.vulkanMemoryModelDeviceScope,
   };
+  wanted.nv_matrices.cooperativeMatrixRobustBufferAccess = VK_FALSE;
 #ifdef VK_KHR_cooperative_matrix
   wanted.matrices.cooperativeMatrixRobustBufferAccess = VK_FALSE;
 #endif
@@ -116,6 +136,14 @@ Features useful_features(VkPhysicalDevice handle) {
 }
 
 #ifdef VK_KHR_cooperative_matrix
+std::uint32_t least_subgroup_size(VkPhysicalDevice handle) {
+  VkPhysicalDeviceSubgroupSizeControlProperties sizes{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
+  VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &sizes};
+  vkGetPhysicalDeviceProperties2(handle, &all);
+  return sizes.minSubgroupSize;
+}
+
 // The operands' type, if this is a product that gpuc can use.
 std::optional<DType> factor_type(const VkCooperativeMatrixPropertiesKHR& shape, const PhysicalDevice& device) {
   if (shape.scope != VK_SCOPE_SUBGROUP_KHR || shape.saturatingAccumulation) return std::nullopt;
@@ -144,6 +172,10 @@ void find_tensor_cores([[maybe_unused]] VkInstance instance, PhysicalDevice& dev
   }
   if (!info.fp16 || !features.v12.vulkanMemoryModel || !features.subgroups.computeFullSubgroups) {
     info.why_no_tensor_cores = "the driver lacks fp16, the Vulkan memory model or full subgroups";
+    return;
+  }
+  if (has_slow_cooperative_matrices(info.vendor_id, least_subgroup_size(device.handle))) {
+    info.why_no_tensor_cores = "before Xe2, Intel's cooperative matrices may be emulated, and slower than plain code";
     return;
   }
   const auto query = reinterpret_cast<PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR>(
@@ -177,6 +209,11 @@ VkPhysicalDeviceFeatures2* Features::link() {
   if (has(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) chain(core, subgroups);
   if (has(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME)) chain(core, robustness);
   if (has(VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME)) chain(core, robust_pipelines);
+  if (has(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) chain(core, float_atomics);
+  if (has(VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME)) chain(core, more_float_atomics);
+  if (has(VK_KHR_SHADER_CLOCK_EXTENSION_NAME)) chain(core, clock);
+  if (has(VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME)) chain(core, dot_products);
+  if (has(VK_NV_COOPERATIVE_MATRIX_EXTENSION_NAME)) chain(core, nv_matrices);
 #ifdef VK_KHR_cooperative_matrix
   if (has(cooperative_matrix)) chain(core, matrices);
 #endif
@@ -211,6 +248,7 @@ PhysicalDevice inspect(VkInstance instance, VkPhysicalDevice handle, std::size_t
   info.fp64 = device.features.core.features.shaderFloat64;
   info.int8 = device.features.v12.shaderInt8 && device.features.v12.storageBuffer8BitAccess;
   info.int64 = device.features.core.features.shaderInt64;
+  info.capabilities = capabilities_of(device);
   find_tensor_cores(instance, device);
   return device;
 }

@@ -23,6 +23,15 @@ struct Features {
   VkPhysicalDeviceRobustness2FeaturesEXT robustness{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT};
   VkPhysicalDevicePipelineRobustnessFeaturesEXT robust_pipelines{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT};
+  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
+  VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT more_float_atomics{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT};
+  VkPhysicalDeviceShaderClockFeaturesKHR clock{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR};
+  VkPhysicalDeviceShaderIntegerDotProductFeatures dot_products{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES};
+  VkPhysicalDeviceCooperativeMatrixFeaturesNV nv_matrices{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_NV};
 #ifdef VK_KHR_cooperative_matrix
   VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
@@ -40,6 +49,8 @@ struct PhysicalDevice {
   VkPhysicalDeviceMemoryProperties memory{};
   Features features;  ///< Those to enable.
   std::size_t max_allocation = 0;
+  VkSubgroupFeatureFlags subgroup_operations = 0;
+  std::set<std::uint32_t> widths_that_keep_nan;  ///< Of floats, in bits; see preserving_special_values().
   std::uint32_t queue_family = 0;
   std::uint32_t timestamp_bits = 0;
 };

@@ -2,10 +2,13 @@
 
 #include "base/checked.hpp"
 #include "base/fail.hpp"
+#include "base/limits.hpp"
 #include "gpu/launch.hpp"
 #include "gpu/vk/pipeline_cache.hpp"
 #include "shader/array_sizes.hpp"
+#include "shader/clamp_indices.hpp"
 #include "shader/non_semantic.hpp"
+#include "shader/special_values.hpp"
 
 namespace gpuc::vk {
 namespace {
@@ -20,6 +23,8 @@ void check_limits(const Pipeline& pipeline, const Specialization& specialization
          max_z, info.limits.invocations);
   }
   const Reflection& reflection = pipeline.shader->reflection;
+  if (const std::string missing = missing_capability(info, reflection.capabilities); !missing.empty())
+    fail("{} has no {}", info.name, missing);
   if (reflection.push_size > PushConstants::max_size) {
     fail("the push constants take {} bytes, and the limit is {}", reflection.push_size, PushConstants::max_size);
   }
@@ -27,9 +32,12 @@ void check_limits(const Pipeline& pipeline, const Specialization& specialization
     std::map<std::uint32_t, std::uint32_t> constants;
     for (std::size_t i = 0; i < specialization.words.size(); ++i)
       constants[specialization.entries[i].constantID] = specialization.words[i];
-    if (const std::size_t bytes = shared_bytes_of(pipeline.shader->spirv.words, constants);
-        bytes > info.limits.shared_memory)
-      fail("has {} bytes of shared memory; this device allows {}", bytes, info.limits.shared_memory);
+    const auto [shared, local] = variable_sizes_of(pipeline.shader->spirv.words, constants);
+    if (shared > info.limits.shared_memory)
+      fail("has {} bytes of shared memory; this device allows {}", shared, info.limits.shared_memory);
+    const std::size_t most_local = info.type == DeviceType::Software ? max_local_bytes_in_software : max_local_bytes;
+    if (local > most_local)
+      fail("has a local array of {} bytes, and the limit on this device is {}; use a buffer", local, most_local);
   }
   if (reflection.buffers.size() > info.max_buffers) {
     fail("has {} buffers; this device allows {}", reflection.buffers.size(), info.max_buffers);
@@ -61,6 +69,15 @@ void create_layout(Pipeline& pipeline) {
   pipeline.layout = {pipeline.device->handle(), vkCreatePipelineLayout, layout, "create a pipeline"};
 }
 
+std::vector<std::uint32_t> words_for_driver(const Pipeline& pipeline) {
+  const PhysicalDevice& device = pipeline.device->physical();
+  std::vector<std::uint32_t> words =
+      preserving_special_values(pipeline.shader->spirv.words, device.widths_that_keep_nan);
+  if (pipeline.options.robust) words = with_clamped_indices(words);
+  if (!device.features.has(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME)) words = without_non_semantic(words);
+  return words;
+}
+
 }  // namespace
 
 void Pipeline::build(const Specialization& specialization, const DiskCache& cache, const Digest& key) {
@@ -69,9 +86,7 @@ void Pipeline::build(const Specialization& specialization, const DiskCache& cach
   create_layout(*this);
 
   const Features& features = device->physical().features;
-  const std::vector<std::uint32_t> words = features.has(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME)
-                                               ? shader->spirv.words
-                                               : without_non_semantic(shader->spirv.words);
+  const std::vector<std::uint32_t> words = words_for_driver(*this);
   const VkShaderModuleCreateInfo code{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
                                       std::span(words).size_bytes(), words.data()};
   const Handle<VkShaderModule, vkDestroyShaderModule> module(device->handle(), vkCreateShaderModule, code,

@@ -54,7 +54,8 @@ Filter resample(const Shape& shape, Axis axis, std::size_t input_length, double 
     weights.assign(shape.weight ? static_cast<std::size_t>(end - begin) : 1, 1.0);
     double total = 0;
     for (std::size_t tap = 0; tap < weights.size(); ++tap) {
-      if (weights.size() > 1) weights[tap] = shape.weight((begin + static_cast<double>(tap) + 0.5 - centre) / stretch);
+      if (shape.weight && weights.size() > 1)
+        weights[tap] = shape.weight((begin + static_cast<double>(tap) + 0.5 - centre) / stretch);
       total += weights[tap];
     }
     filter.taps.push_back({static_cast<std::int32_t>(begin), narrow<std::uint32_t>(weights.size()),

@@ -1,0 +1,156 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/fail.hpp"
+
+// The part of GDAL's C interface that gpuc uses, which is the same from version 3.2 on. GDAL takes 60 ms to load and
+// is optional, so it is loaded on first use, and building needs none of its headers.
+
+// NOLINTBEGIN(readability-identifier-naming): the names are GDAL's.
+namespace gpuc::gdal::c {
+
+struct Object;  // A driver, a dataset or a band.
+struct SpatialReference;
+struct Options;
+struct Callbacks;
+struct HttpResult {
+  int status;
+  char* content_type;
+  char* error;
+  std::array<std::uint64_t, 8> rest;
+};
+struct ControlPoint {
+  const char* id;
+  const char* info;
+  double column, row, x, y, z;
+};
+using Text = const char*;
+using Texts = const char* const*;
+using Cells = std::uint8_t*;
+
+constexpr int ok = 0, warning = 2, failure = 3;
+constexpr int read = 0, write = 1;
+constexpr int byte_type = 1;
+constexpr int mask_all_valid = 1, mask_per_dataset = 2, mask_nodata = 8;
+constexpr int alpha_band = 6;
+constexpr unsigned open_raster_verbosely = 0x42;
+
+void CPLSetConfigOption(Text key, Text value);
+void CPLSetErrorHandler(void (*handler)(int severity, int number, Text message));
+void CPLHTTPSetFetchCallback(HttpResult* (*fetch)(), std::nullptr_t);
+HttpResult* CPLCalloc(std::size_t count, std::size_t size);
+void VSIFree(char* memory);
+char** VSIGetFileSystemsPrefixes();
+Callbacks* VSIAllocFilesystemPluginCallbacksStruct();
+int VSIInstallPluginHandler(Text prefix, const Callbacks* callbacks);
+
+void GDALAllRegister();
+void GDALSetCacheMax64(std::int64_t bytes);
+int GDALGetDriverCount();
+Object* GDALGetDriver(int index);
+Object* GDALGetDriverByName(Text name);
+Text GDALGetDriverShortName(Object* driver);
+void GDALDeregisterDriver(Object* driver);
+int GDALGetDataTypeByName(Text name);
+Text GDALGetDataTypeName(int type);
+int GDALDataTypeUnion(int a, int b);
+
+Object* GDALOpenEx(Text path, unsigned flags, Texts drivers, Texts options, Texts siblings);
+Object* GDALCreate(Object* driver, Text path, int width, int height, int bands, int type, Texts options);
+void GDALClose(Object* dataset);
+void GDALFlushCache(Object* dataset);
+Object* GDALGetDatasetDriver(Object* dataset);
+int GDALGetRasterXSize(Object* dataset);
+int GDALGetRasterYSize(Object* dataset);
+int GDALGetRasterCount(Object* dataset);
+Object* GDALGetRasterBand(Object* dataset, int number);
+int GDALCreateDatasetMaskBand(Object* dataset, int flags);
+int GDALDatasetRasterIO(Object* dataset, int direction, int left, int top, int width, int height, Cells cells,
+                        int cells_width, int cells_height, int type, int band_count, const int* bands, int cell_step,
+                        int row_step, int band_step);
+
+int GDALGetGeoTransform(Object* dataset, double* transform);
+int GDALSetGeoTransform(Object* dataset, const double* transform);
+SpatialReference* GDALGetSpatialRef(Object* dataset);
+SpatialReference* GDALGetGCPSpatialRef(Object* dataset);
+int GDALSetProjection(Object* dataset, Text wkt);
+int GDALGetGCPCount(Object* dataset);
+const ControlPoint* GDALGetGCPs(Object* dataset);
+int GDALSetGCPs(Object* dataset, int count, const ControlPoint* points, Text wkt);
+Texts GDALGetMetadata(Object* object, Text domain);
+Text GDALGetMetadataItem(Object* object, Text key, Text domain);
+int GDALSetMetadataItem(Object* object, Text key, Text value, Text domain);
+Text GDALGetDescription(Object* object);
+
+int GDALGetRasterDataType(Object* band);
+void GDALGetBlockSize(Object* band, int* width, int* height);
+double GDALGetRasterNoDataValue(Object* band, int* has_one);
+int GDALSetRasterNoDataValue(Object* band, double value);
+double GDALGetRasterScale(Object* band, int* has_one);
+double GDALGetRasterOffset(Object* band, int* has_one);
+Object* GDALGetRasterColorTable(Object* band);
+int GDALGetMaskFlags(Object* band);
+Object* GDALGetMaskBand(Object* band);
+int GDALRasterIO(Object* band, int direction, int left, int top, int width, int height, Cells cells, int cells_width,
+                 int cells_height, int type, int cell_step, int row_step);
+
+Options* GDALTranslateOptionsNew(Texts words, std::nullptr_t);
+void GDALTranslateOptionsFree(Options* options);
+Object* GDALTranslate(Text path, Object* source, const Options* options, int* is_usage_error);
+Options* GDALWarpAppOptionsNew(Texts words, std::nullptr_t);
+void GDALWarpAppOptionsFree(Options* options);
+Object* GDALWarp(Text path, Object* target, int count, Object* const* sources, const Options* options,
+                 int* is_usage_error);
+
+void OSRSetPROJEnableNetwork(int enabled);
+SpatialReference* OSRNewSpatialReference(Text wkt);
+int OSRSetFromUserInput(SpatialReference* crs, Text description);
+void OSRRelease(SpatialReference* crs);
+int OSRExportToWktEx(SpatialReference* crs, char** wkt, Texts options);
+int OSRIsSameEx(SpatialReference* a, SpatialReference* b, Texts options);
+Text OSRGetName(SpatialReference* crs);
+
+}  // namespace gpuc::gdal::c
+// NOLINTEND(readability-identifier-naming)
+
+/// GDAL(GDALClose)(dataset) calls that function. It throws, naming the package, if GDAL is not installed.
+#define GDAL(name) reinterpret_cast<decltype(&::gpuc::gdal::c::name)>(::gpuc::gdal::function_named(#name))
+
+namespace gpuc::gdal {
+
+using AnyFunction = void (*)();
+AnyFunction function_named(const char* name);
+
+/// Loads it, if it can.
+bool is_installed();
+
+/// Collects what GDAL complains of on this thread, while it lives.
+class Complaints {
+ public:
+  Complaints();
+
+  /// Throws GDAL's first error, if it has reported one or if the call that `succeeded` did not. A warning of corrupt
+  /// data counts as an error.
+  void check(bool succeeded = true) const;
+};
+
+/// A list of texts as GDAL takes it, valid while this lives.
+class TextList {
+ public:
+  explicit TextList(std::vector<std::string> texts);
+  TextList(const TextList&) = delete;
+  TextList& operator=(const TextList&) = delete;
+  ~TextList() = default;
+
+  c::Texts get() const { return pointers_.data(); }
+
+ private:
+  std::vector<std::string> texts_;
+  std::vector<const char*> pointers_;
+};
+
+}  // namespace gpuc::gdal

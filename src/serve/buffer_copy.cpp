@@ -1,0 +1,66 @@
+#include "serve/buffer_copy.hpp"
+
+#include <bit>
+
+#include "base/fail.hpp"
+#include "base/input.hpp"
+#include "commands/json.hpp"
+
+namespace gpuc::serve {
+namespace {
+
+Json description_of(const RasterInfo& info) {
+  const Georeferencing& geo = info.geo;
+  Json json{{"dtype", name_of(info.dtype)},
+            {"shape", info.shape},
+            {"crs", geo.crs},
+            {"camera_model", geo.camera_model},
+            {"points", Json::array()},
+            {"has_mask", info.mask != nullptr},
+            {"cells_are_points", geo.cells_are_points}};
+  if (info.nodata) json["nodata"] = std::bit_cast<std::uint64_t>(*info.nodata);  // JSON has no NaN.
+  if (geo.transform) json["transform"] = geo.transform->c;
+  for (const auto& [cell, place] : geo.control_points) json["points"].push_back({cell, place});
+  return json;
+}
+
+Georeferencing georeferencing_in(const Json& json) {
+  Georeferencing geo{
+      .crs = json["crs"], .camera_model = json["camera_model"], .cells_are_points = json["cells_are_points"]};
+  if (json.contains("transform")) geo.transform = Affine{json["transform"]};
+  for (const Json& point : json["points"]) geo.control_points.push_back({point[0], point[1]});
+  return geo;
+}
+
+}  // namespace
+
+bool send_buffer(const Descriptor& socket, std::vector<std::string> words, const calc::ResidentRaster& buffer) {
+  const Descriptor file = Descriptor::in_memory();
+  const auto write = [&](std::size_t /*offset*/, ByteView bytes) { write_all(file.get(), bytes, "a buffer's copy"); };
+  buffer.tensor.read_with(write);
+  if (buffer.info().mask) {
+    const Array mask = load(*buffer.info().mask);
+    write(0, mask.bytes());
+  }
+  words.push_back(json_line(description_of(buffer.info())));
+  return send_message(socket, words, std::array{file.get()});
+}
+
+calc::ResidentRaster receive_buffer(Message message, const Context& gpu) {
+  if (message.descriptors.size() != 1) fail("a buffer's copy did not arrive");
+  const Json json = Json::parse(message.words.back());
+  const RandomAccess file(std::move(message.descriptors[0]), 0, SIZE_MAX, "a buffer's copy");
+  const auto upload = [&](DType dtype, std::size_t start) {
+    Tensor tensor = gpu.tensor(dtype, json["shape"].get<Shape>());
+    tensor.write_with([&](std::size_t offset, MutableBytes piece) { file.read(start + offset, piece); });
+    return tensor;
+  };
+  const Tensor elements = upload(dtype_named(json["dtype"].get<std::string>()).value(), 0);
+  std::optional<double> nodata;
+  if (json.contains("nodata")) nodata = std::bit_cast<double>(json["nodata"].get<std::uint64_t>());
+  RasterPointer mask;
+  if (json["has_mask"]) mask = std::make_shared<calc::ResidentRaster>(upload(DType::U8, elements.size_bytes()));
+  return calc::ResidentRaster(elements, nodata, georeferencing_in(json), mask);
+}
+
+}  // namespace gpuc::serve

@@ -1,0 +1,54 @@
+"""Tables as spreadsheets and pandas write them."""
+import numpy as np
+
+from arrays import run, write
+
+NUMBERS = [[1.5, 2.5, 3.5], [4.5, 5.5, 6.5]]
+BODY = "1.5,2.5,3.5\n4.5,5.5,6.5\n"
+
+
+def read(text, *options):
+    """The numbers, or None, and what was said."""
+    np.save("identity.npy", np.eye(3))
+    outcome = run("matmul", write("a.csv", text), "identity.npy", "-o", "c.npy", *options)
+    return np.load("c.npy").tolist() if outcome.returncode == 0 else None, outcome.stderr
+
+
+def test_a_first_row_that_could_be_either_is_an_error():
+    for head in "2021,2022,2023", "2023,2022,2021", "0,1,2":
+        numbers, said = read(f"{head}\n{BODY}")
+        assert numbers is None and "a.csv:1" in said and "--header" in said, said
+        assert read(f"{head}\n{BODY}", "--header", "yes") == (NUMBERS, "")
+        assert read(f"{head}\n{BODY}", "--header", "no") == ([list(map(float, head.split(","))), *NUMBERS], "")
+    assert "--header" in read("2021;2022;2023\n1,5;2;3\n")[1]
+    assert read(f"Rainfall\n2021,2022,2023\n{BODY}", "--header", "yes") == (NUMBERS, "")
+    assert read(f"a,b,c\n{BODY}", "--header", "yes") == (NUMBERS, "")
+    assert read(f"a,b,c\n{BODY}", "--header", "no")[0] is None
+
+
+def test_a_less_likely_header_is_data_with_a_notice():
+    for text in "2021,2022,2023\n10,20,30\n", f"2000,2010,2020\n{BODY}":
+        numbers, said = read(text)
+        assert numbers[0][0] >= 2000 and "--header" in said, said
+    assert "for the header" in read(BODY, "--header", "yes")[1]
+    assert read("0,1,2\n3,4,5\n") == ([[0, 1, 2], [3, 4, 5]], "")
+
+
+def test_a_named_index_is_an_error():
+    rows = "3,1.5,2.5,3.5\n7,4.5,5.5,6.5\n"
+    for name in "id", "Index", "Unnamed: 0":
+        assert "--index" in read(f"{name},a,b,c\n{rows}")[1]
+        assert read(f"{name},a,b,c\n{rows}", "--index", "yes") == (NUMBERS, "")
+    assert read("id,a,b\n0,2,3\n1,5,6\n", "--index", "no") == ([[0, 2, 3], [1, 5, 6]], "")
+    assert read("id,a,b\n9,2,3\n1,5,6\n") == ([[9, 2, 3], [1, 5, 6]], "")
+    assert read(f",2021,2022,2023\n{rows}") == (NUMBERS, "")
+    assert read(rows, "--index", "yes") == (NUMBERS, "")
+    by_country = "country,2021,2022,2023\nPeru,1.5,2.5,3.5\nChad,4.5,5.5,6.5\n"
+    assert read(by_country, "--header", "yes", "--index", "yes") == (NUMBERS, "")
+
+
+def test_no_row_comes_or_goes_in_silence():
+    assert "could start a row" in read("name,a,b,c\nGDP,1,2,3\n% growth,4,5,6\n")[1]
+    for text, notice in ("0\n1.5\n2.0\n", "--header"), ("a\n1\n\n4\n", "blank line"), ("0\n0.5\n1\n", ""):
+        said = run("calc", "a", "a=" + write("a.csv", text)).stderr
+        assert notice in said and bool(said) == bool(notice), said
