@@ -14,7 +14,7 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/debian/triggers)
 
 # dpkg-shlibdeps finds what is linked. What is loaded on first use has to be named.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libopenblas0, libarchive13 | libarchive13t64")
 if(GPUC_SHADERC_FILE AND NOT GPUC_SDK)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libshaderc1")
 endif()

@@ -18,5 +18,6 @@ pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 
-# Loaded on first use rather than linked; see src/matmul/cpu.cpp.
+# Loaded on first use rather than linked; see src/io/archive.cpp and src/matmul/cpu.cpp.
+pkg_check_modules(archive REQUIRED libarchive)
 pkg_check_modules(openblas REQUIRED openblas)

@@ -1,9 +1,5 @@
 # One target for each folder. A layer may use only those above it here.
 gpuc_layer(base fmt::fmt Threads::Threads ${CMAKE_DL_LIBS} PRIVATE PkgConfig::xxhash)
-gpuc_layer(formats gpuc_base PkgConfig::lcms
-           PRIVATE GIF::GIF PkgConfig::isal PkgConfig::jpeg PkgConfig::md PkgConfig::png PkgConfig::pugixml
-           PkgConfig::tiff PkgConfig::webp PkgConfig::zlib)
-target_include_directories(gpuc_formats SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 gpuc_layer(term gpuc_base)
 
 gpuc_layer(shader gpuc_base PRIVATE sdk::shaderc)
@@ -13,30 +9,37 @@ set_property(SOURCE shader/glsl.cpp PROPERTY COMPILE_DEFINITIONS GPUC_SHADERC_ID
 gpuc_layer(gpu gpuc_shader PRIVATE sdk::vulkan)
 gpuc_layer(devices gpuc_gpu)
 
-gpuc_layer(matmul gpuc_gpu gpuc_formats)
+gpuc_layer(array gpuc_gpu)
+gpuc_layer(io gpuc_array PkgConfig::lcms
+           PRIVATE GIF::GIF PkgConfig::isal PkgConfig::jpeg PkgConfig::md PkgConfig::png PkgConfig::pugixml
+           PkgConfig::tiff PkgConfig::webp PkgConfig::zlib)
+target_include_directories(gpuc_io SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${archive_INCLUDE_DIRS})
+
+gpuc_layer(matmul gpuc_array)
 target_include_directories(gpuc_matmul SYSTEM PRIVATE ${openblas_INCLUDE_DIRS})
 
-gpuc_layer(image gpuc_gpu gpuc_formats PRIVATE PkgConfig::toml)
+gpuc_layer(image gpuc_io PRIVATE PkgConfig::toml)
 gpuc_embed(gpuc_image ${PROJECT_SOURCE_DIR}/presets embedded_presets)
 gpuc_register_operations(gpuc_image)
 gpuc_vectorise(gpuc_image)
 
-gpuc_layer(jpeg gpuc_gpu gpuc_formats)
-gpuc_layer(calc gpuc_gpu gpuc_formats)
-gpuc_layer(kernel gpuc_gpu gpuc_formats)
-gpuc_layer(pendulum gpuc_gpu gpuc_formats)
+gpuc_layer(jpeg gpuc_io)
+gpuc_layer(calc gpuc_io)
+gpuc_layer(pendulum gpuc_io)
 gpuc_vectorise(gpuc_pendulum)
-gpuc_layer(view gpuc_gpu gpuc_formats)
+gpuc_layer(view gpuc_io)
 
-gpuc_layer(commands gpuc_calc gpuc_devices gpuc_image gpuc_jpeg gpuc_kernel gpuc_matmul gpuc_pendulum gpuc_term gpuc_view
-           nlohmann_json::nlohmann_json)
+gpuc_layer(runtime gpuc_image gpuc_term nlohmann_json::nlohmann_json)
+gpuc_layer(pipeline gpuc_runtime gpuc_jpeg)
+gpuc_layer(run gpuc_runtime)
+gpuc_layer(commands gpuc_calc gpuc_devices gpuc_matmul gpuc_pendulum gpuc_pipeline gpuc_run gpuc_view)
 
 gpuc_layer(serve gpuc_commands)
 gpuc_layer(cli gpuc_serve PRIVATE CLI11::CLI11)
 set_property(SOURCE cli/program.cpp PROPERTY COMPILE_DEFINITIONS GPUC_VERSION="${PROJECT_VERSION}")
 
 # These only pass work to the layers above, and optimising them fully would be a fifth of the build.
-foreach(layer commands serve cli)
+foreach(layer runtime commands serve cli)
   target_compile_options(gpuc_${layer} PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${GPUC_SANITIZE}>>>:-O1>)
 endforeach()
 

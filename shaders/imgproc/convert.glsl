@@ -1,4 +1,4 @@
-// The steps that the planner puts between operations. Their CPU twins are in conversions.cpp.
+// The steps that the planner puts between operations. Their CPU paths are in conversions.cpp.
 #ifndef GPUC_CONVERT
 #define GPUC_CONVERT
 #include "step.glsl"

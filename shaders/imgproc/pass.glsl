@@ -1,4 +1,4 @@
-// One pass over a tile: fetch each pixel, run it through `apply_steps`, which the includer defines, and store it.
+// One pass over a batch of tiles: fetch each pixel, run it through `apply_steps`, which the includer defines, and store it.
 //
 // The first pass fetches from the file's own samples, through any turn or crop. A later one is a filter along one axis of
 // the vec4 pixels that the pass before it stored. The last pass stores the output's own samples, four pixels to a
@@ -19,12 +19,13 @@ layout(binding = 2) readonly buffer Input { vec4 inputs[]; };
 vec4 fetch() {
   uint taps = pass.taps_at + 3 * position[FILTER_AXIS];
   int first = int(table[taps]);
-  uint count = table[taps + 1], weights = table[taps + 2];
+  uint count = table[taps + 1], weights = pass.weights_at + table[taps + 2];
+  uint start = pass.input_at - pass.input_origin.y * pass.input_width - pass.input_origin.x;
   uvec2 at = position;
   vec4 sum = vec4(0);
   for (uint i = 0; i < count; i++) {
     at[FILTER_AXIS] = clamp(first + int(i), 0, int(pass.input_length) - 1);
-    sum += parameter(weights + i) * inputs[(at.y - pass.input_origin.y) * pass.input_width + at.x - pass.input_origin.x];
+    sum += parameter(weights + i) * inputs[start + at.y * pass.input_width + at.x];
   }
   return sum;
 }
@@ -33,7 +34,7 @@ layout(binding = 2) readonly buffer Source { uint source[]; };
 
 float sample_at(uint index) {
   const uint per_word = 32 / IN_BITS, full = ~0u >> (32 - IN_BITS);
-  uint word = source[index / per_word];
+  uint word = source[pass.input_at + index / per_word];
   return IN_BITS == 32 ? uintBitsToFloat(word) : float(word >> index % per_word * IN_BITS & full) / float(full);
 }
 
@@ -46,6 +47,13 @@ vec4 fetch() {
   return c;
 }
 #endif
+
+// This invocation's place among those of its tile.
+uvec2 find_thread() {
+  load_pass();
+  uvec2 group = uvec2(item_group % pass.groups_across, item_group / pass.groups_across);
+  return group * uvec2(GROUP_WIDTH, GROUP_HEIGHT) + gl_LocalInvocationID.xy;
+}
 
 vec4 make_pixel(uvec2 within) {
   position = pass.tile_origin + within;
@@ -64,7 +72,7 @@ uvec4 quantise(vec4 c) {
 
 // Rows are dense, so a quad of pixels may run on into the next. It belongs to the row of its first pixel.
 void main() {
-  uvec2 thread = gl_GlobalInvocationID.xy, size = pass.tile_size;
+  uvec2 thread = find_thread(), size = pass.tile_size;
   uint quad = (thread.y * size.x + 3) / 4 + thread.x;
   uvec2 within = uvec2(quad * 4 - thread.y * size.x, thread.y);
   if (any(greaterThanEqual(within, size))) return;
@@ -80,13 +88,14 @@ void main() {
     }
     within = within.x + 1 < size.x ? within + uvec2(1, 0) : uvec2(0, within.y + 1);
   }
-  [[unroll]] for (uint i = 0; i < QUAD_WORDS; i++) outputs[quad * QUAD_WORDS + i] = words[i];
+  [[unroll]] for (uint i = 0; i < QUAD_WORDS; i++) outputs[pass.output_at + quad * QUAD_WORDS + i] = words[i];
 }
 #else
 layout(binding = 3) writeonly buffer Output { vec4 outputs[]; };
 
 void main() {
-  uvec2 within = gl_GlobalInvocationID.xy;
-  if (all(lessThan(within, pass.tile_size))) outputs[within.y * pass.tile_size.x + within.x] = make_pixel(within);
+  uvec2 within = find_thread();
+  if (any(greaterThanEqual(within, pass.tile_size))) return;
+  outputs[pass.output_at + within.y * pass.tile_size.x + within.x] = make_pixel(within);
 }
 #endif

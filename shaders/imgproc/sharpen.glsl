@@ -2,6 +2,6 @@
 #include "step.glsl"
 
 vec4 sharpen(vec4 blurred, uint at) {
-  vec4 c = unpremultiplied(kept_pixel());
+  vec4 c = unpremultiplied(second_pixel());
   return vec4(c.rgb + parameter(at) * (c.rgb - unpremultiplied(blurred).rgb), c.a);
 }

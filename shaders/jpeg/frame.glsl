@@ -3,20 +3,29 @@
 #ifndef GPUC_JPEG_FRAME
 #define GPUC_JPEG_FRAME
 
+#include "common/batch.glsl"
 #include "common/unroll.glsl"
 
-// The same as Frame in src/jpeg/frame.hpp.
-layout(push_constant) uniform Frame {
-  uvec2 size;
-  uvec2 mcus;
-  uvec2 sampling;  // Luma blocks across and down an MCU.
-  uint components;
-  uint blocks;
-  uint count;  // Of pieces when decoding, and of bytes when stuffing.
-  uint interval_blocks;
-  uint piece_bits;
-  uint rounds;
-};
+// This workgroup's picture. A row of the table starts with these, as Frame in src/jpeg/frame.hpp.
+uvec2 size;
+uvec2 mcus;
+uvec2 sampling;  // Luma blocks across and down an MCU.
+uint components;
+uint blocks;
+
+// Gives where the rest of the row starts.
+uint load_frame() {
+  uint at = find_row();
+  size = table_pair(at);
+  mcus = table_pair(at + 2);
+  sampling = table_pair(at + 4);
+  components = table[at + 6];
+  blocks = table[at + 7];
+  return at + 8;
+}
+
+// This invocation's number among those of its picture.
+uint item_invocation(uint group_size) { return item_group * group_size + gl_LocalInvocationIndex; }
 
 // Where in a block each coefficient of the file's order belongs.
 const uint ZIGZAG[64] = {0,  1,  8,  16, 9,  2,  3,  10, 17, 24, 32, 25, 18, 11, 4,  5,  12, 19, 26, 33, 40, 48,

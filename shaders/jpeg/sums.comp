@@ -1,20 +1,21 @@
-// One workgroup replaces the total of each earlier workgroup with the sum of those before it. The last element is
-// spare, and gets the sum of all.
+// One workgroup for each picture replaces the totals of an earlier dispatch's workgroups with the sum of those before
+// each. The last element is spare, and gets the sum of all. A row has where they start, and their count.
 #version 460
+#include "common/batch.glsl"
 #include "prefix.glsl"
 
-layout(binding = 0) buffer Totals { SUM totals[]; };
+layout(binding = 1) buffer Totals { SUM totals[]; };
 
 void main() {
-  uint count = totals.length() - 1, run = (count + GROUP_SIZE - 1) / GROUP_SIZE;
+  uint row = find_row(), start = table[row], count = table[row + 1], run = (count + GROUP_SIZE - 1) / GROUP_SIZE;
   uint first = gl_LocalInvocationIndex * run, end = min(first + run, count);
   SUM sum = SUM(0), total;
-  for (uint i = first; i < end; i++) sum += totals[i];
+  for (uint i = first; i < end; i++) sum += totals[start + i];
   sum = sum_before(sum, total);
   for (uint i = first; i < end; i++) {
-    SUM own = totals[i];
-    totals[i] = sum;
+    SUM own = totals[start + i];
+    totals[start + i] = sum;
     sum += own;
   }
-  if (first == 0) totals[count] = total;
+  if (first == 0) totals[start + count] = total;
 }

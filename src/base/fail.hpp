@@ -29,7 +29,7 @@ template <class... Args>
 
 /// Runs `work`, and puts "NAME: " before the message of a failed job unless it is there already.
 template <class Work>
-auto blaming(std::string_view name, const Work& work) {
+auto with_context(std::string_view name, const Work& work) {
   try {
     return work();
   } catch (const Error& error) {

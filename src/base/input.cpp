@@ -36,12 +36,27 @@ Input Input::open(const std::filesystem::path& path, std::string name) {
   Descriptor descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
   if (!descriptor) fail_errno(name, "open");
   Input input(std::move(descriptor), std::move(name));
-  if (input.remaining()) input.path_ = std::filesystem::absolute(path);
+  struct stat status{};
+  if (fstat(input.descriptor_.get(), &status) != 0 || !S_ISREG(status.st_mode)) return input;
+  input.path_ = path;
+  input.may_wait_ = false;
   return input;
 }
 
+Input Input::of_bytes(Bytes bytes, std::string name) {
+  Input input(Descriptor(), std::move(name));
+  input.buffer_ = std::move(bytes);
+  input.may_wait_ = false;
+  input.may_map_ = false;
+  return input;
+}
+
+std::optional<std::filesystem::path> Input::path() const {
+  return path_ ? std::optional(std::filesystem::absolute(*path_)) : std::nullopt;
+}
+
 ByteView Input::peek(std::size_t count) {
-  if (buffered() < count) {
+  if (buffered() < count && descriptor_) {
     buffer_.erase(buffer_.begin(), buffer_.begin() + narrow<std::ptrdiff_t>(std::exchange(consumed_, 0)));
     std::size_t filled = buffer_.size();
     while (filled < count) {
@@ -74,9 +89,26 @@ Bytes Input::read(std::size_t count) {
   return to_bytes(bytes);
 }
 
+std::size_t Input::read_available(MutableBytes into) {
+  if (buffered() == 0) return fetch(into);
+  const std::size_t count = std::min(into.size(), buffered());
+  read(into.first(count));
+  return count;
+}
+
 Bytes Input::read_rest() {
   const std::size_t expected = remaining().value_or(0);
   require_host_memory(expected, name_ + ": the file");
+  buffer_.erase(buffer_.begin(), buffer_.begin() + narrow<std::ptrdiff_t>(std::exchange(consumed_, 0)));
+  // A regular file's size is known, unless it is in /proc.
+  if (!may_wait_ && expected > 0) {
+    std::size_t filled = buffer_.size();
+    buffer_.resize(expected);
+    for (std::size_t got = 1; filled < expected && got > 0; filled += got)
+      got = fetch(MutableBytes(buffer_).subspan(filled));
+    buffer_.resize(filled);
+    return std::exchange(buffer_, {});
+  }
   buffer_.reserve(expected + 2 * read_ahead);
   for (std::size_t size = expected + 1; peek(size).size() == size; size *= 2)
     require_host_memory(3 * size, name_ + ": reading more of it");  // What there is, and twice that to move it to.
@@ -110,7 +142,7 @@ HostBuffer Input::take_rest() {
 }
 
 RandomAccess Input::set_aside(std::optional<std::size_t> count) {
-  if (remaining().value_or(0) == 0) return RandomAccess(count ? take(*count) : take_rest());
+  if (!descriptor_ || remaining().value_or(0) == 0) return RandomAccess(count ? take(*count) : take_rest());
   const std::size_t size = count.value_or(*remaining());
   expect(size);
   const std::size_t first = narrow<std::size_t>(lseek(descriptor_.get(), 0, SEEK_CUR)) - buffered();
@@ -126,13 +158,15 @@ void Input::expect(std::size_t count) const {
 
 std::size_t Input::fetch(MutableBytes into) {
   constexpr int patience_ms = 50;
+  if (!descriptor_) return 0;
   pollfd request{descriptor_.get(), POLLIN, 0};
   // A named pipe that no writer has opened yet would read as ended, but does not poll so.
-  while (poll(&request, 1, patience_ms) == 0) throw_if_cancelled(stop_);
+  while (may_wait_ && poll(&request, 1, patience_ms) == 0) throw_if_cancelled(stop_);
   return read_some(descriptor_.get(), into, name_);
 }
 
 std::optional<std::size_t> Input::remaining() const {
+  if (!descriptor_) return buffered();
   struct stat status{};
   const off_t position = lseek(descriptor_.get(), 0, SEEK_CUR);
   if (position < 0 || fstat(descriptor_.get(), &status) != 0) return std::nullopt;

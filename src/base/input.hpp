@@ -35,10 +35,14 @@ class Input {
   /// `name` is what messages call it.
   Input(Descriptor descriptor, std::string name);
   static Input open(const std::filesystem::path& path, std::string name);
+  static Input of_bytes(Bytes bytes, std::string name);
 
   const std::string& name() const { return name_; }
   /// Absolute. Only a regular file that was opened by name has one.
-  const std::optional<std::filesystem::path>& path() const { return path_; }
+  std::optional<std::filesystem::path> path() const;
+
+  /// Whether a read could wait for another process.
+  bool may_wait() const { return may_wait_; }
 
   /// Makes a read that is waiting on a pipe give up, as cancelled, soon after `stop` is requested.
   void stop_on(std::stop_token stop) { stop_ = std::move(stop); }
@@ -53,6 +57,9 @@ class Input {
   /// These consume exactly as many bytes as asked, or throw that the file is cut short.
   void read(MutableBytes into);
   Bytes read(std::size_t count);
+
+  /// At least one byte, unless it is at its end. Gives how many.
+  std::size_t read_available(MutableBytes into);
 
   Bytes read_rest();
 
@@ -77,6 +84,7 @@ class Input {
   std::optional<std::filesystem::path> path_;
   std::stop_token stop_;
   bool may_map_ = true;
+  bool may_wait_ = true;
   Bytes buffer_;
   std::size_t consumed_ = 0;
 };

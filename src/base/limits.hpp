@@ -15,6 +15,9 @@ constexpr std::size_t max_xmp_attributes = 1024;  ///< Of one element.
 constexpr std::size_t max_curve_points = 65536;
 constexpr std::size_t max_lattice_side = 256;
 
+constexpr std::size_t max_archive_member_bytes = 4 * gibibyte;  ///< Of one that is read, once expanded.
+constexpr std::size_t max_variants = 256;                       ///< The outputs of one picture.
+
 constexpr std::size_t max_npy_header_bytes = mebibyte;
 constexpr std::size_t max_axes = 64;
 

@@ -92,7 +92,7 @@ Output Output::create(const fs::path& path, std::string name, const std::stop_to
 void Output::open_draft(const fs::path& target) {
   target_ = target;
   if (access("/proc/self/fd", X_OK) == 0) {
-    descriptor_ = Descriptor(open(folder_of(target).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE));
+    descriptor_ = Descriptor(open(folder_of(target).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, DEFFILEMODE));
     if (descriptor_) return;
   }
   const fs::path draft = unique_sibling(target);
@@ -105,6 +105,15 @@ bool Output::is_terminal() const { return isatty(descriptor_.get()) == 1; }
 
 void Output::seek(std::size_t offset) {
   if (lseek(descriptor_.get(), static_cast<off_t>(offset), SEEK_SET) < 0) fail_errno(name_, "write");
+}
+
+void Output::write_at(std::size_t offset, ByteView bytes) const {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t written =
+        pwrite(descriptor_.get(), &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (written < 0 && errno != EINTR) fail_errno(name_, "write");
+    done += static_cast<std::size_t>(std::max<ssize_t>(written, 0));
+  }
 }
 
 void Output::start_over() {

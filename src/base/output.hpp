@@ -32,6 +32,8 @@ class Output {
   /// Moves to where the next write goes. Only a file that appears at commit() can.
   bool can_seek() const { return !target_.empty(); }
   void seek(std::size_t offset);
+  /// Writes to such a file without moving. Several threads may do so at once.
+  void write_at(std::size_t offset, ByteView bytes) const;
   /// Discards what such a file has so far.
   void start_over();
   /// Its descriptor, for a library that is to write it.

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
+#include "array/element.hpp"
 #include "base/cancellation.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "calc/cpu_evaluator.hpp"
-#include "formats/element.hpp"
 
 namespace gpuc::calc {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "formats/element.hpp"
-#include "formats/raster/gaps.hpp"
+#include "array/element.hpp"
+#include "array/gaps.hpp"
 
 namespace gpuc::calc {
 namespace {
@@ -11,9 +11,9 @@ namespace {
 using Value = CpuEvaluator::Value;
 
 std::vector<Value> read_values(const Operand& operand, std::size_t first, std::size_t count) {
-  RasterInfo info{operand.raster->info().dtype, {}, operand.nodata, {}, operand.raster->info().mask};
+  ArrayInfo info{operand.array.info().dtype, {}, operand.nodata, {}, operand.array.info().mask};
   Array elements(info.dtype, {count});
-  operand.raster->read(first, elements.bytes());
+  operand.array.values().read(first, elements.bytes());
   const Bytes valid = find_gaps(info, first, elements.bytes());
   std::vector<Value> values(count);
   with_element(info.dtype, [&]<class Element>(Element) {

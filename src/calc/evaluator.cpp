@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "array/annotated.hpp"
 #include "base/cancellation.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "base/timing.hpp"
 #include "calc/glsl.hpp"
-#include "calc/resident.hpp"
 #include "gpu/bench.hpp"
 
 namespace gpuc::calc {
@@ -81,13 +81,13 @@ Evaluator::Speed Evaluator::measure() const {
   add_dispatch(batch, add_uploads(uploads, 0, cells), results, cells);
   uploads.submit();
   Speed speed{cells, results.size(), median_device_ms(batch, !is_software)};
-  for (const RasterPointer& input : inputs_) speed.bytes += cells * size_of(input->info().dtype);
+  for (const Array& input : inputs_) speed.bytes += cells * size_of(input.dtype());
   return speed;
 }
 
 std::size_t Evaluator::cell_bytes() const {
   std::size_t bytes = sizeof(double) + sizeof(State);
-  for (const RasterPointer& input : inputs_) bytes += size_of(input->info().dtype);
+  for (const Array& input : inputs_) bytes += size_of(input.dtype());
   return bytes;
 }
 
@@ -103,9 +103,9 @@ std::size_t Evaluator::affordable_cells(std::size_t most) const {
 std::vector<Tensor> Evaluator::add_uploads(Batch& batch, std::size_t first, std::size_t count) const {
   const ProfiledStage stage(watcher_.profiler, "read");
   std::vector<Tensor> inputs;
-  for (const RasterPointer& input : inputs_) {
-    const Tensor* resident = tensor_in(*input, gpu_);
-    const DType dtype = input->info().dtype;
+  for (const Array& input : inputs_) {
+    const Tensor* resident = input.tensor_on(gpu_);
+    const DType dtype = input.dtype();
     // The kernel reads four cells at a time.
     const bool in_place = resident && count % 4 == 0;
     const Tensor part =
@@ -116,7 +116,7 @@ std::vector<Tensor> Evaluator::add_uploads(Batch& batch, std::size_t first, std:
       continue;
     }
     const Staging staging = gpu_.staging(part.size_bytes());
-    input->read(first, staging.bytes());
+    input.read(first, staging.bytes());
     batch.upload(staging, part);
   }
   return inputs;

@@ -66,7 +66,7 @@ class Evaluator {
 
   Context gpu_;
   const Formula& formula_;
-  std::vector<RasterPointer> inputs_;
+  std::vector<Array> inputs_;
   Epilogue epilogue_;
   Watcher watcher_;
   Kernel kernel_;

@@ -1,6 +1,6 @@
 #include "calc/formula.hpp"
 
-#include "formats/marker.hpp"
+#include "array/marker.hpp"
 
 namespace gpuc::calc {
 
@@ -29,7 +29,7 @@ Type type_for(DType dtype) {
 
 std::optional<Literal> marker_of(const Operand& operand) {
   if (!operand.nodata) return std::nullopt;
-  return with_element(operand.raster->info().dtype, [&]<class Element>(Element) -> std::optional<Literal> {
+  return with_element(operand.array.info().dtype, [&]<class Element>(Element) -> std::optional<Literal> {
     const std::optional<Element> marker = marker_as<Element>(*operand.nodata);
     if (!marker) return std::nullopt;
     const auto number = number_of(*marker);

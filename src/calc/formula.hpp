@@ -1,7 +1,7 @@
 #pragma once
 
+#include "array/annotated.hpp"
 #include "calc/expression.hpp"
-#include "formats/raster/raster.hpp"
 
 namespace gpuc::calc {
 
@@ -49,7 +49,7 @@ struct Step {
 };
 
 struct Operand {
-  RasterPointer raster;               ///< Of the formula's shape.
+  AnnotatedArray array;               ///< Of the formula's shape.
   std::optional<double> nodata = {};  ///< In place of the raster's own marker. Its mask counts besides.
 };
 

@@ -25,8 +25,8 @@ class KernelWriter {
  public:
   explicit KernelWriter(const Formula& formula) : formula_(formula) {
     for (const Operand& operand : formula.operands) {
-      input_of_operand_.push_back(declare_input(operand.raster->info().dtype));
-      if (operand.raster->info().mask) declare_input(DType::U8);
+      input_of_operand_.push_back(declare_input(operand.array.info().dtype));
+      if (operand.array.info().mask) declare_input(DType::U8);
     }
     for (std::size_t i = 0; i < formula.steps.size(); ++i) write_step(i);
   }
@@ -75,7 +75,7 @@ class KernelWriter {
     const Operand& operand = formula_.operands[input.index];
     const std::size_t number = input_of_operand_[input.index];
     const std::string value = fmt::format("input{}[lane]", number);
-    std::string is_gap = operand.raster->info().mask ? fmt::format("input{}[lane] == 0", number + 1) : "false";
+    std::string is_gap = operand.array.info().mask ? fmt::format("input{}[lane] == 0", number + 1) : "false";
     if (const std::optional<Literal> marker = marker_of(operand))
       is_gap += fmt::format(" || matches({}, {})", value, constant(*marker, type));
     return {value, is_gap + " ? GAP : DATA"};
@@ -136,11 +136,11 @@ std::string glsl_of(const Formula& formula) { return KernelWriter(formula).text(
 
 std::vector<std::uint32_t> constants_of(const Formula& formula) { return KernelWriter(formula).constants; }
 
-std::vector<RasterPointer> inputs_of(const Formula& formula) {
-  std::vector<RasterPointer> inputs;
+std::vector<Array> inputs_of(const Formula& formula) {
+  std::vector<Array> inputs;
   for (const Operand& operand : formula.operands) {
-    inputs.push_back(operand.raster);
-    if (operand.raster->info().mask) inputs.push_back(operand.raster->info().mask);
+    inputs.push_back(operand.array.values());
+    if (operand.array.info().mask) inputs.push_back(*operand.array.info().mask);
   }
   return inputs;
 }

@@ -11,6 +11,6 @@ std::string glsl_of(const Formula& formula);
 std::vector<std::uint32_t> constants_of(const Formula& formula);
 
 /// What the kernel reads, in the order of its buffers: each operand, followed by its mask if it has one.
-std::vector<RasterPointer> inputs_of(const Formula& formula);
+std::vector<Array> inputs_of(const Formula& formula);
 
 }  // namespace gpuc::calc

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "calc/cells.hpp"
-#include "formats/colour_map.hpp"
+#include "io/colour_map.hpp"
 
 // Statistics, histograms and pictures of the cells that have data and are finite. The values stay on the device, unless
 // they are integers that its floats would round.

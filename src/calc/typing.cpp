@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "array/element.hpp"
 #include "base/fail.hpp"
-#include "formats/element.hpp"
 
 namespace gpuc::calc {
 namespace {
@@ -90,7 +90,7 @@ class Typer {
 
   Term load(InputIndex input) {
     const Operand& operand = formula_.operands[input.index];
-    const RasterInfo& info = operand.raster->info();
+    const ArrayInfo& info = operand.array.info();
     const Step step{input, type_for(info.dtype), is_float(info.dtype) ? Bounds() : bounds_of(info.dtype),
                     info.mask || marker_of(operand)};
     const bool is_unsigned = !is_float(info.dtype) && !is_signed(info.dtype);
@@ -160,7 +160,7 @@ class Typer {
   void round_literal_beside_f16(std::span<Term> values) const {
     const bool has_f16 = std::ranges::any_of(values, [&](const Term& term) {
       const auto* input = term.literal ? nullptr : std::get_if<InputIndex>(&formula_.steps[term.step].what);
-      return input && formula_.operands[input->index].raster->info().dtype == DType::F16;
+      return input && formula_.operands[input->index].array.info().dtype == DType::F16;
     });
     for (Term& term : values) {
       if (has_f16 && term.literal) term.literal->real = Half(term.literal->real).value();
@@ -232,7 +232,7 @@ DType dtype_for_whole(const Formula& formula, DType usual) {
   if (bounds.lies_within(bounds_of(DType::I64))) return DType::I64;
   if (bounds.least >= 0) return DType::U64;
   // Neither may do. As in NumPy, the result of u64 is u64.
-  const auto is = [](DType dtype) { return [dtype](const Operand& one) { return one.raster->info().dtype == dtype; }; };
+  const auto is = [](DType dtype) { return [dtype](const Operand& one) { return one.array.info().dtype == dtype; }; };
   const bool is_unsigned =
       std::ranges::any_of(formula.operands, is(DType::U64)) && std::ranges::none_of(formula.operands, is(DType::I64));
   return is_unsigned ? DType::U64 : DType::I64;
@@ -243,10 +243,10 @@ DType dtype_for_whole(const Formula& formula, DType usual) {
 TypedFormula assign_types(const Expression& expression, std::vector<Operand> operands, Shape shape,
                           std::optional<DType> dtype) {
   const bool has_wide_input =
-      std::ranges::any_of(operands, [](const Operand& operand) { return is_wide(operand.raster->info().dtype); });
+      std::ranges::any_of(operands, [](const Operand& operand) { return is_wide(operand.array.info().dtype); });
   const bool is_long = expression.has_long_integers && expression.nodes[expression.result].kind == Kind::Whole;
   const bool has_float_input =
-      std::ranges::any_of(operands, [](const Operand& operand) { return is_float(operand.raster->info().dtype); });
+      std::ranges::any_of(operands, [](const Operand& operand) { return is_float(operand.array.info().dtype); });
   const bool is_extreme = !has_float_input && std::ranges::any_of(expression.nodes, is_extreme_literal);
   const DType usual = has_wide_input || is_long || is_extreme || operands.empty() ? DType::F64 : DType::F32;
   TypedFormula typed{{{}, std::move(operands), std::move(shape)}, dtype.value_or(usual)};

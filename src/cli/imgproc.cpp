@@ -15,7 +15,8 @@ constexpr std::array<Named<PixelLayout>, 6> raw_formats{{{"rgb24", {0, 0, 3, Dep
                                                          {"gray", {0, 0, 1, Depth::U8}},
                                                          {"gray16le", {0, 0, 1, Depth::U16}}}};
 
-constexpr std::array<Named<Codec>, 3> codecs{{{"auto", Codec::Auto}, {"gpu", Codec::Gpu}, {"cpu", Codec::Cpu}}};
+constexpr std::array<Named<JpegCoder>, 3> codecs{
+    {{"auto", JpegCoder::Auto}, {"gpu", JpegCoder::Gpu}, {"cpu", JpegCoder::Cpu}}};
 
 PixelLayout parse_raw(const std::string& text) {
   const std::string lower = lower_case(text);
@@ -36,7 +37,7 @@ Shard parse_shard(const std::string& text) {
 
 void declare_parameters(Options& add, const std::vector<image::Parameter*>& parameters) {
   for (image::Parameter* parameter : parameters) {
-    const auto& [name, kind, placeholder, help, choices, repeats] = parameter->description();
+    const auto& [name, kind, placeholder, help, choices, repeats, takes_list] = parameter->description();
     if (kind == image::Parameter::Kind::Switch) {
       add.flag("--" + name, help, [parameter] { parameter->set("true"); });
     } else {
@@ -68,15 +69,14 @@ Command declare_imgproc(Options& add) {
   add.group("Operations, which apply in this order");
   declare_parameters(add, options->recipe.operation_parameters());
   add.group("Output");
-  add.each("-o,--output", "OUT", "A file, a folder/, or a template with {stem}, {ext}, {dir}, {index}",
-           [options](const std::string& text) {
-             if (options->output) fail_usage("one run writes one output for each input; run gpuc again for {}", text);
-             options->output = text;
-           });
+  add.each("-o,--output", "OUT", "A file, a folder/, a .tar, or a template such as '{stem}-{width}.{ext}'; may repeat",
+           [options](const std::string& text) { options->outputs.push_back(text); });
+  add.flag("--stack", "Write all the pictures as the rows of one .npy or @name", options->stack);
+  add.flag("--archive", "Write a tar archive, whatever the output's name", options->archive);
   add.flag("--force", "Replace an input even if that loses frames, bands or precision", options->force);
   declare_parameters(add, options->recipe.output.parameters());
   add.group("Presets");
-  add.each("--preset", "NAME|FILE", "Take settings from a preset; later ones and flags override it",
+  add.each("--preset", "NAME|FILE", "Take settings from a preset; later ones and flags override it; may be a list",
            [options](const std::string& text) { options->presets.push_back(text); });
   add.offer(imgproc::preset_names);
   add.flag("--list-presets", "List the presets", options->list_presets);
@@ -88,6 +88,7 @@ Command declare_imgproc(Options& add) {
   add.value("--files-from", "FILE", "Take more inputs from this list, one to a line", options->files_from);
   add.flag("-0,--null", "The list is separated by NULs", options->null_separated);
   add.flag("--skip-existing", "Leave out inputs whose output exists", options->skip_existing);
+  add.flag("--update", "The same, unless the output is older than the input", options->update);
   add.value("--shard", "K/N", "Do part K of N; every machine splits alike",
             [options](const std::string& text) { options->shard = parse_shard(text); });
   add.count("-j,--threads", "Host threads; default one for each core", options->threads, std::size_t{1});
@@ -97,7 +98,10 @@ Command declare_imgproc(Options& add) {
   add.count("--max-pixels", "Refuse larger pictures; default 1000000000", options->max_pixels, std::size_t{1});
   // The user's own preset may hold an expression.
   const auto may_have_expression = [options](const Invocation& call) {
-    const auto is_built_in = [&](const std::string& name) { return imgproc::is_built_in_preset(name, call); };
+    const auto is_built_in = [&](const std::string& text) {
+      return std::ranges::all_of(imgproc::presets_in(text, call),
+                                 [&](const std::string& name) { return imgproc::is_built_in_preset(name, call); });
+    };
     return options->recipe.needs_vulkan() || !std::ranges::all_of(options->presets, is_built_in);
   };
   return {.work = [options](Job& job) { run_imgproc(*options, job); },
@@ -111,10 +115,11 @@ Subcommand imgproc_subcommand() {
   return {
       "imgproc", "Grade, resize and convert pictures",
       "  gpuc imgproc [OPTIONS] IN OUT\n"
-      "  gpuc imgproc [OPTIONS] IN... -o FOLDER/ | -o TEMPLATE",
+      "  gpuc imgproc [OPTIONS] IN... -o FOLDER/ | TEMPLATE | ARCHIVE.tar | STACK.npy",
       "  gpuc imgproc --brightness 0.6 in.png out.png\n"
       "  gpuc imgproc --preset warm shoot/ -o export/\n"
       "  gpuc imgproc -r --resize '400x400^' --sharpen 0.5 site/ -o 'thumbs/{dir}/{stem}.webp'\n"
+      "  gpuc imgproc --resize 320,640,1280 --format jpg,webp photos/ -o 'web/{stem}-{width}.{ext}'\n"
       "  ffmpeg -i in.mp4 -f rawvideo -pix_fmt rgb24 - | gpuc imgproc --raw 1920x1080:rgb24 --lut film.cube - - | ...",
       declare_imgproc};
 }

@@ -6,8 +6,8 @@
 
 #include "cli/subcommands.hpp"
 #include "cli/values.hpp"
-#include "commands/array_output.hpp"
-#include "formats/image/formats.hpp"
+#include "io/codecs/formats.hpp"
+#include "runtime/array_output.hpp"
 
 namespace gpuc {
 namespace {

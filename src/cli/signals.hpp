@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/invocation.hpp"
+#include "io/invocation.hpp"
 
 namespace gpuc {
 

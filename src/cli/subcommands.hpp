@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/command_line.hpp"
-#include "commands/job.hpp"
+#include "runtime/job.hpp"
 
 namespace gpuc {
 

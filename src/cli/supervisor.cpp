@@ -9,7 +9,7 @@
 
 #include "base/process.hpp"
 #include "cli/signals.hpp"
-#include "commands/exit_code.hpp"
+#include "runtime/exit_code.hpp"
 #include "term/screen.hpp"
 
 namespace gpuc {

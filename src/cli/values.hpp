@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "cli/command_line.hpp"
-#include "commands/array_input.hpp"
 #include "commands/live.hpp"
+#include "runtime/array_input.hpp"
 
 // Kinds of option that several commands have. The parsers throw usage errors.
 namespace gpuc {

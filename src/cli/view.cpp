@@ -2,7 +2,7 @@
 
 #include "cli/subcommands.hpp"
 #include "cli/values.hpp"
-#include "formats/image/formats.hpp"
+#include "io/codecs/formats.hpp"
 
 namespace gpuc {
 namespace {

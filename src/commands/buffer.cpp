@@ -2,7 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "commands/array_input.hpp"
+#include "runtime/array_input.hpp"
 #include "term/table.hpp"
 
 namespace gpuc {
@@ -15,13 +15,13 @@ std::string name_from(const std::string& word) {
 }
 
 // This command runs in the server itself, never in a worker.
-BufferStore& store_of(const Job& job) { return dynamic_cast<BufferStore&>(job.buffers()); }
+BufferStore& store_of(const Job& job) { return *job.buffers().store(); }
 
 void copy_array(const std::string& from, const std::string& to, const BufferOptions& options, Job& job) {
   ArrayOutput output(to, options.format, job);
   ArrayInput input = open_array(from, job, {.table = options.reading.table});
   reconcile({&input, 1}, options.reading);
-  output.write(*input.raster, options.dtype);
+  output.write(input.array, options.dtype);
   output.commit();
 }
 
@@ -48,11 +48,11 @@ void run_buffer(const BufferOptions& options, Job& job) {
 
 Json describe_buffers(const BufferStore& buffers) {
   Json list = Json::array();
-  for (const auto& [name, raster] : buffers.all())
+  for (const auto& [name, array] : buffers.all())
     list.push_back({{"name", name},
-                    {"dtype", name_of(raster.info().dtype)},
-                    {"shape", raster.info().shape},
-                    {"bytes", raster.tensor.size_bytes()}});
+                    {"dtype", name_of(array.info().dtype)},
+                    {"shape", array.info().shape},
+                    {"bytes", array.values().size_bytes()}});
   return list;
 }
 

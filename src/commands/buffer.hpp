@@ -1,7 +1,7 @@
 #pragma once
 
-#include "commands/array_output.hpp"
-#include "commands/json.hpp"
+#include "runtime/array_output.hpp"
+#include "runtime/json.hpp"
 
 namespace gpuc {
 

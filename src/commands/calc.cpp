@@ -49,14 +49,14 @@ void answer_one(Request request, Job& job) {
   if (!request.output &&
       (request.format || !(request.stats || request.bins || request.bench || job.options.json || request.colour_map)))
     request.output = "-";
-  OpenRasters rasters(job);
+  OpenFiles rasters(job);
   const Json report = answer(request, rasters, job);
   job.print(job.options.json ? json_line(report) : text_of_report(report));
 }
 
 // Each request gets one line in answer, whatever is wrong with it.
 void answer_stream(Input input, const Request& defaults, Job& job) {
-  OpenRasters rasters(job);
+  OpenFiles rasters(job);
   bool any_failed = false;
   for (std::size_t number = 1; const std::optional<std::string> text = next_request(input); ++number) {
     Json reply{{"status", "ok"}};
@@ -80,7 +80,7 @@ void answer_stream(Input input, const Request& defaults, Job& job) {
 
 Request read_request(Input input, const Request& defaults) {
   const std::string text = normalise_text(text_of(input.peek(max_request_bytes + 1)));
-  return blaming(input.name(), [&] {
+  return with_context(input.name(), [&] {
     if (text.size() > max_request_bytes) fail("a request is at most {}", format_size(max_request_bytes));
     return request_from(parse_request(text), defaults);
   });

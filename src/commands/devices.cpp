@@ -5,8 +5,8 @@
 #include "base/cancellation.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "commands/json.hpp"
 #include "devices/bench.hpp"
+#include "runtime/json.hpp"
 #include "term/table.hpp"
 
 namespace gpuc {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/job.hpp"
+#include "runtime/job.hpp"
 
 namespace gpuc {
 

@@ -2,21 +2,21 @@
 
 #include <cmath>
 
+#include "array/annotated.hpp"
+#include "array/convert.hpp"
+#include "array/element.hpp"
 #include "base/cancellation.hpp"
 #include "base/checked.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "calc/resident.hpp"
-#include "commands/array_output.hpp"
-#include "commands/json.hpp"
 #include "commands/matmul/bench.hpp"
 #include "commands/matmul/multiply.hpp"
 #include "commands/matmul/problem.hpp"
 #include "commands/matmul/tuning.hpp"
-#include "formats/convert.hpp"
-#include "formats/element.hpp"
 #include "matmul/overflow.hpp"
 #include "matmul/verify.hpp"
+#include "runtime/array_output.hpp"
+#include "runtime/json.hpp"
 
 namespace gpuc {
 namespace {
@@ -87,24 +87,20 @@ double checksum_of(const Array& array) {
   });
 }
 
-void report(const MatmulProblem& problem, const Maker& maker, const Json& verification, Job& job) {
+void report(const MatmulProblem& problem, const MatmulResult& made, const Json& verification, Job& job) {
   const matmul::Dims& dims = problem.shapes.dims();
   const std::string_view type = name_of(problem.a.dtype());
   const double checksum = checksum_of(problem.c);
   if (!job.options.json) {
     job.print(fmt::format("{} @ {} {}, {} on {}: checksum {:.9g}\n", format_shape(problem.a.shape()),
-                          format_shape(problem.b.shape()), type, maker.kernel, maker.device, checksum));
+                          format_shape(problem.b.shape()), type, made.kernel, made.device, checksum));
     return;
   }
   const Shape& a = problem.a.shape();
-  Json json{{"device", maker.device},
-            {"m", a.size() > 1 ? a[a.size() - 2] : 1},
-            {"n", dims.n},
-            {"k", dims.k},
-            {"dtype", type},
-            {"shape", problem.c.shape()},
-            {"kernel", maker.kernel},
-            {"checksum", checksum}};
+  Json json{{"device", made.device}, {"m", a.size() > 1 ? a[a.size() - 2] : 1},
+            {"n", dims.n},           {"k", dims.k},
+            {"dtype", type},         {"shape", problem.c.shape()},
+            {"kernel", made.kernel}, {"checksum", checksum}};
   if (!verification.is_null()) json["verify"] = verification;
   job.print(json_line(json));
 }
@@ -130,22 +126,23 @@ void run_matmul(const MatmulOptions& options, Job& job) {
     bench_matmul(problem.part(0), choose_kernel(problem, options, job), options.all_kernels, job);
     if (!destination) return;
   }
-  const Maker maker = multiply(problem, options, job);
-  for (std::size_t i = 0; i < problem.shapes.parts(); ++i) matmul::require_no_overflow(problem.part(i));
+  const MatmulResult made = multiply(problem, options, job);
+  // A result that stays on the device is of floats.
+  for (std::size_t i = 0; !made.result && i < problem.shapes.parts(); ++i) matmul::require_no_overflow(problem.part(i));
   const Json verification = job.options.verify ? verify(problem, job) : Json();
   if (problem.logical) problem.c = convert(std::move(problem.c), DType::Bool);
   if (destination) {
     destination->protect(problem.inputs, options.force);
-    if (maker.result) {
-      destination->write(calc::ResidentRaster(*maker.result));
+    if (made.result) {
+      destination->write(AnnotatedArray(Array(*made.result)));
     } else {
       destination->begin({problem.c.dtype(), problem.c.shape()});
       destination->append(problem.c.bytes());
     }
     destination->commit();
   }
-  if (maker.result && job.options.json) maker.result->read(problem.c.bytes());
-  if (!options.bench && (job.options.json || !destination)) report(problem, maker, verification, job);
+  if (made.result && job.options.json) made.result->read(problem.c.bytes());
+  if (!options.bench && (job.options.json || !destination)) report(problem, made, verification, job);
 }
 
 }  // namespace gpuc

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "commands/array_input.hpp"
-#include "formats/array_writer.hpp"
+#include "io/array_writer.hpp"
 #include "matmul/kernel.hpp"
+#include "runtime/array_input.hpp"
 
 namespace gpuc {
 

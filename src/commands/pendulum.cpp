@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "base/fail.hpp"
-#include "commands/json.hpp"
 #include "commands/pendulum/recorder.hpp"
 #include "commands/pendulum/watch.hpp"
 #include "pendulum/verify.hpp"
+#include "runtime/json.hpp"
 #include "term/progress.hpp"
 
 namespace gpuc {

@@ -3,9 +3,9 @@
 #include <variant>
 
 #include "commands/live.hpp"
-#include "formats/array_writer.hpp"
-#include "formats/image/image.hpp"
-#include "formats/text/table.hpp"
+#include "io/array_writer.hpp"
+#include "io/codecs/image.hpp"
+#include "io/text/table.hpp"
 #include "pendulum/ensemble.hpp"
 #include "pendulum/schedule.hpp"
 

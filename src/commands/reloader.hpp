@@ -4,8 +4,8 @@
 #include <mutex>
 #include <thread>
 
-#include "commands/invocation.hpp"
 #include "gpu/kernel.hpp"
+#include "io/invocation.hpp"
 
 namespace gpuc {
 

@@ -9,12 +9,12 @@
 #include "base/fail.hpp"
 #include "base/pace.hpp"
 #include "base/text.hpp"
-#include "commands/array_input.hpp"
 #include "commands/reloader.hpp"
-#include "commands/run/results.hpp"
 #include "gpu/bench.hpp"
 #include "gpu/loop_check.hpp"
-#include "kernel/debug_print.hpp"
+#include "run/debug_print.hpp"
+#include "run/results.hpp"
+#include "runtime/array_input.hpp"
 #include "term/progress.hpp"
 
 namespace gpuc {
@@ -24,7 +24,7 @@ using namespace kernel;
 
 void check_usage(const RunOptions& options, const Job& job) {
   if (options.kernels.size() != 1) fail_usage("run needs one kernel; see 'gpuc run --help'");
-  if (job.options.verify) fail_usage("your kernel has no CPU twin, so run cannot --verify; use --expect");
+  if (job.options.verify) fail_usage("your kernel has no CPU path, so run cannot --verify; use --expect");
   if (options.watch && options.kernels[0] == "-") fail_usage("--watch needs the kernel in a file");
   std::size_t readers = options.kernels[0] == "-" ? 1 : 0;
   std::size_t writers = (options.bench ? 1U : 0U) + (options.spirv_file == "-" ? 1U : 0U);
@@ -48,7 +48,7 @@ ShaderSource as_glsl(ShaderSource source) {
 template <class Work>
 auto explaining(const ShaderSource& source, const Reflection& reflection, const Work& work) {
   try {
-    return blaming(source.name, work);
+    return with_context(source.name, work);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::Job) throw;
     fail("{}. It declares {}", error.what(), describe(reflection));
@@ -97,7 +97,7 @@ class Run {
     if (loop_check_) tensors.push_back(loop_check_->tensor());
     explaining(source_, reflection, [&] { repeat(kernel, bindings, tensors, launch); });
     if (printer_) job_.log.block(printer_->messages(tensors[log_index]));
-    if (loop_check_) blaming(source_.name, [&] { loop_check_->require_whole_loops(); });
+    if (loop_check_) with_context(source_.name, [&] { loop_check_->require_whole_loops(); });
     deliver(bindings, tensors, outputs, dtypes, report);
     if (options_.bench) bench(kernel, bindings, tensors, launch, report);
     for (ArrayOutput& output : outputs) output.commit();
@@ -160,7 +160,7 @@ class Run {
     for (const Bindings::Bound& bound : bindings.all()) {
       if (!bound.file.expected) continue;
       const double error =
-          compare(bound.file, *bindings.fetch(bound, tensors), *arrays_.at(*bound.file.expected), options_.tolerance);
+          compare(bound.file, bindings.fetch(bound, tensors), arrays_.at(*bound.file.expected), options_.tolerance);
       job_.log.notice(fmt::format("{} matches {}: largest error {:.2g}", bound.file.name, *bound.file.expected, error));
       report["expect"][bound.file.name] = {{"max_error", error}};
     }

@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "base/fail.hpp"
-#include "commands/json.hpp"
-#include "commands/picture_output.hpp"
 #include "commands/reloader.hpp"
-#include "formats/image/reader.hpp"
 #include "image/process.hpp"
+#include "io/codecs/reader.hpp"
+#include "runtime/json.hpp"
+#include "runtime/picture_output.hpp"
 #include "term/progress.hpp"
 #include "view/shadertoy.hpp"
 
@@ -18,7 +18,7 @@ namespace {
 
 void check_usage(const ViewOptions& options, const Job& job) {
   if (options.shaders.size() != 1) fail_usage("view needs one shader; see 'gpuc view --help'");
-  if (job.options.verify) fail_usage("a shader has no CPU twin, so view cannot --verify");
+  if (job.options.verify) fail_usage("a shader has no CPU path, so view cannot --verify");
   if (options.output || options.format) return;
   if (job.options.json) fail_usage("--json reports on what -o wrote; name an output file");
   if (isatty(job.call.out) != 1 && !options.frames)
@@ -36,7 +36,7 @@ view::Channels read_channels(const ViewOptions& options, Job& job) {
     if (!path) continue;
     const ProfiledStage stage(job.profiler(), "read");
     Image image = read_image(job.call.open(*path));
-    image = blaming(*path, [&] { return image::process_on_cpu(std::move(image), recipe, ImageFormat::Pam); });
+    image = with_context(*path, [&] { return image::process_on_cpu(std::move(image), recipe, ImageFormat::Pam); });
     for (const std::string& warning : image.warnings) job.log.notice(fmt::format("{}: {}", *path, warning));
     channels.at(i) = image.pixels;
   }
@@ -87,7 +87,7 @@ void write_frames(const ViewOptions& options, const ShaderSource& source, const 
       const double time = options.time + static_cast<double>(i) / options.live.fps;
       const view::Frame frame{
           layout.width, layout.height, time, 1 / options.live.fps, i, {}, {2000, 0, 1, static_cast<float>(time)}};
-      output.write(blaming(source.name, [&] { return renderer.render(shader, frame); }));
+      output.write(with_context(source.name, [&] { return renderer.render(shader, frame); }));
       progress.advance();
     }
   }

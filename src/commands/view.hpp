@@ -1,7 +1,7 @@
 #pragma once
 
 #include "commands/live.hpp"
-#include "formats/image/image.hpp"
+#include "io/codecs/image.hpp"
 
 namespace gpuc {
 

@@ -55,7 +55,7 @@ Batch& Batch::operator=(Batch&&) noexcept = default;
 Batch::~Batch() = default;
 
 Batch& Batch::dispatch(const Kernel& kernel, const std::vector<Tensor>& tensors, const Launch& launch) {
-  blaming(kernel.name(), [&] {
+  with_context(kernel.name(), [&] {
     const vk::Pipeline& pipeline = *kernel.pipeline_;
     const Reflection& reflection = kernel.reflection();
     const DeviceLimits& limits = engine_->info().limits;
@@ -111,21 +111,6 @@ Batch& Batch::fill(const Tensor& tensor, std::uint32_t word) {
 Batch& Batch::timed() {
   timed_ = true;
   return *this;
-}
-
-Batch Batch::interleave(std::vector<Batch> batches) {
-  Batch all(batches.at(0).engine_);
-  std::size_t longest = 0;
-  for (const Batch& batch : batches) {
-    if (batch.engine_ != all.engine_) fail("the batches belong to different Contexts");
-    longest = std::max(longest, batch.commands_.size());
-  }
-  for (std::size_t step = 0; step < longest; ++step) {
-    for (Batch& batch : batches) {
-      if (step < batch.commands_.size()) all.commands_.push_back(std::move(batch.commands_[step]));
-    }
-  }
-  return all;
 }
 
 Event Batch::submit() const { return {engine_, engine_->queue().submit(commands_, timed_)}; }

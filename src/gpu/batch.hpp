@@ -39,10 +39,6 @@ class Batch {
   /// Has the Event report each step's device time. The steps then never overlap.
   Batch& timed();
 
-  /// Independent batches as one: the first step of each, then the second of each, and so on. They then share barriers.
-  /// There must be at least one.
-  static Batch interleave(std::vector<Batch> batches);
-
   /// Starts the work without waiting for it. A batch may be submitted again.
   Event submit() const;
 

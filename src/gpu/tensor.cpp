@@ -42,6 +42,14 @@ Tensor Tensor::as(DType dtype, Shape shape) const {
   return view;
 }
 
+Tensor Tensor::allocation() const {
+  Tensor whole = *this;
+  whole.dtype_ = DType::U8;
+  whole.shape_ = {buffer_->capacity};
+  whole.offset_ = 0;
+  return whole;
+}
+
 void Tensor::write(ByteView bytes) const {
   require_size(bytes.size());
   write_with([&](std::size_t offset, MutableBytes piece) { std::memcpy(piece.data(), &bytes[offset], piece.size()); });
@@ -97,6 +105,13 @@ Staging::Staging(vk::Engine& engine, std::size_t size)
     : buffer_(engine.allocate(vk::Memory::Host, size)), size_(size) {}
 
 MutableBytes Staging::bytes() const { return {buffer_->mapped + offset_, size_}; }
+
+Staging Staging::allocation() const {
+  Staging whole = *this;
+  whole.offset_ = 0;
+  whole.size_ = buffer_->capacity;
+  return whole;
+}
 
 Staging Staging::slice(std::size_t first, std::size_t size) const {
   if (first > size_ || size > size_ - first) fail("a slice of {} bytes from {} does not fit in {}", size, first, size_);

@@ -29,6 +29,11 @@ class Tensor {
   /// The same memory under another type and shape, of the same size in bytes.
   Tensor as(DType dtype, Shape shape) const;
 
+  /// All the bytes of the allocation that this is part of, and where in those it starts.
+  Tensor allocation() const;
+  std::size_t offset() const { return offset_; }
+  bool shares_allocation_with(const Tensor& other) const { return buffer_ == other.buffer_; }
+
   /// Replaces the contents. Returns as soon as `bytes` may be reused.
   void write(ByteView bytes) const;
 
@@ -68,6 +73,11 @@ class Staging {
  public:
   MutableBytes bytes() const;
   Staging slice(std::size_t first, std::size_t size) const;
+
+  /// As a Tensor's.
+  Staging allocation() const;
+  std::size_t offset() const { return offset_; }
+  bool shares_allocation_with(const Staging& other) const { return buffer_ == other.buffer_; }
 
  private:
   friend class Batch;

@@ -7,9 +7,9 @@
 #include <cstdint>
 #include <numbers>
 
-#include "formats/colour/matrix.hpp"
+#include "io/colour/matrix.hpp"
 
-// Colour arithmetic for the CPU twins, in float for speed and in double as the reference. It has no branches that a
+// Colour arithmetic for the CPU paths, in float for speed and in double as the reference. It has no branches that a
 // compiler could not turn into selections, so loops over it vectorise.
 
 namespace gpuc::image {

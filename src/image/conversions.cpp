@@ -3,11 +3,11 @@
 namespace gpuc::image::conversion {
 namespace {
 
-// `twin` takes a pixel and gives a pixel.
-template <class Twin>
-StepPointer per_pixel(std::string function, std::vector<float> parameters, Twin twin) {
+// `cpu_path` takes a pixel and gives a pixel.
+template <class CpuPath>
+StepPointer per_pixel(std::string function, std::vector<float> parameters, CpuPath cpu_path) {
   return make_step(Step::shader_in("convert", std::move(function), std::move(parameters)),
-                   [twin = std::move(twin)](const auto& run) { run.map(twin); });
+                   [cpu_path = std::move(cpu_path)](const auto& run) { run.map(cpu_path); });
 }
 
 StepPointer through_curves(std::string function, const ToneCurves& curves, double (ToneCurve::*way)(double) const) {

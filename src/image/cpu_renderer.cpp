@@ -25,8 +25,8 @@ void for_layout(const PixelLayout& layout, const Work& work) {
 }
 
 template <class Real>
-void unpack(const Pixels& source, std::ptrdiff_t first, std::ptrdiff_t step, std::span<Rgba<Real>> row) {
-  for_layout(source.layout, [&]<class Sample, std::ptrdiff_t channels>() {
+void unpack(const Array& source, std::ptrdiff_t first, std::ptrdiff_t step, std::span<Rgba<Real>> row) {
+  for_layout(layout_of(source), [&]<class Sample, std::ptrdiff_t channels>() {
     const Sample* start = view_as<Sample>(source.bytes()).data() + first * channels;
     for (std::size_t x = 0; x < row.size(); ++x) {
       const Sample* pixel = start + static_cast<std::ptrdiff_t>(x) * step * channels;
@@ -39,8 +39,8 @@ void unpack(const Pixels& source, std::ptrdiff_t first, std::ptrdiff_t step, std
 
 // Calls `take(sample, value)` for each sample of a run in `pixels`, with the value scaled but not rounded.
 template <class Real, class Take>
-void for_each_sample(const Pixels& pixels, const Size& position, std::span<const Rgba<Real>> row, const Take& take) {
-  for_layout(pixels.layout, [&]<class Sample, std::size_t channels>() {
+void for_each_sample(const Array& pixels, const Size& position, std::span<const Rgba<Real>> row, const Take& take) {
+  for_layout(layout_of(pixels), [&]<class Sample, std::size_t channels>() {
     Sample* samples = mutable_view_as<Sample>(pixels.row(position[Y])).data() + position[X] * channels;
     for (std::size_t x = 0; x < row.size(); ++x) {
       const std::array values{row[x].r, channels == 2 ? row[x].a : row[x].g, row[x].b, row[x].a};
@@ -97,9 +97,9 @@ void filter_row(const Filter& filter, const Plane<Real>& input, const Size& posi
 
 // Calls `finish(position, row)` for each row of the tile.
 template <class Real, class Finish>
-void evaluate(const Program& program, const Pixels& source, const Rect& tile, const Finish& finish) {
+void evaluate(const Program& program, const Array& source, const Rect& tile, const Finish& finish) {
   const std::vector<Rect> rects = program.rects_for(tile);
-  const View::Walk walk = program.view.walk(rects[0], {{0, 0}, {source.layout.width, source.layout.height}});
+  const View::Walk walk = program.view.walk(rects[0], {{0, 0}, {program.input.width, program.input.height}});
   std::vector<Plane<Real>> planes;
   for (const Pass& pass : program.passes) {
     const std::size_t index = planes.size();
@@ -115,8 +115,10 @@ void evaluate(const Program& program, const Pixels& source, const Rect& tile, co
       } else {
         unpack(source, walk.first + static_cast<std::ptrdiff_t>(down) * walk.down, walk.across, run.pixels);
       }
-      if (pass.reads_kept)
-        run.kept = planes[index - 2].row(run.position[Y]).subspan(rect.origin[X] - rects[index - 2].origin[X]);
+      if (pass.second_input) {
+        const Plane<Real>& second = planes[*pass.second_input];
+        run.second = second.row(run.position[Y]).subspan(rect.origin[X] - second.rect.origin[X]);
+      }
       for (const StepPointer& step : pass.steps) step->apply(run);
       if (last) finish(run.position, std::span<const Rgba<Real>>(run.pixels));
     }
@@ -146,18 +148,18 @@ std::vector<Rect> sample_patches(const Program& program) {
 }  // namespace
 
 // Small enough for the cache, and for a modest picture to keep every thread busy.
-TileLimits CpuRenderer::limits(const Program& program) const {
+Workload CpuRenderer::limits(const Program& program) const {
   std::size_t bytes = program.passes.size() == 1 ? 512 * kibibyte : 8 * mebibyte;
   for (const Pass& pass : program.passes) {
-    if (pass.reads_kept)
+    if (pass.second_input)
       bytes = std::max(bytes, 16 * sizeof(Rgba<float>) * pass.filter->most_taps() * pass.filter->most_taps());
   }
-  return {bytes, bytes, std::numeric_limits<double>::infinity()};
+  return {static_cast<double>(bytes), static_cast<double>(bytes), std::numeric_limits<double>::infinity()};
 }
 
-Pixels CpuRenderer::render_tiles(const Program& program, Pixels source, const std::vector<Rect>& tiles,
-                                 const std::stop_token& stop, Place /*place*/) {
-  Pixels result(program.output);
+Array CpuRenderer::render_tiles(const Program& program, const Array& source, const std::vector<Rect>& tiles,
+                                const std::stop_token& stop) const {
+  Array result = make_pixels(program.output);
   const auto round = []<class Sample>(Sample& sample, float value) {
     // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.
     const auto nearest = [&] { return static_cast<std::int32_t>(value + 0.5F); };
@@ -172,7 +174,7 @@ Pixels CpuRenderer::render_tiles(const Program& program, Pixels source, const st
   return result;
 }
 
-Verification verify(const Program& program, const Pixels& source, const Pixels& result, std::size_t threads) {
+Verification verify(const Program& program, const Array& source, const Array& result, std::size_t threads) {
   const Depth depth = program.output.depth;
   Verification all{.tolerance = depth == Depth::U8 ? 1 : depth == Depth::U16 ? 4 : 1e-4};
   const std::vector<Rect> patches = sample_patches(program);

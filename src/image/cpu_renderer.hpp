@@ -4,15 +4,15 @@
 
 namespace gpuc::image {
 
-/// The CPU twin: each thread takes tiles through all the passes.
+/// The CPU path: each thread takes tiles through all the passes.
 class CpuRenderer final : public Renderer {
  public:
   explicit CpuRenderer(std::size_t threads) : threads_(threads) {}
 
  private:
-  TileLimits limits(const Program& program) const override;
-  Pixels render_tiles(const Program& program, Pixels source, const std::vector<Rect>& tiles,
-                      const std::stop_token& stop, Place place) override;
+  Workload limits(const Program& program) const override;
+  Array render_tiles(const Program& program, const Array& source, const std::vector<Rect>& tiles,
+                     const std::stop_token& stop) const override;
 
   std::size_t threads_;
 };
@@ -25,6 +25,6 @@ struct Verification {
 };
 
 /// Checks a small picture whole, and patches spread over a large one.
-Verification verify(const Program& program, const Pixels& source, const Pixels& result, std::size_t threads);
+Verification verify(const Program& program, const Array& source, const Array& result, std::size_t threads);
 
 }  // namespace gpuc::image

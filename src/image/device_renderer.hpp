@@ -1,31 +1,26 @@
 #pragma once
 
-#include <semaphore>
-
 #include "gpu/context.hpp"
 #include "image/renderer.hpp"
 
 namespace gpuc::image {
 
+/// What one submission may take, within a `budget` of device memory.
+Workload submission_limits(const DeviceInfo& device, std::size_t budget);
+
+/// Takes one picture of any size through the device, each tile as a batch of one.
 class DeviceRenderer final : public Renderer {
  public:
-  /// The `budget` of device memory is shared out among up to `callers` threads; if it is small, they take turns.
-  DeviceRenderer(Context gpu, std::size_t callers, std::size_t budget);
-  DeviceRenderer(const Context& gpu, std::size_t callers) : DeviceRenderer(gpu, callers, gpu.memory_budget()) {}
-
-  /// Memory that the device reaches directly. A picture that is decoded into it, and its result, are never copied on
-  /// the host.
-  static std::shared_ptr<PixelStore> allocate(const Context& gpu, std::size_t bytes);
+  DeviceRenderer(Context gpu, std::size_t budget) : gpu_(std::move(gpu)), budget_(budget) {}
+  explicit DeviceRenderer(const Context& gpu) : DeviceRenderer(gpu, gpu.memory_budget()) {}
 
  private:
-  TileLimits limits(const Program& program) const override;
-  Pixels render_tiles(const Program& program, Pixels source, const std::vector<Rect>& tiles,
-                      const std::stop_token& stop, Place place) override;
+  Workload limits(const Program& program) const override;
+  Array render_tiles(const Program& program, const Array& source, const std::vector<Rect>& tiles,
+                     const std::stop_token& stop) const override;
 
   Context gpu_;
   std::size_t budget_;
-  std::size_t shares_;
-  std::counting_semaphore<> free_shares_;
 };
 
 }  // namespace gpuc::image

@@ -14,6 +14,7 @@ struct Filter {
     std::int32_t first;
     std::uint32_t count;
     std::uint32_t weights;  ///< Where they start in Filter::weights.
+    bool operator==(const Taps&) const = default;
   };
 
   /// Four pixels' worth must stay within one shader invocation's max_loop_trips.
@@ -27,6 +28,8 @@ struct Filter {
   /// The most input, along the axis, that `length` consecutive outputs read.
   std::size_t reach(std::size_t length) const;
   std::size_t most_taps() const;
+
+  bool operator==(const Filter&) const = default;
 
   Axis axis = X;
   std::size_t input_length = 0;

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstddef>
 
-#include "formats/georeferencing.hpp"
+#include "array/georeferencing.hpp"
 
 namespace gpuc::image {
 
@@ -17,6 +17,7 @@ struct Rect {
   Size size{};
 
   std::size_t area() const { return size[X] * size[Y]; }
+  bool operator==(const Rect&) const = default;
 };
 
 /// A source picture seen through turns, flips and crops, none of which costs a pass.
@@ -45,6 +46,7 @@ class View {
     std::ptrdiff_t first;
     std::ptrdiff_t across;
     std::ptrdiff_t down;
+    bool operator==(const Walk&) const = default;
   };
   Walk walk(const Rect& rect, const Rect& held) const;
 

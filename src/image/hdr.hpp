@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "formats/colour/colour_space.hpp"
 #include "image/step.hpp"
+#include "io/colour/colour_space.hpp"
 
 namespace gpuc::image {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/image/integer_samples.hpp"
-#include "formats/image/reader.hpp"
+#include "io/codecs/integer_samples.hpp"
+#include "io/codecs/reader.hpp"
 
 namespace gpuc::image {
 namespace {
@@ -29,7 +29,7 @@ bool only_moves_pixels(const Program& program) {
          });
 }
 
-Array integer_result(const Program& program, const Array& source, const Pixels& rendered) {
+Array integer_result(const Program& program, const Array& source, const Array& rendered) {
   return only_moves_pixels(program) ? moved_samples(program, source) : integers_from(rendered, source.dtype());
 }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/image/integer_samples.hpp"
 #include "image/integer_result.hpp"
+#include "io/codecs/integer_samples.hpp"
 
 namespace gpuc::image {
 namespace {
@@ -14,7 +14,7 @@ bool is_lossy(const Image& image) {
 }
 
 bool loses_precision(const Image& source, const PlannedImage& planned) {
-  if (!source.integers) return planned.program.output.depth < source.pixels.layout.depth;
+  if (!source.integers) return planned.program.output.depth < source.layout().depth;
   if (!planned.integers) return true;
   return !only_moves_pixels(planned.program) &&
          !std::ranges::equal(integers_from(source.pixels, source.integers->dtype()).bytes(), source.integers->bytes());
@@ -32,18 +32,18 @@ std::vector<std::string> losses_of(const Image& source, const PlannedImage& plan
   add_if(source.colour.model == ColourModel::Cmyk, "its CMYK colour model");
   add_if(source.colour.model == ColourModel::Lab, "its Lab colour model");
   add_if(source.colour.hdr && !planned.result.colour.hdr, "its high dynamic range");
-  add_if(!source.colour.icc.empty() && !*settings.srgb && !traits_of(planned.result.format).holds_metadata,
+  add_if(!source.colour.icc.empty() && !*settings.srgb && !codec_of(planned.result.format).holds_metadata,
          "its colour profile");
   add_if(from.has_colour() && !to.has_colour(), "its colour");
   add_if(from.has_alpha() && !to.has_alpha(), "its alpha");
   add_if(loses_precision(source, planned),
-         fmt::format("the precision of its {}-bit samples", 8 * size_of(stored_samples(source).dtype)));
+         fmt::format("the precision of its {}-bit samples", 8 * size_of(stored_samples(source).dtype())));
 
   Image written{.format = planned.result.format};
   written.lossless = settings.encode_options(1).is_lossless_webp(planned.result);
   const bool becomes_bitmap = written.format == ImageFormat::Pbm && source.maximum != 1;
   add_if((is_lossy(written) && !is_lossy(source)) || becomes_bitmap,
-         fmt::format("precision, as {} does not hold its samples exactly", traits_of(written.format).title));
+         fmt::format("precision, as {} does not hold its samples exactly", codec_of(written.format).title));
   return losses;
 }
 

@@ -28,7 +28,7 @@ class Operation {
   /// Called once, when the parameters are final and before any picture is read.
   virtual void prepare(const ReadFile& /*read*/) {}
 
-  /// The name of a parameter that is set and has no CPU twin, if there is one.
+  /// The name of a parameter that is set and has no CPU path, if there is one.
   virtual std::optional<std::string> needs_vulkan() const { return std::nullopt; }
 
   /// Adds its work for one picture, if it has any. Called from several threads at once.

@@ -25,7 +25,8 @@ class Parameter {
     std::string placeholder;
     std::string help;
     std::vector<std::string> choices = {};
-    bool repeats = false;  ///< Its values apply in turn.
+    bool repeats = false;     ///< Its values apply in turn.
+    bool takes_list = false;  ///< Values with commas between each give an output of their own.
   };
 
   explicit Parameter(Description description) : description_(std::move(description)) {}
@@ -40,7 +41,7 @@ class Parameter {
   /// Throws a usage error that says what was expected. A switch takes "true" or "false". One that repeats keeps each
   /// value, and any other only the last.
   void set(std::string_view text, Origin origin = Origin::Flag) {
-    parse(text);
+    for (const std::string_view value : values_in(text)) parse(value);
     if (!description_.repeats) texts_.clear();
     texts_.emplace_back(text);
     origin_ = origin;
@@ -49,6 +50,13 @@ class Parameter {
   /// False while it has its default.
   bool given() const { return !texts_.empty(); }
   bool given_as_flag() const { return given() && origin_ == Origin::Flag; }
+
+  Origin origin() const { return origin_; }
+
+  /// The text itself, or the parts of a list.
+  std::vector<std::string_view> values_in(std::string_view text) const {
+    return description_.takes_list ? split(text, ',') : std::vector{text};
+  }
 
   /// As they were typed.
   const std::vector<std::string>& texts() const { return texts_; }
@@ -104,11 +112,12 @@ Setting<std::string> text_setting(Parameter::Description description);
 
 /// The default is the table's first row.
 template <class Table>
-auto choice_setting(std::string name, std::string help, const Table& table, const std::string& placeholder = {}) {
+auto choice_setting(std::string name, std::string help, const Table& table, const std::string& placeholder = {},
+                    bool takes_list = false) {
   using Value = decltype(table.begin()->value);
   return Setting<Value>(
       {std::move(name), Parameter::Kind::Text, placeholder.empty() ? join(names_in(table), "|") : placeholder,
-       std::move(help), names_in(table)},
+       std::move(help), names_in(table), false, takes_list},
       table.begin()->value, [table](std::string_view text) { return parse_choice(table, text); });
 }
 

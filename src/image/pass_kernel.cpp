@@ -1,6 +1,5 @@
 #include "image/pass_kernel.hpp"
 
-#include <bit>
 #include <set>
 
 #include <fmt/core.h>
@@ -10,23 +9,15 @@
 namespace gpuc::image {
 namespace {
 
-using Pair = std::array<std::uint32_t, 2>;
+bool is_last(const Program& program, std::size_t pass) { return pass + 1 == program.passes.size(); }
 
-// The same as Pass in step.glsl.
-struct PassConstants {
-  Pair picture_size;
-  Pair tile_origin;
-  Pair tile_size;
-  Pair input_origin;
-  Pair kept_origin;
-  std::uint32_t input_width;
-  std::uint32_t kept_width;
-  std::array<std::int32_t, 3> walk;
-  std::uint32_t taps_at;
-  std::uint32_t input_length;
-};
-
-Pair pair_of(const Size& size) { return {narrow<std::uint32_t>(size[X]), narrow<std::uint32_t>(size[Y])}; }
+// Down a turned source, a tall workgroup reads neighbouring bytes.
+Size workgroup_shape(const Program& program, std::size_t pass) {
+  // Down a column, a filter across has the same weights.
+  const std::optional<Filter>& filter = program.passes[pass].filter;
+  if (filter && filter->axis == X) return {16, 8};
+  return pass == 0 && program.view.transposed() ? Size{8, 16} : Size{32, 4};
+}
 
 ShaderSource fuse(const Pass& pass) {
   std::vector<std::string> names;
@@ -37,7 +28,7 @@ ShaderSource fuse(const Pass& pass) {
   for (std::size_t i = 0; i < pass.steps.size(); ++i) {
     const Step::Shader& shader = pass.steps[i]->shader();
     if (included.insert(shader.source).second) definitions += shader.source;
-    calls += fmt::format("  c = {}(c, table[{}]);\n", shader.function, i);
+    calls += fmt::format("  c = {}(c, table[pass.steps_at + {}]);\n", shader.function, i);
     names.push_back(shader.function);
   }
   return {
@@ -47,80 +38,44 @@ ShaderSource fuse(const Pass& pass) {
                   definitions, calls)};
 }
 
-Kernel compile(const Context& gpu, const Program& program, std::size_t index) {
-  const Pass& pass = program.passes[index];
-  // Down a turned source, a tall workgroup reads neighbouring bytes.
-  const bool tall = index == 0 && program.view.transposed();
-  KernelOptions options{.constants = {{"GROUP_WIDTH", tall ? 8U : 32U}, {"GROUP_HEIGHT", tall ? 16U : 4U}}};
+}  // namespace
+
+Kernel compile_pass(const Context& gpu, const Program& program, std::size_t pass) {
+  const Size group = workgroup_shape(program, pass);
+  KernelOptions options{.constants = {{"GROUP_WIDTH", narrow<std::uint32_t>(group[X])},
+                                      {"GROUP_HEIGHT", narrow<std::uint32_t>(group[Y])}}};
   const auto describe = [&](const std::string& side, const PixelLayout& layout) {
     options.constants.push_back({side + "_CHANNELS", narrow<std::uint32_t>(layout.channels)});
     options.constants.push_back({side + "_BITS", static_cast<std::uint32_t>(layout.depth)});
   };
-  if (pass.filter) {
-    options.defines.push_back({"FILTER_AXIS", std::to_string(pass.filter->axis)});
+  if (const std::optional<Filter>& filter = program.passes[pass].filter) {
+    options.defines.push_back({"FILTER_AXIS", std::to_string(filter->axis)});
   } else {
     describe("IN", program.input);
   }
-  if (index + 1 == program.passes.size()) {
+  if (is_last(program, pass)) {
     options.defines.push_back({"LAST_PASS"});
     describe("OUT", program.output);
   }
-  return gpu.compile(fuse(pass), options);
+  return gpu.compile(fuse(program.passes[pass]), options);
 }
 
-std::vector<std::uint32_t> table_of(const Pass& pass, std::uint32_t& taps_at) {
-  std::vector<std::uint32_t> table(pass.steps.size());
-  const auto add = [&](const std::vector<float>& values) {
-    const auto start = narrow<std::uint32_t>(table.size());
-    for (const float value : values) table.push_back(std::bit_cast<std::uint32_t>(value));
-    return start;
-  };
-  for (std::size_t i = 0; i < pass.steps.size(); ++i) table[i] = add(pass.steps[i]->shader().parameters);
-  if (!pass.filter) return table;
-  const std::uint32_t weights_at = add(pass.filter->weights);
-  taps_at = narrow<std::uint32_t>(table.size());
-  for (const auto& [first, count, weights] : pass.filter->taps) {
-    table.insert(table.end(), {std::bit_cast<std::uint32_t>(first), count, weights_at + weights});
-  }
-  return table;
+Digest kernel_key(const Program& program, std::size_t pass) {
+  const auto code_of = [](const PixelLayout& layout) { return layout.channels + 8 * layout.sample_bytes(); };
+  const std::optional<Filter>& filter = program.passes[pass].filter;
+  const std::array<std::size_t, 3> form{workgroup_shape(program, pass)[X],
+                                        filter ? std::size_t{filter->axis} : code_of(program.input),
+                                        is_last(program, pass) ? code_of(program.output) : 0};
+  Digest key = digest_of(bytes_of_value(form));
+  for (const StepPointer& step : program.passes[pass].steps)
+    key.add(step->shader().function).add(step->shader().source);
+  return key;
 }
 
-}  // namespace
-
-PassKernel::PassKernel(const Context& gpu, const Program& program, std::size_t index)
-    : program_(program),
-      index_(index),
-      kernel_(compile(gpu, program, index)),
-      table_(gpu.upload(table_of(program.passes[index], taps_at_))) {}
-
-void PassKernel::dispatch(Batch& batch, const Part& input, const Part& kept, const Part& output) const {
-  const Pass& pass = program_.passes[index_];
-  const View::Walk walk = index_ == 0 ? program_.view.walk(output.rect, input.rect) : View::Walk{};
-  const PassConstants push{
-      .picture_size = pair_of(pass.size),
-      .tile_origin = pair_of(output.rect.origin),
-      .tile_size = pair_of(output.rect.size),
-      .input_origin = pair_of(input.rect.origin),
-      .kept_origin = pair_of(kept.rect.origin),
-      .input_width = narrow<std::uint32_t>(input.rect.size[X]),
-      .kept_width = narrow<std::uint32_t>(kept.rect.size[X]),
-      .walk = {narrow<std::int32_t>(walk.first), narrow<std::int32_t>(walk.across), narrow<std::int32_t>(walk.down)},
-      .taps_at = taps_at_,
-      .input_length = narrow<std::uint32_t>(pass.filter ? pass.filter->input_length : 0),
-  };
-  const std::size_t pixels_per_thread = index_ + 1 == program_.passes.size() ? 4 : 1;
-  const Extent threads(ceil_div(output.rect.size[X], pixels_per_thread), output.rect.size[Y]);
-  batch.dispatch(kernel_, {table_, kept.tensor, input.tensor, output.tensor}, {.threads = threads, .push = push});
-}
-
-std::size_t PassKernel::table_bytes(const Program& program) {
-  std::size_t words = 0;
-  for (const Pass& pass : program.passes) {
-    words += 64;  // Allocations are at least this large.
-    for (const StepPointer& step : pass.steps) words += 1 + step->shader().parameters.size();
-    if (pass.filter) words += pass.filter->weights.size() + 3 * pass.filter->taps.size();
-  }
-  return words * sizeof(std::uint32_t);
+// In the last pass an invocation makes four pixels.
+Size workgroups_for(const Program& program, std::size_t pass, const Size& tile) {
+  const Size group = workgroup_shape(program, pass);
+  return {ceil_div(tile[X], group[X] * (is_last(program, pass) ? 4 : 1)), ceil_div(tile[Y], group[Y])};
 }
 
 }  // namespace gpuc::image

@@ -1,31 +1,19 @@
 #pragma once
 
+#include "base/hash.hpp"
 #include "gpu/context.hpp"
 #include "image/program.hpp"
 
+// One pass of a program as a kernel, with its steps fused. Sizes and parameters are data, so pictures share kernels.
+
 namespace gpuc::image {
 
-/// One pass of a program as a kernel, with its steps fused. Sizes and parameters are data, so pictures share pipelines.
-class PassKernel {
- public:
-  PassKernel(const Context& gpu, const Program& program, std::size_t index);
+Kernel compile_pass(const Context& gpu, const Program& program, std::size_t pass);
 
-  /// The buffers of one dispatch, each with the part of its picture that it holds.
-  struct Part {
-    Tensor tensor;
-    Rect rect;
-  };
-  void dispatch(Batch& batch, const Part& input, const Part& kept, const Part& output) const;
+/// The same for passes that compile_pass() would give the same kernel, and far cheaper to find.
+Digest kernel_key(const Program& program, std::size_t pass);
 
-  /// The device memory that a program's kernels take for their parameters.
-  static std::size_t table_bytes(const Program& program);
-
- private:
-  const Program& program_;
-  std::size_t index_;
-  Kernel kernel_;
-  std::uint32_t taps_at_ = 0;
-  Tensor table_;
-};
+/// The workgroups across and down that the kernel takes for a tile of that size.
+Size workgroups_for(const Program& program, std::size_t pass, const Size& tile);
 
 }  // namespace gpuc::image

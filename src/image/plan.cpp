@@ -64,14 +64,15 @@ void Plan::filter(std::vector<Filter> filters) {
   if (mixes) clip();
 }
 
-void Plan::add_with_kept(Filter across, Filter down, StepPointer step) {
+void Plan::add_after_blur(Filter across, Filter down, StepPointer step) {
   convert(stored_);
   clip();
   append(conversion::premultiply());
+  const std::size_t unblurred = program_.passes.size() - 1;
   append(std::move(across));
   append(std::move(down));
   append(std::move(step));
-  program_.passes.back().reads_kept = true;
+  program_.passes.back().second_input = unblurred;
   clip();
 }
 

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/metadata/reframing.hpp"
 #include "image/profile.hpp"
 #include "image/program.hpp"
+#include "io/metadata/reframing.hpp"
 
 namespace gpuc::image {
 
@@ -62,7 +62,7 @@ class Plan {
 
   /// Filters the stored values across and down, and then runs a step that also sees the pixel from before. It gets both
   /// premultiplied, and gives straight alpha.
-  void add_with_kept(Filter across, Filter down, StepPointer step);
+  void add_after_blur(Filter across, Filter down, StepPointer step);
 
   struct Target {
     PixelLayout layout;

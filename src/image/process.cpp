@@ -1,13 +1,13 @@
 #include "image/process.hpp"
 
 #include "base/parallel.hpp"
-#include "formats/image/integer_samples.hpp"
-#include "formats/image/no_data.hpp"
-#include "formats/image/reader.hpp"
-#include "formats/metadata/gdal_tags.hpp"
 #include "image/cpu_renderer.hpp"
 #include "image/hdr.hpp"
 #include "image/integer_result.hpp"
+#include "io/codecs/integer_samples.hpp"
+#include "io/codecs/no_data.hpp"
+#include "io/codecs/reader.hpp"
+#include "io/metadata/gdal_tags.hpp"
 
 namespace gpuc::image {
 namespace {
@@ -36,7 +36,7 @@ class Planner {
         settings_(recipe.output),
         options_(options),
         profile_(usable_profile(image_)),
-        has_floats_(image_.pixels.layout.depth == Depth::F32 && !image_.integers),
+        has_floats_(image_.layout().depth == Depth::F32 && !image_.integers),
         keeps_integers_(image_.integers && !settings_.depth_for(options.format) && !recipe.range.given() &&
                         (options.format == ImageFormat::Tiff || options.format == ImageFormat::Npy)),
         depth_(output_depth()),
@@ -55,8 +55,10 @@ class Planner {
     const bool is_srgb = colour.model == ColourModel::Rgb && colour.icc.empty() && !colour.hdr;
     const bool converts = !is_srgb && !space_survives(output, plan.reads_colour() || flattens);
     if (converts && colour.hdr) plan.prepend(hdr_to_srgb(*colour.hdr, !writes_floats_));
+    const bool converts_on_host = converts && profile_.kind == Profile::Kind::Other;
+    if (recipe_.range.given() || converts_on_host) image_.pixels = image_.pixels.to_host();
     if (recipe_.range.given()) image_.pixels = stretch(image_, *recipe_.range, options_.threads);
-    if (converts && profile_.kind == Profile::Kind::Other) image_.pixels = convert_to_srgb(image_, options_.threads);
+    if (converts_on_host) image_.pixels = convert_to_srgb(image_, options_.threads);
 
     const Reframing frame = plan.reframing();
     const std::optional<double> marker = result_marker(output);
@@ -86,7 +88,7 @@ class Planner {
 
  private:
   Depth output_depth() const {
-    const Depth own = image_.pixels.layout.depth;
+    const Depth own = image_.layout().depth;
     const Depth usual = image_.integers && !keeps_integers_ ? std::min(own, Depth::U16) : own;
     return fit_layout({1, 1, 1, settings_.depth_for(options_.format).value_or(usual)}, options_.format).depth;
   }
@@ -115,8 +117,7 @@ class Planner {
   PixelLayout output_layout(const Plan& plan) const {
     std::size_t channels = (plan.facts.coloured ? 3 : 1) + (plan.has_alpha() && !masks_ ? 1U : 0U);
     // Headerless frames could not tell their reader that they had gained colour.
-    if (image_.format == ImageFormat::Raw && options_.format == ImageFormat::Raw)
-      channels = image_.pixels.layout.channels;
+    if (image_.format == ImageFormat::Raw && options_.format == ImageFormat::Raw) channels = image_.layout().channels;
     channels = settings_.channels_for(options_.format).value_or(channels);
     return fit_layout({plan.size()[X], plan.size()[Y], channels, depth_}, options_.format);
   }
@@ -124,7 +125,7 @@ class Planner {
   // What the result's no-data cells are to hold, unless it has alpha to show them. It makes the metadata say so.
   std::optional<double> result_marker(const PixelLayout& output) {
     if (!masks_) return std::nullopt;
-    const bool keeps_type = keeps_integers_ || (!image_.integers && depth_ == image_.pixels.layout.depth);
+    const bool keeps_type = keeps_integers_ || (!image_.integers && depth_ == image_.layout().depth);
     const bool keeps_values = keeps_type && !recipe_.range.given() && !image_.indexed;
     std::optional<double> marker = keeps_values ? image_.no_data->marker : writes_floats_ ? NAN : 0;
     if (output.has_alpha()) marker.reset();
@@ -141,9 +142,9 @@ class Planner {
 
   // Whether the source's colour space can go with the result, and still describe it.
   bool space_survives(const PixelLayout& output, bool reads_colour) const {
-    const PixelLayout& input = image_.pixels.layout;
+    const PixelLayout& input = image_.layout();
     if (*settings_.srgb || policy() == MetadataPolicy::Copyright || policy() == MetadataPolicy::None) return false;
-    if (image_.colour.model != ColourModel::Rgb || !traits_of(options_.format).holds_metadata) return false;
+    if (image_.colour.model != ColourModel::Rgb || !codec_of(options_.format).holds_metadata) return false;
     if (input.has_colour() != output.has_colour() || has_floats_ != writes_floats_) return false;
     if (image_.colour.hdr) return !reads_colour && options_.format == image_.format && output.depth == input.depth;
     // Eight bits of nearly linear light would show bands in the shadows.
@@ -160,7 +161,7 @@ class Planner {
     } else if (!is_png || metadata.png_colour.empty() || !metadata.icc.empty()) {
       metadata.icc = image_.colour.icc;
     }
-    const PixelLayout& input = image_.pixels.layout;
+    const PixelLayout& input = image_.layout();
     return edit_metadata(std::move(metadata), policy(),
                          {.frame = plan.reframing(),
                           .orientation = plan.facts.orientation,
@@ -191,7 +192,7 @@ bool keeps_samples(const Image& source, const PlannedImage& planned, const Recip
 
 }  // namespace
 
-void PlannedImage::finish(Pixels rendered) {
+void PlannedImage::finish(Array rendered) {
   result.pixels = std::move(rendered);
   if (no_data_marker)
     result.no_data = std::make_shared<const NoData>(NoData{*no_data_marker, take_alpha_as_no_data(result.pixels)});
@@ -201,7 +202,7 @@ void PlannedImage::finish(Pixels rendered) {
     if (result.no_data) write_no_data(*result.no_data, samples.dtype(), samples.bytes());
     result.integers = std::make_shared<const Array>(std::move(samples));
   } else if (result.no_data) {
-    write_no_data(*result.no_data, dtype_of(result.pixels.layout.depth), result.pixels.bytes());
+    write_no_data(*result.no_data, dtype_of(result.layout().depth), result.pixels.bytes());
   }
   if (indexed) {
     result.indexed = std::make_shared<const IndexedPixels>(
@@ -235,24 +236,24 @@ std::vector<Pass> outline_passes(const Recipe& recipe, const PixelLayout& layout
 
 Image process_on_cpu(Image image, const Recipe& recipe, ImageFormat format) {
   PlannedImage planned = plan_image(std::move(image), recipe, {.format = format, .threads = available_threads()});
-  planned.finish(CpuRenderer(available_threads()).render(planned.program, std::move(planned.source)));
+  planned.finish(CpuRenderer(available_threads()).render(planned.program, planned.source));
   return std::move(planned.result);
 }
 
-Cube::Table bake_lut(const Recipe& recipe, std::size_t size, Renderer& renderer, Axis long_side) {
+Cube::Table bake_lut(const Recipe& recipe, std::size_t size, const Renderer& renderer, Axis long_side) {
   Size sides{size, size};
   sides.at(long_side) *= size;
-  const Pixels identity({sides[X], sides[Y], 3, Depth::F32});
+  const Array identity = make_pixels({sides[X], sides[Y], 3, Depth::F32});
   const std::span<float> points = mutable_view_as<float>(identity.bytes());
   const std::array<std::size_t, 3> strides{1, size, size * size};
   for (std::size_t i = 0; i < points.size(); ++i) {
     points[i] = static_cast<float>(i / 3 / strides.at(i % 3) % size) / static_cast<float>(size - 1);
   }
-  Plan plan(identity.layout, {}, Encoding::Srgb, {.coloured = true});
+  Plan plan(layout_of(identity), {}, Encoding::Srgb, {.coloured = true});
   for (const auto& operation : recipe.operations) {
     if (operation->traits().colour_only) operation->plan(plan);
   }
-  const Pixels baked = renderer.render(std::move(plan).finish({identity.layout, Encoding::Srgb}), identity);
+  const Array baked = renderer.render(std::move(plan).finish({layout_of(identity), Encoding::Srgb}), identity);
   Cube::Table table{.size = size};
   for (const float value : view_as<float>(baked.bytes())) table.values.push_back(to_unit(value));
   return table;

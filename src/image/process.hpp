@@ -1,8 +1,8 @@
 #pragma once
 
-#include "formats/cube.hpp"
 #include "image/recipe.hpp"
 #include "image/renderer.hpp"
+#include "io/cube.hpp"
 
 namespace gpuc::image {
 
@@ -17,7 +17,7 @@ struct PlanOptions {
 /// A picture with everything decided: rendering `program` over `source` gives the pixels that `result` still lacks.
 struct PlannedImage {
   Program program;
-  Pixels source;
+  Array source;
   Image result;
   Reframing frame;
   bool position_removed = false;
@@ -27,7 +27,7 @@ struct PlannedImage {
   std::optional<double> no_data_marker = {};
 
   /// Completes `result`.
-  void finish(Pixels rendered);
+  void finish(Array rendered);
 };
 
 /// Works out what the recipe does to one picture: its passes, its colour space, its layout and its metadata.
@@ -42,6 +42,6 @@ Image process_on_cpu(Image image, const Recipe& recipe, ImageFormat format);
 
 /// The recipe's colour operations, as they act on sRGB, sampled at `size` points along each axis. The points
 /// are laid out as a wide picture, or a tall one, which matters only to an operation that looks at where a pixel is.
-Cube::Table bake_lut(const Recipe& recipe, std::size_t size, Renderer& renderer, Axis long_side = X);
+Cube::Table bake_lut(const Recipe& recipe, std::size_t size, const Renderer& renderer, Axis long_side = X);
 
 }  // namespace gpuc::image

@@ -5,7 +5,7 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "formats/colour/icc.hpp"
+#include "io/colour/icc.hpp"
 
 namespace gpuc::image {
 namespace {
@@ -17,9 +17,9 @@ bool is_cmyk(const Image& image) { return image.colour.model == ColourModel::Cmy
 // Null unless it is a profile for this picture's channels.
 ProfileHandle fitting_profile(const Image& image) {
   ProfileHandle profile = open_profile(image.colour.icc);
-  const cmsColorSpaceSignature wanted = is_cmyk(image)                     ? cmsSigCmykData
-                                        : image.pixels.layout.has_colour() ? cmsSigRgbData
-                                                                           : cmsSigGrayData;
+  const cmsColorSpaceSignature wanted = is_cmyk(image)                ? cmsSigCmykData
+                                        : image.layout().has_colour() ? cmsSigRgbData
+                                                                      : cmsSigGrayData;
   if (profile && cmsGetColorSpace(profile.get()) != wanted) profile.reset();
   return profile;
 }
@@ -90,20 +90,20 @@ WorkingSpace read_space(const ProfileHandle& profile) {
 
 // Fills a new picture's colours with `convert(pixel)`, in shares of full scale. Alpha is copied.
 template <class Convert>
-void convert_pixels(const Pixels& from, const Pixels& to, std::size_t threads, const Convert& convert) {
-  const std::size_t width = to.layout.width;
+void convert_pixels(const Array& from, const Array& to, std::size_t threads, const Convert& convert) {
+  const std::size_t width = layout_of(to).width;
   with_samples(from, [&]<class Sample>(std::span<Sample> samples) {
     const std::span<Sample> results = mutable_view_as<Sample>(to.bytes());
-    parallel_for(to.layout.height, threads, [&](std::size_t y) {
+    parallel_for(layout_of(to).height, threads, [&](std::size_t y) {
       for (std::size_t i = y * width; i < (y + 1) * width; ++i) {
-        const std::span<const Sample> pixel = samples.subspan(i * from.layout.channels, from.layout.channels);
-        const std::span<Sample> result = results.subspan(i * to.layout.channels, to.layout.channels);
+        const std::span<const Sample> pixel = samples.subspan(i * layout_of(from).channels, layout_of(from).channels);
+        const std::span<Sample> result = results.subspan(i * layout_of(to).channels, layout_of(to).channels);
         const Triple colour = convert(pixel);
-        for (std::size_t channel = 0; channel < (to.layout.has_colour() ? 3U : 1U); ++channel) {
+        for (std::size_t channel = 0; channel < (layout_of(to).has_colour() ? 3U : 1U); ++channel) {
           const double level = std::round(to_unit(colour[channel]) * full_scale<Sample>);
           result[channel] = static_cast<Sample>(std::is_floating_point_v<Sample> ? colour[channel] : level);
         }
-        if (to.layout.has_alpha()) result.back() = pixel.back();
+        if (layout_of(to).has_alpha()) result.back() = pixel.back();
       }
     });
   });
@@ -137,7 +137,7 @@ Profile read_profile(const Image& image) {
   const ProfileHandle profile = fitting_profile(image);
   if (!profile) return {Profile::Kind::Unusable};
   const bool has_tables = cmsIsCLUT(profile.get(), INTENT_PERCEPTUAL, LCMS_USED_AS_INPUT) != 0;
-  const bool gives_lightness = !image.pixels.layout.has_colour() && cmsGetPCS(profile.get()) == cmsSigLabData;
+  const bool gives_lightness = !image.layout().has_colour() && cmsGetPCS(profile.get()) == cmsSigLabData;
   try {
     if (!is_cmyk(image) && !has_tables && !gives_lightness) return {Profile::Kind::Shaper, read_space(profile)};
   } catch (const Error&) {
@@ -148,13 +148,13 @@ Profile read_profile(const Image& image) {
 }
 
 PixelLayout layout_without_ink(const Image& image) {
-  PixelLayout layout = image.pixels.layout;
+  PixelLayout layout = image.layout();
   if (is_cmyk(image)) --layout.channels;
   return layout;
 }
 
-Pixels convert_to_srgb(const Image& image, std::size_t threads) {
-  Pixels result(layout_without_ink(image));
+Array convert_to_srgb(const Image& image, std::size_t threads) {
+  Array result = make_pixels(layout_without_ink(image));
   if (image.colour.model == ColourModel::Lab) {
     const Chromaticity white = image.colour.lab_white;
     const Matrix3 to_srgb = product_of(xyz_to_srgb(white), diagonal(white.xyz()));
@@ -163,9 +163,9 @@ Pixels convert_to_srgb(const Image& image, std::size_t threads) {
       return Triple{linear_to_srgb(light[0]), linear_to_srgb(light[1]), linear_to_srgb(light[2])};
     });
   } else if (const TransformHandle transform = transform_to_srgb(fitting_profile(image), image)) {
-    parallel_for(result.layout.height, threads, [&](std::size_t y) {
+    parallel_for(layout_of(result).height, threads, [&](std::size_t y) {
       cmsDoTransform(transform.get(), image.pixels.row(y).data(), result.row(y).data(),
-                     narrow<cmsUInt32Number>(result.layout.width));
+                     narrow<cmsUInt32Number>(layout_of(result).width));
     });
   } else {
     convert_pixels(image.pixels, result, threads, [](auto ink) { return subtract_ink(ink); });

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "formats/image/image.hpp"
 #include "image/colour.hpp"
+#include "io/codecs/image.hpp"
 
 // What a picture's colour space lets the passes do, and the conversions that they cannot do themselves.
 
@@ -33,6 +33,6 @@ PixelLayout layout_without_ink(const Image& image);
 
 /// Converts a picture whose profile is of kind Other: CMYK, Lab, or a profile made of tables. Grey stays grey, and
 /// floats come out through the sRGB curve too.
-Pixels convert_to_srgb(const Image& image, std::size_t threads);
+Array convert_to_srgb(const Image& image, std::size_t threads);
 
 }  // namespace gpuc::image

@@ -1,5 +1,7 @@
 #include "image/program.hpp"
 
+#include <algorithm>
+
 namespace gpuc::image {
 
 std::vector<Rect> Program::rects_for(const Rect& tile) const {
@@ -10,12 +12,16 @@ std::vector<Rect> Program::rects_for(const Rect& tile) const {
 
 std::optional<std::pair<Program, Program>> Program::cut_in_two() const {
   for (std::size_t next = 2; next < passes.size(); ++next) {
-    if (passes[next].reads_kept) continue;
+    const auto reaches_back = [&](const Pass& pass) { return pass.second_input.value_or(next) + 1 < next; };
+    if (std::ranges::any_of(std::span(passes).subspan(next), reaches_back)) continue;
     const Size size = passes[next - 1].size;
     const PixelLayout between{size[X], size[Y], 4, Depth::F32};
     const auto cut = passes.begin() + narrow<std::ptrdiff_t>(next);
     Program second{between, View(size), {Pass{size}}, output};
     second.passes.insert(second.passes.end(), cut, passes.end());
+    for (Pass& pass : second.passes) {
+      if (pass.second_input) *pass.second_input -= next - 1;
+    }
     return std::pair(Program{input, view, {passes.begin(), cut}, between}, std::move(second));
   }
   return std::nullopt;

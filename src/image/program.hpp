@@ -3,18 +3,20 @@
 #include <optional>
 #include <vector>
 
-#include "formats/image/image.hpp"
 #include "image/filter.hpp"
 #include "image/step.hpp"
+#include "io/codecs/image.hpp"
 
 namespace gpuc::image {
 
-/// One kernel. The first reads the source; each later one filters the output of the one before.
+/// A node of the graph, and one kernel. The first reads the source; each later one filters the output of the one
+/// before.
 struct Pass {
   Size size;
   std::optional<Filter> filter = {};
-  std::vector<StepPointer> steps = {};
-  bool reads_kept = false;  ///< Its steps also read the output of the pass two before it.
+  std::vector<StepPointer> steps = {};  ///< The per-pixel operations that are fused into it.
+  /// An earlier pass whose output its steps read too. The filters in between must reach each pixel's own place.
+  std::optional<std::size_t> second_input = {};
 };
 
 /// All that turns one picture's samples into another's. The device and the CPU run the same one.

@@ -9,6 +9,9 @@ namespace {
 constexpr std::array<Named<Depth>, 3> depths{{{"8", Depth::U8}, {"16", Depth::U16}, {"32", Depth::F32}}};
 constexpr std::array<Named<Subsampling>, 3> subsamplings{
     {{"444", Subsampling::Full}, {"422", Subsampling::Halved}, {"420", Subsampling::Quartered}}};
+constexpr std::array<Named<AxisOrder>, 2> axis_orders{
+    {{"hwc", AxisOrder::ChannelsLast}, {"chw", AxisOrder::ChannelsFirst}}};
+constexpr std::array<Named<DType>, 2> normalised_types{{{"f32", DType::F32}, {"f16", DType::F16}}};
 constexpr std::array<Named<std::string_view>, 7> colour_names{{{"white", "ffffff"},
                                                                {"black", "000000"},
                                                                {"grey", "808080"},
@@ -48,8 +51,8 @@ std::string listed(const std::vector<T>& values) {
 }  // namespace
 
 OutputSettings::OutputSettings()
-    : format(choice_setting("format", "png, jpg, tif, webp, pnm, pam, pfm, bmp, tga, hdr, npy or raw", image_formats,
-                            "F")),
+    : format(choice_setting("format", "png, jpg, tif, webp, pnm, pam, pfm, bmp, tga, hdr, npy or raw; may be a list",
+                            image_formats, "F", true)),
       depth(choice_setting("depth", "Bits in a sample; 32 is linear float", depths)),
       channels(integer_setting("channels", "Grey, with alpha, RGB, with alpha", {1, 4, 3})),
       background({"background", Parameter::Kind::Text, "COLOUR", "What alpha is flattened onto; default white"},
@@ -61,14 +64,23 @@ OutputSettings::OutputSettings()
       lossless(switch_setting("lossless", "Write lossless WebP")),
       metadata(choice_setting("metadata", "all, no-gps, copyright or none; default no-gps, or all in place",
                               metadata_policies, "WHICH")),
-      srgb(switch_setting("srgb", "Convert to sRGB, whatever the profile")) {}
+      srgb(switch_setting("srgb", "Convert to sRGB, whatever the profile")),
+      layout(choice_setting("layout", ".npy: channels last (default) or first", axis_orders)),
+      normalize({"normalize",
+                 Parameter::Kind::Text,
+                 "HOW",
+                 ".npy: unit, imagenet or MEAN:STD, giving floats",
+                 {"unit", "imagenet"}},
+                {}, Normalisation::parse),
+      dtype(choice_setting("dtype", "Of normalised values; default f32", normalised_types)) {}
 
 std::vector<Parameter*> OutputSettings::parameters() {
-  return {&format, &depth, &channels, &background, &quality, &subsampling, &compression, &lossless, &metadata, &srgb};
+  return {&format,   &depth,    &channels, &background, &quality,   &subsampling, &compression,
+          &lossless, &metadata, &srgb,     &layout,     &normalize, &dtype};
 }
 
 void OutputSettings::require_held_by(ImageFormat wanted, ErrorKind kind) const {
-  const FormatTraits& traits = traits_of(wanted);
+  const Codec& traits = codec_of(wanted);
   if (!traits.encode)
     throw Error(kind, fmt::format("{} is read but not written; choose another format, such as png", traits.title));
   if (depth.given_as_flag() && !depth_for(wanted)) {
@@ -84,7 +96,7 @@ void OutputSettings::require_honoured_by(const std::set<ImageFormat>& formats) c
   using enum ImageFormat;
   std::vector<std::string> titles;
   titles.reserve(formats.size());
-  for (const ImageFormat each : formats) titles.emplace_back(traits_of(each).title);
+  for (const ImageFormat each : formats) titles.emplace_back(codec_of(each).title);
   const auto require = [&](const Parameter& option, bool is_honoured, std::string_view users) {
     if (option.given_as_flag() && !is_honoured && !formats.empty())
       fail_usage("--{} is for {}, and the output is {}", option.description().name, users, join(titles, " and "));
@@ -94,15 +106,19 @@ void OutputSettings::require_honoured_by(const std::set<ImageFormat>& formats) c
   require(quality, formats.contains(Jpeg) || has_lossy_webp, "JPEG and for WebP without --lossless");
   require(subsampling, formats.contains(Jpeg) || (has_lossy_webp && *subsampling == Subsampling::Quartered), "JPEG");
   require(compression, formats.contains(Png) || formats.contains(Tiff), "PNG and TIFF");
+  require(layout, formats.contains(Npy), ".npy");
+  require(normalize, formats.contains(Npy), ".npy");
+  if (dtype.given_as_flag() && !normalize.given())
+    fail_usage("--dtype goes with --normalize, such as --normalize unit");
 }
 
 std::optional<Depth> OutputSettings::depth_for(ImageFormat wanted) const {
-  return std::ranges::count(traits_of(wanted).depths, *depth) > 0 ? depth.chosen() : std::nullopt;
+  return std::ranges::count(codec_of(wanted).depths, *depth) > 0 ? depth.chosen() : std::nullopt;
 }
 
 std::optional<std::size_t> OutputSettings::channels_for(ImageFormat wanted) const {
   const auto count = narrow<std::size_t>(*channels);
-  const bool is_held = std::ranges::count(traits_of(wanted).channels, count) > 0;
+  const bool is_held = std::ranges::count(codec_of(wanted).channels, count) > 0;
   return channels.given() && is_held ? std::optional(count) : std::nullopt;
 }
 
@@ -128,6 +144,14 @@ std::vector<Parameter*> Recipe::parameters() {
   std::vector<Parameter*> all = operation_parameters();
   std::ranges::copy(output.parameters(), std::back_inserter(all));
   return all;
+}
+
+void Recipe::copy_settings(Recipe& other) {
+  const std::vector<Parameter*> own = parameters();
+  for (std::size_t i = 0; const Parameter* theirs : other.parameters()) {
+    for (const std::string& text : theirs->texts()) own[i]->set(text, theirs->origin());
+    ++i;
+  }
 }
 
 std::optional<std::string> Recipe::needs_vulkan() const {

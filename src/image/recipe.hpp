@@ -4,10 +4,11 @@
 #include <set>
 #include <vector>
 
-#include "formats/image/formats.hpp"
-#include "formats/metadata/edit.hpp"
+#include "image/model_input.hpp"
 #include "image/operation.hpp"
 #include "image/sample_range.hpp"
+#include "io/codecs/formats.hpp"
+#include "io/metadata/edit.hpp"
 
 namespace gpuc::image {
 
@@ -25,6 +26,8 @@ struct OutputSettings {
   std::optional<Depth> depth_for(ImageFormat wanted) const;
   std::optional<std::size_t> channels_for(ImageFormat wanted) const;
   EncodeOptions encode_options(std::size_t threads) const;
+  /// For .npy.
+  ModelInput model_input() const { return {*layout, normalize.chosen(), *dtype}; }
 
   Setting<ImageFormat> format;
   Setting<Depth> depth;
@@ -36,6 +39,9 @@ struct OutputSettings {
   Setting<bool> lossless;
   Setting<MetadataPolicy> metadata;
   Setting<bool> srgb;
+  Setting<AxisOrder> layout;
+  Setting<Normalisation> normalize;
+  Setting<DType> dtype;
 };
 
 /// Everything that a preset can say: each operation with its parameters, and the output settings.
@@ -46,8 +52,11 @@ struct Recipe {
   std::vector<Parameter*> operation_parameters();
   std::vector<Parameter*> parameters();
 
-  /// The name of a parameter that is set and has no CPU twin.
+  /// The name of a parameter that is set and has no CPU path.
   std::optional<std::string> needs_vulkan() const;
+
+  /// Sets whatever `other` has set. It copies no file that an operation has read.
+  void copy_settings(Recipe& other);
 
   Setting<SampleRange> range;
   std::vector<std::unique_ptr<Operation>> operations;

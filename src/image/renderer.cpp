@@ -12,36 +12,15 @@ namespace {
 // program.
 constexpr double tolerable_overlap = 2;
 
-// Of the most demanding tile of one size.
 struct Cost {
-  Cost(const Program& program, const Size& size) : tile(size) {
-    const auto hold = [&](const Size& part, std::size_t pixel_bytes) {
-      const double bytes = static_cast<double>(round_up(part[X] * part[Y], 4)) * static_cast<double>(pixel_bytes);
-      total_bytes += bytes;
-      buffer_bytes = std::max(buffer_bytes, bytes);
-    };
-    Size part = tile;
-    for (std::size_t i = program.passes.size(); i-- > 0;) {
-      const std::optional<Filter>& filter = program.passes[i].filter;
-      hold(part, i + 1 == program.passes.size() ? program.output.pixel_bytes() : sizeof(Rgba<float>));
-      taps += static_cast<double>(part[X] * part[Y]) * static_cast<double>(filter ? filter->most_taps() : 1);
-      if (filter) part.at(filter->axis) = filter->reach(part.at(filter->axis));
-    }
-    hold(part, program.input.pixel_bytes());
-    all_taps = taps * static_cast<double>(program.output.width) / static_cast<double>(tile[X]) *
+  Cost(const Program& program, const Size& size) : tile(size), workload(workload_of(program, size)) {
+    all_taps = workload.taps * static_cast<double>(program.output.width) / static_cast<double>(tile[X]) *
                static_cast<double>(program.output.height) / static_cast<double>(tile[Y]);
   }
 
-  bool within(const TileLimits& limits) const {
-    return total_bytes <= static_cast<double>(limits.total_bytes) &&
-           buffer_bytes <= static_cast<double>(limits.buffer_bytes) && taps <= limits.taps;
-  }
-
   Size tile;
-  double total_bytes = 0;
-  double buffer_bytes = 0;
-  double taps = 0;
-  double all_taps = 0;  // Of the whole picture, in tiles of this size.
+  Workload workload;
+  double all_taps;  // Of the whole picture, in tiles of this size.
 };
 
 // Halves whichever side adds less overlap. Whole rows of the source are quickest to move, so they win a near tie.
@@ -66,19 +45,37 @@ std::vector<Rect> tiles_of(const Size& whole, const Size& tile) {
 
 }  // namespace
 
+Workload workload_of(const Program& program, const Size& tile) {
+  Workload workload;
+  const auto hold = [&](const Size& part, std::size_t pixel_bytes) {
+    const double bytes = static_cast<double>(round_up(part[X] * part[Y], 4)) * static_cast<double>(pixel_bytes);
+    workload.total_bytes += bytes;
+    workload.buffer_bytes = std::max(workload.buffer_bytes, bytes);
+  };
+  Size part = tile;
+  for (std::size_t i = program.passes.size(); i-- > 0;) {
+    const std::optional<Filter>& filter = program.passes[i].filter;
+    hold(part, i + 1 == program.passes.size() ? program.output.pixel_bytes() : sizeof(Rgba<float>));
+    workload.taps += static_cast<double>(part[X] * part[Y]) * static_cast<double>(filter ? filter->most_taps() : 1);
+    if (filter) part.at(filter->axis) = filter->reach(part.at(filter->axis));
+  }
+  hold(part, program.input.pixel_bytes());
+  return workload;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): each cut leaves fewer passes.
-Pixels Renderer::render(const Program& program, Pixels source, const std::stop_token& stop, Place place) {
-  const TileLimits allowed = limits(program);
+Array Renderer::render(const Program& program, const Array& source, const std::stop_token& stop) const {
+  const Workload allowed = limits(program);
   const Cost whole(program, {program.output.width, program.output.height});
   Cost cost = whole;
-  while (!cost.within(allowed) && cost.tile != Size{1, 1}) cost = shrink(program, cost.tile);
+  while (!cost.workload.fits_in(allowed) && cost.tile != Size{1, 1}) cost = shrink(program, cost.tile);
 
-  if (!cost.within(allowed) || cost.all_taps > tolerable_overlap * whole.all_taps) {
+  if (!cost.workload.fits_in(allowed) || cost.all_taps > tolerable_overlap * whole.all_taps) {
     if (const auto halves = program.cut_in_two())
-      return render(halves->second, render(halves->first, std::move(source), stop), stop, place);
+      return render(halves->second, render(halves->first, source, stop), stop);
   }
-  if (!cost.within(allowed)) fail("even one pixel of this needs more device memory; raise --max-memory");
-  return render_tiles(program, std::move(source), tiles_of(whole.tile, cost.tile), stop, place);
+  if (!cost.workload.fits_in(allowed)) fail("even one pixel of this needs more device memory; raise --max-memory");
+  return render_tiles(program, source, tiles_of(whole.tile, cost.tile), stop);
 }
 
 }  // namespace gpuc::image

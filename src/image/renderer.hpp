@@ -6,15 +6,19 @@
 
 namespace gpuc::image {
 
-/// What one tile may take.
-struct TileLimits {
-  std::size_t total_bytes;
-  std::size_t buffer_bytes;
-  double taps;  ///< Pixels read, over all passes: a measure of time.
+/// What a piece of rendering takes, or may take.
+struct Workload {
+  double total_bytes = 0;
+  double buffer_bytes = 0;  ///< The largest of its buffers.
+  double taps = 0;          ///< Pixels read, over all passes: a measure of time.
+
+  bool fits_in(const Workload& limits) const {
+    return total_bytes <= limits.total_bytes && buffer_bytes <= limits.buffer_bytes && taps <= limits.taps;
+  }
 };
 
-/// Where a result is wanted next. It can be read on the host either way.
-enum class Place { Host, Device };
+/// Of the most demanding tile of that size.
+Workload workload_of(const Program& program, const Size& tile);
 
 /// Runs programs, in as many tiles as its limits ask for. A pixel comes out the same whichever tile it falls in.
 /// Thread-safe.
@@ -22,13 +26,14 @@ class Renderer {
  public:
   virtual ~Renderer() = default;
 
-  /// If nobody else holds `source`, its memory may be reused for the result.
-  Pixels render(const Program& program, Pixels source, const std::stop_token& stop = {}, Place place = Place::Host);
+  /// The result is on the host.
+  Array render(const Program& program, const Array& source, const std::stop_token& stop = {}) const;
 
  private:
-  virtual TileLimits limits(const Program& program) const = 0;
-  virtual Pixels render_tiles(const Program& program, Pixels source, const std::vector<Rect>& tiles,
-                              const std::stop_token& stop, Place place) = 0;
+  /// For one tile.
+  virtual Workload limits(const Program& program) const = 0;
+  virtual Array render_tiles(const Program& program, const Array& source, const std::vector<Rect>& tiles,
+                             const std::stop_token& stop) const = 0;
 };
 
 }  // namespace gpuc::image

@@ -2,30 +2,30 @@
 
 #include <algorithm>
 
+#include "array/element.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "formats/element.hpp"
-#include "formats/image/integer_samples.hpp"
+#include "io/codecs/integer_samples.hpp"
 
 namespace gpuc::image {
 namespace {
 
 std::size_t colours_in(const PixelLayout& layout) { return layout.has_colour() ? 3 : 1; }
 
-// Calls `work` with a span of the values as the file stored them, or as Pixels scaled them.
+// Calls `work` with a span of the values as the file stored them, or as Array scaled them.
 template <class Work>
 void with_stored_samples(const Image& image, const Work& work) {
-  const StoredSamples stored = stored_samples(image);
-  with_element(stored.dtype, [&]<class Element>(Element) {
-    if constexpr (std::is_arithmetic_v<Element>) work(view_as<Element>(stored.bytes));
+  const Array stored = stored_samples(image);
+  with_element(stored.dtype(), [&]<class Element>(Element) {
+    if constexpr (std::is_arithmetic_v<Element>) work(view_as<Element>(stored.bytes()));
   });
 }
 
 // Calls `visit` for the colour samples of every `step`th pixel that has data.
 template <class Samples, class Visit>
 void for_each_colour(Samples samples, const Image& image, std::size_t step, const Visit& visit) {
-  const PixelLayout& layout = image.pixels.layout;
+  const PixelLayout& layout = image.layout();
   for (std::size_t pixel = 0; pixel < layout.width * layout.height; pixel += step) {
     if (image.no_data && image.no_data->cells[pixel]) continue;
     for (const auto sample : samples.subspan(pixel * layout.channels, colours_in(layout)))
@@ -79,12 +79,12 @@ SampleRange SampleRange::parse(std::string_view text) {
   return range;
 }
 
-Pixels stretch(const Image& image, const SampleRange& range, std::size_t threads) {
+Array stretch(const Image& image, const SampleRange& range, std::size_t threads) {
   if (image.colour.model != ColourModel::Rgb || image.colour.hdr)
     fail("--range is for grey and RGB, not CMYK, Lab or HDR");
-  PixelLayout layout = image.pixels.layout;
+  PixelLayout layout = image.layout();
   layout.depth = Depth::F32;
-  Pixels result(layout);
+  Array result = make_pixels(layout);
   const std::span<float> values = mutable_view_as<float>(result.bytes());
   with_stored_samples(image, [&]<class Sample>(std::span<const Sample> samples) {
     constexpr auto full = static_cast<double>(std::is_integral_v<Sample> ? std::numeric_limits<Sample>::max() : 1);
@@ -116,7 +116,7 @@ RangeCheck::RangeCheck(const Image& source, std::size_t step)
 }
 
 std::optional<RangeCheck> RangeCheck::of(const Image& source) {
-  const PixelLayout& layout = source.pixels.layout;
+  const PixelLayout& layout = source.layout();
   if ((layout.depth != Depth::F32 && !source.integers) || source.colour.model != ColourModel::Rgb) return std::nullopt;
   // A sample of an ordinary picture shows that it is one.
   const RangeCheck sample(source, layout.width * layout.height / (64 * kibibyte) | 1);
@@ -145,12 +145,11 @@ bool RangeCheck::flattens(const Spread& result) const {
 }
 
 void RangeCheck::require_kept_in(const Image& result) const {
-  const Depth depth = result.pixels.layout.depth;
+  const Depth depth = result.layout().depth;
   const Spread spread = spread_of(result, 1, !is_narrow_signed(integer_type_));
-  const bool holds_all = integer_type_
-                             ? result.integers || (is_narrow_signed(integer_type_) &&
-                                                   result.pixels.layout.sample_bytes() >= size_of(*integer_type_))
-                             : depth == Depth::F32;
+  const bool holds_all = integer_type_ ? result.integers || (is_narrow_signed(integer_type_) &&
+                                                             result.layout().sample_bytes() >= size_of(*integer_type_))
+                                       : depth == Depth::F32;
   const bool clips = mostly_clips(spread);
   if (!clips && (holds_all || !flattens(spread))) return;
   const double black = stored_.black < stored_.white ? stored_.black : std::min(stored_.black, 0.0);

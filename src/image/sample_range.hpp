@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "formats/image/image.hpp"
+#include "io/codecs/image.hpp"
 
 // Floats and wide integers often hold measurements, whose values may lie anywhere, rather than light.
 
@@ -20,7 +20,7 @@ struct SampleRange {
 };
 
 /// The picture as floats that run from 0 to 1 over the range, and are clipped to it. Alpha keeps its meaning.
-Pixels stretch(const Image& image, const SampleRange& range, std::size_t threads);
+Array stretch(const Image& image, const SampleRange& range, std::size_t threads);
 
 /// How a picture's colour samples spread, on a scale where black is 0 and white 1. It leaves out NaN.
 struct Spread {

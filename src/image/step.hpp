@@ -15,8 +15,8 @@ namespace gpuc::image {
 template <class Real>
 struct Run {
   std::span<Rgba<Real>> pixels;
-  std::span<const Rgba<Real>> kept;  ///< See Plan::add_with_kept.
-  Size position;                     ///< Of the first.
+  std::span<const Rgba<Real>> second;  ///< See Plan::add_after_blur.
+  Size position;                       ///< Of the first.
   Size picture_size;
 
   /// Replaces each pixel with `function(pixel)`.
@@ -53,7 +53,7 @@ class Step {
 
   const Shader& shader() const { return shader_; }
 
-  /// The CPU twin, and the same in double for --verify.
+  /// The CPU path, and the same in double for --verify.
   virtual void apply(const Run<float>& run) const = 0;
   virtual void apply(const Run<double>& run) const = 0;
 
@@ -63,21 +63,21 @@ class Step {
 
 using StepPointer = std::shared_ptr<const Step>;
 
-/// Makes a step whose twin is one generic lambda: `[]<class Real>(const Run<Real>& run) { ... }`.
-template <class Twin>
-StepPointer make_step(Step::Shader shader, Twin twin) {
-  class Twinned final : public Step {
+/// Makes a step whose CPU path is one generic lambda: `[]<class Real>(const Run<Real>& run) { ... }`.
+template <class CpuPath>
+StepPointer make_step(Step::Shader shader, CpuPath cpu_path) {
+  class LambdaStep final : public Step {
    public:
-    Twinned(Shader glsl, Twin cpu) : Step(std::move(glsl)), twin_(std::move(cpu)) {}
+    LambdaStep(Shader glsl, CpuPath cpu) : Step(std::move(glsl)), cpu_path_(std::move(cpu)) {}
     void apply(const Run<float>& run) const override {
-      vectorised([&] { twin_(run); });
+      vectorised([&] { cpu_path_(run); });
     }
-    void apply(const Run<double>& run) const override { twin_(run); }
+    void apply(const Run<double>& run) const override { cpu_path_(run); }
 
    private:
-    Twin twin_;
+    CpuPath cpu_path_;
   };
-  return std::make_shared<Twinned>(std::move(shader), std::move(twin));
+  return std::make_shared<LambdaStep>(std::move(shader), std::move(cpu_path));
 }
 
 /// Flattens numbers and triples into a step's parameters.

@@ -1,153 +1,196 @@
 #include "jpeg/decoder.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <map>
+#include <numeric>
 
 #include "base/cancellation.hpp"
 #include "jpeg/scan_bytes.hpp"
-#include "jpeg/tables.hpp"
 
 namespace gpuc::jpeg {
 namespace {
 
-constexpr Declined irregular{"its stream is damaged or irregular"};
-constexpr std::size_t spare_stream_bytes = 16;  // A reader runs this far ahead.
-constexpr std::size_t walk_bytes = 48;
+constexpr std::size_t progress_bytes = 48;
 constexpr std::size_t tally_bytes = 16;
 constexpr std::size_t start_bytes = 8;
+constexpr std::size_t plane_element_bytes = 8;
+
+// The same as in shaders/jpeg/decode/row.glsl.
+struct DecodingRow {
+  Frame frame;
+  std::uint32_t interval_blocks;
+  std::uint32_t subsequences, subsequence_bits, rounds;
+  std::uint32_t codes_at, subsequences_at, stream_at;
+  std::uint32_t states_at, totals_at, starts_at, faults_at, planes_at, pixels_at;
+};
 
 // The kernels set these words.
 struct Faults {
-  std::uint32_t unsettled;
+  std::uint32_t unsynchronised;
   std::uint32_t damaged;
   std::uint32_t extreme;
 };
 
-// A walk takes some MCUs to fall into step, so a denser stream gets longer pieces.
-std::size_t piece_bytes_for(const Frame& frame, std::size_t bytes) {
-  return std::clamp<std::size_t>(std::bit_ceil(8 * bytes / frame.blocks), 64, 512);
-}
+// The colour kernel writes four pixels at a time.
+std::size_t quads_in(const Frame& frame) { return ceil_div(std::size_t{frame.size[0]} * frame.size[1], 4); }
 
-std::size_t intervals_of(const Frame& frame) { return ceil_div(frame.blocks, frame.interval_blocks); }
-
-std::size_t most_pieces(const Frame& frame, std::size_t bytes) {
-  return bytes / piece_bytes_for(frame, bytes) + intervals_of(frame);
-}
-
-// What the host sends, in one copy.
-struct Parcel {
-  Parcel(const JpegScan& scan, const Frame& frame, std::size_t bytes, std::size_t alignment)
-      : tables(decoding_tables(scan)),
-        pieces_at(round_up(std::span(tables).size_bytes(), alignment)),
-        stream_at(round_up(pieces_at + most_pieces(frame, bytes) * sizeof(Piece), alignment)) {}
-
-  std::vector<std::uint32_t> tables;
-  std::size_t pieces_at;
-  std::size_t stream_at;
-};
-
-class Decoding {
+class BatchDecoder {
  public:
-  Decoding(const Context& gpu, const Frame& frame, const Parcel& parcel, const Tensor& sent, bool stops_at_coefficients)
-      : gpu_(gpu),
-        frame_(frame),
-        stops_at_coefficients_(stops_at_coefficients),
-        tables_(sent.slice(0, parcel.pieces_at)),
-        pieces_(sent.slice(parcel.pieces_at, parcel.stream_at - parcel.pieces_at)),
-        stream_(sent.slice(parcel.stream_at, sent.size() - parcel.stream_at)),
-        work_(carve(gpu, frame.count * walk_bytes, (prefix_groups(frame.count) + 1) * tally_bytes,
-                    frame.blocks * start_bytes, sizeof(Faults),
-                    frame.plane_bytes() * (stops_at_coefficients ? sizeof(std::int32_t) : 1))),
-        pixels_(gpu.tensor<std::uint8_t>({round_up(area(), 4) * frame.components})) {}
-
-  void begin(Batch& batch) const { batch.fill(work_[0], ~0U); }
-
-  // Each try goes on from the last.
-  void try_to_finish(Batch& batch, std::size_t settlings, const Staging& report) const {
-    const auto& [walks, totals, starts, faults, planes] = work_;
-    const Kernel settle = compile("settle");
-    for (std::size_t i = 0; i < settlings; ++i)
-      batch.dispatch(settle, {tables_, stream_, pieces_, walks, totals}, {.threads = frame_.count, .push = frame_});
-    add_sums(gpu_, batch, totals, "uvec4");
-    batch.fill(faults, 0);
-    batch.dispatch(compile("locate"), {tables_, stream_, pieces_, walks, totals, starts, faults},
-                   {.threads = frame_.count, .push = frame_});
-    batch.dispatch(compile("blocks", {.constants = {{"STOPS_AT_COEFFICIENTS", stops_at_coefficients_}}}),
-                   {tables_, stream_, starts, faults, planes}, {.threads = frame_.blocks, .push = frame_});
-    batch.dispatch(compile("colour", frame_.colour_options()), {planes, pixels_},
-                   {.threads = ceil_div(area(), 4), .push = frame_});
-    batch.download(faults, report);
+  // Adds the uploads to `batch`.
+  BatchDecoder(const Context& gpu, Batch& batch, std::span<const Bitstream> pictures, bool stops_at_coefficients)
+      : gpu_(gpu), stops_at_coefficients_(stops_at_coefficients) {
+    std::vector<Staging> sources;
+    std::vector<std::size_t> pixel_sizes;
+    for (const Bitstream& picture : pictures) {
+      sources.push_back(picture.data);
+      pixel_sizes.push_back(4 * quads_in(picture.frame) * picture.frame.components);
+    }
+    uploaded_ = upload_all(gpu, batch, sources);
+    pixels_ = suballocate(gpu, pixel_sizes);
+    lay_out(pictures);
+    batch.fill(scratch_[States], ~0U);
   }
 
-  Tensor result() const { return stops_at_coefficients_ ? work_.back() : pixels_.slice(0, area() * frame_.components); }
+  // For the pictures of these numbers. Each try goes on from the last. Gives where the Faults of all will be.
+  Staging add_try(Batch& batch, std::span<const std::size_t> pictures, std::size_t passes) const {
+    BatchTable table;
+    std::vector<BatchTable::Item> subsequences;
+    std::vector<BatchTable::Item> sums;
+    std::vector<BatchTable::Item> blocks;
+    std::map<std::array<std::uint32_t, 3>, std::pair<KernelOptions, std::vector<BatchTable::Item>>> colours;
+    for (const std::size_t i : pictures) {
+      const DecodingRow& row = rows_[i];
+      const std::uint32_t at = table.add_row(row);
+      subsequences.push_back({at, groups_for(row.subsequences)});
+      sums.push_back(sums_item(table, row.totals_at, groups_for(row.subsequences)));
+      blocks.push_back({at, block_groups(row.frame.blocks)});
+      auto& [options, items] = colours[row.frame.colour_format()];
+      if (items.empty()) options = row.frame.colour_options();
+      items.push_back({at, groups_for(quads_in(row.frame))});
+    }
+    const Launch each_subsequence = table.launch_for(subsequences);
+    const Launch each_picture = table.launch_for(sums);
+    const Launch each_block = table.launch_for(blocks);
+    std::vector<std::pair<Kernel, Launch>> colour_launches;
+    colour_launches.reserve(colours.size());
+    for (const auto& [format, work] : colours)
+      colour_launches.emplace_back(compile("colour", work.first), table.launch_for(work.second));
+
+    const Tensor rows = table.upload(gpu_, batch);
+    const Tensor input = spanning(uploaded_);
+    const Tensor& states = scratch_[States];
+    const Tensor& totals = scratch_[Totals];
+    const Tensor& faults = scratch_[AllFaults];
+    batch.fill(faults, 0);
+    const Kernel synchronise = compile("synchronise");
+    for (std::size_t i = 0; i < passes; ++i)
+      batch.dispatch(synchronise, {rows, input, states, totals}, each_subsequence);
+    batch.dispatch(sums_kernel(gpu_, "uvec4"), {rows, totals}, each_picture);
+    batch.dispatch(compile("locate"), {rows, input, states, totals, scratch_[Starts], faults}, each_subsequence);
+    batch.dispatch(compile("blocks", {.constants = {{"STOPS_AT_COEFFICIENTS", stops_at_coefficients_}}}),
+                   {rows, input, scratch_[Starts], faults, scratch_[Planes]}, each_block);
+    for (const auto& [kernel, launch] : colour_launches)
+      batch.dispatch(kernel, {rows, scratch_[Planes], spanning(pixels_)}, launch);
+    return download_all(gpu_, batch, {&faults, 1})[0];
+  }
+
+  Array result(std::size_t picture) const {
+    const DecodingRow& row = rows_[picture];
+    if (stops_at_coefficients_) {
+      const std::size_t count = row.frame.plane_bytes();
+      return Array(scratch_[Planes].slice(row.planes_at * plane_element_bytes, 4 * count).as(DType::I32, {count}));
+    }
+    const PixelLayout layout = row.frame.layout();
+    return Array(pixels_[picture].slice(0, layout.bytes()).as(DType::U8, pixel_shape(layout)));
+  }
 
  private:
-  std::size_t area() const { return std::size_t{frame_.size[0]} * frame_.size[1]; }
+  enum Scratch : std::size_t { States, Totals, Starts, AllFaults, Planes };
+
+  void lay_out(std::span<const Bitstream> pictures) {
+    constexpr std::size_t word_bytes = sizeof(std::uint32_t);
+    BufferLayout states(progress_bytes);
+    BufferLayout totals(tally_bytes);
+    BufferLayout starts(start_bytes);
+    BufferLayout faults(word_bytes);
+    BufferLayout planes(plane_element_bytes);
+    const Tensor all_uploaded = spanning(uploaded_);
+    const Tensor all_pixels = spanning(pixels_);
+    for (std::size_t i = 0; i < pictures.size(); ++i) {
+      const Bitstream& picture = pictures[i];
+      const std::uint32_t start = offset_within(all_uploaded, uploaded_[i], word_bytes);
+      const std::size_t bits = 8 * picture.subsequence_bytes;
+      const std::size_t plane_bytes = picture.frame.plane_bytes() * (stops_at_coefficients_ ? word_bytes : 1);
+      rows_.push_back({
+          .frame = picture.frame,
+          .interval_blocks = narrow<std::uint32_t>(picture.interval_blocks),
+          .subsequences = narrow<std::uint32_t>(picture.subsequences),
+          .subsequence_bits = narrow<std::uint32_t>(bits),
+          .rounds = narrow<std::uint32_t>(max_loop_trips / (bits + 16) - 1),  // A symbol may be one bit.
+          .codes_at = start,
+          .subsequences_at = narrow<std::uint32_t>(start + picture.subsequences_at / word_bytes),
+          .stream_at = narrow<std::uint32_t>(start + picture.stream_at / word_bytes),
+          .states_at = states.add(picture.subsequences),
+          .totals_at = totals.add(groups_for(picture.subsequences) + 1),
+          .starts_at = starts.add(picture.frame.blocks),
+          .faults_at = faults.add(sizeof(Faults) / word_bytes),
+          .planes_at = planes.add(plane_bytes / plane_element_bytes),
+          .pixels_at = offset_within(all_pixels, pixels_[i], word_bytes),
+      });
+    }
+    scratch_ =
+        suballocate(gpu_, std::array{states.bytes(), totals.bytes(), starts.bytes(), faults.bytes(), planes.bytes()});
+  }
 
   Kernel compile(const std::string& name, const KernelOptions& options = {}) const {
     return gpu_.compile(ShaderSource::embedded("jpeg/decode/" + name + ".comp"), options);
   }
 
   const Context& gpu_;
-  Frame frame_;
   bool stops_at_coefficients_;
-  Tensor tables_;
-  Tensor pieces_;
-  Tensor stream_;
-  std::array<Tensor, 5> work_;
-  Tensor pixels_;
+  std::vector<Tensor> uploaded_;
+  std::vector<Tensor> pixels_;
+  std::vector<Tensor> scratch_;
+  std::vector<DecodingRow> rows_;
 };
 
 }  // namespace
 
 Footprint decoding_footprint(const JpegScan& scan, std::size_t file_bytes) {
-  constexpr std::size_t largest_tables = 2 * mebibyte;
+  constexpr std::size_t usual_tables = 32 * kibibyte;
   const Frame frame(scan);
-  const std::size_t pieces = most_pieces(frame, file_bytes);
+  const std::size_t subsequences = most_subsequences(scan, file_bytes);
   const std::size_t pixels = scan.layout.bytes() + 16;
-  const std::size_t stream = file_bytes + spare_stream_bytes;
-  // Bits are counted in 32.
-  const std::size_t largest =
-      stream < UINT32_MAX / 16 ? std::max({pixels, stream, frame.plane_bytes(), pieces * walk_bytes}) : SIZE_MAX;
-  return {largest_tables + stream + pieces * (sizeof(Piece) + walk_bytes) + frame.blocks * start_bytes +
-              frame.plane_bytes() + pixels,
-          largest};
+  const std::size_t uploaded = usual_tables + subsequences * sizeof(Subsequence) + file_bytes;
+  const std::size_t states = subsequences * progress_bytes;
+  const bool can_count_bits = file_bytes < UINT32_MAX / 16;
+  return {uploaded + states + frame.blocks * start_bytes + frame.plane_bytes() + pixels,
+          can_count_bits ? std::max({pixels, uploaded, frame.plane_bytes(), states}) : SIZE_MAX};
 }
 
-std::variant<Decoded, Declined> decode(const Context& gpu, Convoy& convoy, const JpegScan& scan, ByteView bytes,
-                                       const DecodeSettings& settings) {
-  Frame frame(scan);
-  if (bytes.size() < frame.blocks / 4) return irregular;  // A block takes at least two bits.
-  const Parcel parcel(scan, frame, bytes.size(), std::max(gpu.info().limits.offset_alignment, sizeof(Piece)));
-  const Staging staging =
-      staging_for(gpu, parcel.stream_at + bytes.size() + spare_stream_bytes + sizeof(std::uint32_t));
-  const std::optional<Unstuffed> stream =
-      unstuff(bytes, intervals_of(frame), staging.bytes().subspan(parcel.stream_at));
-  if (!stream) return irregular;
-  std::ranges::copy(bytes_of(std::span(parcel.tables)), staging.bytes().begin());
-  const std::size_t piece_bytes = piece_bytes_for(frame, bytes.size());
-  frame.count = narrow<std::uint32_t>(cut_into_pieces(
-      stream->interval_ends, piece_bytes, mutable_view_as<Piece>(staging.bytes().subspan(parcel.pieces_at))));
-  frame.piece_bits = narrow<std::uint32_t>(8 * piece_bytes);
-  frame.rounds = narrow<std::uint32_t>(max_loop_trips / (frame.piece_bits + 16) - 1);  // A symbol may be one bit.
-
-  const Tensor sent =
-      gpu.tensor<std::uint8_t>({round_up(parcel.stream_at + stream->interval_ends.back() + spare_stream_bytes, 4)});
-  const Decoding decoding(gpu, frame, parcel, sent, settings.stops_at_coefficients);
-  const Staging report = gpu.staging(sizeof(Faults));
+std::vector<std::variant<Array, Declined>> decode(const Context& gpu, std::span<const Bitstream> pictures,
+                                                  const DecodeSettings& settings) {
+  if (pictures.empty()) return {};
+  std::vector<std::variant<Array, Declined>> results(pictures.size(), Declined{"its stream does not synchronise"});
+  std::vector<std::size_t> pending(pictures.size());
+  std::iota(pending.begin(), pending.end(), 0);
   Batch batch = gpu.batch();
-  decoding.begin(batch.upload(staging.slice(0, sent.size()), sent));
+  const BatchDecoder decoder(gpu, batch, pictures, settings.stops_at_coefficients);
 
-  // Each settling gets at least one more piece right, so this ends.
-  for (std::size_t tries = 0;; ++tries) {
+  // Each pass gets at least one more subsequence right, so this ends.
+  for (std::size_t tries = 0; !pending.empty(); ++tries) {
     throw_if_cancelled(settings.stop);
-    decoding.try_to_finish(batch, tries == 0 ? 3 : 6, report);
-    convoy.run(std::exchange(batch, gpu.batch()));
-    const Faults faults = view_as<Faults>(report.bytes())[0];
-    if (faults.unsettled == 0 && (faults.damaged != 0 || faults.extreme != 0)) return irregular;
-    if (faults.unsettled == 0) return Decoded{decoding.result(), stream->trailer};
-    if (tries > (settings.persists ? frame.count : 0)) return Declined{"its stream does not fall into step"};
+    const Staging report = decoder.add_try(batch, pending, tries == 0 ? 3 : 6);
+    std::exchange(batch, gpu.batch()).submit().wait();
+    std::erase_if(pending, [&](std::size_t i) {
+      const Faults faults = view_as<Faults>(report.bytes())[i];
+      if (faults.unsynchronised != 0) return tries > (settings.persists ? pictures[i].subsequences : 0);
+      results[i] = irregular;
+      if (faults.damaged == 0 && faults.extreme == 0) results[i] = decoder.result(i);
+      return true;
+    });
   }
+  return results;
 }
 
 }  // namespace gpuc::jpeg

@@ -3,35 +3,30 @@
 #include <stop_token>
 #include <variant>
 
-#include "gpu/convoy.hpp"
-#include "jpeg/frame.hpp"
+#include "jpeg/bitstream.hpp"
 
 namespace gpuc::jpeg {
 
 struct DecodeSettings {
-  /// Some streams, such as those of flat pictures, never fall into step, so their pieces must be walked one after
-  /// another. libjpeg is quicker at that, so they are left to it unless this is set.
+  /// Some streams, such as those of flat pictures, never self-synchronise, so their subsequences must be decoded one
+  /// after another. libjpeg is quicker at that, so they are left to it unless this is set.
   bool persists = false;
   /// Gives i32 coefficients in place of pixels: each component's blocks in turn, row by row, padded to whole MCUs.
   bool stops_at_coefficients = false;
   std::stop_token stop = {};
 };
 
-struct Decoded {
-  Tensor samples;
-  ByteView trailer;
-};
-
 /// Why a picture is left to libjpeg.
 struct Declined {
   std::string_view reason;
 };
+constexpr Declined irregular{"its stream is damaged or irregular"};
 
 Footprint decoding_footprint(const JpegScan& scan, std::size_t file_bytes);
 
-/// `bytes` is the file from the scan's start on. The pixels are the same as libjpeg's. Whatever is not a flawless
-/// stream is declined, so that libjpeg alone decides what is an error.
-std::variant<Decoded, Declined> decode(const Context& gpu, Convoy& convoy, const JpegScan& scan, ByteView bytes,
-                                       const DecodeSettings& settings);
+/// Decodes a batch, and waits for it. The pixels are the same as libjpeg's, and are on the device in one allocation.
+/// Whatever is not a flawless stream is declined, so that libjpeg alone decides what is an error.
+std::vector<std::variant<Array, Declined>> decode(const Context& gpu, std::span<const Bitstream> pictures,
+                                                  const DecodeSettings& settings);
 
 }  // namespace gpuc::jpeg

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gpu/arena.hpp"
 #include "jpeg/tables.hpp"
 
 namespace gpuc::jpeg {
@@ -11,19 +12,160 @@ constexpr std::size_t word = sizeof(std::uint32_t);
 constexpr std::size_t most_block_bytes = 208;  // Each coefficient may take 26 bits.
 constexpr std::size_t stuffing_run = 16;
 
-Kernel compile(const Context& gpu, const std::string& name, const KernelOptions& options = {}) {
-  return gpu.compile(ShaderSource::embedded("jpeg/encode/" + name + ".comp"), options);
-}
+// The same as in shaders/jpeg/encode/row.glsl.
+struct EncodingRow {
+  Frame frame;
+  std::uint32_t tables_at = 0, pixels_at = 0, planes_at = 0, summaries_at = 0, coded_at = 0, bit_totals_at = 0;
+  std::uint32_t stream_bytes = 0, stream_at = 0, zero_totals_at = 0, stuffed_at = 0, stuffed_words = 0;
 
-std::size_t totals_bytes(std::size_t items) { return (prefix_groups(items) + 1) * word; }
+  std::size_t runs() const { return ceil_div(stream_bytes, stuffing_run); }
+};
 
-// Runs a batch that ends in prefix sums, and gives the sum of all.
-std::size_t run_for_total(const Context& gpu, Convoy& convoy, Batch batch, const Tensor& totals) {
-  const Staging total = gpu.staging(word);
-  batch.download(totals.slice(totals.size() - word, word), total);
-  convoy.run(std::move(batch));
-  return view_as<std::uint32_t>(total.bytes())[0];
-}
+// The host learns each stream's length half way, and only then makes room for it.
+class BatchEncoder {
+ public:
+  BatchEncoder(const Context& gpu, std::span<const Picture> pictures) : gpu_(gpu), pictures_(pictures) {
+    BufferLayout planes(2 * word);
+    BufferLayout summaries(word);
+    BufferLayout coded(word);
+    BufferLayout totals(word);
+    for (std::size_t i = 0; i < pictures.size(); ++i) {
+      const JpegScan& scan = *pictures[i].scan;
+      EncodingRow& row = rows_.emplace_back(EncodingRow{Frame(scan)});
+      const bool shares_tables = i > 0 && scan.components == pictures[i - 1].scan->components;
+      row.tables_at = shares_tables ? rows_[i - 1].tables_at : code_tables_.add_words(encoding_tables(scan));
+      row.planes_at = planes.add(row.frame.plane_bytes() / (2 * word));
+      row.summaries_at = summaries.add(row.frame.blocks);
+      row.coded_at = coded.add(row.frame.blocks * most_block_bytes / word);
+      row.bit_totals_at = totals.add(groups_for(row.frame.blocks) + 1);
+    }
+    scratch_ = suballocate(gpu, std::array{planes.bytes(), summaries.bytes(), coded.bytes(), totals.bytes()});
+  }
+
+  // Codes every block, and finds the length of each stream.
+  void measure() {
+    BatchTable table = code_tables_;
+    std::vector<ColourGroup> colours = group_for_colour();
+    std::vector<BatchTable::Item> blocks;
+    std::vector<BatchTable::Item> joins;
+    std::vector<BatchTable::Item> sums;
+    for (ColourGroup& group : colours) {
+      const Tensor pixels = spanning(group.pixels);
+      std::vector<BatchTable::Item> items;
+      for (const std::size_t i : group.pictures) {
+        EncodingRow& row = rows_[i];
+        row.pixels_at = offset_within(pixels, pictures_[i].pixels, word);
+        const std::uint32_t at = table.add_row(row);
+        items.push_back({at, groups_for(std::size_t{16} * row.frame.mcus[0] * row.frame.mcus[1])});
+        blocks.push_back({at, block_groups(row.frame.blocks)});
+        joins.push_back({at, groups_for(row.frame.blocks)});
+        sums.push_back(sums_item(table, row.bit_totals_at, groups_for(row.frame.blocks)));
+      }
+      group.launch = table.launch_for(items);
+    }
+    const Launch each_block = table.launch_for(blocks);
+    const Launch each_join = table.launch_for(joins);
+    const Launch each_picture = table.launch_for(sums);
+
+    Batch batch = gpu_.batch();
+    const Tensor rows = table.upload(gpu_, batch);
+    for (const ColourGroup& group : colours) {
+      const Kernel kernel = compile("colour", rows_[group.pictures[0]].frame.colour_options());
+      batch.dispatch(kernel, {rows, spanning(group.pixels), scratch_[Planes]}, group.launch);
+    }
+    batch.dispatch(compile("blocks"), {rows, scratch_[Planes], scratch_[Summaries], scratch_[Coded]}, each_block);
+    batch.dispatch(compile("join"), {rows, scratch_[Summaries], scratch_[BitTotals]}, each_join);
+    batch.dispatch(sums_kernel(gpu_, "uint"), {rows, scratch_[BitTotals]}, each_picture);
+    const Staging totals = download_all(gpu_, batch, {&scratch_[BitTotals], 1})[0];
+    batch.submit().wait();
+    for (EncodingRow& row : rows_) {
+      const std::size_t bits = view_as<std::uint32_t>(totals.bytes())[row.bit_totals_at + groups_for(row.frame.blocks)];
+      row.stream_bytes = narrow<std::uint32_t>(ceil_div(bits, 8));
+    }
+  }
+
+  // Joins and stuffs the streams. Gives nothing if one needs more than `room` times its length.
+  std::optional<std::vector<Staging>> write(double room) {
+    BufferLayout streams(stuffing_run);
+    BufferLayout zero_totals(word);
+    BufferLayout stuffed(word);
+    BatchTable table = code_tables_;
+    std::vector<BatchTable::Item> joins;
+    std::vector<BatchTable::Item> runs;
+    std::vector<BatchTable::Item> sums;
+    for (EncodingRow& row : rows_) {
+      row.stream_at = streams.add(row.runs());
+      row.zero_totals_at = zero_totals.add(groups_for(row.runs()) + 1);
+      row.stuffed_words = narrow<std::uint32_t>(static_cast<std::size_t>(room * row.stream_bytes) / word + 16);
+      row.stuffed_at = stuffed.add(row.stuffed_words);
+      const std::uint32_t at = table.add_row(row);
+      joins.push_back({at, groups_for(row.frame.blocks)});
+      runs.push_back({at, groups_for(row.runs())});
+      sums.push_back(sums_item(table, row.zero_totals_at, groups_for(row.runs())));
+    }
+    const Launch each_join = table.launch_for(joins);
+    const Launch each_run = table.launch_for(runs);
+    const Launch each_picture = table.launch_for(sums);
+
+    const std::vector<Tensor> buffers =
+        suballocate(gpu_, std::array{streams.bytes(), zero_totals.bytes(), stuffed.bytes()});
+    const Tensor& stream = buffers[0];
+    const Tensor& totals = buffers[1];
+    const KernelOptions writes{.defines = {{"WRITES"}}};
+    Batch batch = gpu_.batch();
+    const Tensor rows = table.upload(gpu_, batch);
+    batch.fill(spanning(buffers), 0);
+    batch.dispatch(compile("join", writes), {rows, scratch_[Summaries], scratch_[BitTotals], scratch_[Coded], stream},
+                   each_join);
+    batch.dispatch(compile("stuff"), {rows, stream, totals}, each_run);
+    batch.dispatch(sums_kernel(gpu_, "uint"), {rows, totals}, each_picture);
+    batch.dispatch(compile("stuff", writes), {rows, stream, totals, buffers[2]}, each_run);
+    const std::vector<Staging> fetched = download_all(gpu_, batch, std::span(buffers).subspan(1));
+    batch.submit().wait();
+
+    std::vector<Staging> scans;
+    for (const EncodingRow& row : rows_) {
+      const std::size_t zeros = view_as<std::uint32_t>(fetched[0].bytes())[row.zero_totals_at + groups_for(row.runs())];
+      if (row.stream_bytes + zeros > row.stuffed_words * word) return std::nullopt;
+      scans.push_back(fetched[1].slice(row.stuffed_at * word, row.stream_bytes + zeros));
+    }
+    return scans;
+  }
+
+ private:
+  enum Scratch : std::size_t { Planes, Summaries, Coded, BitTotals };
+
+  // The pictures that one dispatch of the colour kernel can take.
+  struct ColourGroup {
+    std::vector<std::size_t> pictures;
+    std::vector<Tensor> pixels;
+    Launch launch;
+  };
+
+  std::vector<ColourGroup> group_for_colour() const {
+    std::vector<ColourGroup> groups;
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      const auto found = std::ranges::find_if(groups, [&](const ColourGroup& group) {
+        return rows_[group.pictures[0]].frame.colour_format() == rows_[i].frame.colour_format() &&
+               group.pixels[0].shares_allocation_with(pictures_[i].pixels);
+      });
+      ColourGroup& group = found == groups.end() ? groups.emplace_back() : *found;
+      group.pictures.push_back(i);
+      group.pixels.push_back(pictures_[i].pixels);
+    }
+    return groups;
+  }
+
+  Kernel compile(const std::string& name, const KernelOptions& options = {}) const {
+    return gpu_.compile(ShaderSource::embedded("jpeg/encode/" + name + ".comp"), options);
+  }
+
+  const Context& gpu_;
+  std::span<const Picture> pictures_;
+  BatchTable code_tables_;  // How the table of each submission starts.
+  std::vector<EncodingRow> rows_;
+  std::vector<Tensor> scratch_;
+};
 
 }  // namespace
 
@@ -31,52 +173,19 @@ Footprint encoding_footprint(const JpegScan& scan) {
   const Frame frame(scan);
   const std::size_t coded = frame.blocks * most_block_bytes;
   // The stream is held three times over, and even noise at quality 100 is less than twice its planes.
-  const std::size_t total = 64 * kibibyte + scan.layout.bytes() + coded + 7 * frame.plane_bytes();
-  return {total,
-          coded < UINT32_MAX / 8 ? std::max(coded, 4 * frame.plane_bytes()) : SIZE_MAX};  // Bits are counted in 32.
+  const std::size_t total = 16 * kibibyte + scan.layout.bytes() + coded + 7 * frame.plane_bytes();
+  const bool can_count_bits = coded < UINT32_MAX / 8;
+  return {total, can_count_bits ? std::max(coded, 4 * frame.plane_bytes()) : SIZE_MAX};
 }
 
-// The host learns the stream's length half way, and only then makes room for it.
-Staging encode(const Context& gpu, Convoy& convoy, const JpegScan& scan, const Tensor& pixels) {
-  Frame frame(scan);
-  const std::vector<std::uint32_t> words = encoding_tables(scan);
-  const Staging staged_tables = gpu.staging(std::span(words).size_bytes());
-  std::ranges::copy(bytes_of(std::span(words)), staged_tables.bytes().begin());
-  const auto [tables, planes, summaries, coded, bit_totals] =
-      carve(gpu, words.size() * word, frame.plane_bytes(), frame.blocks * word, frame.blocks * most_block_bytes,
-            totals_bytes(frame.blocks));
-  const Launch each_block{.threads = frame.blocks, .push = frame};
-
-  Batch measure = gpu.batch();
-  measure.upload(staged_tables, tables);
-  measure.dispatch(compile(gpu, "colour", frame.colour_options()), {pixels, planes},
-                   {.threads = Extent(std::size_t{2} * frame.mcus[0], std::size_t{8} * frame.mcus[1]), .push = frame});
-  measure.dispatch(compile(gpu, "blocks"), {tables, planes, summaries, coded}, each_block);
-  measure.dispatch(compile(gpu, "join"), {tables, summaries, bit_totals}, each_block);
-  add_sums(gpu, measure, bit_totals, "uint");
-  const std::size_t bytes = ceil_div(run_for_total(gpu, convoy, std::move(measure), bit_totals), 8);
-
-  frame.count = narrow<std::uint32_t>(bytes);
-  const std::size_t runs = ceil_div(bytes, stuffing_run);
-  const auto [stream, stuffed, zero_totals] =
-      carve(gpu, runs * stuffing_run, 2 * runs * stuffing_run, totals_bytes(runs));
-  const Launch each_run{.threads = runs, .push = frame};
-  const KernelOptions writes{.defines = {{"WRITES"}}};
-  Batch write = gpu.batch();
-  write.fill(stream, 0).fill(stuffed, 0);
-  write.dispatch(compile(gpu, "join", writes), {tables, summaries, bit_totals, coded, stream}, each_block);
-  write.dispatch(compile(gpu, "stuff"), {stream, zero_totals}, each_run);
-  add_sums(gpu, write, zero_totals, "uint");
-  write.dispatch(compile(gpu, "stuff", writes), {stream, zero_totals, stuffed}, each_run);
-  // About one byte in 256 gains a zero. If far more do, a second trip fetches them.
-  const std::size_t likely = std::min(bytes + bytes / 32 + 64, 2 * bytes);
-  const Staging result = staging_for(gpu, likely);
-  write.download(stuffed.slice(0, likely), result);
-  const std::size_t size = bytes + run_for_total(gpu, convoy, std::move(write), zero_totals);
-  if (size <= likely) return result.slice(0, size);
-  Staging whole = staging_for(gpu, size);
-  gpu.batch().download(stuffed.slice(0, size), whole).submit().wait();
-  return whole;
+std::vector<Staging> encode(const Context& gpu, std::span<const Picture> pictures) {
+  if (pictures.empty()) return {};
+  BatchEncoder encoder(gpu, pictures);
+  encoder.measure();
+  // About one byte in 256 gains a zero. At worst all do.
+  std::optional<std::vector<Staging>> scans = encoder.write(1.03);
+  if (!scans) scans = encoder.write(2);
+  return std::move(scans).value();
 }
 
 }  // namespace gpuc::jpeg

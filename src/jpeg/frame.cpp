@@ -1,16 +1,10 @@
 #include "jpeg/frame.hpp"
 
-#include <bit>
-
 namespace gpuc::jpeg {
 namespace {
 
 std::array<std::uint32_t, 2> pair_of(std::size_t x, std::size_t y) {
   return {narrow<std::uint32_t>(x), narrow<std::uint32_t>(y)};
-}
-
-std::size_t blocks_in(std::size_t mcus, const JpegScan& scan) {
-  return mcus * (scan.across * scan.down + scan.components.size() - 1);
 }
 
 }  // namespace
@@ -20,21 +14,18 @@ Frame::Frame(const JpegScan& scan)
       mcus(pair_of(ceil_div(size[0], 8 * scan.across), ceil_div(size[1], 8 * scan.down))),
       sampling(pair_of(scan.across, scan.down)),
       components(narrow<std::uint32_t>(scan.components.size())),
-      blocks(narrow<std::uint32_t>(blocks_in(std::size_t{mcus[0]} * mcus[1], scan))),
-      interval_blocks(scan.restart_interval == 0 ? blocks
-                                                 : narrow<std::uint32_t>(blocks_in(scan.restart_interval, scan))) {}
+      blocks(narrow<std::uint32_t>(std::size_t{mcus[0]} * mcus[1] * scan.mcu_blocks())) {}
 
 KernelOptions Frame::colour_options() const {
   return {.constants = {{"CHANNELS", components}, {"ACROSS", sampling[0]}, {"DOWN", sampling[1]}}};
 }
 
-void add_sums(const Context& gpu, Batch& batch, const Tensor& totals, const std::string& glsl_type) {
-  batch.dispatch(gpu.compile(ShaderSource::embedded("jpeg/sums.comp"), {{{"SUM", glsl_type}}}), {totals},
-                 {.groups = 1});
+Kernel sums_kernel(const Context& gpu, const std::string& glsl_type) {
+  return gpu.compile(ShaderSource::embedded("jpeg/sums.comp"), {{{"SUM", glsl_type}}});
 }
 
-Staging staging_for(const Context& gpu, std::size_t bytes) {
-  return gpu.staging(std::bit_ceil(std::max(bytes, 256 * kibibyte))).slice(0, bytes);
+BatchTable::Item sums_item(BatchTable& table, std::uint32_t totals_at, std::size_t groups) {
+  return {table.add_row(std::array{totals_at, narrow<std::uint32_t>(groups)}), 1};
 }
 
 }  // namespace gpuc::jpeg

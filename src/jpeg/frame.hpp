@@ -2,22 +2,23 @@
 
 #include <array>
 #include <cstdint>
-#include <utility>
 
-#include "formats/image/jpeg_scan.hpp"
-#include "gpu/context.hpp"
+#include "gpu/batch_table.hpp"
+#include "io/codecs/jpeg.hpp"
 
 // What the device's JPEG decoder and encoder share.
 
 namespace gpuc::jpeg {
 
-/// The push constants of every kernel; see shaders/jpeg/frame.glsl.
+/// The start of a picture's row in the batch's table; see shaders/jpeg/frame.glsl.
 struct Frame {
   explicit Frame(const JpegScan& scan);
 
   std::size_t plane_bytes() const { return std::size_t{blocks} * 64; }
+  PixelLayout layout() const { return {size[0], size[1], components}; }
 
-  /// The specialisation of the two colour kernels.
+  /// The two colour kernels are specialised for each of these.
+  std::array<std::uint32_t, 3> colour_format() const { return {components, sampling[0], sampling[1]}; }
   KernelOptions colour_options() const;
 
   std::array<std::uint32_t, 2> size;
@@ -25,34 +26,36 @@ struct Frame {
   std::array<std::uint32_t, 2> sampling;
   std::uint32_t components;
   std::uint32_t blocks;
-  std::uint32_t count = 0;
-  std::uint32_t interval_blocks;
-  std::uint32_t piece_bits = 0;
-  std::uint32_t rounds = 0;
 };
 
-/// The most device memory that something takes at once, and its largest buffer.
+/// The most device memory that a picture takes at once, and its largest buffer.
 struct Footprint {
-  std::size_t total;
-  std::size_t largest;
+  std::size_t total = 0;
+  std::size_t largest = 0;
 };
 
-/// The workgroups that shaders/jpeg/prefix.glsl takes for so many items.
-constexpr std::size_t prefix_groups(std::size_t items) { return ceil_div(items, 128); }
+/// The workgroups that so many items take: in a kernel of blocks, and in any other.
+constexpr std::size_t block_groups(std::size_t blocks) { return ceil_div(blocks, 64); }
+constexpr std::size_t groups_for(std::size_t items) { return ceil_div(items, 128); }
 
-/// Has each total replaced with the sum of those before it, and the spare one at the end with the sum of all.
-void add_sums(const Context& gpu, Batch& batch, const Tensor& totals, const std::string& glsl_type);
+/// The kernel that replaces each of a picture's totals with the sum of those before it, and the spare one at the end
+/// with the sum of all.
+Kernel sums_kernel(const Context& gpu, const std::string& glsl_type);
+/// Its work for one picture.
+BatchTable::Item sums_item(BatchTable& table, std::uint32_t totals_at, std::size_t groups);
 
-/// Tensors of so many bytes each, in one allocation, since a driver takes long over each.
-template <std::convertible_to<std::size_t>... Sizes>
-std::array<Tensor, sizeof...(Sizes)> carve(const Context& gpu, Sizes... sizes) {
-  const std::size_t alignment = std::max<std::size_t>(gpu.info().limits.offset_alignment, 16);
-  const Tensor whole = gpu.tensor<std::uint8_t>({(round_up(sizes, alignment) + ...)});
-  std::size_t next = 0;
-  return {whole.slice(std::exchange(next, next + round_up(sizes, alignment)), sizes)...};
-}
+/// Lays out a buffer that holds something for each picture, one after another.
+class BufferLayout {
+ public:
+  explicit BufferLayout(std::size_t element_size) : element_size_(element_size) {}
 
-/// Staging memory of few different sizes, so that files of any size keep reusing the same.
-Staging staging_for(const Context& gpu, std::size_t bytes);
+  /// Gives the first of so many more elements.
+  std::uint32_t add(std::size_t count) { return narrow<std::uint32_t>(std::exchange(count_, count_ + count)); }
+  std::size_t bytes() const { return count_ * element_size_; }
+
+ private:
+  std::size_t element_size_;
+  std::size_t count_ = 0;
+};
 
 }  // namespace gpuc::jpeg

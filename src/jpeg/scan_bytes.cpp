@@ -30,14 +30,15 @@ std::optional<Unstuffed> unstuff(ByteView scan, std::size_t intervals, MutableBy
   }
 }
 
-std::size_t cut_into_pieces(std::span<const std::size_t> interval_ends, std::size_t piece_bytes,
-                            std::span<Piece> pieces) {
+std::size_t cut_into_subsequences(std::span<const std::size_t> interval_ends, std::size_t subsequence_bytes,
+                                  std::span<Subsequence> subsequences) {
   std::uint32_t count = 0;
   for (std::uint32_t interval = 0; interval < interval_ends.size(); ++interval) {
-    const std::uint32_t first_piece = count;
+    const std::uint32_t first_of_interval = count;
     const std::size_t end = interval_ends[interval];
-    for (std::size_t at = interval == 0 ? 0 : interval_ends[interval - 1]; at < end; at += piece_bytes)
-      pieces[count++] = {narrow<std::uint32_t>(8 * at), narrow<std::uint32_t>(8 * end), interval, first_piece};
+    for (std::size_t at = interval == 0 ? 0 : interval_ends[interval - 1]; at < end; at += subsequence_bytes)
+      subsequences[count++] = {narrow<std::uint32_t>(8 * at), narrow<std::uint32_t>(8 * end), interval,
+                               first_of_interval};
   }
   return count;
 }

@@ -20,16 +20,16 @@ struct Unstuffed {
 /// has just that many intervals, in order and none empty, and the picture ends there.
 std::optional<Unstuffed> unstuff(ByteView scan, std::size_t intervals, MutableBytes into);
 
-/// What one invocation walks; see shaders/jpeg/decode/pieces.glsl. None crosses the end of a restart interval.
-struct Piece {
+/// What one invocation decodes; see shaders/jpeg/decode/subsequences.glsl. None crosses the end of a restart interval.
+struct Subsequence {
   std::uint32_t first_bit;
   std::uint32_t interval_end;
   std::uint32_t interval;
-  std::uint32_t interval_first_piece;
+  std::uint32_t first_of_interval;
 };
 
-/// Gives how many of `pieces` it has filled.
-std::size_t cut_into_pieces(std::span<const std::size_t> interval_ends, std::size_t piece_bytes,
-                            std::span<Piece> pieces);
+/// Gives how many of `subsequences` it has filled.
+std::size_t cut_into_subsequences(std::span<const std::size_t> interval_ends, std::size_t subsequence_bytes,
+                                  std::span<Subsequence> subsequences);
 
 }  // namespace gpuc::jpeg

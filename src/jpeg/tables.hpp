@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "formats/image/jpeg_scan.hpp"
+#include "io/codecs/jpeg.hpp"
 
 // A scan's tables as the kernels read them. Each has room for three components.
 

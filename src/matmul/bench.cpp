@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <functional>
 
+#include "array/convert.hpp"
 #include "base/checked.hpp"
 #include "base/timing.hpp"
-#include "formats/convert.hpp"
 #include "matmul/cpu.hpp"
 #include "matmul/stream.hpp"
 #include "matmul/verify.hpp"

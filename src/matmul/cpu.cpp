@@ -5,11 +5,11 @@
 
 #include <cblas.h>
 
+#include "array/convert.hpp"
 #include "base/checked.hpp"
 #include "base/fail.hpp"
 #include "base/late_function.hpp"
 #include "base/parallel.hpp"
-#include "formats/convert.hpp"
 
 namespace gpuc::matmul {
 namespace {

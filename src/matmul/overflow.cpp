@@ -4,10 +4,10 @@
 
 #include <vector>
 
+#include "array/element.hpp"
 #include "base/checked.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "formats/element.hpp"
 #include "matmul/random.hpp"
 
 namespace gpuc::matmul {

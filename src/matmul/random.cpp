@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "array/convert.hpp"
 #include "base/parallel.hpp"
-#include "formats/convert.hpp"
 
 namespace gpuc::matmul {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "formats/array.hpp"
+#include "array/array.hpp"
 
 namespace gpuc::matmul {
 

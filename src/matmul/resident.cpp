@@ -6,15 +6,6 @@
 #include "matmul/stream.hpp"
 
 namespace gpuc::matmul {
-namespace {
-
-Array fetch(const Tensor& tensor) {
-  Array array(tensor.dtype(), tensor.shape());
-  tensor.read(array.bytes());
-  return array;
-}
-
-}  // namespace
 
 bool can_multiply_in_place(const Runner& runner, const Broadcast& shapes, DType type) {
   return is_float(type) && shapes.parts() == 1 && runner.plan().block == shapes.dims();
@@ -39,8 +30,8 @@ Tensor multiply(const Context& gpu, const Tensor& a, const Tensor& b) {
     if (can_multiply_in_place(*runner, shapes, type)) return multiply_in_place(*runner, a, b);
   }
 
-  const Array left = fetch(a);
-  const Array right = fetch(b);
+  const Array left = Array(a).to_host();
+  const Array right = Array(b).to_host();
   Array result(sum_type(type), shapes.result());
   std::ranges::fill(result.bytes(), 0);
   for (std::size_t i = 0; runner && i < shapes.parts(); ++i) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/array.hpp"
+#include "array/array.hpp"
 #include "matmul/product.hpp"
 
 namespace gpuc::matmul {

@@ -5,9 +5,9 @@
 #include <limits>
 #include <vector>
 
+#include "array/element.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "formats/element.hpp"
 #include "matmul/random.hpp"
 
 namespace gpuc::matmul {

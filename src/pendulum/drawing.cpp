@@ -71,7 +71,7 @@ void draw_on_cpu(const States& states, std::size_t first, const Easel& easel, In
   }
 }
 
-Pixels develop(const Ink& ink, const Easel& easel, const Grid& picture) {
+Array develop(const Ink& ink, const Easel& easel, const Grid& picture) {
   const std::size_t fineness = easel.size[0] / picture.width;
   // What one arm of half the reach leaves in a pixel that it crosses.
   const double one_arm = ink_per_dot * easel.dots * arm_share * static_cast<double>(fineness) /
@@ -80,7 +80,7 @@ Pixels develop(const Ink& ink, const Easel& easel, const Grid& picture) {
   const double crowd = std::log1p(easel.ensemble);
   const double one_alone = 0.1 + 0.9 / (1 + crowd * crowd / 8);
 
-  const Pixels pixels({picture.width, picture.height, 3});
+  const Array pixels = make_pixels({picture.width, picture.height, 3});
   parallel_ranges(picture.height, 128, available_threads(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin * picture.width; i < end * picture.width; ++i) {
       std::array<double, 3> sum{};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/image/image.hpp"
+#include "io/codecs/image.hpp"
 #include "pendulum/states.hpp"
 
 // An ensemble is drawn in dots of ink, spread along the arms and over the bob, and coloured by the pendulum's place in
@@ -25,10 +25,10 @@ using Ink = std::vector<std::uint32_t>;
 
 Ink blank_ink(const Easel& easel);
 
-/// The CPU twin of the drawing. `first` is where these states start in the ensemble.
+/// The CPU path of the drawing. `first` is where these states start in the ensemble.
 void draw_on_cpu(const States& states, std::size_t first, const Easel& easel, Ink& ink);
 
 /// 8-bit sRGB, brighter where more pendulums overlap.
-Pixels develop(const Ink& ink, const Easel& easel, const Grid& picture);
+Array develop(const Ink& ink, const Easel& easel, const Grid& picture);
 
 }  // namespace gpuc::pendulum

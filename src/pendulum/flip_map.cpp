@@ -1,7 +1,7 @@
 #include "pendulum/flip_map.hpp"
 
 #include "base/parallel.hpp"
-#include "formats/colour_map.hpp"
+#include "io/colour_map.hpp"
 
 namespace gpuc::pendulum {
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "formats/array.hpp"
+#include "array/array.hpp"
 #include "pendulum/ensemble.hpp"
 
 namespace gpuc::pendulum {

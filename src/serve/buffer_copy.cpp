@@ -4,19 +4,19 @@
 
 #include "base/fail.hpp"
 #include "base/input.hpp"
-#include "commands/json.hpp"
+#include "runtime/json.hpp"
 
 namespace gpuc::serve {
 namespace {
 
-Json description_of(const RasterInfo& info) {
+Json description_of(const ArrayInfo& info) {
   const Georeferencing& geo = info.geo;
   Json json{{"dtype", name_of(info.dtype)},
             {"shape", info.shape},
             {"crs", geo.crs},
             {"camera_model", geo.camera_model},
             {"points", Json::array()},
-            {"has_mask", info.mask != nullptr},
+            {"has_mask", info.mask.has_value()},
             {"cells_are_points", geo.cells_are_points}};
   if (info.nodata) json["nodata"] = std::bit_cast<std::uint64_t>(*info.nodata);  // JSON has no NaN.
   if (geo.transform) json["transform"] = geo.transform->c;
@@ -34,19 +34,19 @@ Georeferencing georeferencing_in(const Json& json) {
 
 }  // namespace
 
-bool send_buffer(const Descriptor& socket, std::vector<std::string> words, const calc::ResidentRaster& buffer) {
+bool send_buffer(const Descriptor& socket, std::vector<std::string> words, const AnnotatedArray& buffer) {
   const Descriptor file = Descriptor::in_memory();
   const auto write = [&](std::size_t /*offset*/, ByteView bytes) { write_all(file.get(), bytes, "a buffer's copy"); };
-  buffer.tensor.read_with(write);
+  buffer.values().tensor()->read_with(write);
   if (buffer.info().mask) {
-    const Array mask = load(*buffer.info().mask);
+    const Array mask = buffer.info().mask->to_host();
     write(0, mask.bytes());
   }
   words.push_back(json_line(description_of(buffer.info())));
   return send_message(socket, words, std::array{file.get()});
 }
 
-calc::ResidentRaster receive_buffer(Message message, const Context& gpu) {
+AnnotatedArray receive_buffer(Message message, const Context& gpu) {
   if (message.descriptors.size() != 1) fail("a buffer's copy did not arrive");
   const Json json = Json::parse(message.words.back());
   const RandomAccess file(std::move(message.descriptors[0]), 0, SIZE_MAX, "a buffer's copy");
@@ -56,11 +56,10 @@ calc::ResidentRaster receive_buffer(Message message, const Context& gpu) {
     return tensor;
   };
   const Tensor elements = upload(dtype_named(json["dtype"].get<std::string>()).value(), 0);
-  std::optional<double> nodata;
-  if (json.contains("nodata")) nodata = std::bit_cast<double>(json["nodata"].get<std::uint64_t>());
-  RasterPointer mask;
-  if (json["has_mask"]) mask = std::make_shared<calc::ResidentRaster>(upload(DType::U8, elements.size_bytes()));
-  return calc::ResidentRaster(elements, nodata, georeferencing_in(json), mask);
+  ArrayInfo info{.geo = georeferencing_in(json)};
+  if (json.contains("nodata")) info.nodata = std::bit_cast<double>(json["nodata"].get<std::uint64_t>());
+  if (json["has_mask"]) info.mask = Array(upload(DType::U8, elements.size_bytes()));
+  return AnnotatedArray(Array(elements), info);
 }
 
 }  // namespace gpuc::serve

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "calc/resident.hpp"
+#include "array/annotated.hpp"
 #include "serve/message.hpp"
 
 // A named buffer passes between the server and a worker as a copy: a word that describes it, and a file in memory with
@@ -9,9 +9,9 @@
 namespace gpuc::serve {
 
 /// Sends `words`, and that word after them. False if the other end has gone.
-bool send_buffer(const Descriptor& socket, std::vector<std::string> words, const calc::ResidentRaster& buffer);
+bool send_buffer(const Descriptor& socket, std::vector<std::string> words, const AnnotatedArray& buffer);
 
 /// Puts the buffer of such a message on the device.
-calc::ResidentRaster receive_buffer(Message message, const Context& gpu);
+AnnotatedArray receive_buffer(Message message, const Context& gpu);
 
 }  // namespace gpuc::serve

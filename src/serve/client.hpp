@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/exit_code.hpp"
+#include "runtime/exit_code.hpp"
 #include "term/log.hpp"
 
 namespace gpuc::serve {

@@ -10,7 +10,7 @@
 #include "base/fail.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
-#include "commands/exit_code.hpp"
+#include "runtime/exit_code.hpp"
 #include "serve/socket.hpp"
 
 namespace gpuc::serve {

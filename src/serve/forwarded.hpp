@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/invocation.hpp"
+#include "io/invocation.hpp"
 #include "serve/message.hpp"
 
 namespace gpuc::serve {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "commands/exit_code.hpp"
-#include "commands/job.hpp"
-#include "commands/json.hpp"
+#include "runtime/exit_code.hpp"
+#include "runtime/job.hpp"
+#include "runtime/json.hpp"
 #include "serve/worker_pool.hpp"
 
 namespace gpuc::serve {

@@ -2,7 +2,7 @@
 
 #include <sys/types.h>
 
-#include "commands/invocation.hpp"
+#include "io/invocation.hpp"
 
 namespace gpuc::serve {
 

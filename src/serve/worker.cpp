@@ -20,14 +20,12 @@ class ServersBuffers final : public NamedBuffers {
   ServersBuffers(const Descriptor& socket, std::function<Context()> gpu) : socket_(socket), gpu_(std::move(gpu)) {}
 
   bool has(const std::string& name) const override { return ask({"has", name}).words[1] == "1"; }
-  calc::ResidentRaster get(const std::string& name) const override {
-    return receive_buffer(ask({"get", name}), gpu_());
-  }
+  AnnotatedArray get(const std::string& name) const override { return receive_buffer(ask({"get", name}), gpu_()); }
   std::size_t bytes() const override { return parse_count(ask({"bytes"}).words[1]).value_or(0); }
 
-  void put(const Context& /*gpu*/, const std::string& name, const calc::ResidentRaster& raster) override {
+  void put(const Context& /*gpu*/, const std::string& name, const AnnotatedArray& array) override {
     const std::scoped_lock lock(mutex_);
-    send_buffer(socket_, {"put", name}, raster);
+    send_buffer(socket_, {"put", name}, array);
     answer();
   }
 

@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "commands/buffer_store.hpp"
-#include "commands/exit_code.hpp"
+#include "runtime/buffer_store.hpp"
+#include "runtime/exit_code.hpp"
 #include "serve/forwarded.hpp"
 
 namespace gpuc::serve {

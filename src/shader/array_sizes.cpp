@@ -75,12 +75,14 @@ VariableSizes variable_sizes_of(std::span<const std::uint32_t> spirv,
     }
   }
   for (const auto& [id, declaration] : module.declarations) {
-    if (declaration.op != Op::OpVariable) continue;
+    if (declaration.op != Op::OpVariable && declaration.op != Op::OpTypePointer) continue;
     const auto storage = static_cast<spv::StorageClass>(declaration.operands[0]);
-    const SpirvModule::Declaration& type = module[module[declaration.type].operands[1]];
-    if (storage == spv::StorageClass::Workgroup) total.shared += sizes.packed_size(type);
-    if (storage == spv::StorageClass::Function || storage == spv::StorageClass::Private)
-      total.largest_local = std::max(total.largest_local, sizes.packed_size(type));
+    if (declaration.op == Op::OpVariable && storage == spv::StorageClass::Workgroup)
+      total.shared += sizes.packed_size(module[module[declaration.type].operands[1]]);
+    // A function's variables are not among the declarations, but their types are.
+    const bool is_local = storage == spv::StorageClass::Function || storage == spv::StorageClass::Private;
+    if (declaration.op == Op::OpTypePointer && is_local)
+      total.largest_local = std::max(total.largest_local, sizes.packed_size(module[declaration.operands[1]]));
   }
   return total;
 }

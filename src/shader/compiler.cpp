@@ -70,7 +70,7 @@ std::shared_ptr<const CompiledShader> ShaderCompiler::compile(const ShaderSource
     if (known && is_current(known->spirv, source)) return known;
     Spirv spirv = load_or_compile(key, source, defines);
     const Digest digest = digest_of(bytes_of(std::span(spirv.words)));
-    Reflection reflection = blaming(source.name, [&] { return reflect(spirv.words); });
+    Reflection reflection = with_context(source.name, [&] { return reflect(spirv.words); });
     return std::make_shared<const CompiledShader>(CompiledShader{std::move(spirv), digest, std::move(reflection)});
   });
 }

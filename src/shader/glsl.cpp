@@ -117,7 +117,7 @@ class Includer {
   std::deque<Answer> answers_;
 };
 
-// The first error is the one to mend; those after it mostly follow from it.
+// The first error is the one to fix; those after it mostly follow from it.
 std::string first_error(const std::string& name, std::string_view log) {
   constexpr std::string_view marker = " error: ";
   for (const std::string_view line : split(log, '\n')) {

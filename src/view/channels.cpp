@@ -34,9 +34,9 @@ void append_half(std::vector<Texel>& texels, std::size_t& width, std::size_t& he
 Tensor upload_channels(const Context& gpu, const Channels& channels) {
   std::vector<std::uint32_t> table;
   std::vector<Texel> texels{{0, 0, 0, 255}};
-  for (const std::optional<Pixels>& channel : channels) {
-    std::size_t width = channel ? channel->layout.width : 1;
-    std::size_t height = channel ? channel->layout.height : 1;
+  for (const std::optional<Array>& channel : channels) {
+    std::size_t width = channel ? layout_of(*channel).width : 1;
+    std::size_t height = channel ? layout_of(*channel).height : 1;
     for (const std::size_t field : {width, height, channel ? texels.size() : 0, std::size_t{0}})
       table.push_back(narrow<std::uint32_t>(field));
     if (!channel) continue;

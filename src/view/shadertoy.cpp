@@ -97,7 +97,7 @@ std::vector<std::uint32_t> capabilities_of_shadertoy(const Context& gpu, const S
 Renderer::Renderer(Context gpu, const Channels& channels, std::stop_token stop)
     : gpu_(std::move(gpu)), channels_(upload_channels(gpu_, channels)), stop_(std::move(stop)) {}
 
-Pixels Renderer::render(const Kernel& shader, const Frame& frame) {
+Array Renderer::render(const Kernel& shader, const Frame& frame) {
   constexpr std::size_t first_pixels = 32 * kibibyte;
   const std::size_t strip_pixels = workgroup_side * frame.width;
   const std::size_t room = std::min(gpu_.memory_budget() / 2, 64 * mebibyte) / sizeof(std::uint32_t);
@@ -105,7 +105,7 @@ Pixels Renderer::render(const Kernel& shader, const Frame& frame) {
   if (std::exchange(paced_width_, frame.width) != frame.width)
     pace_.emplace(first_pixels / strip_pixels, room / strip_pixels);
 
-  const Pixels picture({frame.width, frame.height, 3});
+  const Array picture = make_pixels({frame.width, frame.height, 3});
   const auto loop_check =
       shader.reflection().buffers.size() > own_buffers ? std::optional<LoopCheck>(gpu_) : std::nullopt;
   pace_->cover(ceil_div(frame.height, workgroup_side), [&](std::size_t first_strip, std::size_t strips) {

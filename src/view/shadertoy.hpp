@@ -30,7 +30,7 @@ class Renderer {
   Renderer(Context gpu, const Channels& channels, std::stop_token stop);
 
   /// 8-bit RGB. Like Shadertoy, it ignores alpha.
-  Pixels render(const Kernel& shader, const Frame& frame);
+  Array render(const Kernel& shader, const Frame& frame);
 
  private:
   Context gpu_;

@@ -149,7 +149,8 @@ TEST_SUITE("device") {
     long double sum = 0;
     for (std::size_t i = 0; float& value : values.values<float>()) sum += value = 1000.1F + static_cast<float>(i++ % 7);
     const calc::Expression expression = calc::parse_expression("a", {{"a", DType::F32}});
-    const calc::Formula formula = calc::assign_types(expression, {{raster_of(std::move(values))}}, {700'001}).formula;
+    const calc::Formula formula =
+        calc::assign_types(expression, {{AnnotatedArray(std::move(values))}}, {700'001}).formula;
     const calc::Statistics stats = calc::summarise(minimal_gpu(), formula, {});
     CHECK(std::abs(stats.sum / sum - 1) < 1e-12);
     CHECK(stats.deviation == doctest::Approx(2).epsilon(1e-4));

@@ -96,7 +96,7 @@ valid = a[np.isfinite(a) & (a != -9999)].astype('f8')
 answer = calc('a', dict(a=a), None, stats=True, nodata=-9999, histogram=37, range=[9997, 10002.5])[0]
 for key, wanted in dict(count=valid.size, min=valid.min(), max=valid.max(), sum=valid.sum(), mean=valid.mean(), std=valid.std()).items():
     compare(key, np.array(answer[key]), np.array(wanted), (1e-6 if key == 'std' and not has_f64 else 1e-11) * wanted)
-counts, edges = np.histogram(valid, 37, (9997, 10002.5))
+counts, edges = np.histogram(valid.astype('f4'), 37, (9997, 10002.5))
 assert answer['histogram'] == dict(edges=edges.tolist(), counts=counts.tolist())
 assert sum(calc('a', dict(a='a.npy'), None, histogram=5)[0]['histogram']['counts']) == np.isfinite(a).sum()
 answer = calc('a * nan', dict(a=a[:2]), None, stats=True)[0]

@@ -1,6 +1,6 @@
 // --device auto.
 
-#include "commands/job.hpp"
+#include "runtime/job.hpp"
 #include "support/check.hpp"
 #include "support/device.hpp"
 #include "support/picture.hpp"

@@ -7,11 +7,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "formats/array_reader.hpp"
-#include "formats/array_writer.hpp"
-#include "formats/npy.hpp"
-#include "formats/raster/tiff_raster.hpp"
 #include "fuzz/target.hpp"
+#include "io/array_file.hpp"
+#include "io/array_reader.hpp"
+#include "io/array_writer.hpp"
+#include "io/codecs/tiff_writer.hpp"
+#include "io/npy.hpp"
 
 namespace gpuc::fuzz {
 namespace {
@@ -36,7 +37,7 @@ void npy(std::string_view input) {
   const Array array = read_npy(file);
   const Array again = round_trip(array, ArrayFormat::Npy);
   require(again.shape() == array.shape() && std::ranges::equal(again.bytes(), array.bytes()), ".npy reads back");
-  const Array streamed = load(*open_raster(file_of(input)).raster);
+  const Array streamed = open_array_file(file_of(input)).array.values().to_host();
   require(std::ranges::equal(streamed.bytes(), array.bytes()), "streaming reads the same");
 }
 
@@ -82,21 +83,21 @@ std::vector<std::string> matrix_market_seeds() {
 
 void raster(std::string_view input) {
   for (const std::optional<std::size_t> band : {std::optional<std::size_t>(), {1}}) {
-    const RasterPointer raster = open_raster(file_of(input), {band}).raster;
-    const std::size_t count = element_count(raster->info().shape);
-    Bytes part(std::min<std::size_t>(count, 5000) * size_of(raster->info().dtype));
-    raster->read(0, part);
-    raster->read(count - part.size() / size_of(raster->info().dtype), part);
+    const AnnotatedArray raster = open_array_file(file_of(input), {band}).array;
+    const std::size_t count = element_count(raster.info().shape);
+    Bytes part(std::min<std::size_t>(count, 5000) * size_of(raster.info().dtype));
+    raster.values().read(0, part);
+    raster.values().read(count - part.size() / size_of(raster.info().dtype), part);
   }
 }
 
 std::vector<std::string> raster_seeds() {
   std::vector<std::string> seeds;
-  for (const RasterInfo& info : {RasterInfo{DType::F32, {4, 5}}, RasterInfo{DType::U16, {2, 4, 5}}}) {
+  for (const ArrayInfo& info : {ArrayInfo{DType::F32, {4, 5}}, ArrayInfo{DType::U16, {2, 4, 5}}}) {
     seeds.push_back(written_by([&](Output& output) {
-      TiffRasterWriter writer(output, info);
+      TiffWriter writer(TiffDescription::of(info), nullptr);
       writer.append(Bytes(80, 7));
-      writer.finish();
+      output.write(writer.finish());
     }));
   }
   return seeds;

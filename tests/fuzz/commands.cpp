@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "array/convert.hpp"
 #include "base/byte_reader.hpp"
 #include "base/encoding.hpp"
 #include "base/text.hpp"
@@ -14,11 +15,10 @@
 #include "calc/typing.hpp"
 #include "cli/program.hpp"
 #include "commands/calc/request_stream.hpp"
-#include "formats/convert.hpp"
-#include "formats/image/reader.hpp"
 #include "fuzz/target.hpp"
 #include "image/preset.hpp"
 #include "image/process.hpp"
+#include "io/codecs/reader.hpp"
 #include "serve/forwarded.hpp"
 #include "term/keys.hpp"
 
@@ -64,7 +64,7 @@ void expression(std::string_view input) {
   std::vector<calc::Operand> operands;
   for (const std::string& name : parsed.inputs) {
     Array values = convert(bytes_of("\0\1\xc8"s), DType::U8, {3}, std::get<DType>(names.at(name)));
-    operands.push_back({raster_of(std::move(values)), 1});
+    operands.push_back({AnnotatedArray(std::move(values)), 1});
   }
   const calc::Formula formula = calc::assign_types(parsed, operands, {3}).formula;
   calc::CpuEvaluator evaluator(formula, 0, 3);

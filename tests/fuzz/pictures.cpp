@@ -3,17 +3,18 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "formats/cube.hpp"
-#include "formats/image/formats.hpp"
-#include "formats/image/jpeg_metadata.hpp"
-#include "formats/image/png_metadata.hpp"
-#include "formats/image/reader.hpp"
-#include "formats/metadata/edit.hpp"
-#include "formats/metadata/exif.hpp"
-#include "formats/metadata/iptc.hpp"
 #include "fuzz/target.hpp"
 #include "gpu/context.hpp"
 #include "image/process.hpp"
+#include "io/codecs/formats.hpp"
+#include "io/codecs/jpeg_metadata.hpp"
+#include "io/codecs/png_metadata.hpp"
+#include "io/codecs/reader.hpp"
+#include "io/cube.hpp"
+#include "io/item.hpp"
+#include "io/metadata/edit.hpp"
+#include "io/metadata/exif.hpp"
+#include "io/metadata/iptc.hpp"
 #include "jpeg/decoder.hpp"
 #include "jpeg/scan_bytes.hpp"
 
@@ -48,7 +49,8 @@ std::string encoded(const Image& image, const EncodeOptions& options = {}) {
 
 std::string sample(ImageFormat format, const PixelLayout& layout, const EncodeOptions& options = {},
                    Metadata metadata = {}) {
-  const Image image{.pixels = Pixels(fit_layout(layout, format)), .metadata = std::move(metadata), .format = format};
+  const Image image{
+      .pixels = make_pixels(fit_layout(layout, format)), .metadata = std::move(metadata), .format = format};
   std::ranges::generate(image.pixels.bytes(), [i = 0U]() mutable { return static_cast<std::uint8_t>(++i * 37 % 61); });
   return encoded(image, options);
 }
@@ -56,9 +58,10 @@ std::string sample(ImageFormat format, const PixelLayout& layout, const EncodeOp
 // All that imgproc does with a file.
 void picture(std::string_view input) {
   ImageReader reader(file_of(input), {.max_pixels = most_pixels});
-  while (const std::optional<ImageReader::Frame> frame = reader.next()) {
-    Image image = (*frame)();
-    const ImageFormat format = traits_of(image.format).encode ? image.format : ImageFormat::Png;
+  while (const std::optional<EncodedImage> frame = reader.next()) {
+    Image image = frame->decode({.max_pixels = most_pixels});
+    require(frame->size()[0] <= max_picture_side, "its header can be read by itself");
+    const ImageFormat format = codec_of(image.format).encode ? image.format : ImageFormat::Png;
     image::Recipe recipe;
     recipe.output.srgb.set("true");
     require(!encoded(image::process_on_cpu(std::move(image), recipe, format)).empty(), "it is written");
@@ -83,15 +86,47 @@ std::vector<std::string> other_seeds() {
 }
 
 void jpeg_markers(std::string_view input) {
-  const auto unstuff = [](const std::optional<JpegScan>& /*scan*/, ByteView bytes) -> std::optional<DecodedScan> {
-    Bytes room(bytes.size());
-    for (const std::size_t intervals : {1U, 2U}) jpeg::unstuff(bytes, intervals, room);
-    return std::nullopt;
-  };
-  const Image image = decode_jpeg(bytes_of(input), {.max_pixels = most_pixels, .decode_scan = unstuff});
+  const ByteView file = bytes_of(input);
+  const ByteView scan = read_jpeg_header(file, {.max_pixels = most_pixels}).scan_bytes;
+  Bytes room(scan.size());
+  for (const std::size_t intervals : {1U, 2U}) jpeg::unstuff(scan, intervals, room);
+  const Image image = decode_jpeg(file, {.max_pixels = most_pixels});
   const Metadata again = metadata_of(jpeg_segments_of(image.metadata));
   require(again.exif == image.metadata.exif && again.icc == image.metadata.icc, "segments read back");
   picture(input);
+}
+
+// Whatever can be read is written as tar, and reads back the same.
+void archive_members(std::string_view input) {
+  ArchiveReader reader(file_of(input));
+  const Descriptor file = Descriptor::in_memory();
+  Output output(Descriptor::borrow(file.get()), "the copy");
+  TarWriter writer(output);
+  std::vector<Bytes> contents;
+  while (std::optional<ArchiveMember> member = reader.next()) {
+    const std::string name = confined(member->name);
+    require(!name.starts_with('/') && std::ranges::count(split(name, '/'), "..") == 0, "its name stays inside");
+    if (member->type != ArchiveMember::Type::File || name.empty()) continue;
+    member->name = name;
+    writer.add(*member, contents.emplace_back(reader.content()));
+  }
+  writer.finish();
+  ArchiveReader again(Input::open(file.path(), "the copy"));
+  for (const Bytes& content : contents) require(again.next() && again.content() == content, "it reads back");
+}
+
+std::vector<std::string> archive_seeds() {
+  const Descriptor file = Descriptor::in_memory();
+  Output output(Descriptor::borrow(file.get()), "the seed");
+  TarWriter writer(output);
+  writer.add({"../a.jpg"}, bytes_of("picture"));
+  writer.add({std::string(120, 'n') + ".json"}, bytes_of("{}"));
+  writer.add({"b.jpg", ArchiveMember::Type::HardLink, "a.jpg"}, {});
+  writer.finish();
+  // One stored member, "a", that holds "x".
+  const std::string zip =
+      "PK\3\4\x0a\0\0\0\0\0\0\0\x21\0\x83\x16\xdc\x8c\1\0\0\0\1\0\0\0\1\0\0\0axPK\5\6"s + std::string(18, '\0');
+  return {read_text_file(file.path(), "the seed"), zip};
 }
 
 std::vector<std::string> jpeg_seeds() {
@@ -171,18 +206,17 @@ std::vector<std::string> cube_seeds() {
 void entropy(std::string_view input) {
   const char* device = std::getenv("GPUC_TEST_DEVICE");
   static const Context gpu({.device = parse_device_choice(device ? device : "llvmpipe")});
-  std::optional<Bytes> samples;
-  const auto decode = [&](const std::optional<JpegScan>& scan, ByteView bytes) {
-    Convoy convoy;
-    if (!scan) fail("it is not for the device");
-    const auto outcome = jpeg::decode(gpu, convoy, *scan, bytes, {.persists = true});
-    if (const auto* decoded = std::get_if<jpeg::Decoded>(&outcome)) samples = decoded->samples.download<std::uint8_t>();
-    return DecodedScan();
-  };
-  decode_jpeg(bytes_of(input), {.max_pixels = most_pixels, .decode_scan = decode});
-  if (!samples) fail("the device declines it");
+  const ByteView file = bytes_of(input);
+  const JpegHeader header = read_jpeg_header(file, {.max_pixels = most_pixels});
+  StagingArena arena(gpu);
+  const auto bitstream = header.scan ? jpeg::prepare_bitstream(*header.scan, header.scan_bytes, arena) : std::nullopt;
+  if (!bitstream) fail("it is not for the device");
+  const auto outcome = jpeg::decode(gpu, {&*bitstream, 1}, {.persists = true})[0];
+  if (!std::holds_alternative<Array>(outcome)) fail("the device declines it");
+  const Array samples = std::get<Array>(outcome).to_host();
   try {
-    require(std::ranges::equal(*samples, decode_jpeg(bytes_of(input), {}).pixels.bytes()), "the pixels are libjpeg's");
+    require(std::ranges::equal(samples.bytes(), decode_jpeg(bytes_of(input), {}).pixels.bytes()),
+            "the pixels are libjpeg's");
   } catch (const Error&) {
     require(false, "libjpeg reads it too");
   }
@@ -202,6 +236,7 @@ std::vector<Target> picture_targets() {
           {"jpeg_markers", jpeg_markers, jpeg_seeds},
           {"exif", exif, [] { return std::vector{std::string(text_of(full_metadata().exif))}; }},
           {"png_chunk", png_chunk, png_chunk_seeds},
+          {"archive", archive_members, archive_seeds},
           {"cube", cube, cube_seeds},
           {"entropy", entropy, entropy_seeds, true}};
 }

@@ -1,6 +1,6 @@
 #include "gpu/device_choice.hpp"
 
-#include "commands/global_options.hpp"
+#include "runtime/global_options.hpp"
 #include "support/check.hpp"
 
 namespace gpuc::test {

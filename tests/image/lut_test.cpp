@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "formats/cube.hpp"
 #include "image/render.hpp"
+#include "io/cube.hpp"
 
 namespace gpuc::test {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "formats/metadata/exif.hpp"
 #include "image/cpu_renderer.hpp"
 #include "image/device_renderer.hpp"
 #include "image/process.hpp"
+#include "io/metadata/exif.hpp"
 #include "support/device.hpp"
 
 namespace gpuc::test {
@@ -41,10 +41,10 @@ Picture render(const Picture& picture, std::string_view flags, const RenderSetup
   input.colour = declared_colour_space(input);
   image::PlannedImage planned = image::plan_image(std::move(input), recipe, {ImageFormat::Tiff, SIZE_MAX, 2});
   if (in_device_suite()) {
-    image::DeviceRenderer renderer(setup.gpu ? *setup.gpu : shared_gpu(), 1);
-    planned.finish(renderer.render(planned.program, std::move(planned.source)));
+    image::DeviceRenderer renderer(setup.gpu ? *setup.gpu : shared_gpu());
+    planned.finish(renderer.render(planned.program, planned.source));
   } else {
-    planned.finish(image::CpuRenderer(2).render(planned.program, std::move(planned.source)));
+    planned.finish(image::CpuRenderer(2).render(planned.program, planned.source));
   }
   return Picture(planned.result);
 }

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/image/libjpeg.hpp"
+#include "io/codecs/libjpeg.hpp"
 
 namespace gpuc::test {
 namespace {

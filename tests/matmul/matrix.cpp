@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/convert.hpp"
+#include "array/convert.hpp"
 #include "matmul/stream.hpp"
 
 namespace gpuc::test {

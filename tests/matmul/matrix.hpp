@@ -5,7 +5,7 @@
 #include <functional>
 #include <random>
 
-#include "formats/array.hpp"
+#include "array/array.hpp"
 #include "matmul/runner.hpp"
 
 namespace gpuc::test {

@@ -50,5 +50,5 @@ def test_a_named_index_is_an_error():
 def test_no_row_comes_or_goes_in_silence():
     assert "could start a row" in read("name,a,b,c\nGDP,1,2,3\n% growth,4,5,6\n")[1]
     for text, notice in ("0\n1.5\n2.0\n", "--header"), ("a\n1\n\n4\n", "blank line"), ("0\n0.5\n1\n", ""):
-        said = run("calc", "a", "a=" + write("a.csv", text)).stderr
+        said = run("matmul", write("a.csv", text), write("one.csv", "1\n")).stderr
         assert notice in said and bool(said) == bool(notice), said

@@ -1,7 +1,7 @@
 #include "pendulum/table.hpp"
 
-#include "formats/array_reader.hpp"
-#include "formats/convert.hpp"
+#include "array/convert.hpp"
+#include "io/array_reader.hpp"
 
 namespace gpuc::test {
 

@@ -16,6 +16,7 @@ TEST_CASE("floats and wide integers are kept, or refused with a range") { check_
 TEST_CASE("a position leaves every place that can hold it") { check_script("positions.py"); }
 TEST_CASE("metadata is true of the result") { check_script("reframing.py"); }
 TEST_CASE("an edit in place loses nothing") { check_script("in_place.py"); }
+TEST_CASE("lists, stacks and archives agree with separate runs, NumPy and tarfile") { check_script("datasets.py"); }
 
 }  // namespace
 }  // namespace gpuc::test

@@ -17,12 +17,16 @@ using Layers = std::map<std::string, std::set<std::string>>;
 Layers layers() {
   const std::vector<std::pair<std::string, std::string>> rows{
       {"base", "base"},
-      {"formats term shader", "base"},
+      {"term shader", "base"},
       {"gpu", "shader"},
-      {"devices", "gpu"},
-      {"matmul image pendulum calc jpeg view kernel", "gpu formats"},
+      {"devices array", "gpu"},
+      {"io matmul", "array"},
+      {"image pendulum calc jpeg view", "io"},
       {"library", "matmul"},
-      {"commands", "term devices matmul image pendulum calc jpeg view kernel"},
+      {"runtime", "image term"},
+      {"run", "runtime"},
+      {"pipeline", "runtime jpeg"},
+      {"commands", "devices matmul pendulum calc view run pipeline"},
       {"serve", "commands"},
       {"cli", "serve"},
   };

@@ -98,7 +98,7 @@ TEST_SUITE("device") {
     const std::string said = box.served(
         "gpuc buffer put w x.csv\n"
         "for place in '' --no-server; do gpuc run long.comp --out y=y.npy:f32:2 $place 2>&1 || echo $?; done\n"
-        "gpuc run $KERNELS/add.comp --in a=@w --in b=@w --out c=@w; gpuc buffer get w; ls");
+        "gpuc run $KERNELS/add.comp --in a=@w --in b=@w --out c=@sum; gpuc buffer get sum; ls");
     CHECK(said.starts_with("gpuc: the job crashed"));
     CHECK(said == Holding{"\n1\ngpuc: the job crashed"});
     CHECK(said.ends_with("\n1\n2,4\n6,8\nlong.comp\nprivate\nx.csv\n"));

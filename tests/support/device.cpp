@@ -5,7 +5,7 @@
 #include <mutex>
 #include <utility>
 
-#include "commands/global_options.hpp"
+#include "runtime/global_options.hpp"
 #include "support/check.hpp"
 #include "support/files.hpp"
 #include "support/server.hpp"

@@ -7,13 +7,13 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "formats/image/formats.hpp"
-#include "formats/image/reader.hpp"
+#include "io/codecs/formats.hpp"
+#include "io/codecs/reader.hpp"
 
 namespace gpuc::test {
 Picture::Picture(const PixelLayout& shape) : layout(shape), values(shape.width * shape.height * shape.channels) {}
 
-Picture::Picture(const Image& image) : Picture(image.pixels.layout) {
+Picture::Picture(const Image& image) : Picture(image.layout()) {
   icc = image.metadata.icc;
   with_samples(image.pixels, [&](auto samples) {
     std::ranges::transform(samples, values.begin(), [full = full_scale()](double sample) { return sample / full; });
@@ -39,7 +39,7 @@ Picture Picture::of(const PixelLayout& shape, const std::vector<double>& levels)
 double Picture::full_scale() const { return layout.depth == Depth::U8 ? 255 : layout.depth == Depth::U16 ? 65535 : 1; }
 
 Image Picture::image() const {
-  Image result{.pixels = Pixels(layout), .metadata = {.icc = icc}, .format = ImageFormat::Npy};
+  Image result{.pixels = make_pixels(layout), .metadata = {.icc = icc}, .format = ImageFormat::Npy};
   with_samples(result.pixels, [&]<class Sample>(std::span<Sample> samples) {
     std::ranges::transform(values, samples.begin(), [full = full_scale()](double value) {
       return static_cast<Sample>(full == 1 ? value : std::round(value * full));

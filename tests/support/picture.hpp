@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/image/image.hpp"
+#include "io/codecs/image.hpp"
 #include "support/check.hpp"
 #include "support/sandbox.hpp"
 

@@ -16,7 +16,7 @@ shared uint coefficients[32][GROUP_SIZE];
 
 void read_block(Block block) {
   uint lane = gl_LocalInvocationIndex;
-  uvec2 start = starts[scan_index(block)];
+  uvec2 start = starts[row.starts_at + scan_index(block)];
   UNROLL(i, 32) coefficients[i][lane] = 0;
   seek(start.x);
   for (uint next = 1; next < 64;) {
@@ -38,23 +38,24 @@ bool is_extreme() {
 uint four_bytes(ivec4 v) { return v.x | v.y << 8 | v.z << 16 | v.w << 24; }
 
 void main() {
-  uint index = gl_GlobalInvocationID.x;
-  if (index >= blocks || faults[UNSETTLED] != 0 || faults[DAMAGED] != 0) return;
+  load_row();
+  uint index = item_invocation(GROUP_SIZE);
+  if (index >= blocks || faults[row.faults_at + UNSYNCHRONISED] != 0 || faults[row.faults_at + DAMAGED] != 0) return;
   Block block = block_in_planes(index);
   read_block(block);
   if (STOPS_AT_COEFFICIENTS) {
-    UNROLL(i, 32) planes[32 * index + i] = uvec2(samples[2 * i], samples[2 * i + 1]);
+    UNROLL(i, 32) planes[row.planes_at + 32 * index + i] = uvec2(samples[2 * i], samples[2 * i + 1]);
     return;
   }
 
   bool extreme = abs(samples[0]) >= 0x4000;
-  UNROLL(i, 64) samples[i] *= int(quantisation[64 * block.component + i]);
+  UNROLL(i, 64) samples[i] *= int(code_word(QUANTISATION + 64 * block.component + i));
   extreme = is_extreme() || extreme;
   UNROLL(column, 8) inverse_line(column, 8, 11);
-  if (is_extreme() || extreme) faults[EXTREME] = 1;
-  UNROLL(row, 8) {
-    inverse_line(8 * row, 1, 18);
-    planes[sample_index(block.component, 8 * block.at + uvec2(0, row)) / 8] =
-        uvec2(four_bytes(clamp(take(8 * row, 1) + 128, 0, 255)), four_bytes(clamp(take(8 * row + 4, 1) + 128, 0, 255)));
+  if (is_extreme() || extreme) faults[row.faults_at + EXTREME] = 1;
+  UNROLL(y, 8) {
+    inverse_line(8 * y, 1, 18);
+    planes[row.planes_at + sample_index(block.component, 8 * block.at + uvec2(0, y)) / 8] =
+        uvec2(four_bytes(clamp(take(8 * y, 1) + 128, 0, 255)), four_bytes(clamp(take(8 * y + 4, 1) + 128, 0, 255)));
   }
 }

@@ -1,19 +1,20 @@
 // From planes to dense grey or RGB, with libjpeg's triangle filter for chroma and its rounding. An invocation makes four
 // pixels, which are whole words, and may run on into the next row.
 #version 460
-#include "../frame.glsl"
+#include "row.glsl"
 
-layout(local_size_x = 128) in;
+const uint GROUP_SIZE = 128;
+layout(local_size_x = GROUP_SIZE) in;
 layout(constant_id = 0) const uint CHANNELS = 3;
 layout(constant_id = 1) const uint ACROSS = 2;
 layout(constant_id = 2) const uint DOWN = 2;
 
-layout(binding = 0) readonly buffer Planes { uint planes[]; };
-layout(binding = 1) writeonly buffer Pixels { uint pixels[]; };
+layout(binding = 1) readonly buffer Planes { uint planes[]; };  // planes_at counts pairs of these.
+layout(binding = 2) writeonly buffer Pixels { uint pixels[]; };
 
 uint sample_at(uint component, uvec2 at) {
   uint index = sample_index(component, at);
-  return bitfieldExtract(planes[index / 4], int(index % 4 * 8), 8);
+  return bitfieldExtract(planes[2 * row.planes_at + index / 4], int(index % 4 * 8), 8);
 }
 
 // Blue in the low half and red in the high one, so that both are filtered at once.
@@ -44,7 +45,8 @@ uint pixel_at(uvec2 at) {
 }
 
 void main() {
-  uint quad = gl_GlobalInvocationID.x;
+  load_row();
+  uint quad = item_invocation(GROUP_SIZE);
   uvec2 at = uvec2(4 * quad % size.x, 4 * quad / size.x);
   if (at.y >= size.y) return;
   uvec4 four;
@@ -53,8 +55,8 @@ void main() {
     at = at.x + 1 < size.x ? at + uvec2(1, 0) : uvec2(0, min(at.y + 1, size.y - 1));
   }
   if (CHANNELS == 1) {
-    pixels[quad] = four.x | four.y << 8 | four.z << 16 | four.w << 24;
+    pixels[row.pixels_at + quad] = four.x | four.y << 8 | four.z << 16 | four.w << 24;
   } else {
-    UNROLL(i, 3) pixels[3 * quad + i] = four[i] >> 8 * i | four[i + 1] << 24 - 8 * i;
+    UNROLL(i, 3) pixels[row.pixels_at + 3 * quad + i] = four[i] >> 8 * i | four[i + 1] << 24 - 8 * i;
   }
 }

@@ -14,26 +14,27 @@ layout(binding = 3) writeonly buffer Coded { uint coded_words[]; };    // Every 
 // Two to a word, in the file's order. Unlike registers, this can be indexed freely.
 shared uint coefficients[32][GROUP_SIZE];
 
-void store_word(uint index, uint word) { coded_words[index * blocks + gl_GlobalInvocationID.x] = word; }
+void store_word(uint index, uint word) { coded_words[row.coded_at + index * blocks + item_invocation(GROUP_SIZE)] = word; }
 
 void transform(Block block) {
-  UNROLL(row, 8) {
-    uvec2 eight = planes[sample_index(block.component, 8 * block.at + uvec2(0, row)) / 8];
-    UNROLL(i, 8) samples[8 * row + i] = int(bitfieldExtract(eight[i / 4], int(i % 4 * 8), 8)) - 128;
-    forward_line(8 * row, 1, 11);
+  UNROLL(y, 8) {
+    uvec2 eight = planes[row.planes_at + sample_index(block.component, 8 * block.at + uvec2(0, y)) / 8];
+    UNROLL(i, 8) samples[8 * y + i] = int(bitfieldExtract(eight[i / 4], int(i % 4 * 8), 8)) - 128;
+    forward_line(8 * y, 1, 11);
   }
   UNROLL(column, 8) forward_line(column, 8, 15);
   // Halves round away from zero. The extra half lifts them clear of any error in the reciprocal.
-  UNROLL(i, 64) samples[i] = sign(samples[i]) * int((float(abs(samples[i])) + 0.5) * reciprocals[block.component][i] + 0.5);
+  UNROLL(i, 64) samples[i] = sign(samples[i]) * int((float(abs(samples[i])) + 0.5) * reciprocal(block.component, i) + 0.5);
 }
 
 void put_symbol(uint component, uint symbol, int value) {
-  uvec2 bits = coded(ac_codes[component][symbol], value);
+  uvec2 bits = coded(ac_code(component, symbol), value);
   put_bits(bits.x, bits.y);
 }
 
 void main() {
-  uint index = gl_GlobalInvocationID.x, lane = gl_LocalInvocationIndex;
+  load_row();
+  uint index = item_invocation(GROUP_SIZE), lane = gl_LocalInvocationIndex;
   if (index >= blocks) return;
   Block block = block_in_planes(index);
   transform(block);
@@ -54,5 +55,5 @@ void main() {
   }
   if (last != 63) put_symbol(block.component, END_OF_BLOCK, 0);
   flush_bits();
-  summaries[index] = samples[0] << 16 | position;
+  summaries[row.summaries_at + index] = samples[0] << 16 | position;
 }

@@ -11,9 +11,9 @@ layout(binding = 2) buffer Totals { uint totals[]; };
 
 #ifdef WRITES
 layout(binding = 3) readonly buffer Coded { uint coded_words[]; };
-layout(binding = 4) buffer Stream { uint stream[]; };  // Zeros at first.
+layout(binding = 4) buffer Stream { uint stream[]; };  // Zeros at first. stream_at counts fours of these.
 
-void store_word(uint index, uint word) { atomicOr(stream[index], word); }
+void store_word(uint index, uint word) { atomicOr(stream[4 * row.stream_at + index], word); }
 #else
 void store_word(uint index, uint word) {}
 #endif
@@ -24,34 +24,35 @@ int dc_of(Block block) {
     if (8 * block.at.y >= size.y) block.at = uvec2(block.at.x | sampling.x - 1, block.at.y - 1);
     block.at.x = min(block.at.x, (size.x - 1) / 8);
   }
-  return summaries[plane_index(block)] >> 16;
+  return summaries[row.summaries_at + plane_index(block)] >> 16;
 }
 
 uvec2 coded_dc(uint index, Block block) {
   uint back = block.component != 0 ? mcu_blocks() : index % mcu_blocks() == 0 ? components : 1;
   int difference = dc_of(block) - (index < back ? 0 : dc_of(block_in_scan(index - back)));
-  return coded(dc_codes[block.component][size_of(difference)], difference);
+  return coded(dc_code(block.component, size_of(difference)), difference);
 }
 
 void main() {
-  uint index = min(gl_GlobalInvocationID.x, blocks - 1), total;
-  bool is_real = gl_GlobalInvocationID.x < blocks;
+  load_row();
+  uint index = min(item_invocation(GROUP_SIZE), blocks - 1), total;
+  bool is_real = item_invocation(GROUP_SIZE) < blocks;
   Block block = block_in_scan(index);
   uvec2 dc = coded_dc(index, block);
-  uint stored = plane_index(block), ac_bits = summaries[stored] & 0xffff;
+  uint stored = plane_index(block), ac_bits = summaries[row.summaries_at + stored] & 0xffff;
   position = sum_before(is_real ? dc.y + ac_bits : 0, total);
 
 #ifdef WRITES
   if (!is_real) return;
-  position += totals[gl_WorkGroupID.x];
+  position += totals[row.bit_totals_at + item_group];
   put_bits(dc.x, dc.y);
   for (uint done = 0; done < ac_bits; done += 32) {
     uint length = min(ac_bits - done, 32);
-    put_bits(coded_words[done / 32 * blocks + stored] >> 32 - length, length);
+    put_bits(coded_words[row.coded_at + done / 32 * blocks + stored] >> 32 - length, length);
   }
   if (index == blocks - 1 && position % 8 != 0) put_bits(0xffu >> position % 8, 8 - position % 8);
   flush_bits();
 #else
-  if (gl_LocalInvocationIndex == 0) totals[gl_WorkGroupID.x] = total;
+  if (gl_LocalInvocationIndex == 0) totals[row.bit_totals_at + item_group] = total;
 #endif
 }

@@ -3,18 +3,21 @@
 #version 460
 #define SUM uint
 #include "../prefix.glsl"
-#include "../frame.glsl"
+#include "row.glsl"
 #include "bits.glsl"
 
-layout(binding = 0) readonly buffer Stream { uvec4 stream[]; };  // Zeros follow the last byte.
-layout(binding = 1) buffer Totals { uint totals[]; };
+layout(binding = 1) readonly buffer Stream { uvec4 stream[]; };  // Zeros follow the last byte.
+layout(binding = 2) buffer Totals { uint totals[]; };
 
 #ifdef WRITES
-layout(binding = 2) buffer Stuffed { uint stuffed[]; };  // Zeros at first.
+layout(binding = 3) buffer Stuffed { uint stuffed[]; };  // Zeros at first.
 
 uint first_word;
 
-void store_word(uint index, uint word) { atomicOr(stuffed[first_word + index], swap_bytes(word)); }
+// If there is too little room, the host sees that from the totals, and tries again.
+void store_word(uint index, uint word) {
+  if (first_word + index < row.stuffed_words) atomicOr(stuffed[row.stuffed_at + first_word + index], swap_bytes(word));
+}
 #else
 void store_word(uint index, uint word) {}
 #endif
@@ -22,14 +25,15 @@ void store_word(uint index, uint word) {}
 uint byte_of(uvec4 words, uint i) { return words[i / 4] >> 24 - i % 4 * 8 & 0xff; }
 
 void main() {
-  uint index = gl_GlobalInvocationID.x, added = 0, total;
-  uvec4 words = 16 * index < count ? stream[index] : uvec4(0);
+  load_row();
+  uint index = item_invocation(GROUP_SIZE), added = 0, total;
+  uvec4 words = 16 * index < row.stream_bytes ? stream[row.stream_at + index] : uvec4(0);
   UNROLL(i, 16) added += uint(byte_of(words, i) == 0xff);
   uint added_before = sum_before(added, total);
 
 #ifdef WRITES
-  if (16 * index >= count) return;
-  uint first_byte = 16 * index + totals[gl_WorkGroupID.x] + added_before;
+  if (16 * index >= row.stream_bytes) return;
+  uint first_byte = 16 * index + totals[row.zero_totals_at + item_group] + added_before;
   first_word = first_byte / 4;
   position = first_byte % 4 * 8;
   UNROLL(i, 16) {
@@ -38,6 +42,6 @@ void main() {
   }
   flush_bits();
 #else
-  if (gl_LocalInvocationIndex == 0) totals[gl_WorkGroupID.x] = total;
+  if (gl_LocalInvocationIndex == 0) totals[row.zero_totals_at + item_group] = total;
 #endif
 }

@@ -1,11 +1,9 @@
 // Huffman codes for symbols. src/jpeg/tables.hpp describes the tables.
-#include "../frame.glsl"
+#include "row.glsl"
 
-layout(binding = 0) readonly buffer Tables {
-  float reciprocals[3][64];
-  uint dc_codes[3][256];
-  uint ac_codes[3][256];
-};
+float reciprocal(uint component, uint index) { return uintBitsToFloat(table[row.tables_at + 64 * component + index]); }
+uint dc_code(uint component, uint symbol) { return table[row.tables_at + 3 * 64 + 256 * component + symbol]; }
+uint ac_code(uint component, uint symbol) { return table[row.tables_at + 3 * (64 + 256) + 256 * component + symbol]; }
 
 const uint END_OF_BLOCK = 0;
 

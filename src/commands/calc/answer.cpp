@@ -100,7 +100,7 @@ Json report_of(const Statistics& stats, bool is_whole) {
 
 }  // namespace
 
-Json answer(const Request& request, OpenRasters& rasters, Job& job) {
+Json answer(const Request& request, OpenFiles& rasters, Job& job) {
   check_usage(request, job);
   std::optional<ArrayOutput> output;
   if (request.output) {
@@ -143,7 +143,7 @@ Json answer(const Request& request, OpenRasters& rasters, Job& job) {
     paint(processor, formula, *request.colour_map, range, watcher, [&](ByteView rgba) { output->append(rgba); });
     report["range"] = range;
   } else {
-    const auto is_deep = [](const ArrayInput& input) { return input.raster->info().dtype == DType::U16; };
+    const auto is_deep = [](const ArrayInput& input) { return input.array.info().dtype == DType::U16; };
     if (!request.dtype && std::ranges::any_of(problem.inputs, is_deep)) output->make_deep();
     write_values(problem, processor, *output, watcher);
   }

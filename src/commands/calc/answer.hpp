@@ -1,11 +1,11 @@
 #pragma once
 
-#include "commands/calc/open_rasters.hpp"
-#include "commands/json.hpp"
+#include "commands/calc/open_files.hpp"
+#include "runtime/json.hpp"
 
 namespace gpuc::calc {
 
 /// Does what the request asks, and gives the report. With no output named, nothing is written.
-Json answer(const Request& request, OpenRasters& rasters, Job& job);
+Json answer(const Request& request, OpenFiles& rasters, Job& job);
 
 }  // namespace gpuc::calc

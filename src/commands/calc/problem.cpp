@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "array/views.hpp"
 #include "base/fail.hpp"
 #include "calc/typing.hpp"
-#include "formats/raster/views.hpp"
 
 namespace gpuc::calc {
 namespace {
@@ -12,9 +12,9 @@ namespace {
 Shape common_shape(const std::vector<std::string>& names, const std::vector<ArrayInput>& inputs) {
   Shape shape;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const Shape& own = inputs[i].raster->info().shape;
+    const Shape& own = inputs[i].array.info().shape;
     for (std::size_t other = 0; other < i; ++other) {
-      const Shape& theirs = inputs[other].raster->info().shape;
+      const Shape& theirs = inputs[other].array.info().shape;
       if (!broadcast_shapes(own, theirs))
         fail("{} is {} and {} is {}, which do not broadcast together", names[other], format_shape(theirs), names[i],
              format_shape(own));
@@ -29,7 +29,7 @@ const ArrayInput* grid_to_align_to(const Request& request, const std::map<std::s
   const ArrayInput* first = nullptr;
   std::size_t position = SIZE_MAX;
   for (const auto& [name, source] : request.sources) {
-    if (!request.reading.alignment || source.position > position || !opened.at(name).raster->info().geo.is_placed())
+    if (!request.reading.alignment || source.position > position || !opened.at(name).array.info().geo.is_placed())
       continue;
     first = &opened.at(name);
     position = source.position;
@@ -42,12 +42,12 @@ bool is_long_integer(DType dtype) { return dtype == DType::I64 || dtype == DType
 // Markers are doubles, so one that a double would round becomes a mask.
 void set_marker(ArrayInput& input, const NoData& nodata) {
   input.nodata = nodata.value;
-  RasterInfo info = input.raster->info();
+  ArrayInfo info = input.array.info();
   if (!nodata.long_integer || !is_long_integer(info.dtype)) return;
-  const auto find = [raster = input.raster, marker = *nodata.long_integer](std::size_t first, MutableBytes valid) {
-    const RasterInfo& own = raster->info();
+  const auto find = [raster = input.array, marker = *nodata.long_integer](std::size_t first, MutableBytes valid) {
+    const ArrayInfo& own = raster.info();
     Array elements(own.dtype, {valid.size()});
-    raster->read(first, elements.bytes());
+    raster.values().read(first, elements.bytes());
     std::ranges::fill(valid, 1);
     if (own.mask) own.mask->read(first, valid);
     for (std::size_t i = 0; i < valid.size(); ++i) {
@@ -56,9 +56,9 @@ void set_marker(ArrayInput& input, const NoData& nodata) {
       if (value == marker) valid[i] = 0;
     }
   };
-  info.mask = computed_raster({DType::U8, info.shape}, find);
+  info.mask = Array::deferred(DType::U8, info.shape, find);
   info.nodata.reset();
-  input.raster = described_as(input.raster, info);
+  input.array = AnnotatedArray(input.array.values(), info);
   input.nodata.reset();
 }
 
@@ -81,15 +81,15 @@ Marker choose_marker(const Request& request, const Problem& problem) {
 
 }  // namespace
 
-Problem pose(const Request& request, OpenRasters& rasters, Job& job) {
+Problem pose(const Request& request, OpenFiles& rasters, Job& job) {
   Names names(request.definitions.begin(), request.definitions.end());
   std::map<std::string, ArrayInput> opened;
   for (const auto& [name, source] : request.sources) {
     ArrayInput& input = opened[name] = rasters.open(source.path, {source.band, request.reading.table});
     if (const std::optional<NoData>& nodata = source.nodata ? source.nodata : request.nodata)
       set_marker(input, *nodata);
-    const bool is_scaled = !input.raster->info().scalings.empty() && request.reading.scale == ScaleUse::Apply;
-    names[name] = is_scaled ? DType::F64 : input.raster->info().dtype;
+    const bool is_scaled = !input.array.info().scalings.empty() && request.reading.scale == ScaleUse::Apply;
+    names[name] = is_scaled ? DType::F64 : input.array.info().dtype;
   }
   const Expression expression = parse_expression(request.expression, names);
 
@@ -103,8 +103,8 @@ Problem pose(const Request& request, OpenRasters& rasters, Job& job) {
 
   std::vector<Operand> operands(used.size());
   for (std::size_t i = 0; i < used.size(); ++i) {
-    const RasterPointer raster = spread_over(problem.inputs[i].raster, whole, request.window);
-    problem.result.geo.complete_from(raster->info().geo);
+    const AnnotatedArray raster = spread_over(problem.inputs[i].array, whole, request.window);
+    problem.result.geo.complete_from(raster.info().geo);
     const auto index = narrow<std::size_t>(std::ranges::find(expression.inputs, used[i]) - expression.inputs.begin());
     operands[index] = {raster, problem.inputs[i].nodata};
   }

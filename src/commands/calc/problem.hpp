@@ -1,7 +1,7 @@
 #pragma once
 
 #include "calc/formula.hpp"
-#include "commands/calc/open_rasters.hpp"
+#include "commands/calc/open_files.hpp"
 
 namespace gpuc::calc {
 
@@ -9,10 +9,10 @@ namespace gpuc::calc {
 struct Problem {
   std::vector<ArrayInput> inputs;  ///< Those that the expression uses, in the order in which they were given.
   Formula formula;
-  RasterInfo result;
+  ArrayInfo result;
   Marker marker;
 };
 
-Problem pose(const Request& request, OpenRasters& rasters, Job& job);
+Problem pose(const Request& request, OpenFiles& rasters, Job& job);
 
 }  // namespace gpuc::calc

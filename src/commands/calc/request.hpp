@@ -1,9 +1,9 @@
 #pragma once
 
+#include "array/views.hpp"
 #include "calc/integers.hpp"
-#include "commands/array_output.hpp"
-#include "formats/colour_map.hpp"
-#include "formats/raster/views.hpp"
+#include "io/colour_map.hpp"
+#include "runtime/array_output.hpp"
 
 namespace gpuc::calc {
 

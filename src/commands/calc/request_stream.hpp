@@ -2,7 +2,7 @@
 
 #include "base/limits.hpp"
 #include "commands/calc/request.hpp"
-#include "commands/json.hpp"
+#include "runtime/json.hpp"
 
 namespace gpuc::calc {
 

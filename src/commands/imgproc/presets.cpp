@@ -1,7 +1,7 @@
 #include "commands/imgproc/presets.hpp"
 
-#include "commands/json.hpp"
 #include "image/preset.hpp"
+#include "runtime/json.hpp"
 #include "term/table.hpp"
 
 namespace gpuc::imgproc {
@@ -40,18 +40,27 @@ void list_presets(Job& job) {
   job.print(job.options.json ? json_line({{"presets", list}}) : table.render());
 }
 
-void load_preset(const std::string& name, image::Recipe& recipe, const Job& job) {
+std::vector<std::string> presets_in(const std::string& text, const Invocation& call) {
+  std::error_code ignored;
+  if (text.find(',') == std::string::npos || std::filesystem::exists(call.resolve(text), ignored) ||
+      std::ranges::count(preset_names(call), text) > 0)
+    return {text};
+  const std::vector<std::string_view> names = split(text, ',');
+  return {names.begin(), names.end()};
+}
+
+image::Preset load_preset(const std::string& name, const Job& job) {
   if (name.find('/') == std::string::npos && extension_of(name) != "toml") {
     const std::vector<image::Preset> presets = known_presets(job.call);
     for (const image::Preset& preset : presets) {
-      if (preset.name == name) return preset.apply_to(recipe);
+      if (preset.name == name) return preset;
     }
     std::error_code ignored;
     if (name != "-" && !std::filesystem::exists(job.call.resolve(name), ignored)) {
       fail_usage("there is no preset '{}'; there are {}", name, join(names_in(presets), ", "));
     }
   }
-  image::Preset{name, std::string(text_of(job.call.open(name).read_rest())), name}.apply_to(recipe);
+  return {name, std::string(text_of(job.call.open(name).read_rest())), name};
 }
 
 void save_preset(const std::string& path, image::Recipe& recipe, const Job& job) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "commands/job.hpp"
-#include "image/recipe.hpp"
+#include "image/preset.hpp"
+#include "runtime/job.hpp"
 
 namespace gpuc::imgproc {
 
@@ -9,8 +9,11 @@ std::vector<std::string> preset_names(const Invocation& call);
 bool is_built_in_preset(const std::string& name, const Invocation& call);
 void list_presets(Job& job);
 
+/// The names in one --preset. A file's name may have commas of its own.
+std::vector<std::string> presets_in(const std::string& text, const Invocation& call);
+
 /// `name` is a known preset's, or a file's.
-void load_preset(const std::string& name, image::Recipe& recipe, const Job& job);
+image::Preset load_preset(const std::string& name, const Job& job);
 void save_preset(const std::string& path, image::Recipe& recipe, const Job& job);
 
 }  // namespace gpuc::imgproc

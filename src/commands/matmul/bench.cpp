@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "array/convert.hpp"
 #include "base/fail.hpp"
-#include "commands/json.hpp"
 #include "commands/matmul/tuning.hpp"
-#include "formats/convert.hpp"
 #include "matmul/bench.hpp"
+#include "runtime/json.hpp"
 #include "term/progress.hpp"
 #include "term/table.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "commands/job.hpp"
 #include "matmul/kernel.hpp"
+#include "runtime/job.hpp"
 
 namespace gpuc {
 

@@ -23,26 +23,18 @@ Estimate estimate(const MatmulProblem& problem) {
   constexpr double round_trips_ms = 0.5;
   const auto parts = static_cast<double>(problem.shapes.parts());
   const double flops = problem.shapes.dims().flops() * parts;
-  const auto bytes =
-      static_cast<double>(problem.a.bytes().size() + problem.b.bytes().size() + problem.c.bytes().size());
+  const auto bytes = static_cast<double>(problem.a.size_bytes() + problem.b.size_bytes() + problem.c.size_bytes());
   return {flops / core_flops_per_ms / speed_up(available_threads()),
           flops / gpu_flops_per_ms + bytes / bytes_per_ms + parts * round_trips_ms, flops / gpu_flops_per_ms};
 }
 
 bool uses_buffers(const MatmulProblem& problem, const MatmulOptions& options) {
-  return problem.unfetched[0] || problem.unfetched[1] || buffer_name(options.output.value_or(""));
+  return problem.a.tensor() || problem.b.tensor() || buffer_name(options.output.value_or(""));
 }
 
 std::optional<Tensor> multiply_in_place(matmul::Runner& runner, const MatmulProblem& problem) {
   if (!matmul::can_multiply_in_place(runner, problem.shapes, problem.a.dtype())) return std::nullopt;
-  const auto on_device = [&](const Array& array, const std::optional<Tensor>& buffer) {
-    if (buffer) return *buffer;
-    Tensor tensor = runner.gpu().tensor(array.dtype(), array.shape());
-    tensor.write(array.bytes());
-    return tensor;
-  };
-  return matmul::multiply_in_place(runner, on_device(problem.a, problem.unfetched[0]),
-                                   on_device(problem.b, problem.unfetched[1]));
+  return matmul::multiply_in_place(runner, problem.a.to_device(runner.gpu()), problem.b.to_device(runner.gpu()));
 }
 
 bool runs_on_device(const MatmulProblem& problem, const MatmulOptions& options, Job& job) {
@@ -61,8 +53,8 @@ bool runs_on_device(const MatmulProblem& problem, const MatmulOptions& options, 
   return false;
 }
 
-Maker multiply_on_device(MatmulProblem& problem, const MatmulOptions& options, const matmul::Watcher& watcher,
-                         Job& job) {
+MatmulResult multiply_on_device(MatmulProblem& problem, const MatmulOptions& options, const matmul::Watcher& watcher,
+                                Job& job) {
   const matmul::KernelEntry& kernel = choose_kernel(problem, options, job);
   const matmul::Dims& dims = problem.shapes.dims();
   const DType type = problem.a.dtype();
@@ -80,16 +72,16 @@ Maker multiply_on_device(MatmulProblem& problem, const MatmulOptions& options, c
       return {runner.kernel_name(), job.device_name(), c};
   }
   problem.fetch_operands();
-  std::size_t mended_rows = 0;
+  std::size_t redone_rows = 0;
   for (std::size_t i = 0; i < problem.shapes.parts(); ++i)
-    mended_rows += matmul::multiply_on_device(runner, problem.part(i));
+    redone_rows += matmul::multiply_on_device(runner, problem.part(i));
   if (const matmul::Tally& tally = runner.tally(); tally.declined > 0) {
     job.log.detail(fmt::format("kernel: {} took over {} of {} blocks, because {}", matmul::plain_kernel().name,
                                tally.declined, tally.submissions, tally.why_declined));
   }
-  if (mended_rows > 0) {
+  if (redone_rows > 0) {
     job.log.detail(
-        fmt::format("the CPU redid {} rows, because the device may flush their subnormal values", mended_rows));
+        fmt::format("the CPU redid {} rows, because the device may flush their subnormal values", redone_rows));
   }
   return {runner.kernel_name(), job.device_name()};
 }
@@ -105,7 +97,7 @@ const matmul::KernelEntry& choose_kernel(const MatmulProblem& problem, const Mat
   return kernel;
 }
 
-Maker multiply(MatmulProblem& problem, const MatmulOptions& options, Job& job) {
+MatmulResult multiply(MatmulProblem& problem, const MatmulOptions& options, Job& job) {
   const bool on_device = runs_on_device(problem, options, job);
   const auto gigas = [](double flops) { return static_cast<std::size_t>(std::ceil(flops / 1e9)); };
   const double total = problem.shapes.dims().flops() * static_cast<double>(problem.shapes.parts());

@@ -5,7 +5,7 @@
 namespace gpuc {
 
 /// What did the work.
-struct Maker {
+struct MatmulResult {
   std::string kernel;
   std::string device;
   std::optional<Tensor> result = {};  ///< If it is still on the device.
@@ -14,6 +14,6 @@ struct Maker {
 const matmul::KernelEntry& choose_kernel(const MatmulProblem& problem, const MatmulOptions& options, Job& job);
 
 /// Fills `problem.c`, on the device or the CPU, unless the result stays on the device.
-Maker multiply(MatmulProblem& problem, const MatmulOptions& options, Job& job);
+MatmulResult multiply(MatmulProblem& problem, const MatmulOptions& options, Job& job);
 
 }  // namespace gpuc

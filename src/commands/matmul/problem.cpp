@@ -1,12 +1,12 @@
 #include "commands/matmul/problem.hpp"
 
+#include "array/convert.hpp"
+#include "array/gaps.hpp"
+#include "array/transpose.hpp"
+#include "array/views.hpp"
 #include "base/checked.hpp"
 #include "base/fail.hpp"
-#include "formats/array_reader.hpp"
-#include "formats/convert.hpp"
-#include "formats/raster/gaps.hpp"
-#include "formats/raster/views.hpp"
-#include "formats/transpose.hpp"
+#include "io/array_reader.hpp"
 #include "matmul/random.hpp"
 
 namespace gpuc {
@@ -42,49 +42,47 @@ MatmulProblem generate(const MatmulOptions& options, std::size_t n, Job& job) {
   return {operand(m, k, options.transpose_a, 0), operand(k, n, options.transpose_b, 1)};
 }
 
-struct Operand : ArrayFile {
+struct Operand : ParsedArray {
   std::string name;
-  std::optional<Tensor> unfetched = {};
   std::vector<std::string> omissions = {};
-
-  void fetch() {
-    if (const auto buffer = std::exchange(unfetched, std::nullopt)) buffer->read(array.bytes());
-  }
 };
 
 // Gaps become NaN, which spreads through a product as they would.
 Operand raster_operand(ArrayInput input, const MatmulOptions& options) {
   reconcile({&input, 1}, options.reading);
-  RasterInfo info = input.raster->info();
+  ArrayInfo info = input.array.info();
   info.scalings.clear();
-  if (info.may_have_gaps()) input.raster = as_measured_values(described_as(input.raster, info));
+  if (info.may_have_gaps()) input.array = as_measured_values(AnnotatedArray(input.array.values(), info));
   if (info.geo.is_placed()) input.omissions.emplace_back("its georeferencing");
-  return {{load(*input.raster), input.warnings}, input.path, {}, input.omissions};
+  return {{input.array.values().to_host(), input.warnings}, input.path, input.omissions};
 }
 
 // `input` may hold what is left of the operand before.
 Operand open_operand(const std::string& path, std::optional<Input>& input, const MatmulOptions& options,
                      const Job& job) {
-  if (const std::optional<calc::ResidentRaster> buffer = job.buffer_at(path)) {
-    const RasterInfo& info = buffer->info();
-    if (!info.may_have_gaps()) return {{Array(info.dtype, info.shape)}, path, buffer->tensor};
-    return raster_operand({{std::make_shared<calc::ResidentRaster>(*buffer)}, path, info.nodata}, options);
+  if (const std::optional<AnnotatedArray> buffer = job.buffer_at(path)) {
+    const ArrayInfo& info = buffer->info();
+    if (!info.may_have_gaps()) return {{buffer->values()}, path};
+    return raster_operand({{*buffer}, path, info.nodata}, options);
   }
   if (!input) input.emplace(job.call.open(path));
   if (is_picture_or_raster(*input)) {
-    const RasterFile file = open_raster(*std::exchange(input, std::nullopt));
-    return raster_operand({file, path, file.raster->info().nodata}, options);
+    const ArrayFile file = open_array_file(*std::exchange(input, std::nullopt));
+    return raster_operand({file, path, file.array.info().nodata}, options);
   }
   text::TableOptions table = options.reading.table;
   if (options.dtype && !is_float(*options.dtype)) table.type = DType::I64;
-  ArrayFile file = read_array(*input, table);
+  ParsedArray file = read_array(*input, table);
   // A product of integers could overflow where one of floats would not.
   if (file.table && table.type == DType::F64) file.array = convert(std::move(file.array), DType::F64);
   return {std::move(file), input->name()};
 }
 
 ArrayInput description_of(const Operand& operand, const std::string& path) {
-  return {{computed_raster({operand.array.dtype(), operand.array.shape()}, {}), {}, operand.omissions, operand.table},
+  return {{AnnotatedArray::deferred({operand.array.dtype(), operand.array.shape()}, {}),
+           {},
+           operand.omissions,
+           operand.table},
           path};
 }
 
@@ -96,14 +94,13 @@ Operand read_operand(std::size_t index, std::optional<Input>& input, const Matmu
   job.log.detail(
       fmt::format("{}: {} {}", operand.name, format_shape(operand.array.shape()), name_of(operand.array.dtype())));
   if (index == 0 ? options.transpose_a : options.transpose_b) {
-    operand.fetch();
-    operand.array = transpose(std::move(operand.array));
+    operand.array = transpose(operand.array.to_host());
   }
   return operand;
 }
 
 // Text cannot tell a vector from a matrix of one row or column. It is a vector where only that fits.
-void recognise_vectors(ArrayFile& a, ArrayFile& b) {
+void recognise_vectors(ParsedArray& a, ParsedArray& b) {
   const Shape left = a.array.shape();
   const Shape right = b.array.shape();
   if (left.empty() || right.empty()) return;
@@ -129,28 +126,21 @@ MatmulProblem read(const MatmulOptions& options, Job& job) {
   const auto converted = [&](Operand& operand) {
     Array& array = operand.array;
     if (array.dtype() == type) return std::move(array);
-    operand.fetch();
+    array = array.to_host();
     if (const double share = share_too_small(array, type); share > 0.01) {
       job.log.notice(fmt::format("{}: {:.0f}% of the values are too small for {}, and lose precision or become 0",
                                  operand.name, 100 * share, name_of(type)));
     }
-    return blaming(operand.name, [&] { return convert(std::move(array), type); });
+    return with_context(operand.name, [&] { return convert(std::move(array), type); });
   };
   MatmulProblem problem{converted(a), converted(b)};
   problem.inputs = std::move(descriptions);
-  problem.unfetched = {a.unfetched, b.unfetched};
   problem.rounded = is_float(type) && type != common && type != DType::F64;
   problem.logical = common == DType::Bool && !options.dtype;
   return problem;
 }
 
 }  // namespace
-
-void MatmulProblem::fetch_operands() {
-  if (unfetched[0]) unfetched[0]->read(a.bytes());
-  if (unfetched[1]) unfetched[1]->read(b.bytes());
-  unfetched = {};
-}
 
 MatmulProblem pose_problem(const MatmulOptions& options, Job& job) {
   return options.n ? generate(options, *options.n, job) : read(options, job);

@@ -15,15 +15,17 @@ struct MatmulProblem {
 
   matmul::Product part(std::size_t index) { return shapes.part(index, a, b, c); }
 
-  /// Fills the operands that so far are only on the device.
-  void fetch_operands();
+  /// An operand that is a named buffer starts on the device. part() needs this first.
+  void fetch_operands() {
+    a = a.to_host();
+    b = b.to_host();
+  }
 
   Array a;
   Array b;
   matmul::Broadcast shapes;
   Array c;
-  std::array<std::optional<Tensor>, 2> unfetched;  ///< For a and b: the buffer that holds what the array still lacks.
-  std::vector<ArrayInput> inputs;  ///< What their files held. Their rasters only describe them, and cannot be read.
+  std::vector<ArrayInput> inputs;  ///< What their files held. Their arrays only describe them, and cannot be read.
   bool rounded = false;            ///< The arrays may have lost precision on the way in.
   bool logical = false;            ///< Both arrays were bool, so the result is to be.
 };

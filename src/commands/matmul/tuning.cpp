@@ -3,8 +3,8 @@
 #include "base/encoding.hpp"
 #include "base/fail.hpp"
 #include "base/hash.hpp"
-#include "commands/json.hpp"
 #include "matmul/tuning.hpp"
+#include "runtime/json.hpp"
 #include "term/progress.hpp"
 #include "term/table.hpp"
 

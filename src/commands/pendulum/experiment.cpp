@@ -2,19 +2,19 @@
 
 #include <numbers>
 
+#include "array/convert.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "commands/array_output.hpp"
-#include "formats/array_reader.hpp"
-#include "formats/convert.hpp"
+#include "io/array_reader.hpp"
 #include "pendulum/flip_map.hpp"
+#include "runtime/array_output.hpp"
 
 namespace gpuc::pendulum {
 namespace {
 
-ArrayFile read_table(const std::string& path, const text::TableOptions& options, const Job& job) {
-  if (const std::optional<calc::ResidentRaster> buffer = job.buffer_at(path)) return {load(*buffer)};
+ParsedArray read_table(const std::string& path, const text::TableOptions& options, const Job& job) {
+  if (const std::optional<AnnotatedArray> buffer = job.buffer_at(path)) return {buffer->values().to_host()};
   Input input = job.call.open(path);
   return read_array(input, options);
 }
@@ -23,10 +23,10 @@ ArrayFile read_table(const std::string& path, const text::TableOptions& options,
 std::vector<Motion> read_motions(const std::string& path, text::TableOptions options, Job& job) {
   constexpr std::size_t output_columns = 10;
   const std::string name = path == "-" ? "stdin" : path;
-  ArrayFile file = read_table(path, options, job);
+  ParsedArray file = read_table(path, options, job);
   for (const std::string& warning : file.warnings) job.log.notice(warning);
   const std::vector<std::string> names = file.table ? file.table->names : std::vector<std::string>();
-  const Array array = blaming(name, [&] { return convert(std::move(file.array), DType::F64); });
+  const Array array = with_context(name, [&] { return convert(std::move(file.array), DType::F64); });
   const Shape& shape = array.shape();
   const std::size_t columns = shape.empty() ? 0 : shape.back();
   std::array<std::size_t, 4> order{};

@@ -1,12 +1,12 @@
 #include "commands/pendulum/recorder.hpp"
 
+#include "array/convert.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "commands/array_output.hpp"
-#include "commands/picture_output.hpp"
-#include "formats/convert.hpp"
-#include "formats/image/formats.hpp"
+#include "io/codecs/formats.hpp"
 #include "pendulum/flip_map.hpp"
+#include "runtime/array_output.hpp"
+#include "runtime/picture_output.hpp"
 
 namespace gpuc::pendulum {
 namespace {
@@ -62,7 +62,7 @@ class RowRecorder final : public Recorder {
 class FlipRecorder final : public Recorder {
  public:
   FlipRecorder(PictureOutput output, const Grid& grid)
-      : output_(std::move(output)), map_({grid.width, grid.height, 3}) {}
+      : output_(std::move(output)), map_(make_pixels({grid.width, grid.height, 3})) {}
 
   bool maps_flips() const override { return true; }
   void record(const Experiment& experiment, const Block& block, double /*time*/) override {
@@ -73,7 +73,7 @@ class FlipRecorder final : public Recorder {
 
  private:
   PictureOutput output_;
-  Pixels map_;
+  Array map_;
 };
 
 class DrawingRecorder final : public Recorder {
@@ -111,7 +111,7 @@ std::unique_ptr<Recorder> open_recorder(const PendulumOptions& options, std::siz
   return std::make_unique<DrawingRecorder>(std::move(output), size);
 }
 
-void paint_flips(const Experiment& experiment, const Block& block, const Pixels& map) {
+void paint_flips(const Experiment& experiment, const Block& block, const Array& map) {
   const MutableBytes samples = map.bytes();
   std::ranges::fill(samples.subspan(3 * block.begin, 3 * (block.end - block.begin)), 0);
   if (!block.swarm) return;

@@ -19,6 +19,6 @@ class Recorder {
 std::unique_ptr<Recorder> open_recorder(const PendulumOptions& options, std::size_t snapshots, Job& job);
 
 /// Colours a block's part of a flip map.
-void paint_flips(const Experiment& experiment, const Block& block, const Pixels& map);
+void paint_flips(const Experiment& experiment, const Block& block, const Array& map);
 
 }  // namespace gpuc::pendulum

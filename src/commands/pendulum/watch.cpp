@@ -14,14 +14,14 @@ Grid fitted(const Grid& grid, const Moment& screen) {
   return {std::max<std::size_t>(grid.width * screen.height / grid.height, 1), screen.height};
 }
 
-Bytes centred(const Pixels& map, const Moment& screen) {
-  const Grid size = fitted({map.layout.width, map.layout.height}, screen);
+Bytes centred(const Array& map, const Moment& screen) {
+  const Grid size = fitted({layout_of(map).width, layout_of(map).height}, screen);
   const std::size_t corner = (screen.height - size.height) / 2 * screen.width + (screen.width - size.width) / 2;
   Bytes rgb(screen.width * screen.height * 3);
   for (std::size_t y = 0; y < size.height; ++y) {
-    const ByteView row = map.row(y * map.layout.height / size.height);
+    const ByteView row = map.row(y * layout_of(map).height / size.height);
     for (std::size_t x = 0; x < size.width; ++x)
-      std::ranges::copy(row.subspan(x * map.layout.width / size.width * 3, 3),
+      std::ranges::copy(row.subspan(x * layout_of(map).width / size.width * 3, 3),
                         &rgb[3 * (corner + y * screen.width + x)]);
   }
   return rgb;
@@ -38,7 +38,7 @@ class Scene {
     block_->advance(schedule, std::exchange(step_, due), due);
 
     if (const std::optional<Grid>& grid = experiment_.ensemble.grid) {
-      const Pixels map({grid->width, grid->height, 3});
+      const Array map = make_pixels({grid->width, grid->height, 3});
       paint_flips(experiment_, *block_, map);
       return centred(map, moment);
     }

@@ -26,10 +26,6 @@ struct Buffer {
   Handle<VkBuffer, vkDestroyBuffer> handle;
   std::uint8_t* mapped = nullptr;
   bool coherent = true;
-
-  // Kept by Hazards, under the queue's lock.
-  std::uint64_t read_in_epoch = 0;
-  std::uint64_t written_in_epoch = 0;
 };
 
 }  // namespace gpuc::vk

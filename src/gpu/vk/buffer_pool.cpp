@@ -40,13 +40,20 @@ void BufferPool::free_idle() {
 
 std::unique_ptr<Buffer> BufferPool::take(Memory memory, std::size_t capacity) {
   const std::scoped_lock lock(mutex_);
-  const auto idle =
-      std::ranges::find_if(idle_, [&](const auto& b) { return b->memory == memory && b->capacity == capacity; });
+  // Host memory is the scarcer, so a larger buffer that is idle serves before a new one is made.
+  const std::size_t largest = memory == Memory::Host ? 2 * capacity : capacity;
+  auto idle = idle_.end();
+  for (auto candidate = idle_.begin(); candidate != idle_.end(); ++candidate) {
+    const Buffer& buffer = **candidate;
+    if (buffer.memory != memory || buffer.capacity < capacity || buffer.capacity > largest) continue;
+    if (idle == idle_.end() || buffer.capacity < (*idle)->capacity) idle = candidate;
+    if (buffer.capacity == capacity) break;
+  }
   if (idle != idle_.end()) {
     std::unique_ptr<Buffer> buffer = std::move(*idle);
     idle_.erase(idle);
-    idle_bytes_ -= capacity;
-    if (memory == Memory::Host) idle_host_bytes_ -= capacity;
+    idle_bytes_ -= buffer->capacity;
+    if (memory == Memory::Host) idle_host_bytes_ -= buffer->capacity;
     return buffer;
   }
   const std::size_t charge = memory == Memory::Device ? capacity : 0;

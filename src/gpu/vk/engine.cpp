@@ -39,7 +39,7 @@ std::shared_ptr<Buffer> Engine::allocate(Memory memory, std::size_t size) {
 
 std::shared_ptr<const Pipeline> Engine::pipeline(const ShaderSource& source, const KernelOptions& options) {
   std::shared_ptr<const CompiledShader> shader = compiler_.compile(source, options.defines);
-  return blaming(source.name, [&] {
+  return with_context(source.name, [&] {
     const Specialization specialization(shader->reflection, options.constants);
     Digest key = shader->digest;
     key.add(source.name).add((options.whole_subgroups ? 1U : 0U) + (options.robust ? 2U : 0U));

@@ -6,30 +6,42 @@
 
 namespace gpuc::vk {
 
-/// Decides where barriers go. Every barrier covers all memory and all earlier submissions, so it is enough to count
-/// them and to stamp each buffer with the count at which it was last read and written.
+/// Decides where barriers go. Every barrier covers all memory and all earlier submissions, so it is enough to remember
+/// which ranges have been read and written since the last.
 class Hazards {
  public:
   bool conflicts(const Command& command) const {
+    constexpr std::size_t most_remembered = 256;
+    if (accesses_.size() > most_remembered) return true;
     return std::ranges::any_of(command.ranges, [&](const Range& range) {
-      return range.buffer->written_in_epoch == epoch_ || (range.written && range.buffer->read_in_epoch == epoch_);
+      return std::ranges::any_of(accesses_, [&](const Access& earlier) {
+        const bool overlaps = earlier.buffer == range.buffer.get() && earlier.begin < range.offset + range.size &&
+                              range.offset < earlier.end;
+        return overlaps && (earlier.written || range.written);
+      });
     });
   }
 
-  void note_barrier() { ++epoch_; }
+  void note_barrier() { accesses_.clear(); }
 
-  void note(const Command& command) const {
-    for (const Range& range : command.ranges) {
-      (range.written ? range.buffer->written_in_epoch : range.buffer->read_in_epoch) = epoch_;
-    }
+  void note(const Command& command) {
+    for (const Range& range : command.ranges)
+      accesses_.push_back({range.buffer.get(), range.offset, range.offset + range.size, range.written});
   }
 
-  /// Commands that were noted never ran, and nor did their barriers, so the stamps prove nothing until the next one.
+  /// Commands that were noted never ran, and nor did their barriers, so the record proves nothing until the next one.
   void distrust() { distrusted_ = true; }
   bool take_distrust() { return std::exchange(distrusted_, false); }
 
  private:
-  std::uint64_t epoch_ = 1;
+  struct Access {
+    const Buffer* buffer;  // Only compared. If it has been freed and its address reused, that costs a barrier.
+    std::size_t begin;
+    std::size_t end;
+    bool written;
+  };
+
+  std::vector<Access> accesses_;
   bool distrusted_ = false;
 };
 

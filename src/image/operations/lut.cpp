@@ -1,7 +1,7 @@
 // A .cube table, applied to the values as they are stored, which is what video tools do.
 
-#include "formats/cube.hpp"
 #include "image/operation.hpp"
+#include "io/cube.hpp"
 
 namespace gpuc::image {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numbers>
 
-#include "formats/image/formats.hpp"
 #include "image/operation.hpp"
 #include "image/resize_geometry.hpp"
+#include "io/codecs/formats.hpp"
 
 namespace gpuc::image {
 namespace {
@@ -81,16 +81,38 @@ void add_filters(std::vector<Filter>& filters, const Shape& shape, Axis axis, st
                              goal.kept.size.at(axis)));
 }
 
+Size parse_centre_crop(std::string_view text) {
+  const std::optional<std::vector<std::size_t>> sides = parse_counts(lower_case(text), 'x');
+  if (!sides || sides->size() > 2 || std::ranges::min(*sides) == 0)
+    fail_usage("expected WxH, such as 224x224, not '{}'", text);
+  return {sides->front(), sides->back()};
+}
+
+// An odd margin is halved as torchvision does it, to the even neighbour.
+Rect centre_of(const Rect& whole, const Size& size) {
+  if (size[X] > whole.size[X] || size[Y] > whole.size[Y]) {
+    fail("it is {}x{}, smaller than the centre crop; --resize '{}x{}^' would fill that", whole.size[X], whole.size[Y],
+         size[X], size[Y]);
+  }
+  Rect centre{whole.origin, size};
+  for (const Axis axis : {X, Y})
+    centre.origin.at(axis) +=
+        static_cast<std::size_t>(std::nearbyint(static_cast<double>(whole.size.at(axis) - size.at(axis)) / 2));
+  return centre;
+}
+
 class Resize final : public Operation {
  public:
   Resize() : Operation({.order = 20}) {}
 
-  std::vector<Parameter*> parameters() override { return {&geometry_, &shape_, &no_linear_}; }
+  std::vector<Parameter*> parameters() override { return {&geometry_, &shape_, &no_linear_, &centre_crop_}; }
 
   void plan(Plan& plan) const override {
     plan.facts.linear_filters = !*no_linear_;
-    if (!geometry_.given()) return;
-    const ResizeGeometry::Result goal = geometry_->apply_to(plan.size());
+    if (!geometry_.given() && !centre_crop_.given()) return;
+    ResizeGeometry::Result goal{plan.size(), {{}, plan.size()}};
+    if (geometry_.given()) goal = geometry_->apply_to(plan.size());
+    if (centre_crop_.given()) goal.kept = centre_of(goal.kept, *centre_crop_);
     if (goal.kept.area() > plan.facts.max_pixels) {
       fail("the result would be {}x{}, over the limit of {} pixels; --max-pixels raises it", goal.kept.size[X],
            goal.kept.size[Y], plan.facts.max_pixels);
@@ -103,14 +125,24 @@ class Resize final : public Operation {
   }
 
  private:
-  Setting<ResizeGeometry> geometry_{{"resize", Parameter::Kind::Text, "GEOM",
-                                     "W, xH, WxH or N%; add ! to distort, > to only shrink, ^ to fill and crop"},
-                                    {},
-                                    ResizeGeometry::parse};
+  Setting<ResizeGeometry> geometry_{
+      {"resize",
+       Parameter::Kind::Text,
+       "GEOM",
+       "W, xH, WxH or N%; add ! to distort, > to only shrink, ^ to fill and crop; may be a list",
+       {},
+       false,
+       true},
+      {},
+      ResizeGeometry::parse};
   Setting<Shape> shape_ =
       choice_setting("filter", "lanczos3 (default), bicubic, bilinear, box or nearest", shapes, "NAME");
   Setting<bool> no_linear_ =
       switch_setting("no-linear", "Resize and blur the stored values, as Pillow does, not light");
+  Setting<Size> centre_crop_{
+      {"center-crop", Parameter::Kind::Text, "WxH", "Keep this much of the centre, after the resize"},
+      {},
+      parse_centre_crop};
 };
 
 }  // namespace

@@ -13,16 +13,16 @@ class Sharpen final : public Operation {
 
   void plan(Plan& plan) const override {
     if (*amount_ == 0) return;
-    const auto twin = [amount = *amount_]<class Real>(const Run<Real>& run) {
+    const auto cpu_path = [amount = *amount_]<class Real>(const Run<Real>& run) {
       const auto push = [&](Real value, Real blurred) { return value + Real(amount) * (value - blurred); };
       for (std::size_t i = 0; i < run.pixels.size(); ++i) {
-        const Rgba<Real> c = unpremultiplied(run.kept[i]);
+        const Rgba<Real> c = unpremultiplied(run.second[i]);
         const Rgba<Real> blurred = unpremultiplied(run.pixels[i]);
         run.pixels[i] = {push(c.r, blurred.r), push(c.g, blurred.g), push(c.b, blurred.b), c.a};
       }
     };
-    plan.add_with_kept(Filter::gaussian(X, plan.size()[X], *sigma_), Filter::gaussian(Y, plan.size()[Y], *sigma_),
-                       make_step(Step::shader_in("sharpen", "sharpen", parameters_of(*amount_)), twin));
+    plan.add_after_blur(Filter::gaussian(X, plan.size()[X], *sigma_), Filter::gaussian(Y, plan.size()[Y], *sigma_),
+                        make_step(Step::shader_in("sharpen", "sharpen", parameters_of(*amount_)), cpu_path));
   }
 
  private:

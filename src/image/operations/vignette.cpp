@@ -16,7 +16,7 @@ class Vignette final : public Operation {
   void plan(Plan& plan) const override {
     if (*amount_ == 0) return;
     const double stops = most_stops * *amount_;
-    const auto twin = [stops]<class Real>(const Run<Real>& run) {
+    const auto cpu_path = [stops]<class Real>(const Run<Real>& run) {
       const auto offset = [&](Axis axis, std::size_t step) {
         return (2 * static_cast<Real>(run.position[axis] + step) + 1) / static_cast<Real>(run.picture_size[axis]) - 1;
       };
@@ -27,7 +27,7 @@ class Vignette final : public Operation {
         run.pixels[i] = map_colours(run.pixels[i], [&](Real c) { return c * gain; });
       }
     };
-    plan.add(make_step(Step::shader_in("vignette", "vignette", parameters_of(stops)), twin), Encoding::Linear,
+    plan.add(make_step(Step::shader_in("vignette", "vignette", parameters_of(stops)), cpu_path), Encoding::Linear,
              Encoding::Linear);
   }
 

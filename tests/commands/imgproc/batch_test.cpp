@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "commands/json.hpp"
+#include "runtime/json.hpp"
 #include "support/faults.hpp"
 #include "support/picture.hpp"
 
@@ -211,15 +211,15 @@ TEST_CASE("Ctrl-C leaves only whole files, and --skip-existing resumes") {
 TEST_SUITE("device") {
   TEST_CASE("a device lost in mid-batch is exit 3, and never a black picture") {
     const Sandbox box;
-    add_pictures(box, numbered("in/", 40));
+    add_pictures(box, numbered("in/", 300));
     const Fault fault(Fault::Kind::LostDevice, 20);
-    const Outcome outcome = imgproc(box, "-j 3 in -o out/");
+    const Outcome outcome = imgproc(box, "-j 3 --max-memory 4K in -o out/");  // So that the batches are small.
     CHECK(outcome.status == 3);
     CHECK(outcome.err == Holding{"lost"});
     CHECK(std::ranges::count(outcome.err, '\n') == 1);
     const Names done = box.files("out");
     CHECK(!done.empty());
-    CHECK(done.size() < 40);
+    CHECK(done.size() < 300);
     for (const std::string& name : done) CHECK((box.read("out/" + name) == box.read("in/" + name)));
   }
 }

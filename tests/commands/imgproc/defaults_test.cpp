@@ -150,7 +150,7 @@ TEST_CASE("a slip on the command line is explained, and writes nothing") {
                                                         {"a.jpg -q 80", "--quality 80"},
                                                         {"-q80 a.jpg o.jpg", "--quality 80"},
                                                         {"-quality 80 a.jpg -o o/", "--quality 80"},
-                                                        {"a.jpg -o o.jpg -o o.png", "one output for each input"},
+                                                        {"a.jpg -o o.jpg -o o.jpg", "would both be"},
                                                         {"a.jpg -o @x", "use ./@x"},
                                                         {"a.jpg @x", "use ./@x"},
                                                         {"--save-preset @x", "use ./@x"},

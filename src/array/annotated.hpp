@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "array/array.hpp"
+#include "array/georeferencing.hpp"
+
+namespace gpuc {
+
+/// What a stored value stands for: value * scale + offset.
+struct Scaling {
+  double scale = 1;
+  double offset = 0;
+  bool operator==(const Scaling&) const = default;
+};
+
+/// All that is known of an array but its elements. A raster is height x width, or that x bands.
+struct ArrayInfo {
+  DType dtype = DType::F32;
+  Shape shape;
+  std::optional<double> nodata = {};  ///< The marker of elements that have no data.
+  Georeferencing geo = {};
+  std::optional<Array> mask = {};      ///< Of u8, in the same shape. Elements that have no data are 0 in it.
+  std::vector<Scaling> scalings = {};  ///< One for each band, if the file declares any.
+  bool is_rgba = false;                ///< Its four bands are colour and alpha.
+
+  bool may_have_gaps() const { return nodata || mask; }
+  std::size_t bands() const { return shape.size() == 3 ? shape[2] : 1; }
+};
+
+/// An array with what its values mean: its gaps, its scale and its place on a map.
+class AnnotatedArray {
+ public:
+  AnnotatedArray() = default;
+
+  /// The type and shape are those of `values`, whatever `info` says.
+  explicit AnnotatedArray(Array values, ArrayInfo info = {}) : values_(std::move(values)), info_(std::move(info)) {
+    info_.dtype = values_.dtype();
+    info_.shape = values_.shape();
+  }
+
+  static AnnotatedArray deferred(const ArrayInfo& info, Array::Reader read) {
+    return AnnotatedArray(Array::deferred(info.dtype, info.shape, std::move(read)), info);
+  }
+
+  const Array& values() const { return values_; }
+  const ArrayInfo& info() const { return info_; }
+
+ private:
+  Array values_;
+  ArrayInfo info_;
+};
+
+}  // namespace gpuc

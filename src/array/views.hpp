@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+
+#include "array/annotated.hpp"
+
+// Arrays that show another's elements in a new arrangement.
+
+namespace gpuc {
+
+/// A rectangle on the first two axes.
+struct CellWindow {
+  std::size_t x = 0;
+  std::size_t y = 0;
+  std::size_t width = 0;
+  std::size_t height = 0;
+};
+
+/// Throws unless `band`, from 1, is one of so many.
+void require_band(std::size_t band, std::size_t bands);
+
+AnnotatedArray band_of(const AnnotatedArray& array, std::size_t band);
+
+/// NumPy's common shape; nothing if they have none.
+std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b);
+
+/// What a window leaves of a shape. Throws if it does not lie within it.
+Shape shape_within(Shape shape, const std::optional<CellWindow>& window);
+
+/// Broadcast to `shape`, and then cut to the window. If neither changes anything, it is the array itself.
+AnnotatedArray spread_over(const AnnotatedArray& array, const Shape& shape, const std::optional<CellWindow>& window);
+
+}  // namespace gpuc

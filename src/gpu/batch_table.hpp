@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "gpu/context.hpp"
+
+namespace gpuc {
+
+/// Lets one dispatch work on many items of different sizes. Each item has a row of words in this table, and each
+/// workgroup finds its item's row; see shaders/common/batch.glsl. Fill it, upload it, and then dispatch.
+class BatchTable {
+ public:
+  /// These give where the words start.
+  std::uint32_t add_words(std::span<const std::uint32_t> words);
+  std::uint32_t add_floats(std::span<const float> values);
+  template <class Row>
+    requires std::is_trivially_copyable_v<Row> && (sizeof(Row) % sizeof(std::uint32_t) == 0)
+  std::uint32_t add_row(const Row& row) {
+    return add_bytes(bytes_of_value(row));
+  }
+
+  struct Item {
+    std::uint32_t row;
+    std::size_t groups;
+  };
+
+  /// A launch that gives each of these its workgroups.
+  Launch launch_for(std::span<const Item> items);
+
+  /// Adds the copy to the batch.
+  Tensor upload(const Context& gpu, Batch& batch) const;
+
+ private:
+  std::uint32_t add_bytes(ByteView bytes);
+
+  Bytes bytes_;
+};
+
+/// Where a part starts within `whole`, in elements of that size, as a row gives it to a kernel.
+inline std::uint32_t offset_within(const Tensor& whole, const Tensor& part, std::size_t element_size) {
+  return narrow<std::uint32_t>((part.offset() - whole.offset()) / element_size);
+}
+
+}  // namespace gpuc

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <exception>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/input.hpp"
+#include "base/output.hpp"
+#include "io/gzip_reader.hpp"
+
+// tar and zip, through libarchive, which is loaded on first use. An object serves one thread at a time.
+
+struct archive;
+
+namespace gpuc {
+
+struct ArchiveMember {
+  enum class Type { File, Folder, SymbolicLink, HardLink, Special };
+
+  std::string name;  ///< As the archive has it, which may lead anywhere.
+  Type type = Type::File;
+  std::string link = {};
+  std::int64_t modified = 0;  ///< In seconds since 1970.
+  unsigned permissions = 0644;
+};
+
+/// The name without its folder or its ending, such as .tar.gz. Nothing unless it has an archive's ending.
+std::optional<std::string> archive_stem(std::string_view path);
+
+/// Whether it starts as tar or zip does, or as something compressed. It consumes nothing.
+bool looks_like_archive(Input& input);
+
+using ArchiveHandle = std::unique_ptr<archive, int (*)(archive*)>;
+
+/// Reads tar, compressed tar or zip, a member at a time. Errors do not name the archive.
+class ArchiveReader {
+ public:
+  explicit ArchiveReader(Input input);
+  ArchiveReader(const ArchiveReader&) = delete;
+  ArchiveReader& operator=(const ArchiveReader&) = delete;
+  ~ArchiveReader() = default;
+
+  /// Nothing after the last. If it throws, the rest cannot be read.
+  std::optional<ArchiveMember> next();
+
+  /// Of the member that next() gave. If it throws, later members may still be whole.
+  Bytes content();
+
+ private:
+  [[noreturn]] void fail_to_read(std::string_view what);
+
+  Input input_;
+  std::optional<GzipReader> gzip_;
+  Bytes block_;
+  std::exception_ptr input_failure_;  ///< It must not unwind through libarchive.
+  std::optional<std::size_t> declared_size_;
+  ArchiveHandle handle_;
+};
+
+/// Writes GNU tar. The same members give the same bytes.
+class TarWriter {
+ public:
+  /// The output must outlive this.
+  explicit TarWriter(Output& output);
+  TarWriter(const TarWriter&) = delete;
+  TarWriter& operator=(const TarWriter&) = delete;
+  ~TarWriter();
+
+  void add(const ArchiveMember& member, ByteView content);
+  /// Without this, the archive has no end marker.
+  void finish();
+
+ private:
+  void check(bool ok);
+  void flush();
+
+  Output& output_;
+  Bytes pending_;
+  std::exception_ptr output_failure_;
+  bool is_abandoned_ = false;
+  ArchiveHandle handle_;
+};
+
+}  // namespace gpuc

@@ -1,0 +1,142 @@
+#include "io/array_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "array/views.hpp"
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "io/array_reader.hpp"
+#include "io/byte_order.hpp"
+#include "io/codecs/alpha.hpp"
+#include "io/codecs/integer_samples.hpp"
+#include "io/codecs/libtiff.hpp"
+#include "io/codecs/reader.hpp"
+#include "io/codecs/tiff_reader.hpp"
+#include "io/gdal/ascii_grid.hpp"
+#include "io/gdal/reader.hpp"
+#include "io/npy.hpp"
+#include "io/sidecars.hpp"
+
+namespace gpuc {
+namespace {
+
+Array deferred_npy(Input& input, const NpyHeader& header) {
+  const std::size_t width = size_of(header.dtype);
+  const auto file =
+      std::make_shared<const RandomAccess>(input.set_aside(checked_product(element_count(header.shape), width)));
+  const auto read = [file, width, is_foreign = header.foreign_endian](std::size_t first, MutableBytes into) {
+    file->read(first * width, into);
+    if (is_foreign) reverse_byte_order(into, width);
+  };
+  return Array::deferred(header.dtype, header.shape, read);
+}
+
+// Undoes what a decoder does to make colours: the palette, the stretch to full scale, and alpha from a key colour.
+Array stored_values_of(Image& image) {
+  if (image.indexed) return image.indexed->indices;
+  if (image.has_key_colour) image.pixels = without_alpha(image.pixels, {});
+  with_samples(image.pixels, [&]<class Sample>(std::span<Sample> samples) {
+    if (!std::integral<Sample> || image.maximum.value_or(full_scale<Sample>) == full_scale<Sample>) return;
+    for (Sample& sample : samples)
+      sample = static_cast<Sample>(std::round(sample * *image.maximum / full_scale<Sample>));
+  });
+  return stored_samples(image);
+}
+
+ArrayFile open_picture(Input input) {
+  const std::string name = input.name();
+  Image image = read_image(std::move(input));
+  for (std::string& warning : image.warnings) warning = fmt::format("{}: {}", name, warning);
+  if (image.indexed) image.omissions.emplace_back("its palette");
+  if (!image.colour.icc.empty()) image.omissions.emplace_back("its colour profile");
+  if (!image.metadata.exif.empty() || !image.metadata.xmp.empty()) image.omissions.emplace_back("its metadata");
+  return {AnnotatedArray(stored_values_of(image)), std::move(image.warnings), std::move(image.omissions)};
+}
+
+bool has_sidecars(const Input& input) { return input.path() && !sidecars_of(*input.path()).empty(); }
+
+gdal::Location location_of(const Input& input, const RandomAccess& file) {
+  return input.path() ? gdal::Location(*input.path()) : gdal::Location::copy_of(file);
+}
+
+ArrayFile open_tiff(Input& input, std::optional<std::size_t> band) {
+  RandomAccess bytes = input.set_aside();
+  std::optional<TiffFile> tiff(std::in_place, bytes);
+  const bool has_raster_tags = std::ranges::any_of(gdal::tiff_tags, [&](std::uint16_t tag) { return tiff->has(tag); });
+  const TiffFile::Contents contents = tiff->survey();
+  tiff.reset();
+  ArrayFile file = has_raster_tags || contents.mask || has_sidecars(input)
+                       ? gdal::open_raster(location_of(input, bytes), input.name(), band)
+                       : open_tiff_array(std::move(bytes), input.name(), band);
+  if (contents.pages > 1) {
+    file.warnings.push_back(fmt::format("{}: it has {} pages; only the first is used", input.name(), contents.pages));
+    file.omissions.push_back(fmt::format("{} of its {} pages", contents.pages - 1, contents.pages));
+  }
+  return file;
+}
+
+bool is_npy(Input& input) { return starts_with(input.peek(npy_magic.size()), npy_magic); }
+
+// Formats that only GDAL reads. Some are bare numbers, and are known by their names.
+bool is_gdal_format(Input& input) {
+  using namespace std::string_view_literals;
+  const std::string start = lower_case(text_of(input.peek(256)));
+  const std::string_view text = trim(std::string_view(start).substr(start.starts_with("\xef\xbb\xbf") ? 3 : 0));
+  if (text.starts_with('<') && text.find("<vrtdataset") != std::string_view::npos) return true;
+  for (const std::string_view signature :
+       {"cdf\1"sv, "cdf\2"sv, "cdf\5"sv, "\0\0\0\x0cjp "sv, "\xff\x6f\xff\x71"sv, "ehfa_header_tag"sv}) {
+    if (start.starts_with(signature)) return true;
+  }
+  if (!input.path()) return false;
+  constexpr std::array extensions{"nc", "nc4", "hgt", "bil", "bip", "bsq", "flt", "vrt"};
+  const std::string extension = extension_of(input.name());
+  const bool may_be_envi = extension == "img" || extension == "dat" || extension.empty();
+  std::error_code ignored;
+  return std::ranges::count(extensions, extension) > 0 ||
+         (may_be_envi &&
+          std::filesystem::exists(std::filesystem::path(*input.path()).replace_extension("hdr"), ignored));
+}
+
+// Of the kinds that GDAL reads too.
+bool is_picture_with_sidecars(Input& input) {
+  const auto is_start = [&](std::string_view signature) { return starts_with(input.peek(4), signature); };
+  return std::ranges::any_of(std::array{"\x89PNG", "\xff\xd8", "RIFF", "BM", "GIF8", "P5", "P6"}, is_start) &&
+         looks_like_picture(input) && has_sidecars(input);
+}
+
+ArrayFile open_whole(Input input, const text::TableOptions& table) {
+  if (is_npy(input)) {
+    const NpyHeader header = read_npy_header(input);
+    return {AnnotatedArray(header.fortran_order ? read_npy_data(input, header) : deferred_npy(input, header))};
+  }
+  if (looks_like_picture(input)) return open_picture(std::move(input));
+  ParsedArray file = read_array(input, table);
+  return {AnnotatedArray(std::move(file.array)), std::move(file.warnings), {}, std::move(file.table)};
+}
+
+}  // namespace
+
+ArrayFile open_array_file(Input input, const ArrayFileOptions& options) {
+  return with_context(std::string(input.name()), [&] {
+    if (looks_like_tiff(input.peek(4))) return open_tiff(input, options.band);
+    if (!is_npy(input) && gdal::is_ascii_grid(input)) return gdal::open_ascii_grid(input, options.band);
+    if (!is_npy(input) && (is_gdal_format(input) || is_picture_with_sidecars(input)))
+      return gdal::open_raster(location_of(input, input.set_aside()), input.name(), options.band);
+    ArrayFile file = open_whole(std::move(input), options.table);
+    if (!options.band) return file;
+    note_unread_bands(file, file.array.info().bands());
+    file.array = band_of(file.array, *options.band);
+    return file;
+  });
+}
+
+bool is_picture_or_raster(Input& input) {
+  return !is_npy(input) && (looks_like_picture(input) || gdal::is_ascii_grid(input) || is_gdal_format(input));
+}
+
+void note_unread_bands(ArrayFile& file, std::size_t bands) {
+  if (bands > 1) file.omissions.push_back(fmt::format("{} of its {} bands", bands - 1, bands));
+}
+
+}  // namespace gpuc

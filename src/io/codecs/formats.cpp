@@ -1,0 +1,105 @@
+#include "io/codecs/formats.hpp"
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+#include "io/npy.hpp"
+
+namespace gpuc {
+namespace {
+
+void encode_raw(const Image& image, const EncodeOptions& /*options*/, const ByteSink& sink) {
+  sink(image.pixels.bytes());
+}
+
+using namespace std::string_view_literals;
+
+bool starts_with_any(ByteView start, std::initializer_list<std::string_view> signatures) {
+  return std::ranges::any_of(signatures, [&](std::string_view signature) { return starts_with(start, signature); });
+}
+
+// A damaged signature still gets PNG's own error.
+bool sniff_png(ByteView start) {
+  return start.size() >= 4 && (start[0] == 0x89 || starts_with(start.subspan(1), "PNG"));
+}
+bool sniff_jpeg(ByteView start) { return starts_with(start, "\xff\xd8\xff"); }
+bool sniff_tiff(ByteView start) { return starts_with_any(start, {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}); }
+bool sniff_webp(ByteView start) { return starts_with(start, "RIFF"); }
+bool sniff_bmp(ByteView start) { return starts_with(start, "BM"); }
+bool sniff_gif(ByteView start) { return starts_with(start, "GIF8"); }
+bool sniff_hdr(ByteView start) { return starts_with_any(start, {"#?RADIANCE", "#?RGBE"}); }
+bool sniff_npy(ByteView start) { return starts_with(start, npy_magic); }
+bool sniff_pnm(ByteView start) {
+  return start.size() >= 2 && start[0] == 'P' &&
+         "1234567Ff"sv.find(static_cast<char>(start[1])) != std::string_view::npos;
+}
+
+const std::vector<Codec>& codecs() {
+  using enum ImageFormat;
+  using enum Depth;
+  constexpr std::size_t any = max_picture_side;
+  static const std::vector<Codec> table{
+      {Png, "PNG", {1, 2, 3, 4}, {U8, U16}, any, true, true, encode_png, {sniff_png, png_size, decode_png, take_png}},
+      {Jpeg, "JPEG", {1, 3}, {U8}, 65500, true, true, encode_jpeg, {sniff_jpeg, jpeg_size, decode_jpeg}},
+      {Tiff, "TIFF", {1, 2, 3, 4}, {U8, U16, F32}, any, true, false, encode_tiff, {sniff_tiff, tiff_size, decode_tiff}},
+      {WebP, "WebP", {3, 4}, {U8}, 16383, true, false, encode_webp, {sniff_webp, webp_size, decode_webp}},
+      {Pnm, "PNM", {1, 3}, {U8, U16}, any, false, true, encode_pnm, {.sniff = sniff_pnm, .read = read_pnm}},
+      {Pbm, "PBM", {1}, {U8}, any, false, true, encode_pnm},
+      {Pgm, "PGM", {1}, {U8, U16}, any, false, true, encode_pnm},
+      {Ppm, "PPM", {3}, {U8, U16}, any, false, true, encode_pnm},
+      {Pam, "PAM", {1, 2, 3, 4}, {U8, U16}, any, false, true, encode_pnm},
+      {Pfm, "PFM", {1, 3}, {F32}, any, false, true, encode_pnm},
+      {Bmp, "BMP", {3, 4}, {U8}, any, false, false, encode_bmp, {sniff_bmp, bmp_size, decode_bmp}},
+      {Tga, "TGA", {1, 3, 4}, {U8}, 65535, false, false, encode_tga, {nullptr, stb_size, decode_tga}},
+      {Gif, "GIF", {}, {}, 0, false, false, nullptr, {sniff_gif, gif_size, decode_gif}},
+      {Hdr, "Radiance HDR", {3}, {F32}, any, false, false, encode_hdr, {sniff_hdr, stb_size, decode_hdr}},
+      {Npy,
+       ".npy",
+       {1, 2, 3, 4},
+       {U8, U16, F32},
+       any,
+       false,
+       true,
+       encode_npy,
+       {.sniff = sniff_npy, .read = read_npy_image}},
+      {Raw, "raw video", {1, 2, 3, 4}, {U8, U16, F32}, any, false, true, encode_raw},
+  };
+  return table;
+}
+
+}  // namespace
+
+const Codec* sniff_codec(ByteView start) {
+  const auto matches = [&](const Codec& codec) { return codec.decoder.sniff && codec.decoder.sniff(start); };
+  const auto found = std::ranges::find_if(codecs(), matches);
+  return found == codecs().end() ? nullptr : &*found;
+}
+
+const Codec& codec_of(ImageFormat format) { return *std::ranges::find(codecs(), format, &Codec::format); }
+
+void require_sides_held_by(ImageFormat format, std::size_t width, std::size_t height) {
+  const Codec& traits = codec_of(format);
+  if (std::max(width, height) > traits.max_side)
+    fail("the result is {}x{}, and {} holds at most {} pixels a side", width, height, traits.title, traits.max_side);
+}
+
+PixelLayout fit_layout(PixelLayout layout, ImageFormat format) {
+  require_sides_held_by(format, layout.width, layout.height);
+  const Codec& traits = codec_of(format);
+  const auto depth = std::ranges::lower_bound(traits.depths, layout.depth);
+  layout.depth = depth == traits.depths.end() ? traits.depths.back() : *depth;
+
+  const std::size_t opaque = layout.has_colour() ? 3 : 1;
+  for (const std::size_t channels : {layout.channels, layout.has_alpha() ? 4 : opaque, opaque, 4 - opaque}) {
+    if (std::ranges::count(traits.channels, channels) == 0) continue;
+    layout.channels = channels;
+    break;
+  }
+  return layout;
+}
+
+void encode_image(const Image& image, const EncodeOptions& options, const ByteSink& sink) {
+  codec_of(image.format).encode(image, options, sink);
+}
+
+}  // namespace gpuc

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+
+#include "base/names.hpp"
+#include "io/codecs/codec.hpp"
+
+namespace gpuc {
+
+/// The names are also the extensions.
+constexpr std::array<Named<ImageFormat>, 20> image_formats{{
+    {"png", ImageFormat::Png},   {"jpg", ImageFormat::Jpeg}, {"jpeg", ImageFormat::Jpeg}, {"jpe", ImageFormat::Jpeg},
+    {"jfif", ImageFormat::Jpeg}, {"tif", ImageFormat::Tiff}, {"tiff", ImageFormat::Tiff}, {"webp", ImageFormat::WebP},
+    {"pnm", ImageFormat::Pnm},   {"pbm", ImageFormat::Pbm},  {"pgm", ImageFormat::Pgm},   {"ppm", ImageFormat::Ppm},
+    {"pam", ImageFormat::Pam},   {"bmp", ImageFormat::Bmp},  {"tga", ImageFormat::Tga},   {"gif", ImageFormat::Gif},
+    {"hdr", ImageFormat::Hdr},   {"npy", ImageFormat::Npy},  {"raw", ImageFormat::Raw},   {"pfm", ImageFormat::Pfm},
+}};
+
+/// How a format is read. Its files are recognised by their content.
+struct Decoder {
+  /// Whether a file of this format could start with these bytes, which are sniffed_bytes unless it is shorter.
+  bool (*sniff)(ByteView start) = nullptr;
+  PictureSize (*header)(ByteView file) = nullptr;
+  Image (*decode)(ByteView file, const DecodeOptions& options) = nullptr;
+  /// If another picture may follow: consumes just one. Without it, a picture is all of its input.
+  Bytes (*take)(Input& input) = nullptr;
+  /// In place of the last three, for a format that has no encoding to speak of: consumes and decodes one picture.
+  Image (*read)(Input& input, const DecodeOptions& options) = nullptr;
+};
+constexpr std::size_t sniffed_bytes = 18;
+
+/// A format: what it can hold, and how it is read and written. Each is one row of the table in formats.cpp.
+struct Codec {
+  ImageFormat format;
+  std::string_view title;
+  std::vector<std::size_t> channels;  ///< Rising. Empty if we cannot write it.
+  std::vector<Depth> depths;          ///< Rising.
+  std::size_t max_side;
+  bool holds_metadata;  ///< And a profile.
+  bool concatenates;    ///< Whether readers take several in a row for frames.
+  void (*encode)(const Image&, const EncodeOptions&, const ByteSink&);
+  Decoder decoder = {};  ///< Empty if another row reads it, or nothing marks it.
+};
+
+/// The one whose signature the bytes have, if any.
+const Codec* sniff_codec(ByteView start);
+
+const Codec& codec_of(ImageFormat format);
+
+void require_sides_held_by(ImageFormat format, std::size_t width, std::size_t height);
+
+/// The nearest layout that the format can hold: colour is kept before alpha. Throws if the picture is too large for it.
+PixelLayout fit_layout(PixelLayout layout, ImageFormat format);
+
+/// Writes it in `image.format`.
+void encode_image(const Image& image, const EncodeOptions& options, const ByteSink& sink);
+
+}  // namespace gpuc

@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.hpp"
+#include "base/host_memory.hpp"
+#include "io/codecs/codec.hpp"
+#include "io/codecs/jpeg_metadata.hpp"
+#include "io/codecs/libjpeg.hpp"
+
+namespace gpuc {
+namespace {
+
+// Passes libjpeg's output on, a bufferful at a time.
+struct Destination : jpeg_destination_mgr {
+  Destination(const ByteSink& to, std::size_t size) : jpeg_destination_mgr{}, sink(to), capacity(size) {
+    init_destination = [](j_compress_ptr jpeg) { of(jpeg).flush(0); };
+    empty_output_buffer = [](j_compress_ptr jpeg) -> boolean {
+      of(jpeg).flush(of(jpeg).capacity);
+      return TRUE;
+    };
+    term_destination = [](j_compress_ptr jpeg) { of(jpeg).flush(of(jpeg).capacity - jpeg->dest->free_in_buffer); };
+  }
+
+  static Destination& of(j_compress_ptr jpeg) { return *static_cast<Destination*>(jpeg->dest); }
+
+  void flush(std::size_t size) {
+    if (size > 0) sink(buffer.bytes().first(size));
+    next_output_byte = buffer.bytes().data();
+    free_in_buffer = capacity;
+  }
+
+  const ByteSink& sink;
+  std::size_t capacity;
+  HostBuffer buffer{capacity};
+};
+
+void set_quantisation(jpeg_compress_struct& jpeg, const Image& image, const EncodeOptions& options) {
+  if (options.quality || !image.jpeg || !image.jpeg->has_quantisation)
+    return jpeg_set_quality(&jpeg, options.quality.value_or(EncodeOptions::default_quality), TRUE);
+  const auto& components = image.jpeg->components;
+  for (int i = 0; i < jpeg.num_components; ++i) {
+    const int slot = i == 2 && components[2].quantisation == components[1].quantisation ? 1 : i;
+    jpeg_add_quant_table(&jpeg, slot, components.at(narrow<std::size_t>(i)).quantisation.data(), 100, TRUE);
+    jpeg.comp_info[i].quant_tbl_no = slot;
+  }
+}
+
+void set_sampling(jpeg_compress_struct& jpeg, const Image& image, const EncodeOptions& options) {
+  if (jpeg.num_components == 1) return;
+  if (options.subsampling || !image.jpeg) {
+    const Subsampling subsampling = options.subsampling.value_or(Subsampling::Quartered);
+    jpeg.comp_info[0].h_samp_factor = subsampling == Subsampling::Full ? 1 : 2;
+    jpeg.comp_info[0].v_samp_factor = subsampling == Subsampling::Quartered ? 2 : 1;
+    return;
+  }
+  int blocks = 0;
+  for (const JpegCoding::Component& component : image.jpeg->components) blocks += component.across * component.down;
+  const bool reusable = image.jpeg->has_sampling && blocks <= C_MAX_BLOCKS_IN_MCU;
+  for (std::size_t i = 0; i < image.jpeg->components.size(); ++i) {
+    jpeg.comp_info[i].h_samp_factor = reusable ? image.jpeg->components.at(i).across : 1;
+    jpeg.comp_info[i].v_samp_factor = reusable ? image.jpeg->components.at(i).down : 1;
+  }
+}
+
+[[noreturn]] void on_writing_error(j_common_ptr state) { fail("cannot write JPEG: {}", jpeg_message(state)); }
+
+void ignore_message(j_common_ptr /*state*/, int /*level*/) {}
+
+// Writes the segments of metadata.
+void start_writing(jpeg_compress_struct& jpeg, Destination& destination, const Image& image, const PixelLayout& layout,
+                   const EncodeOptions& options) {
+  jpeg_create_compress(&jpeg);
+  jpeg.dest = &destination;
+  jpeg.image_width = narrow<JDIMENSION>(layout.width);
+  jpeg.image_height = narrow<JDIMENSION>(layout.height);
+  jpeg.input_components = narrow<int>(layout.channels);
+  jpeg.in_color_space = layout.has_colour() ? JCS_RGB : JCS_GRAYSCALE;
+  jpeg_set_defaults(&jpeg);
+  set_quantisation(jpeg, image, options);
+  set_sampling(jpeg, image, options);
+  if (const auto& dots = image.metadata.dots_per_inch) {
+    jpeg.density_unit = 1;
+    jpeg.X_density = static_cast<UINT16>(std::clamp(std::round((*dots)[0]), 1.0, 65535.0));
+    jpeg.Y_density = static_cast<UINT16>(std::clamp(std::round((*dots)[1]), 1.0, 65535.0));
+  }
+
+  jpeg_start_compress(&jpeg, TRUE);
+  for (const JpegSegment& segment : jpeg_segments_of(image.metadata)) {
+    jpeg_write_marker(&jpeg, segment.marker, segment.data.data(), narrow<unsigned>(segment.data.size()));
+  }
+}
+
+}  // namespace
+
+std::optional<JpegPreamble> jpeg_preamble(const Image& image, const PixelLayout& layout, const EncodeOptions& options) {
+  Bytes bytes;
+  const ByteSink sink = [&](ByteView part) { append(bytes, part); };
+  Destination destination(sink, 4 * kibibyte);
+  JpegState<jpeg_compress_struct> jpeg(on_writing_error, ignore_message);
+  start_writing(jpeg, destination, image, layout, options);
+  std::optional<JpegScan> scan = scan_of(jpeg);
+  if (!scan) return std::nullopt;
+  jpeg_write_scanlines(&jpeg, nullptr, 0);  // This brings out the last of the headers.
+  destination.term_destination(&jpeg);
+  return JpegPreamble{std::move(bytes), *std::move(scan)};
+}
+
+void encode_jpeg(const Image& image, const EncodeOptions& options, const ByteSink& sink) {
+  const PixelLayout layout = image.layout();
+  Destination destination(sink, 256 * kibibyte);
+  JpegState<jpeg_compress_struct> jpeg(on_writing_error, ignore_message);
+  start_writing(jpeg, destination, image, layout, options);
+  std::vector<JSAMPROW> rows(layout.height);
+  for (std::size_t y = 0; y < rows.size(); ++y) rows[y] = image.pixels.row(y).data();
+  jpeg_write_scanlines(&jpeg, rows.data(), jpeg.image_height);
+  jpeg_finish_compress(&jpeg);
+}
+
+}  // namespace gpuc

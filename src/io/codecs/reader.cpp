@@ -1,0 +1,129 @@
+#include "io/codecs/reader.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "io/codecs/unsupported.hpp"
+#include "io/npy.hpp"
+
+namespace gpuc {
+namespace {
+
+bool has_format(ByteView start, ImageFormat format) { return codec_of(format).decoder.sniff(start); }
+
+}  // namespace
+
+PictureSize EncodedImage::size() const {
+  if (samples) return {samples->layout().width, samples->layout().height};
+  return with_context(name, [&] { return codec->decoder.header(*file); });
+}
+
+Image EncodedImage::decode(const DecodeOptions& options) const {
+  return with_context(name, [&] {
+    Image image = samples ? *samples : codec->decoder.decode(*file, options);
+    image.colour = declared_colour_space(image);
+    return image;
+  });
+}
+
+ImageReader::ImageReader(Input input, DecodeOptions options, std::optional<PixelLayout> raw)
+    : input_(std::move(input)), options_(std::move(options)), raw_(raw) {}
+
+std::optional<EncodedImage> ImageReader::next() {
+  std::optional<EncodedImage> frame;
+  try {
+    frame = take_frame();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Job) throw;
+    std::string_view cause = error.what();
+    if (cause.starts_with(name() + ": ")) cause.remove_prefix(name().size() + 2);
+    fail("{}: {}", frame_name(), cause);
+  }
+  if (frame) ++count_;
+  return frame;
+}
+
+bool ImageReader::may_have_more() { return (raw_ || stream_) && (input_.may_wait() || !input_.at_end()); }
+
+std::string ImageReader::frame_name() const {
+  return count_ == 0 ? name() : fmt::format("{}: frame {}", name(), count_ + 1);
+}
+
+std::optional<EncodedImage> ImageReader::take_frame() {
+  if (count_ == 0 && input_.at_end()) fail("the file is empty");
+  if (raw_) {
+    if (input_.at_end()) return std::nullopt;
+    const Image image{.pixels = options_.make_pixels(*raw_)};
+    input_.read(image.pixels.bytes());
+    return EncodedImage{frame_name(), &codec_of(ImageFormat::Raw), {}, image};
+  }
+  if (count_ > 0 && !has_another_frame()) {
+    stream_ = nullptr;
+    return std::nullopt;
+  }
+  const Codec& codec = count_ == 0 ? first_codec() : *stream_;
+  const Decoder& decoder = codec.decoder;
+  if (decoder.read || decoder.take) stream_ = &codec;
+  if (decoder.read) return EncodedImage{frame_name(), &codec, {}, decoder.read(input_, options_)};
+  const auto file = std::make_shared<const Bytes>(decoder.take ? decoder.take(input_) : input_.read_rest());
+  if (const auto refusal = codec.format == ImageFormat::Tiff ? refusal_of_raw_tiff(*file, name()) : std::nullopt)
+    fail("{}", *refusal);
+  return EncodedImage{frame_name(), &codec, file};
+}
+
+const Codec& ImageReader::first_codec() {
+  // An editor may have saved a text PNM file with a byte-order mark.
+  if (input_.peek(1)[0] == 0xef && starts_with(input_.peek(4), "\xef\xbb\xbfP")) input_.read(3);
+  // A whole frame of PNM may be shorter than a signature.
+  if (has_format(input_.peek(2), ImageFormat::Pnm)) return codec_of(ImageFormat::Pnm);
+  const ByteView start = input_.peek(sniffed_bytes);
+  if (const Codec* codec = sniff_codec(start)) return *codec;
+  if (const std::optional<std::string> refusal = refusal_by_signature(start)) fail("{}", *refusal);
+  if (const std::optional<std::string> refusal = refusal_by_extension(extension_of(name()))) fail("{}", *refusal);
+  if (looks_like_tga(start)) return codec_of(ImageFormat::Tga);
+  fail("not a picture in a known format (PNG, JPEG, TIFF, WebP, PNM, BMP, TGA, GIF, HDR or .npy)");
+}
+
+// Anything else after a picture is padding or somebody's trailer, as other readers hold too.
+bool ImageReader::has_another_frame() {
+  if (!stream_) return false;
+  if (stream_->format == ImageFormat::Png) {
+    return starts_with(input_.peek(1), png_signature.substr(0, 1)) &&
+           png_signature.starts_with(text_of(input_.peek(png_signature.size())));
+  }
+  if (stream_->format == ImageFormat::Npy) return stream_->decoder.sniff(input_.peek(npy_magic.size()));
+  while (!input_.at_end() && input_.peek(1)[0] <= ' ') input_.read(1);
+  return stream_->decoder.sniff(input_.peek(2));
+}
+
+bool ImageReader::has_trailer() { return !is_padding(input_.read_rest()); }
+
+bool looks_like_tiff(ByteView start) { return has_format(start, ImageFormat::Tiff); }
+
+// A table's headings may well start with BM or P1.
+bool looks_like_picture(Input& input) {
+  const ByteView start = input.peek(sniffed_bytes);
+  if (has_format(start, ImageFormat::Pnm)) {
+    using namespace std::string_view_literals;
+    const std::string_view rest = text_of(start.subspan(2));
+    const std::size_t next = rest.find_first_not_of(" \t\r\n");
+    return next > 0 && next < rest.size() && "#0123456789WHDMT"sv.find(rest[next]) != std::string_view::npos;
+  }
+  if (starts_with(start, "BM")) return std::ranges::count(start, 0) > 0;
+  const Codec* codec = sniff_codec(start);
+  if (codec && codec->format == ImageFormat::Png) return starts_with(start, png_signature);
+  return codec ? codec->format != ImageFormat::Npy : looks_like_tga(start);
+}
+
+Shape shape_of(const PixelLayout& layout) {
+  return layout.channels == 1 ? Shape{layout.height, layout.width}
+                              : Shape{layout.height, layout.width, layout.channels};
+}
+
+Image read_image(Input input, const DecodeOptions& options) {
+  return ImageReader(std::move(input), options).next()->decode(options);
+}
+
+}  // namespace gpuc

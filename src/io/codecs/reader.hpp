@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "base/dtype.hpp"
+#include "io/codecs/formats.hpp"
+
+namespace gpuc {
+
+/// One picture, taken from its input and not yet decoded. Another thread can be reading the next. Errors name it.
+struct EncodedImage {
+  std::string name;
+  const Codec* codec = nullptr;
+  std::shared_ptr<const Bytes> file = {};
+  std::optional<Image> samples = {};  ///< In place of the file, if the codec decodes as it reads.
+
+  /// From its header.
+  PictureSize size() const;
+  /// With its colour space worked out.
+  Image decode(const DecodeOptions& options) const;
+};
+
+/// Takes pictures from a file or a pipe, recognising the format by content. PNG, PNM, .npy and raw frames may follow
+/// one another. For one thread at a time.
+class ImageReader {
+ public:
+  /// With `raw`, the input is headerless frames of that layout.
+  ImageReader(Input input, DecodeOptions options, std::optional<PixelLayout> raw = {});
+
+  const std::string& name() const { return input_.name(); }
+  bool may_wait() const { return input_.may_wait(); }
+
+  /// Nothing after the last frame. The first call gives a frame or throws. Errors name the file.
+  std::optional<EncodedImage> next();
+
+  /// False only if next() is sure to give nothing. It never waits.
+  bool may_have_more();
+
+  /// After the last frame of a stream: whether more than padding follows it. Other formats note that in the Image.
+  bool has_trailer();
+
+ private:
+  std::optional<EncodedImage> take_frame();
+  const Codec& first_codec();
+  bool has_another_frame();
+  std::string frame_name() const;
+
+  Input input_;
+  DecodeOptions options_;
+  std::optional<PixelLayout> raw_;
+  const Codec* stream_ = nullptr;  ///< Set if more frames may follow.
+  std::size_t count_ = 0;
+};
+
+/// Whether the input starts as a picture does, and as no text could. It consumes nothing.
+bool looks_like_picture(Input& input);
+bool looks_like_tiff(ByteView start);
+
+/// A picture as an array: height x width, and then channels if there are several.
+Shape shape_of(const PixelLayout& layout);
+
+/// The first picture.
+Image read_image(Input input, const DecodeOptions& options = {});
+
+}  // namespace gpuc

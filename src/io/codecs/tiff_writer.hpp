@@ -1,0 +1,55 @@
+#pragma once
+
+#include "array/annotated.hpp"
+#include "base/output.hpp"
+#include "io/metadata/metadata.hpp"
+
+// Writes every TIFF but a raster that is georeferenced or has gaps, which goes through GDAL.
+
+namespace gpuc {
+
+class TiffFile;
+
+/// Throws unless a TIFF can have this shape.
+void require_tiff_shape(const Shape& shape);
+
+/// Whether viewers are to take its bands for red, green and blue, and a fourth for alpha.
+inline bool is_rgb(const ArrayInfo& info) { return info.dtype == DType::U8 && (info.bands() == 3 || info.is_rgba); }
+
+struct TiffDescription {
+  /// For an array of numbers.
+  static TiffDescription of(const ArrayInfo& info) {
+    return {info.dtype, info.shape, gpuc::is_rgb(info), info.is_rgba};
+  }
+
+  DType dtype;
+  Shape shape;
+  bool is_rgb = false;
+  bool has_alpha = false;  ///< As its last band.
+  int compression = 0;     ///< The level of Deflate, or 0 for none.
+  std::endian order = std::endian::little;
+  const Metadata* metadata = nullptr;  ///< Its profile, XMP and resolution are written.
+};
+
+/// Writes strips as the elements come.
+class TiffWriter {
+ public:
+  /// To an output that can seek, or else to memory.
+  TiffWriter(const TiffDescription& description, Output* output);
+  ~TiffWriter();
+
+  void append(ByteView elements);
+  /// Gives the file, if it is in memory.
+  Bytes finish();
+
+ private:
+  void add_metadata(const Metadata& metadata) const;
+  void write_strip();
+
+  std::unique_ptr<TiffFile> tiff_;
+  std::size_t strip_bytes_ = 0;
+  std::uint32_t strips_ = 0;
+  Bytes strip_;
+};
+
+}  // namespace gpuc

@@ -1,0 +1,116 @@
+#include "io/gdal/writer.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include <pugixml.hpp>
+
+#include "array/convert.hpp"
+#include "io/codecs/tiff_writer.hpp"
+#include "io/gdal/reader.hpp"
+
+namespace gpuc::gdal {
+namespace {
+
+Dataset create_geotiff(const Location& file, const ArrayInfo& info) {
+  require_tiff_shape(info.shape);
+  std::vector<std::string> options{"BIGTIFF=IF_SAFER", is_rgb(info) ? "PHOTOMETRIC=RGB" : "PHOTOMETRIC=MINISBLACK"};
+  if (info.is_rgba) options.emplace_back("ALPHA=YES");
+  return Dataset::create("GTiff", file.path(), info, std::move(options));
+}
+
+// Such a system goes to a sidecar, which GDAL cannot make beside a file that has no name yet. So that is no failure.
+void close_whatever_its_crs(Dataset& dataset) {
+  try {
+    dataset.close();
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).find(".aux.xml") == std::string_view::npos) throw;
+  }
+}
+
+bool states_crs(const Location& file, const std::string& crs) {
+  return crs.empty() || is_same_crs(Dataset(file).georeferencing().crs, crs);
+}
+
+std::string sidecar_stating(const std::string& crs) {
+  pugi::xml_document document;
+  document.append_child("PAMDataset").append_child("SRS").text().set(crs.c_str());
+  std::ostringstream text;
+  document.first_child().print(text);
+  return text.str();
+}
+
+}  // namespace
+
+GeoTiffWriter::GeoTiffWriter(Location file, ArrayInfo info, bool has_mask)
+    : file_(std::move(file)), info_(std::move(info)), has_mask_(has_mask), dataset_(create_geotiff(file_, info_)) {
+  dataset_.set_georeferencing(info_.geo);
+  const Complaints complaints;
+  for (int band = 1; info_.nodata && std::cmp_less_equal(band, info_.bands()); ++band)
+    GDAL(GDALSetRasterNoDataValue)(dataset_.band(band), *info_.nodata);
+  if (has_mask) GDAL(GDALCreateDatasetMaskBand)(dataset_.get(), c::mask_per_dataset);
+  complaints.check();
+}
+
+void GeoTiffWriter::append(ByteView elements, ByteView valid) {
+  gpuc::append(elements_, elements);
+  if (has_mask_) gpuc::append(valid_, valid);
+  if (elements_.size() >= 4 * mebibyte) write_rows();
+}
+
+std::optional<std::string> GeoTiffWriter::finish() {
+  write_rows();
+  close_whatever_its_crs(dataset_);
+  return states_crs(file_, info_.geo.crs) ? std::nullopt : std::optional(sidecar_stating(info_.geo.crs));
+}
+
+void GeoTiffWriter::write_rows() {
+  const std::size_t bands = info_.bands();
+  const std::size_t rows = elements_.size() / size_of(info_.dtype) / (info_.shape[1] * bands);
+  const std::size_t count = rows * info_.shape[1] * bands;
+  if (rows == 0) return;
+  const MutableBytes stored = MutableBytes(elements_).first(count * size_of(info_.dtype));
+  std::optional<Array> widened;
+  if (info_.dtype == DType::F16) widened = convert(stored, DType::F16, {count}, DType::F32);
+  const MutableBytes elements = widened ? widened->bytes() : stored;
+
+  const Complaints complaints;
+  const int top = narrow<int>(std::exchange(next_row_, next_row_ + rows));
+  const int width = narrow<int>(info_.shape[1]);
+  const int height = narrow<int>(rows);
+  const std::size_t size = elements.size() / count;
+  GDAL(GDALDatasetRasterIO)(dataset_.get(), c::write, 0, top, width, height, elements.data(), width, height,
+                            type_code_of(info_.dtype), narrow<int>(bands), nullptr, narrow<int>(size * bands),
+                            narrow<int>(elements.size() / rows), narrow<int>(size));
+  if (has_mask_) {
+    Bytes mask(count / bands);
+    for (std::size_t i = 0; i < count; ++i) {
+      if (i % bands == 0) mask[i / bands] = valid_[i] != 0 ? 0xff : 0;
+      if ((valid_[i] != 0) != (mask[i / bands] != 0))
+        fail("its bands have gaps in different cells, which a TIFF's mask cannot show; give it a float type");
+    }
+    GDAL(GDALRasterIO)(GDAL(GDALGetMaskBand)(dataset_.band(1)), c::write, 0, top, width, height, mask.data(), width,
+                       height, c::byte_type, 0, 0);
+    valid_.erase(valid_.begin(), valid_.begin() + narrow<std::ptrdiff_t>(count));
+  }
+  // Left in GDAL's cache, the rows would be written by whichever thread next needs the room, and its error lost.
+  GDAL(GDALFlushCache)(dataset_.get());
+  complaints.check();
+  elements_.erase(elements_.begin(), elements_.begin() + narrow<std::ptrdiff_t>(stored.size()));
+}
+
+void add_geotiff_tags(Exif& tags, const Georeferencing& geo) {
+  const Location file(Descriptor::in_memory());
+  Dataset dataset = Dataset::create("GTiff", file.path(), {DType::U8, {1, 1}},
+                                    {tags.order == std::endian::little ? "ENDIANNESS=LITTLE" : "ENDIANNESS=BIG"});
+  dataset.set_georeferencing(geo);
+  close_whatever_its_crs(dataset);
+  if (!states_crs(file, geo.crs))
+    fail("GeoTIFF cannot state its coordinate system; --metadata no-gps leaves the georeferencing out");
+  const Exif written = Exif::parse(Input::open(file.path(), "GDAL's tags").read_rest()).value_or(Exif());
+  for (const std::uint16_t tag : georeferencing_tags) {
+    if (written.main.contains(tag)) tags.main[tag] = written.main.at(tag);
+  }
+}
+
+}  // namespace gpuc::gdal

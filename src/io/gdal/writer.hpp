@@ -1,0 +1,36 @@
+#pragma once
+
+#include "base/output.hpp"
+#include "io/gdal/dataset.hpp"
+#include "io/metadata/exif.hpp"
+
+namespace gpuc::gdal {
+
+/// Writes an uncompressed GeoTIFF as the elements come, from any one thread at a time.
+class GeoTiffWriter {
+ public:
+  /// The file must be empty. It gets the type, shape, marker and georeferencing of `info`.
+  GeoTiffWriter(Location file, ArrayInfo info, bool has_mask);
+
+  /// `valid` is as in gaps.hpp, and counts only if there is a mask.
+  void append(ByteView elements, ByteView valid);
+
+  /// Gives the text of the .aux.xml that must go beside the file, if GeoTIFF cannot state its coordinate system.
+  std::optional<std::string> finish();
+
+ private:
+  void write_rows();
+
+  Location file_;
+  ArrayInfo info_;
+  bool has_mask_;
+  Dataset dataset_;
+  std::size_t next_row_ = 0;
+  Bytes elements_;
+  Bytes valid_;
+};
+
+/// Adds the tags that GDAL would write for it. Throws if they cannot state its coordinate system.
+void add_geotiff_tags(Exif& tags, const Georeferencing& geo);
+
+}  // namespace gpuc::gdal

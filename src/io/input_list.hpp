@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "io/invocation.hpp"
+#include "io/item.hpp"
+
+namespace gpuc {
+
+/// Gathers input files, in an order that is the same on every machine.
+class InputList {
+ public:
+  /// The walk never enters `output_folders`, so that a second run sees the same files as the first.
+  InputList(const Invocation& call, bool recursive, std::vector<std::filesystem::path> output_folders)
+      : call_(call), recursive_(recursive), output_folders_(std::move(output_folders)) {}
+
+  /// An archive, known by its name, or "-" for one on stdin; any other file, whatever its name; or a folder's pictures,
+  /// known by extension, hidden ones left out.
+  void add(const std::string& path);
+
+  /// Each line of a file, or each string between NULs.
+  void add_listed(const std::string& list, bool null_separated);
+
+  std::vector<Item> items;       ///< Pictures and archives.
+  std::vector<Item> unreadable;  ///< Folders that cannot be listed, and pictures of a kind that we do not read.
+
+ private:
+  std::optional<std::string> refusal_of(const std::string& path) const;
+  void walk(const std::filesystem::path& root, const std::filesystem::path& below);
+
+  const Invocation& call_;
+  bool recursive_;
+  std::vector<std::filesystem::path> output_folders_;
+};
+
+/// By its name.
+bool is_archive(const Invocation& call, const std::string& path);
+bool is_folder(const Invocation& call, const std::string& path);
+
+}  // namespace gpuc

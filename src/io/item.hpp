@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "io/archive.hpp"
+
+namespace gpuc {
+
+/// One input: a file, or a member of an archive.
+struct Item {
+  enum class Kind {
+    Picture,
+    Archive,     ///< Its members come next.
+    Other,       ///< A member that is not a picture.
+    Unreadable,  ///< See `problem`.
+  };
+
+  /// What messages call it: a file's path as it was typed, or the archive's path, a slash and the member's name.
+  std::string name;
+  /// What {dir} stands for: the way down from the folder or archive that was named, or a named file's own folder made
+  /// relative.
+  std::string folder = {};
+  bool from_folder = false;  ///< Or from an archive.
+  Kind kind = Kind::Picture;
+  std::string problem = {};
+  std::string archive = {};  ///< The path of the archive that it is, or is in.
+  std::shared_ptr<const ArchiveMember> member = {};
+  Bytes content = {};  ///< A member's.
+};
+
+/// Without its root or any "..", so that it cannot lead out of a folder.
+std::string confined(std::string_view path);
+
+/// The name after the last slash, in two parts. The extension has no dot, and may be empty.
+struct FileName {
+  explicit FileName(std::string_view path);
+
+  std::string_view stem;
+  std::string_view extension;
+};
+
+/// Whether a file of this name in a folder or an archive is taken for a picture, though perhaps of a kind that is not
+/// read. A hidden one is not.
+bool names_picture(std::string_view path);
+/// The same for a member of an archive, where .npy holds labels, boxes or embeddings.
+bool names_picture_member(std::string_view path);
+
+}  // namespace gpuc

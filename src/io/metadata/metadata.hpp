@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "array/georeferencing.hpp"
+#include "base/bytes.hpp"
+#include "io/colour/cicp.hpp"
+
+namespace gpuc {
+
+/// A PNG text chunk. A JPEG comment has the key "Comment".
+struct TextEntry {
+  std::string key;
+  std::string text;  ///< UTF-8.
+};
+
+struct PngChunk {
+  std::string type;
+  Bytes data;
+};
+
+/// What a picture file says besides its pixels, free of any one format's wrapping. Empty means absent.
+struct Metadata {
+  Bytes icc;
+  Bytes exif;       ///< From the TIFF header on.
+  std::string xmp;  ///< One packet, with any extension merged in.
+  Bytes iptc;       ///< IIM records.
+  std::vector<TextEntry> texts;
+  std::optional<std::array<double, 2>> dots_per_inch;
+  Bytes geotiff;       ///< A TIFF of one blank pixel with the file's georeferencing tags, until GDAL has read them.
+  Georeferencing geo;  ///< What GDAL made of those, or of the file's sidecars.
+
+  /// The ways besides `icc` to declare a colour space. Image::colour is what they all come to.
+  std::optional<Cicp> cicp;
+  std::optional<Colorimetry> colorimetry;
+  std::optional<double> peak_nits;   ///< Of an HDR picture.
+  std::vector<PngChunk> png_colour;  ///< The chunks that gave those three, for a PNG result to carry.
+};
+
+}  // namespace gpuc

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+
+#include "array/georeferencing.hpp"
+#include "io/metadata/exif.hpp"
+#include "io/metadata/xmp.hpp"
+
+namespace gpuc {
+
+/// How a result's pixels lie in its source, after all crops, turns and resizes. Pairs are across and then down.
+struct Reframing {
+  using Pair = std::array<double, 2>;
+
+  std::array<std::size_t, 2> size{};  ///< Of the result.
+  Pair scale{1, 1};                   ///< The result's pixels for each of the source's, along the result's axes.
+  Pair offset{0, 0};                  ///< In the result's pixels, how much was cut off before it. Only if not turned.
+  Pair kept{1, 1};                    ///< The share of the source that it shows.
+  Affine to_source = {};              ///< From a place in the result to the same place in the source, as it is stored.
+  bool turned = false;                ///< Or flipped.
+  bool transposed = false;
+
+  bool is_cropped() const { return kept != Pair{1, 1}; }
+  bool is_resized() const { return scale != Pair{1, 1}; }
+  bool changes_anything() const { return turned || is_cropped() || is_resized(); }
+
+  /// The result's pixels in a unit of length, from the source's. A screen's 72 or 96 measures nothing, and so stays.
+  Pair resolution_from(Pair source) const;
+};
+
+/// These make sizes, resolutions and places in the picture true of the result, or else drop them.
+void reframe(Exif& exif, const Reframing& change);
+void reframe(Xmp& xmp, const Reframing& change);
+void reframe_iptc(Bytes& records, const Reframing& change);
+
+}  // namespace gpuc

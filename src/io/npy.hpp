@@ -1,0 +1,27 @@
+#pragma once
+
+#include "array/array.hpp"
+#include "base/input.hpp"
+
+// NumPy's .npy format, versions 1 to 3.
+
+namespace gpuc {
+
+constexpr std::string_view npy_magic = "\x93NUMPY";
+
+struct NpyHeader {
+  DType dtype = DType::F32;
+  Shape shape;
+  bool fortran_order = false;
+  bool foreign_endian = false;
+};
+
+/// Refuses object, structured, complex and other types by name.
+NpyHeader read_npy_header(Input& input);
+Array read_npy_data(Input& input, const NpyHeader& header);
+inline Array read_npy(Input& input) { return read_npy_data(input, read_npy_header(input)); }
+
+/// All that comes before the elements, which follow in row-major order and the host's byte order.
+Bytes npy_preamble(DType dtype, const Shape& shape);
+
+}  // namespace gpuc

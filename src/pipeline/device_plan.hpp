@@ -1,0 +1,57 @@
+#pragma once
+
+#include <mutex>
+
+#include "image/renderer.hpp"
+#include "jpeg/frame.hpp"
+#include "pipeline/picture.hpp"
+#include "runtime/job.hpp"
+
+namespace gpuc::imgproc {
+
+/// Of one picture. Staging memory cannot be swapped out, and is slow to get.
+constexpr std::size_t largest_staged = 128 * mebibyte;
+
+/// The share of a batch that so much host memory takes, for a picture of so many pixels, on either path.
+Share share_of_host(std::size_t bytes, std::size_t pixels);
+
+/// How a job uses the device: how many batches at once, how large, and whether for JPEG. It is worked out when it is
+/// first asked for, which waits for the device to open. Thread-safe.
+class DevicePlan {
+ public:
+  DevicePlan(Job& job, JpegCoder coder) : job_(job), coder_(coder) {}
+
+  struct Limits {
+    std::size_t batches_at_once;
+    std::size_t batch_bytes;   ///< The device memory for each.
+    std::size_t render_bytes;  ///< The part of that for the passes. The JPEG codec has the rest.
+    image::Workload render;    ///< For all the passes of a batch.
+  };
+  /// Only if the job is on the device.
+  const Limits& limits();
+
+  /// Empty if it does.
+  std::string_view why_device_does_not_code();
+  /// If it does, then why not for one picture. The scan is null unless it is of the ordinary kind.
+  std::string_view obstacle(const JpegScan* scan, const std::function<jpeg::Footprint()>& footprint);
+
+  StagingArena& arena();
+  /// Null until the device is open. It never waits.
+  StagingArena* arena_if_ready();
+
+  /// Raises the picture's reservation to what it takes on the device, and says if it needs tiles.
+  void weigh(Picture& picture, const jpeg::Footprint& decoding);
+
+ private:
+  Job& job_;
+  JpegCoder coder_;
+  std::once_flag measured_;
+  Limits limits_{};
+  std::mutex arena_mutex_;
+  std::optional<StagingArena> arena_;
+};
+
+/// For -v. With no reason, the device did it.
+void report_codec(Log& log, const std::string& name, std::string_view verb, std::string_view reason);
+
+}  // namespace gpuc::imgproc

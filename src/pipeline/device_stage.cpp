@@ -1,0 +1,167 @@
+#include "pipeline/device_stage.hpp"
+
+#include "base/parallel.hpp"
+#include "image/batch_renderer.hpp"
+#include "image/device_renderer.hpp"
+#include "jpeg/decoder.hpp"
+#include "jpeg/encoder.hpp"
+
+namespace gpuc::imgproc {
+namespace {
+
+class DeviceBatch {
+ public:
+  DeviceBatch(const StageContext& context, std::span<const PicturePointer> pictures)
+      : context_(context), gpu_(context.job.gpu()), pictures_(pictures) {}
+
+  void run() {
+    const std::vector<std::optional<Array>> decoded = decode();
+    for (std::size_t i = 0; i < pictures_.size(); ++i) {
+      if (pictures_[i]->failure) continue;
+      for (Rendition& rendition : pictures_[i]->renditions) {
+        if (rendition.is_skipped) continue;
+        Array& source = rendition.planned.source;
+        jobs_.push_back({&rendition, source.is_on_host() ? source : decoded[i].value()});
+        if (!context_.job.options.verify) source = {};
+      }
+    }
+    const ProfiledStage stage(context_.job.profiler(), "render");
+    pictures_[0]->needs_tiles ? render_in_tiles() : render_together();
+  }
+
+ private:
+  struct RenderJob {
+    Rendition* rendition;
+    Array source;
+  };
+
+  // Gives the pixels of each picture that has a bitstream, and has not failed.
+  std::vector<std::optional<Array>> decode() const {
+    std::vector<std::size_t> owners;
+    std::vector<jpeg::Bitstream> bitstreams;
+    for (std::size_t i = 0; i < pictures_.size(); ++i) {
+      if (std::optional<jpeg::Bitstream> bitstream = std::exchange(pictures_[i]->bitstream, std::nullopt)) {
+        owners.push_back(i);
+        bitstreams.push_back(*std::move(bitstream));
+      }
+    }
+    std::vector<std::optional<Array>> decoded(pictures_.size());
+    if (owners.empty()) return decoded;
+    const ProfiledStage stage(context_.job.profiler(), "decode");
+    const auto outcomes =
+        jpeg::decode(gpu_, bitstreams, {.persists = context_.options.codec == JpegCoder::Gpu, .stop = context_.stop});
+    std::vector<std::size_t> declined;
+    for (std::size_t i = 0; i < owners.size(); ++i) {
+      const auto* refusal = std::get_if<jpeg::Declined>(&outcomes[i]);
+      report_codec(context_.job.log, pictures_[owners[i]]->name, "decoded", refusal ? refusal->reason : "");
+      if (refusal) declined.push_back(owners[i]);
+      if (!refusal) decoded[owners[i]] = std::get<Array>(outcomes[i]);
+    }
+    parallel_for(declined.size(), context_.threads, [&](std::size_t i) {
+      Picture& picture = *pictures_[declined[i]];
+      const auto is_deferred = [](const Rendition& rendition) { return !rendition.planned.source.is_on_host(); };
+      const Array& deferred = std::ranges::find_if(picture.renditions, is_deferred)->planned.source;
+      attempt(picture, [&] { decoded[declined[i]] = with_context(picture.name, [&] { return deferred.to_host(); }); });
+    });
+    return decoded;
+  }
+
+  void render_in_tiles() const {
+    const image::DeviceRenderer renderer(gpu_, context_.device.limits().render_bytes);
+    for (const auto& [rendition, source] : jobs_) {
+      const Array& pixels =
+          rendition->pixels.emplace(renderer.render(rendition->planned.program, source, context_.stop));
+      if (rendition->preamble)
+        rendition->scan =
+            jpeg::encode(gpu_, std::array{jpeg::Picture{&rendition->preamble->scan, pixels.to_device(gpu_)}})[0];
+    }
+  }
+
+  void render_together() {
+    if (jobs_.empty()) return;
+    Batch batch = gpu_.batch();
+    const std::vector<Tensor> sources = upload_sources(batch);
+    std::vector<image::Tile> tiles;
+    tiles.reserve(jobs_.size());
+    for (std::size_t i = 0; i < jobs_.size(); ++i) {
+      const image::Program& program = jobs_[i].rendition->planned.program;
+      tiles.push_back({&program,
+                       {{}, {program.output.width, program.output.height}},
+                       sources[i],
+                       {{}, {program.input.width, program.input.height}}});
+    }
+    const std::vector<Tensor> results = image::add_tiles(gpu_, batch, tiles);
+
+    std::vector<Tensor> wanted;
+    std::vector<jpeg::Picture> to_encode;
+    for (std::size_t i = 0; i < jobs_.size(); ++i) {
+      const Rendition& rendition = *jobs_[i].rendition;
+      if (rendition.needs_pixels) wanted.push_back(results[i]);
+      if (rendition.preamble) to_encode.push_back({&rendition.preamble->scan, results[i]});
+    }
+    const std::vector<Staging> pixels = download_all(gpu_, batch, wanted);
+    const Event rendered = batch.submit();
+    const std::vector<Staging> scans = jpeg::encode(gpu_, to_encode);
+    rendered.wait();
+
+    auto next_pixels = pixels.begin();
+    auto next_scan = scans.begin();
+    for (const auto& [rendition, source] : jobs_) {
+      const PixelLayout& layout = rendition->planned.program.output;
+      if (rendition->needs_pixels)
+        rendition->pixels = Array(dtype_of(layout.depth), pixel_shape(layout), *next_pixels++);
+      if (rendition->preamble) rendition->scan = *next_scan++;
+    }
+  }
+
+  // Gives each job's source on the device. Renditions that share one get the same tensor.
+  std::vector<Tensor> upload_sources(Batch& batch) const {
+    constexpr std::size_t worth_streaming = 8 * mebibyte;
+    const auto repeats_last = [&](std::size_t i) {
+      const Array& source = jobs_[i].source;
+      return i > 0 && source.is_on_host() && jobs_[i - 1].source.is_on_host() &&
+             source.bytes().data() == jobs_[i - 1].source.bytes().data();
+    };
+    const auto goes_together = [](const Array& source) {
+      return source.staging() || (source.is_on_host() && source.size_bytes() < worth_streaming);
+    };
+    std::vector<Staging> staged;
+    for (std::size_t i = 0; i < jobs_.size(); ++i) {
+      const Array& source = jobs_[i].source;
+      if (repeats_last(i) || !goes_together(source)) continue;
+      staged.push_back(source.staging() ? *source.staging() : context_.device.arena().allocate(source.size_bytes()));
+      if (!source.staging()) source.read(0, staged.back().bytes());
+    }
+    const std::vector<Tensor> uploaded = upload_all(gpu_, batch, staged);
+
+    std::vector<Tensor> sources;
+    sources.reserve(jobs_.size());
+    for (auto next = uploaded.begin(); const auto& [rendition, source] : jobs_) {
+      if (repeats_last(sources.size())) {
+        sources.push_back(sources.back());
+      } else {
+        sources.push_back(goes_together(source) ? *next++ : source.to_device(gpu_));
+      }
+    }
+    return sources;
+  }
+
+  const StageContext& context_;
+  Context gpu_;
+  std::span<const PicturePointer> pictures_;
+  std::vector<RenderJob> jobs_;
+};
+
+}  // namespace
+
+// What is left to fail is the device's memory, and that concerns them all.
+void process_batch(const StageContext& context, std::span<const PicturePointer> pictures) try {
+  DeviceBatch(context, pictures).run();
+} catch (const Error& error) {
+  if (error.kind() != ErrorKind::Job) throw;
+  for (const PicturePointer& picture : pictures) {
+    if (!picture->failure) attempt(*picture, [&] { with_context(picture->name, [&] { fail("{}", error.what()); }); });
+  }
+}
+
+}  // namespace gpuc::imgproc

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "image/recipe.hpp"
+
+namespace gpuc {
+
+/// Part `index` (from 1) of `count`.
+struct Shard {
+  std::size_t index = 1;
+  std::size_t count = 1;
+};
+
+/// Who codes JPEG.
+enum class JpegCoder { Auto, Gpu, Cpu };
+
+struct ImgprocOptions {
+  image::Recipe recipe;              ///< What the flags set.
+  std::vector<std::string> presets;  ///< Each overrides those before it, and may be a list.
+  bool list_presets = false;
+  std::optional<std::string> save_preset;
+  std::optional<std::string> export_cube;
+  std::optional<std::size_t> cube_size;
+
+  std::vector<std::string> paths;
+  std::vector<std::string> outputs;
+  bool stack = false;
+  bool archive = false;
+  std::optional<PixelLayout> raw;
+  bool force = false;
+  bool recursive = false;
+  std::optional<std::string> files_from;
+  bool null_separated = false;
+  bool skip_existing = false;
+  bool update = false;
+  Shard shard;
+  JpegCoder codec = JpegCoder::Auto;
+  std::optional<std::size_t> threads;
+  std::size_t max_pixels = default_max_pixels;
+};
+
+}  // namespace gpuc

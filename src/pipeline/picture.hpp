@@ -1,0 +1,114 @@
+#pragma once
+
+#include "base/in_order.hpp"
+#include "image/cpu_renderer.hpp"
+#include "image/process.hpp"
+#include "io/codecs/jpeg.hpp"
+#include "io/codecs/reader.hpp"
+#include "jpeg/bitstream.hpp"
+#include "pipeline/destinations.hpp"
+#include "pipeline/reservation.hpp"
+
+// What flows through the pipeline. One stage owns a Picture at a time, and hands it on.
+
+namespace gpuc::imgproc {
+
+struct Conversion;
+
+/// What one frame becomes for one target.
+struct Rendition {
+  std::size_t target;  ///< Its place among the conversion's.
+  image::PlannedImage planned;
+  std::optional<std::string> sized_name = {};  ///< If the target's name depends on the size.
+  bool is_skipped = false;                     ///< Known only once that is.
+
+  bool needs_pixels = true;                   ///< On the host.
+  std::optional<JpegPreamble> preamble = {};  ///< Set if the device is to encode it.
+
+  std::optional<Array> pixels = {};
+  std::optional<Staging> scan = {};   ///< From the device's encoder.
+  std::optional<Bytes> encoded = {};  ///< If that was done before its turn to be written.
+  std::optional<image::Verification> verification = {};
+};
+
+/// One frame of one input. The last may be empty, and only mark the end.
+struct Picture {
+  std::shared_ptr<Conversion> conversion;
+  Reservation reservation;
+  std::size_t frame = 0;
+  bool is_last = false;
+  std::exception_ptr failure = {};
+
+  std::optional<EncodedImage> encoded = {};       ///< From reading until planning.
+  std::string name = {};                          ///< For messages.
+  std::optional<jpeg::Bitstream> bitstream = {};  ///< Set if the device is to decode it. Its pixels are then deferred.
+  std::optional<image::RangeCheck> range_check = {};
+  std::vector<Rendition> renditions = {};
+  std::vector<std::size_t> full_targets = {};  ///< Those that hold one frame, and so have no room for this.
+
+  Share share = 0;  ///< Of a batch.
+  bool is_for_device = false;
+  bool needs_tiles = false;  ///< It is too large for one submission, and is a batch by itself.
+};
+
+using PicturePointer = std::unique_ptr<Picture>;
+
+/// What has been written to one target. The layout is the last frame's; the verification covers them all.
+struct Outcome {
+  std::unique_ptr<Sink::Entry> entry;
+  PixelLayout layout;
+  ImageFormat format = ImageFormat::Raw;
+  std::size_t frames = 0;
+  std::optional<image::Verification> verification;
+  std::optional<std::string> sized_name;
+  bool is_skipped = false;
+};
+
+/// One input on its way to its outputs.
+struct Conversion {
+  // These are settled before its first frame is read.
+  std::size_t order = 0;
+  Item item;
+  std::string index;
+  std::vector<Target> targets;
+  bool is_duplicate = false;   ///< An earlier input has its output, and `failure` says so.
+  std::vector<bool> in_place;  ///< For each target.
+
+  // These belong to whichever thread is reading its next frame.
+  std::optional<ImageReader> reader;
+  bool may_wait = false;
+  std::size_t frames_read = 0;
+
+  std::atomic<std::size_t> frames_written = 0;
+  std::atomic<bool> has_failed = false;
+
+  // These belong to whichever thread is taking frames from `arrivals`, and then to the one that commits it.
+  InOrder<PicturePointer> arrivals;
+  std::vector<Outcome> outcomes;  ///< For each target.
+  std::string failure;
+  std::vector<std::string> notices;
+  bool position_removed = false;
+  std::vector<Reservation> reservations;  ///< Of results that wait in memory.
+};
+
+using ConversionPointer = std::shared_ptr<Conversion>;
+
+/// Runs `work`, and gives its exception if that concerns only one picture. Any other is thrown.
+template <class Work>
+std::exception_ptr failure_of(const Work& work) try {
+  work();
+  return nullptr;
+} catch (const Error& error) {
+  if (error.kind() != ErrorKind::Job) throw;
+  return std::current_exception();
+} catch (const std::bad_alloc&) {
+  return std::current_exception();
+}
+
+/// Such a failure goes on with the picture, and is reported in its turn.
+template <class Work>
+void attempt(Picture& picture, const Work& work) {
+  if (std::exception_ptr failure = failure_of(work)) picture.failure = std::move(failure);
+}
+
+}  // namespace gpuc::imgproc

@@ -1,0 +1,65 @@
+#include "pipeline/pipeline.hpp"
+
+#include "base/cancellation.hpp"
+#include "base/parallel.hpp"
+#include "io/archive_sink.hpp"
+#include "pipeline/glob_guard.hpp"
+#include "pipeline/scheduler.hpp"
+#include "pipeline/stack_sink.hpp"
+#include "runtime/replacement.hpp"
+
+namespace gpuc::imgproc {
+namespace {
+
+std::unique_ptr<Sink> sink_for(const Work& work, Job& job) {
+  const SinkKind kind = work.destinations->kind();
+  if (kind == SinkKind::Archives) return archive_sink(job.call, work.replaces_archive);
+  return kind == SinkKind::Stack ? stack_sink(work.tasks[0].targets[0].name.container, job)
+                                 : file_sink(job.call, !work.is_batch);
+}
+
+// Of a lone stream, reading, the device and writing take a frame each. Compressed frames can use more.
+std::size_t frames_at_once(const ImgprocOptions& options, std::size_t threads) {
+  return threads == 1 ? 1 : options.raw ? 4 : std::clamp<std::size_t>(threads, 3, 8);
+}
+
+// The output of a job that has only one, for the guard against `imgproc *.jpg`. An edit in place leaves the file whose
+// it was.
+std::optional<std::string> output_to_remember(const Work& work, const Invocation& call) {
+  const Task& task = work.tasks[0];
+  if (work.tasks.size() != 1 || task.targets.size() != 1 || task.targets[0].depends_on_size()) return std::nullopt;
+  const OutputName& name = task.targets[0].name;
+  if (name.container.empty() && work.has_archives) return std::nullopt;
+  const std::string& path = name.container.empty() ? name.name : name.container;
+  const bool stays_foreign = replaces(path, task.item.name, call) && !is_remembered_output(path, call);
+  return stays_foreign || buffer_name(path) ? std::nullopt : std::optional(path);
+}
+
+}  // namespace
+
+void run_pipeline(const ImgprocOptions& options, Work work, Job& job) {
+  Reporter reporter(job, work);
+  if (work.tasks.empty()) return reporter.finish();
+  const std::optional<std::string> remembered = output_to_remember(work, job.call);
+  const std::unique_ptr<Sink> sink = sink_for(work, job);
+
+  const std::stop_source abort;
+  const std::stop_callback forward_stop(job.call.stop, [&] { abort.request_stop(); });
+  const std::size_t threads = options.threads.value_or(available_threads());
+  const std::size_t threads_per_picture = work.has_archives ? 1 : std::max<std::size_t>(threads / work.tasks.size(), 1);
+  const std::optional<std::size_t> frames =
+      work.is_batch ? std::nullopt : std::optional(frames_at_once(options, threads));
+  DevicePlan device(job, options.codec);
+  const StageContext context{options, job,           *work.destinations,       work.inputs_at_risk, *sink,
+                             device,  work.is_batch, frames.value_or(threads), threads_per_picture, abort.get_token()};
+  ReadStage reading(context, work);
+  WriteStage writing(context, reporter);
+  Scheduler(context, reading, writing, frames, abort).run();
+
+  throw_if_cancelled(job.call.stop);
+  profiled(job.profiler(), "write", [&] { sink->finish(); });
+  reporter.finish();
+  if (remembered) remember_output(*remembered, job.call);
+}
+
+}  // namespace gpuc::imgproc

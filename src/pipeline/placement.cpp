@@ -1,0 +1,143 @@
+#include "pipeline/placement.hpp"
+
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "image/process.hpp"
+#include "io/codecs/formats.hpp"
+#include "io/codecs/reader.hpp"
+
+namespace gpuc::imgproc {
+namespace {
+
+// Milliseconds on one core, for a million pixels.
+constexpr double pass_ms = 6;
+constexpr double step_ms = 8;
+constexpr double tap_ms = 0.6;
+constexpr double jpeg_decoding_ms = 7;
+constexpr double jpeg_encoding_ms = 5.5;
+constexpr double transfer_ms = 0.3;
+constexpr double allocation_ms = 1.5;
+
+constexpr double cores_in_a_gpu = 500;
+constexpr double round_trips_ms = 1;
+constexpr double grouping_ms = 0.01;  // For each picture of a batch.
+constexpr double frames_in_a_pipe = 100;
+
+// An archive is not opened for this. It is taken to hold the pictures of a typical dataset.
+constexpr PictureSize member_size{500, 375};
+constexpr double member_bytes = 100e3;
+constexpr double members_in_a_pipe = 10'000;
+
+bool is_automatic(const Job& job) { return job.options.device.kind == DeviceRequest::Kind::Auto; }
+
+bool names_jpeg(const std::string& path) { return value_named(image_formats, extension_of(path)) == ImageFormat::Jpeg; }
+
+// Nothing if it is not a regular file.
+std::optional<double> size_of_file(const std::string& path, const Job& job) {
+  std::error_code error;
+  const std::uintmax_t size = path == "-" ? 0 : std::filesystem::file_size(job.call.resolve(path), error);
+  return error || size == 0 ? std::nullopt : std::optional(static_cast<double>(size));
+}
+
+struct Rendering {
+  double ms = 0;
+  double megapixels = 0;  // Of the result.
+};
+
+Rendering rendering_of(const ImgprocOptions& options, const Target& target, const PictureSize& size) {
+  const auto [width, height] = size;
+  try {
+    DecodeOptions{.max_pixels = options.max_pixels}.check_size(width, height);
+    Rendering rendering;
+    for (const image::Pass& pass : image::outline_passes(
+             target.recipe(), {width, height, 3}, target.format.value_or(ImageFormat::Pam), options.max_pixels)) {
+      const double each = pass_ms + step_ms * static_cast<double>(pass.steps.size()) +
+                          tap_ms * static_cast<double>(pass.filter ? pass.filter->most_taps() : 0);
+      rendering.megapixels = static_cast<double>(pass.size[0] * pass.size[1]) / 1e6;
+      rendering.ms += each * rendering.megapixels;
+    }
+    return rendering;
+  } catch (const Error&) {
+    return {};  // The real plan will say what is wrong.
+  }
+}
+
+// Of so many pictures like this one, so many of them at once.
+Estimate estimate(const ImgprocOptions& options, bool is_jpeg, std::span<const Target> targets, const PictureSize& size,
+                  double count, std::size_t at_once, const Job& job) {
+  const double megapixels = static_cast<double>(size[0] * size[1]) / 1e6;
+  const std::size_t threads = std::min(options.threads.value_or(available_threads()), available_threads());
+  at_once = std::min(at_once, threads);
+  const bool device_codes = options.codec != JpegCoder::Cpu;
+  // A lone input is decoded while the device opens, so that much is gained too.
+  const bool gains_decoding = is_jpeg || (count == 1 && !job.runtime.is_served());
+  double coding_ms = device_codes && gains_decoding ? jpeg_decoding_ms * megapixels : 0;
+  double filtering_ms = 0;
+  for (const Target& target : targets) {
+    const Rendering rendering = rendering_of(options, target, size);
+    filtering_ms += rendering.ms;
+    if (device_codes && (target.format ? target.format == ImageFormat::Jpeg : is_jpeg))
+      coding_ms += jpeg_encoding_ms * rendering.megapixels;
+  }
+  const double preparing_ms =
+      round_trips_ms + (job.runtime.is_served() ? 0 : allocation_ms * megapixels * static_cast<double>(at_once));
+  return {count * (filtering_ms / speed_up(threads) + coding_ms / speed_up(at_once)),
+          preparing_ms + count * (transfer_ms * megapixels + grouping_ms),
+          count * (filtering_ms + coding_ms) / cores_in_a_gpu};
+}
+
+std::optional<PictureSize> probe(const std::string& path, std::size_t max_pixels, const Job& job) try {
+  if (!size_of_file(path, job)) return std::nullopt;
+  return ImageReader(job.call.open(path), {.max_pixels = max_pixels}).next().value().size();
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+// The first readable file stands for all, scaled by the size in bytes of a sample of them.
+Estimate estimate_batch(const ImgprocOptions& options, const std::vector<Task>& tasks, const Job& job) {
+  constexpr std::size_t sample = 64;
+  double bytes = 0;
+  const std::size_t stride = ceil_div(tasks.size(), sample);
+  for (std::size_t i = 0; i < tasks.size(); i += stride) {
+    const Item& item = tasks[i].item;
+    const double unknown = item.kind == Item::Kind::Archive ? members_in_a_pipe * member_bytes : 0;
+    bytes += size_of_file(item.name, job).value_or(unknown) * static_cast<double>(std::min(stride, tasks.size() - i));
+  }
+  bytes /= static_cast<double>(std::min(options.shard.count, tasks.size()));
+  for (const auto& [item, index, targets] : std::span(tasks).first(std::min(tasks.size(), sample))) {
+    if (item.kind == Item::Kind::Archive)
+      return estimate(options, true, targets, member_size, bytes / member_bytes, SIZE_MAX, job);
+    if (const std::optional<PictureSize> size = probe(item.name, options.max_pixels, job))
+      return estimate(options, names_jpeg(item.name), targets, *size,
+                      bytes / size_of_file(item.name, job).value_or(bytes), tasks.size(), job);
+  }
+  return {static_cast<double>(tasks.size()), 0};
+}
+
+}  // namespace
+
+void place_early(const ImgprocOptions& options, const Work& work, Job& job) {
+  if (!is_automatic(job) || work.tasks.empty()) return job.place({});
+  if (options.raw) {
+    const auto frame_bytes = static_cast<double>(options.raw->bytes());
+    double frames = 0;
+    for (const Task& task : work.tasks)
+      frames += size_of_file(task.item.name, job).value_or(frames_in_a_pipe * frame_bytes) / frame_bytes;
+    job.place(
+        estimate(options, false, work.tasks[0].targets, {options.raw->width, options.raw->height}, frames, 4, job));
+  } else if (work.is_batch || options.export_cube) {
+    job.place(estimate_batch(options, work.tasks, job));
+  }
+}
+
+void place_single(const ImgprocOptions& options, const Item& item, std::span<const Target> targets,
+                  const PictureSize& size, Job& job) {
+  // From a pipe to a format that holds frames, it is taken for a stream.
+  const Target& first = targets[0];
+  const bool is_stream = !size_of_file(item.name, job) && first.name.name == "-" && first.format != ImageFormat::Jpeg &&
+                         first.format != ImageFormat::Png;
+  job.place(estimate(options, names_jpeg(item.name), targets, size, is_stream ? frames_in_a_pipe : 1, is_stream ? 4 : 1,
+                     job));
+}
+
+}  // namespace gpuc::imgproc

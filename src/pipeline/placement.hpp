@@ -1,0 +1,17 @@
+#pragma once
+
+#include "pipeline/work.hpp"
+#include "runtime/job.hpp"
+
+// The estimates behind --device auto.
+
+namespace gpuc::imgproc {
+
+/// Places the job if it can be judged before any work: a batch, or raw frames.
+void place_early(const ImgprocOptions& options, const Work& work, Job& job);
+
+/// Places a job of one input, now that its header has been read.
+void place_single(const ImgprocOptions& options, const Item& item, std::span<const Target> targets,
+                  const PictureSize& size, Job& job);
+
+}  // namespace gpuc::imgproc

@@ -1,0 +1,258 @@
+#include "pipeline/plan_stage.hpp"
+
+#include "image/losses.hpp"
+#include "jpeg/decoder.hpp"
+#include "jpeg/encoder.hpp"
+#include "pipeline/collisions.hpp"
+#include "pipeline/georeferencing.hpp"
+#include "pipeline/placement.hpp"
+#include "runtime/replacement.hpp"
+
+namespace gpuc::imgproc {
+namespace {
+
+class PicturePlanner {
+ public:
+  PicturePlanner(const StageContext& context, Picture& picture)
+      : context_(context),
+        options_(context.options),
+        job_(context.job),
+        picture_(picture),
+        conversion_(*picture.conversion),
+        encoded_(std::exchange(picture.encoded, std::nullopt).value()) {}
+
+  void run() {
+    if (!job_.is_placed()) place_single(options_, conversion_.item, conversion_.targets, size_if_readable(), job_);
+    const std::vector<std::size_t> targets = targets_with_room();
+    if (targets.empty() || is_up_to_date_by_header(targets)) return;
+    Image image = profiled(job_.profiler(), "read", [&] { return decode(); });
+    const PixelLayout layout = image.layout();
+    std::size_t host_bytes = picture_.bitstream ? picture_.bitstream->data.bytes().size() : image.pixels.size_bytes();
+    const auto has_range = [&](std::size_t i) { return conversion_.targets[i].recipe().range.given(); };
+    if (!std::ranges::all_of(targets, has_range)) picture_.range_check = image::RangeCheck::of(image);
+    with_context(picture_.name, [&] {
+      for (const std::size_t target : std::span(targets).first(targets.size() - 1))
+        picture_.renditions.push_back(plan(image, target));
+      picture_.renditions.push_back(plan(std::move(image), targets.back()));
+      skip_repeated_sizes();
+      job_.on_cpu() ? render_on_cpu() : prepare_for_device();
+    });
+    // Results are held for only part of the time.
+    for (const Rendition& rendition : picture_.renditions) {
+      if (rendition.needs_pixels) host_bytes += rendition.planned.program.output.bytes() / 8;
+    }
+    picture_.share = std::max(picture_.share, share_of_host(host_bytes, layout.width * layout.height));
+  }
+
+ private:
+  PictureSize size_if_readable() const try {
+    const PictureSize size = encoded_.size();
+    decode_options(context_).check_size(size[0], size[1]);
+    return size;
+  } catch (const Error&) {
+    return {1, 1};  // The decoder will say what is wrong.
+  }
+
+  std::vector<std::size_t> targets_with_room() {
+    std::vector<std::size_t> targets;
+    for (std::size_t i = 0; i < conversion_.targets.size(); ++i) {
+      const Target& target = conversion_.targets[i];
+      if (target.is_skipped) continue;
+      const bool holds_frames =
+          context_.destinations.kind() != SinkKind::Stack && (!target.format || codec_of(*target.format).concatenates);
+      (picture_.frame == 0 || holds_frames ? targets : picture_.full_targets).push_back(i);
+    }
+    return targets;
+  }
+
+  // A name with {width} takes a plan to find, but for a JPEG that need not mean decoding it.
+  bool is_up_to_date_by_header(const std::vector<std::size_t>& targets) {
+    const bool has_sized_names =
+        std::ranges::all_of(targets, [&](std::size_t i) { return conversion_.targets[i].depends_on_size(); });
+    if (!has_sized_names || !(options_.skip_existing || options_.update) || encoded_.codec->format != ImageFormat::Jpeg)
+      return false;
+    with_context(picture_.name, [&] {
+      const Image image = jpeg_header().image;
+      for (const std::size_t target : targets) picture_.renditions.push_back(plan(image, target));
+    });
+    if (std::ranges::all_of(picture_.renditions, &Rendition::is_skipped)) return true;
+    picture_.renditions.clear();
+    return false;
+  }
+
+  // Its pixels are deferred. They are seldom wanted, so a large file is not held for them, but read again.
+  JpegHeader jpeg_header() const {
+    JpegHeader header =
+        with_context(picture_.name, [&] { return read_jpeg_header(*encoded_.file, decode_options(context_)); });
+    const auto read_again = [&call = job_.call, path = conversion_.item.name] {
+      return std::make_shared<const Bytes>(call.open(path).read_rest());
+    };
+    header.image.pixels = holds_file() ? jpeg_pixels_on_demand(header.layout, [file = encoded_.file] { return file; })
+                                       : jpeg_pixels_on_demand(header.layout, read_again);
+    return header;
+  }
+
+  bool holds_file() const {
+    return conversion_.may_wait || conversion_.item.member || encoded_.file->size() < 128 * kibibyte;
+  }
+
+  Image decode() {
+    const DecodeOptions options = decode_options(context_);
+    if (encoded_.codec->format != ImageFormat::Jpeg) return encoded_.decode(options);
+    const bool is_free =
+        options_.codec == JpegCoder::Auto && !context_.is_batch && job_.may_use_device() && !job_.runtime.is_served();
+    std::string_view reason =
+        is_free ? "that is done while the device opens" : context_.device.why_device_does_not_code();
+    if (reason.empty()) {
+      JpegHeader header = jpeg_header();
+      reason = context_.device.obstacle(header.scan ? &*header.scan : nullptr, [&] {
+        return decoding_ = jpeg::decoding_footprint(header.scan.value(), header.scan_bytes.size());
+      });
+      if (reason.empty())
+        picture_.bitstream = jpeg::prepare_bitstream(header.scan.value(), header.scan_bytes, context_.device.arena());
+      if (picture_.bitstream) {
+        header.note_trailer(picture_.bitstream->trailer);
+        header.image.colour = with_context(picture_.name, [&] { return declared_colour_space(header.image); });
+        return std::move(header.image);
+      }
+      if (reason.empty()) reason = jpeg::irregular.reason;
+    }
+    report_codec(job_.log, picture_.name, "decoded", reason);
+    return encoded_.decode(options);
+  }
+
+  Rendition plan(Image image, std::size_t index) const {
+    const Target& target = conversion_.targets[index];
+    Rendition rendition{index, plan_target(std::move(image), target, conversion_.in_place[index])};
+    if (!target.depends_on_size() || picture_.frame > 0) return rendition;
+    const PixelLayout& size = rendition.planned.program.output;
+    const std::string name = context_.destinations.path_of(conversion_.item, target, conversion_.index,
+                                                           std::to_string(size.width), std::to_string(size.height));
+    rendition.is_skipped = context_.destinations.is_up_to_date(name, conversion_.item);
+    if (!rendition.is_skipped && !conversion_.item.member && replaces(name, conversion_.item.name, job_.call))
+      fail("one of its results would replace it; give -o another folder");
+    if (!context_.inputs_at_risk.empty() && context_.inputs_at_risk.contains(Identities(job_.call).of(name)))
+      fail("its result would replace {}, which is also an input", name);
+    rendition.sized_name = name;
+    return rendition;
+  }
+
+  image::PlannedImage plan_target(Image image, const Target& target, bool in_place) const {
+    const ImageFormat format =
+        target.format.value_or(image.format == ImageFormat::Gif ? ImageFormat::Png : image.format);
+    const image::OutputSettings& settings = target.recipe().output;
+    if (!target.format && !context_.is_batch) settings.require_honoured_by({format});
+    const MetadataPolicy policy = settings.metadata.chosen().value_or(MetadataPolicy::All);
+    if (format == ImageFormat::Tiff && policy == MetadataPolicy::All)
+      read_georeferencing(image, conversion_.item.member ? "-" : conversion_.item.name, job_.call);
+    if (!image.metadata.geotiff.empty() && policy == MetadataPolicy::All) {
+      image.warnings.emplace_back("its georeferencing is left out");
+      image.omissions.emplace_back("its georeferencing");
+    }
+    const image::PlanOptions how{format, options_.max_pixels, context_.threads_per_picture, in_place};
+    if (!in_place || options_.force) return image::plan_image(std::move(image), target.recipe(), how);
+
+    image::PlannedImage planned = image::plan_image(image, target.recipe(), how);
+    std::vector<std::string> losses = image::losses_of(image, planned, settings);
+    if (planned.frame.changes_anything()) {
+      if (const std::optional<std::string> sidecar = georeferencing_sidecar(target.name.name, job_.call))
+        losses.push_back("the georeferencing in " + *sidecar);
+    }
+    refuse_losses(losses);
+    return planned;
+  }
+
+  // Sizes that only shrink, as in 320>,640>, give a small picture the same result twice.
+  void skip_repeated_sizes() {
+    std::vector<Rendition> kept;
+    for (Rendition& rendition : picture_.renditions) {
+      const auto same =
+          rendition.sized_name ? std::ranges::find(kept, rendition.sized_name, &Rendition::sized_name) : kept.end();
+      if (same == kept.end()) {
+        kept.push_back(std::move(rendition));
+      } else if (same->planned.program.output != rendition.planned.program.output ||
+                 conversion_.targets[same->target].look->preset != conversion_.targets[rendition.target].look->preset) {
+        fail("two different results would both be {}; -o needs {{width}}x{{height}}, or {{preset}}",
+             rendition.sized_name.value());
+      }
+    }
+    picture_.renditions = std::move(kept);
+  }
+
+  void render_on_cpu() {
+    const ProfiledStage stage(job_.profiler(), "render");
+    const image::CpuRenderer renderer(context_.threads_per_picture);
+    for (Rendition& rendition : picture_.renditions) {
+      if (rendition.is_skipped) continue;
+      image::PlannedImage& planned = rendition.planned;
+      rendition.pixels = renderer.render(planned.program, planned.source, context_.stop);
+      if (!job_.options.verify) planned.source = {};
+      if (planned.result.format == ImageFormat::Jpeg)
+        report_encoder(rendition, context_.device.why_device_does_not_code());
+    }
+  }
+
+  void prepare_for_device() {
+    bool needs_decoding = false;
+    for (Rendition& rendition : picture_.renditions) {
+      if (rendition.is_skipped) continue;
+      picture_.is_for_device = true;
+      needs_decoding |= !rendition.planned.source.is_on_host();
+      if (rendition.planned.result.format == ImageFormat::Jpeg) choose_encoder(rendition);
+    }
+    if (picture_.bitstream && !needs_decoding) {
+      picture_.bitstream.reset();
+      report_codec(job_.log, picture_.name, "decoded", "its samples are converted on the host");
+    }
+    context_.device.weigh(picture_, picture_.bitstream ? decoding_ : jpeg::Footprint());
+  }
+
+  void choose_encoder(Rendition& rendition) const {
+    const image::PlannedImage& planned = rendition.planned;
+    std::string_view reason =
+        planned.no_data_marker ? "it has cells with no data" : context_.device.why_device_does_not_code();
+    if (reason.empty()) {
+      const EncodeOptions options = conversion_.targets[rendition.target].recipe().output.encode_options(1);
+      std::optional<JpegPreamble> preamble = jpeg_preamble(planned.result, planned.program.output, options);
+      reason = context_.device.obstacle(preamble ? &preamble->scan : nullptr,
+                                        [&] { return jpeg::encoding_footprint(preamble.value().scan); });
+      if (reason.empty()) rendition.preamble = std::move(preamble);
+    }
+    rendition.needs_pixels = !rendition.preamble || job_.options.verify || picture_.range_check;
+    report_encoder(rendition, reason);
+  }
+
+  void report_encoder(const Rendition& rendition, std::string_view reason) const {
+    if (job_.options.verbosity != Verbosity::Verbose) return;
+    const std::string name = rendition.sized_name.value_or(conversion_.targets[rendition.target].name.title());
+    report_codec(job_.log, name == "-" ? "stdout" : name, "encoded", reason);
+  }
+
+  const StageContext& context_;
+  const ImgprocOptions& options_;
+  Job& job_;
+  Picture& picture_;
+  const Conversion& conversion_;
+  EncodedImage encoded_;
+  jpeg::Footprint decoding_;
+};
+
+}  // namespace
+
+DecodeOptions decode_options(const StageContext& context) {
+  // No decoder on the host waits for the device to open.
+  const auto allocate = [&device = context.device](DType dtype, Shape shape) {
+    const std::size_t bytes = checked_product(element_count(shape), size_of(dtype));
+    StagingArena* arena = bytes <= largest_staged ? device.arena_if_ready() : nullptr;
+    return arena ? Array(dtype, std::move(shape), arena->allocate(bytes)) : Array(dtype, std::move(shape));
+  };
+  return {context.options.max_pixels, allocate};
+}
+
+void plan_picture(const StageContext& context, Picture& picture) {
+  if (!picture.encoded || picture.failure) return;
+  attempt(picture, [&] { PicturePlanner(context, picture).run(); });
+  if (picture.failure) picture.is_for_device = false;
+}
+
+}  // namespace gpuc::imgproc

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "base/names.hpp"
+#include "io/array_file.hpp"
+#include "runtime/job.hpp"
+
+namespace gpuc {
+
+/// What --align and --scale choose between.
+enum class Alignment { Nearest, Bilinear, Ignore };
+enum class ScaleUse { Apply, Stored };
+
+constexpr std::array<Named<Alignment>, 3> alignments{
+    {{"nearest", Alignment::Nearest}, {"bilinear", Alignment::Bilinear}, {"ignore", Alignment::Ignore}}};
+constexpr std::array<Named<ScaleUse>, 2> scale_uses{{{"apply", ScaleUse::Apply}, {"stored", ScaleUse::Stored}}};
+constexpr std::array<Named<bool>, 2> yes_or_no{{{"yes", true}, {"no", false}}};
+
+/// The user's answers to what a file leaves open. One that is needed and was not given is an error that names it.
+struct InputOptions {
+  text::TableOptions table;
+  std::optional<ScaleUse> scale;
+  std::optional<Alignment> alignment;
+};
+
+/// An array, raster, picture or buffer that the user named.
+struct ArrayInput : ArrayFile {
+  std::string path;
+  std::optional<double> nodata = {};  ///< The raster's own marker, unless the user gave another.
+};
+
+/// The user is told of anything that was assumed about it.
+ArrayInput open_array(const std::string& path, Job& job, const ArrayFileOptions& options);
+
+/// Puts the georeferenced inputs on the grid of `first`, or else of the first of them, and settles what their scales
+/// mean.
+void reconcile(std::span<ArrayInput> inputs, const InputOptions& options, const ArrayInput* first = nullptr);
+
+}  // namespace gpuc

@@ -1,0 +1,158 @@
+#include "runtime/array_output.hpp"
+
+#include "array/convert.hpp"
+#include "array/gaps.hpp"
+#include "base/cancellation.hpp"
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "io/sidecars.hpp"
+#include "runtime/replacement.hpp"
+
+namespace gpuc {
+namespace {
+
+std::optional<Output> create(const std::string& path, const DataFormat& format, const Job& job) {
+  if (buffer_name(path)) {
+    with_context(path, [&] { job.buffers(); });
+    return std::nullopt;
+  }
+  job.keep_stdout_for_one(path);
+  const bool is_text = std::holds_alternative<ArrayFormat>(format) && format != DataFormat(ArrayFormat::Npy);
+  return is_text ? job.call.create(path) : job.call.create_binary(path);
+}
+
+// A value that has data is the marker.
+struct MarkerCollision : std::exception {};
+
+}  // namespace
+
+ArrayOutput::ArrayOutput(const std::string& path, std::optional<DataFormat> format, Job& job)
+    : job_(job),
+      path_(path),
+      format_(format ? *format : data_format_of(path)),
+      buffer_(buffer_name(path)),
+      output_(create(path, format_, job)),
+      name_(output_ ? output_->name() : path) {}
+
+void ArrayOutput::protect(std::span<const ArrayInput> inputs, bool force) {
+  force_ = force;
+  for (const ArrayInput& input : inputs) {
+    const auto is_replaced = [&](const std::filesystem::path& source) { return replaces(path_, source, job_.call); };
+    if (output_ && !force && std::ranges::any_of(input.sources, is_replaced))
+      with_context(name_, [&] { refuse_losses({fmt::format("whatever of it {} does not show", input.path)}); });
+  }
+  for (const ArrayInput& input : inputs) {
+    if (!replaces(path_, input.path, job_.call)) continue;
+    replaced_ = input;
+    if (output_) output_->make_durable();
+    return;
+  }
+}
+
+void ArrayOutput::begin(ArrayInfo info, const GapEncoding& encoding) {
+  info.nodata = encoding.marker;
+  const auto* array_format = std::get_if<ArrayFormat>(&format_);
+  sink_ = with_context(name_, [&] {
+    const auto format = array_format ? std::optional(*array_format) : std::nullopt;
+    const bool must_keep_all = replaced_ && !force_;
+    if (must_keep_all) refuse_losses(losses_of(*replaced_, info, format));
+    if (buffer_) return buffer_sink(*buffer_, info, encoding.has_mask, job_);
+    if (replaced_ && keeps_headings(*replaced_, info.shape, format)) output_->write(replaced_->table->preamble);
+    if (format) return array_file_sink(*output_, *format, info, headings_);
+    if (is_described()) return tiff_sink(*output_, info, encoding.has_mask, job_);
+    return picture_sink(*output_, std::get<ImageFormat>(format_), info, {is_deep_, !must_keep_all}, job_);
+  });
+}
+
+void ArrayOutput::append(ByteView elements, ByteView valid) {
+  const ProfiledStage stage(job_.profiler(), "write");
+  with_context(name_, [&] { sink_->append(elements, valid); });
+}
+
+void ArrayOutput::write_encoded(const ArrayInfo& info, const GapEncoding& encoding,
+                                const std::function<void(const Append&)>& produce) {
+  std::size_t unmarked = 0;
+  begin(info, encoding);
+  produce([&](MutableBytes elements, ByteView valid) {
+    if (encoding.marker && !mark_gaps(elements, info.dtype, valid, *encoding.marker)) throw MarkerCollision();
+    if (!encoding.marker && !encoding.has_mask) {
+      mark_gaps(elements, info.dtype, valid, 0);
+      unmarked += narrow<std::size_t>(std::ranges::count(valid, 0));
+      if (unmarked > 0 && !is_picture()) {
+        fail("{}: some cells have no data, and {} has no NaN; use a float type, a TIFF, or calc's --result-nodata",
+             name_, name_of(info.dtype));
+      }
+    }
+    append(elements, valid);
+  });
+  if (unmarked > 0) job_.log.notice(fmt::format("{}: {} values have no data, and are black", name_, unmarked));
+}
+
+void ArrayOutput::write_with_gaps(const ArrayInfo& info, const Marker& marker,
+                                  const std::function<void(const Append&)>& produce) {
+  const GapEncoding safe = is_picture() ? GapEncoding() : GapEncoding::safe(info.dtype, is_described());
+  const GapEncoding preferred = is_picture() && marker.origin != Marker::Origin::ResultOption
+                                    ? safe
+                                    : GapEncoding::preferred(marker, info.dtype, is_described());
+  try {
+    return write_encoded(info, preferred, produce);
+  } catch (const MarkerCollision&) {
+    const bool can_start_over = is_described() || output_->can_seek();
+    if (marker.origin == Marker::Origin::ResultOption || !can_start_over || (!safe.marker && !safe.has_mask)) {
+      fail("a result is {}, which also stands for no data; choose another value with --result-nodata",
+           preferred.marker.value_or(0));
+    }
+  }
+  job_.log.detail(fmt::format("{}: a result is {}, so gaps are shown by {}", name_, preferred.marker.value_or(0),
+                              safe.has_mask ? "a mask" : "NaN"));
+  sink_.reset();
+  if (output_ && output_->can_seek()) output_->start_over();
+  write_encoded(info, safe, produce);
+}
+
+void ArrayOutput::for_each_piece(const AnnotatedArray& array, DType dtype, const Append& take) {
+  constexpr std::size_t piece = 2 * mebibyte;
+  const ArrayInfo& info = array.info();
+  const std::size_t count = element_count(info.shape);
+  parallel_in_order(ceil_div(count, piece), std::min<std::size_t>(available_threads(), 4), [&](std::size_t index) {
+    throw_if_cancelled(job_.call.stop);
+    const auto elements = std::make_shared<Array>(info.dtype, Shape{std::min(piece, count - index * piece)});
+    array.values().read(index * piece, elements->bytes());
+    const Bytes valid = info.may_have_gaps() ? find_gaps(info, index * piece, elements->bytes()) : Bytes();
+    if (dtype != info.dtype) {
+      mark_gaps(elements->bytes(), info.dtype, valid, 0);
+      *elements = with_context(name_, [&] { return convert(std::move(*elements), dtype); });
+    }
+    return [&take, elements, valid] { take(elements->bytes(), valid); };
+  });
+}
+
+void ArrayOutput::write(const AnnotatedArray& array, std::optional<DType> dtype, std::optional<double> marker) {
+  ArrayInfo info = array.info();
+  const bool converts = dtype.value_or(info.dtype) != info.dtype;
+  info.dtype = dtype.value_or(info.dtype);
+  const bool is_exact_copy = is_described() && !converts && !marker && (buffer_ || !info.mask);
+  if (info.may_have_gaps() && !is_exact_copy) {
+    return write_with_gaps(info, {marker ? marker : info.nodata},
+                           [&](const Append& take) { for_each_piece(array, info.dtype, take); });
+  }
+  begin(info, {info.nodata, info.mask.has_value()});
+  if (converts) {
+    const Array converted = with_context(name_, [&] { return convert(array.values().to_host(), info.dtype); });
+    return append(converted.bytes());
+  }
+  const Tensor* resident = room() && !info.mask ? array.values().tensor_on(job_.runtime.gpu()) : nullptr;
+  if (resident) return job_.runtime.gpu().batch().copy(*resident, room()->slice(0, resident->size())).submit().wait();
+  for_each_piece(array, info.dtype, [&](ByteView elements, ByteView valid) { append(elements, valid); });
+}
+
+void ArrayOutput::commit() {
+  throw_if_cancelled(job_.call.stop);
+  const ProfiledStage stage(job_.profiler(), "write");
+  with_context(name_, [&] { sink_->commit(); });
+  // A picture that replaces its own input still lies where its sidecars say.
+  if (sink_->leaves_sidecars() && output_ && output_->can_seek() && std::holds_alternative<ImageFormat>(format_))
+    replaced_&& is_picture() ? remove_overviews(output_ -> target()) : remove_stale_sidecars(output_->target());
+}
+
+}  // namespace gpuc

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <future>
+#include <mutex>
+#include <optional>
+
+#include "gpu/context.hpp"
+#include "runtime/buffer_store.hpp"
+
+namespace gpuc {
+
+/// The device, with its pipelines and memory, opened when it is first wanted. Thread-safe.
+class Runtime {
+ public:
+  /// Only a server has named buffers, and they must outlive this.
+  explicit Runtime(ContextOptions options, NamedBuffers* buffers = nullptr)
+      : options_(std::move(options)), buffers_(buffers) {}
+
+  const ContextOptions& options() const { return options_; }
+
+  /// Whether jobs share it, and so find the device open.
+  bool is_served() const { return buffers_ != nullptr; }
+  NamedBuffers* buffers() const { return buffers_; }
+
+  /// Starts to open the device in the background, so that it is ready by the time the input is.
+  void warm_up() { opening(); }
+
+  /// Waits for the device. If it would not open, every call throws.
+  Context gpu() { return opening().get(); }
+
+  /// Another device, for work that the first cannot do. It stays open as long as the first.
+  Context other_gpu(std::size_t index) {
+    const std::scoped_lock lock(others_mutex_);
+    ContextOptions options = options_;
+    options.device = DeviceIndex{index};
+    return others_.try_emplace(index, options).first->second;
+  }
+
+  /// Never waits, opens or throws.
+  std::optional<Context> gpu_if_ready() {
+    const std::scoped_lock lock(mutex_);
+    return ready_;
+  }
+
+ private:
+  std::shared_future<Context> opening() {
+    const std::scoped_lock lock(mutex_);
+    if (!context_.valid()) context_ = std::async(std::launch::async, [this] { return open(); });
+    return context_;
+  }
+
+  Context open() {
+    Context context(options_);
+    const std::scoped_lock lock(mutex_);
+    return ready_.emplace(std::move(context));
+  }
+
+  ContextOptions options_;
+  NamedBuffers* buffers_;
+  std::mutex mutex_;
+  std::mutex others_mutex_;
+  std::map<std::size_t, Context> others_;
+  std::optional<Context> ready_;
+  std::shared_future<Context> context_;
+};
+
+}  // namespace gpuc
