@@ -43,7 +43,7 @@ function(gpuc_layer name)
   gpuc_share_headers(gpuc_${name})
 endfunction()
 
-# Lets a CPU twin's selections vectorise. It changes no result.
+# Lets a CPU path's selections vectorise. It changes no result.
 function(gpuc_vectorise target)
   target_compile_options(${target} PRIVATE -fno-trapping-math -fno-math-errno)
   set_target_properties(${target} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
@@ -61,4 +61,23 @@ function(gpuc_embed target folder function)
     DEPENDS ${files} ${output}.list ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
     COMMENT "Embedding ${folder}" VERBATIM)
   target_sources(${target} PRIVATE ${output})
+endfunction()
+
+# gpuc_precompile_shaders(TARGET): defines `std::span<const EmbeddedFile> precompiled_shaders()`. It is empty where the
+# build cannot run what it makes, and under the sanitizers, which would report shaderc's leaks.
+function(gpuc_precompile_shaders target)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/generated/precompiled_shaders.cpp)
+  if(GPUC_SANITIZE OR (CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR))
+    file(CONFIGURE OUTPUT ${output} CONTENT "#include \"base/embedded.hpp\"
+namespace gpuc { std::span<const EmbeddedFile> precompiled_shaders() { return {}; } }\n")
+  else()
+    add_executable(gpuc_precompile ${PROJECT_SOURCE_DIR}/tools/precompile.cpp)
+    target_link_libraries(gpuc_precompile PRIVATE gpuc_shader)
+    add_custom_command(OUTPUT ${output} COMMAND gpuc_precompile ${output} DEPENDS gpuc_precompile
+                       COMMENT "Compiling the fixed shaders" VERBATIM)
+  endif()
+  # In a library of its own, so that nothing else waits for it to be compiled.
+  add_library(gpuc_precompiled STATIC ${output})
+  target_link_libraries(gpuc_precompiled PRIVATE gpuc_settings)
+  target_link_libraries(${target} PRIVATE gpuc_precompiled)
 endfunction()

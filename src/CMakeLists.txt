@@ -7,6 +7,7 @@ gpuc_embed(gpuc_shader ${PROJECT_SOURCE_DIR}/shaders embedded_shaders)
 set_property(SOURCE shader/glsl.cpp PROPERTY COMPILE_DEFINITIONS GPUC_SHADERC_ID="${GPUC_SHADERC_ID}")
 
 gpuc_layer(gpu gpuc_shader PRIVATE sdk::vulkan)
+gpuc_precompile_shaders(gpuc_gpu)
 gpuc_layer(devices gpuc_gpu)
 
 gpuc_layer(array gpuc_gpu)
@@ -24,13 +25,14 @@ gpuc_register_operations(gpuc_image)
 gpuc_vectorise(gpuc_image)
 
 gpuc_layer(jpeg gpuc_io)
+gpuc_layer(png gpuc_io)
 gpuc_layer(calc gpuc_io)
 gpuc_layer(pendulum gpuc_io)
 gpuc_vectorise(gpuc_pendulum)
 gpuc_layer(view gpuc_io)
 
 gpuc_layer(runtime gpuc_image gpuc_term nlohmann_json::nlohmann_json)
-gpuc_layer(pipeline gpuc_runtime gpuc_jpeg)
+gpuc_layer(pipeline gpuc_runtime gpuc_jpeg gpuc_png)
 gpuc_layer(run gpuc_runtime)
 gpuc_layer(commands gpuc_calc gpuc_devices gpuc_matmul gpuc_pendulum gpuc_pipeline gpuc_run gpuc_view)
 

@@ -2,7 +2,7 @@
 // each. The last element is spare, and gets the sum of all. A row has where they start, and their count.
 #version 460
 #include "common/batch.glsl"
-#include "prefix.glsl"
+#include "common/prefix.glsl"
 
 layout(binding = 1) buffer Totals { SUM totals[]; };
 

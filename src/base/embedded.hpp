@@ -6,7 +6,7 @@
 
 namespace gpuc {
 
-/// A text file that the build compiled into the binary.
+/// A file that the build compiled into the binary.
 struct EmbeddedFile {
   std::string_view name;
   std::string_view text;

@@ -14,6 +14,8 @@
 namespace gpuc {
 namespace {
 
+constexpr std::size_t huge_page = 2 * mebibyte;
+
 // The machine's, less any cap from ulimit -v or a container.
 std::size_t usable_memory() {
   struct sysinfo system{};
@@ -28,7 +30,6 @@ std::size_t usable_memory() {
 }  // namespace
 
 HostBuffer::HostBuffer(std::size_t size) : size_(size) {
-  constexpr std::size_t huge_page = 2 * mebibyte;
   constexpr std::size_t cache_line = 64;
   const bool large = size >= 2 * huge_page;
   if (large) require_host_memory(size, "the data");
@@ -57,6 +58,12 @@ void HostBuffer::Free::operator()(std::uint8_t* data) const {
   } else {
     munmap(mapping.data(), mapping.size());
   }
+}
+
+void reserve_bulk(Bytes& bytes, std::size_t size) {
+  bytes.reserve(size);
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(bytes.data()) % huge_page;
+  if (size >= lead + 2 * huge_page) madvise(bytes.data() + lead, (size - lead) / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 std::optional<std::size_t> address_space_limit() {

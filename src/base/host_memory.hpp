@@ -34,6 +34,9 @@ class HostBuffer {
   std::size_t size_ = 0;
 };
 
+/// As `bytes.reserve(size)`, and on huge pages where there is room for them.
+void reserve_bulk(Bytes& bytes, std::size_t size);
+
 /// Throws if `size` bytes exceed this machine's memory, which is kinder than meeting the kernel's killer later.
 void require_host_memory(std::size_t size, std::string_view what);
 

@@ -61,7 +61,9 @@ ByteView Input::peek(std::size_t count) {
     std::size_t filled = buffer_.size();
     while (filled < count) {
       // The buffer grows with what arrives, so a false `count` costs no memory.
-      if (filled == buffer_.size()) buffer_.resize(filled + std::max(read_ahead, std::min(filled, count - filled)));
+      const std::size_t grown = filled + std::max(read_ahead, std::min(filled, count - filled));
+      const std::size_t most = count <= buffer_.capacity() ? buffer_.capacity() : SIZE_MAX;
+      if (filled == buffer_.size()) buffer_.resize(std::min(grown, most));
       const std::size_t got = fetch(MutableBytes(buffer_).subspan(filled));
       if (got == 0) break;
       filled += got;
@@ -69,6 +71,13 @@ ByteView Input::peek(std::size_t count) {
     buffer_.resize(filled);
   }
   return ByteView(buffer_).subspan(consumed_, std::min(count, buffered()));
+}
+
+void Input::buffer_ahead(std::size_t most) {
+  const std::size_t left = may_wait_ ? 0 : remaining().value_or(0);
+  if (left <= buffered() || left > most) return;
+  reserve_bulk(buffer_, left);
+  peek(left);
 }
 
 void Input::read(MutableBytes into) {
@@ -85,6 +94,7 @@ void Input::read(MutableBytes into) {
 Bytes Input::read(std::size_t count) {
   const ByteView bytes = peek(count);
   if (bytes.size() < count) fail("{}: the file is cut short", name_);
+  if (count == buffer_.size()) return std::exchange(buffer_, {});
   consumed_ += count;
   return to_bytes(bytes);
 }
@@ -103,6 +113,7 @@ Bytes Input::read_rest() {
   // A regular file's size is known, unless it is in /proc.
   if (!may_wait_ && expected > 0) {
     std::size_t filled = buffer_.size();
+    reserve_bulk(buffer_, expected);
     buffer_.resize(expected);
     for (std::size_t got = 1; filled < expected && got > 0; filled += got)
       got = fetch(MutableBytes(buffer_).subspan(filled));

@@ -52,6 +52,8 @@ class Input {
 
   /// The next `count` bytes, without consuming them; fewer only at the end. Valid until the next call.
   ByteView peek(std::size_t count);
+  /// Reads the rest of a regular file into the look-ahead in one go, if that is at most so many bytes.
+  void buffer_ahead(std::size_t most);
   bool at_end() { return peek(1).empty(); }
 
   /// These consume exactly as many bytes as asked, or throw that the file is cut short.

@@ -4,7 +4,7 @@ namespace gpuc {
 
 #ifdef __x86_64__
 template <class Work>
-[[gnu::target("avx2,fma"), gnu::flatten]] void run_with_avx2(const Work& work) {
+[[gnu::target("avx2,fma,bmi,bmi2"), gnu::flatten]] void run_with_avx2(const Work& work) {
   work();
 }
 #endif
@@ -13,7 +13,8 @@ template <class Work>
 template <class Work>
 void vectorised(const Work& work) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return run_with_avx2(work);
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
+    return run_with_avx2(work);
 #endif
   work();
 }

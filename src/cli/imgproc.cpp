@@ -15,8 +15,7 @@ constexpr std::array<Named<PixelLayout>, 6> raw_formats{{{"rgb24", {0, 0, 3, Dep
                                                          {"gray", {0, 0, 1, Depth::U8}},
                                                          {"gray16le", {0, 0, 1, Depth::U16}}}};
 
-constexpr std::array<Named<JpegCoder>, 3> codecs{
-    {{"auto", JpegCoder::Auto}, {"gpu", JpegCoder::Gpu}, {"cpu", JpegCoder::Cpu}}};
+constexpr std::array<Named<Coder>, 3> codecs{{{"auto", Coder::Auto}, {"gpu", Coder::Gpu}, {"cpu", Coder::Cpu}}};
 
 PixelLayout parse_raw(const std::string& text) {
   const std::string lower = lower_case(text);
@@ -92,7 +91,7 @@ Command declare_imgproc(Options& add) {
   add.value("--shard", "K/N", "Do part K of N; every machine splits alike",
             [options](const std::string& text) { options->shard = parse_shard(text); });
   add.count("-j,--threads", "Host threads; default one for each core", options->threads, std::size_t{1});
-  add.choice("--codec", "Where JPEG is decoded and encoded; the bytes are the same", codecs, options->codec);
+  add.choice("--codec", "Where JPEG is coded and PNG encoded; the bytes are the same", codecs, options->codec);
   add.value("--raw", "WxH:FORMAT", "Headerless frames in and out: rgb24, rgba or rgb48le",
             [options](const std::string& text) { options->raw = parse_raw(text); });
   add.count("--max-pixels", "Refuse larger pictures; default 1000000000", options->max_pixels, std::size_t{1});

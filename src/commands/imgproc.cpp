@@ -25,7 +25,7 @@ void check_usage(const ImgprocOptions& options, const std::vector<Look>& looks, 
     if (name && job.options.verify)
       fail_usage("--{} runs only on Vulkan, so --verify has nothing to compare it with", *name);
   }
-  if (options.codec == JpegCoder::Gpu && job.cpu_was_asked()) fail_usage("--codec gpu cannot go with --device cpu");
+  if (options.codec == Coder::Gpu && job.cpu_was_asked()) fail_usage("--codec gpu cannot go with --device cpu");
   if (options.cube_size && (!options.export_cube || *options.cube_size > max_lattice_side))
     fail_usage("--cube-size is from 2 to {}, and goes with --export-cube", max_lattice_side);
   if ((options.save_preset || options.export_cube) && looks.size() > 1)
@@ -61,7 +61,7 @@ void require_vulkan_if_needed(const ImgprocOptions& options, const std::vector<L
   for (const Look& look : looks) {
     if (const std::optional<std::string> name = look.recipe->needs_vulkan()) job.use_vulkan("--" + *name);
   }
-  if (options.codec == JpegCoder::Gpu) job.use_vulkan("--codec gpu");
+  if (options.codec == Coder::Gpu) job.use_vulkan("--codec gpu");
   if (paths.kind == SinkKind::Stack && buffer_name(paths.outputs[0])) job.use_vulkan("a named buffer");
 }
 

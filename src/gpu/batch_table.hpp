@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "gpu/context.hpp"
@@ -35,6 +36,20 @@ class BatchTable {
   std::uint32_t add_bytes(ByteView bytes);
 
   Bytes bytes_;
+};
+
+/// Lays out a buffer that holds something for each picture, one after another.
+class BufferLayout {
+ public:
+  explicit BufferLayout(std::size_t element_size) : element_size_(element_size) {}
+
+  /// Gives the first of so many more elements.
+  std::uint32_t add(std::size_t count) { return narrow<std::uint32_t>(std::exchange(count_, count_ + count)); }
+  std::size_t bytes() const { return count_ * element_size_; }
+
+ private:
+  std::size_t element_size_;
+  std::size_t count_ = 0;
 };
 
 /// Where a part starts within `whole`, in elements of that size, as a row gives it to a kernel.

@@ -1,10 +1,21 @@
 #include "gpu/context.hpp"
 
+#include "base/parallel.hpp"
 #include "gpu/vk/engine.hpp"
 
 namespace gpuc {
 
-Context::Context(const ContextOptions& options) : engine_(std::make_shared<vk::Engine>(options)) {}
+std::span<const EmbeddedFile> precompiled_shaders();
+
+std::shared_ptr<ShaderCompiler> make_shader_compiler(const ContextOptions& options) {
+  return std::make_shared<ShaderCompiler>(DiskCache(options.cache_folder), options.profiler.get(),
+                                          precompiled_shaders());
+}
+
+Context::Context(const ContextOptions& options) : Context(options, make_shader_compiler(options)) {}
+
+Context::Context(const ContextOptions& options, std::shared_ptr<ShaderCompiler> compiler)
+    : engine_(std::make_shared<vk::Engine>(options, std::move(compiler))) {}
 
 const DeviceInfo& Context::info() const { return engine_->info(); }
 
@@ -37,6 +48,10 @@ Kernel Context::compile(const ShaderSource& source, const KernelOptions& options
 
 Kernel Context::compile(std::string_view glsl, const KernelOptions& options) const {
   return compile(ShaderSource{"kernel", std::string(glsl)}, options);
+}
+
+void Context::compile_all(std::span<const KernelRequest> requests) const {
+  parallel_for(requests.size(), available_threads(), [&](std::size_t i) { compile(requests[i]); });
 }
 
 void Context::wait() const { engine_->queue().wait_all(); }

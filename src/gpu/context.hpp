@@ -10,6 +10,9 @@
 
 namespace gpuc {
 
+/// The compiler that a Context would make for itself. It knows the shaders that were compiled with the program.
+std::shared_ptr<ShaderCompiler> make_shader_compiler(const ContextOptions& options);
+
 /// An open device. Copies share it, and it closes when the last of them and of its tensors, kernels and events is gone.
 /// Any thread may call it. Everything here reports failure by throwing Error; once the device is lost, it stays lost.
 ///
@@ -21,6 +24,8 @@ namespace gpuc {
 class Context {
  public:
   explicit Context(const ContextOptions& options = {});
+  /// With a compiler that can be put to work while the device opens.
+  Context(const ContextOptions& options, std::shared_ptr<ShaderCompiler> compiler);
 
   const DeviceInfo& info() const;
 
@@ -70,6 +75,10 @@ class Context {
   /// Compiling the same thing again is cheap.
   Kernel compile(const ShaderSource& source, const KernelOptions& options = {}) const;
   Kernel compile(std::string_view glsl, const KernelOptions& options = {}) const;
+  Kernel compile(const KernelRequest& request) const { return compile(request.source, request.options); }
+
+  /// Compiles them side by side, so that compile() finds each ready.
+  void compile_all(std::span<const KernelRequest> requests) const;
 
   Batch batch() const;
 

@@ -31,6 +31,12 @@ struct KernelOptions {
   bool robust = false;
 };
 
+/// All that a kernel is compiled from.
+struct KernelRequest {
+  ShaderSource source;
+  KernelOptions options = {};
+};
+
 /// A compute shader, ready to run on one Context. Cheap to copy. Buffers are bound when it is dispatched.
 class Kernel {
  public:

@@ -82,7 +82,7 @@ class Graph {
     for (Dispatch& dispatch : dispatches_) {
       const Node& node = nodes_[dispatch.nodes[0]];
       dispatch.buffers.insert(dispatch.buffers.begin(), table);
-      batch.dispatch(compile_pass(gpu, node.program(), node.index), dispatch.buffers, dispatch.launch);
+      batch.dispatch(gpu.compile(pass_kernel(node.program(), node.index)), dispatch.buffers, dispatch.launch);
     }
     std::vector<Tensor> results;
     results.reserve(results_.size());

@@ -5,16 +5,23 @@ namespace {
 
 // `cpu_path` takes a pixel and gives a pixel.
 template <class CpuPath>
-StepPointer per_pixel(std::string function, std::vector<float> parameters, CpuPath cpu_path) {
-  return make_step(Step::shader_in("convert", std::move(function), std::move(parameters)),
-                   [cpu_path = std::move(cpu_path)](const auto& run) { run.map(cpu_path); });
+StepPointer per_pixel(std::string function, std::vector<float> parameters, CpuPath cpu_path,
+                      Step::Scope scope = Step::Scope::Pixel) {
+  return make_step(
+      Step::shader_in("convert", std::move(function), std::move(parameters)),
+      [cpu_path = std::move(cpu_path)](const auto& run) { run.map(cpu_path); }, scope);
+}
+
+template <class CpuPath>
+StepPointer per_channel(std::string function, std::vector<float> parameters, CpuPath cpu_path) {
+  return per_pixel(std::move(function), std::move(parameters), std::move(cpu_path), Step::Scope::Channel);
 }
 
 StepPointer through_curves(std::string function, const ToneCurves& curves, double (ToneCurve::*way)(double) const) {
   std::vector<float> parameters;
   for (const ToneCurve& k : curves)
     parameters = parameters_of(parameters, k.g, k.a, k.b, k.c, k.d, k.e, k.f, k.table.size(), k.table);
-  return per_pixel(std::move(function), parameters, [curves, way]<class Real>(const Rgba<Real>& c) {
+  return per_channel(std::move(function), parameters, [curves, way]<class Real>(const Rgba<Real>& c) {
     const auto convert = [&](const ToneCurve& curve, Real value) {
       return static_cast<Real>((curve.*way)(to_unit(value)));
     };
@@ -25,13 +32,13 @@ StepPointer through_curves(std::string function, const ToneCurves& curves, doubl
 }  // namespace
 
 StepPointer decode_srgb() {
-  return per_pixel("decode_srgb", {},
-                   [](const auto& c) { return map_colours(c, [](auto e) { return srgb_to_linear(e); }); });
+  return per_channel("decode_srgb", {},
+                     [](const auto& c) { return map_colours(c, [](auto e) { return srgb_to_linear(e); }); });
 }
 
 StepPointer encode_srgb() {
-  return per_pixel("encode_srgb", {},
-                   [](const auto& c) { return map_colours(c, [](auto v) { return linear_to_srgb(v); }); });
+  return per_channel("encode_srgb", {},
+                     [](const auto& c) { return map_colours(c, [](auto v) { return linear_to_srgb(v); }); });
 }
 
 StepPointer decode_profile(const ToneCurves& curves) {
@@ -59,14 +66,14 @@ StepPointer unpremultiply() {
 }
 
 StepPointer clip() {
-  return per_pixel("clip", {}, []<class Real>(const Rgba<Real>& c) {
+  return per_channel("clip", {}, []<class Real>(const Rgba<Real>& c) {
     return Rgba<Real>{to_unit(c.r), to_unit(c.g), to_unit(c.b), to_unit(c.a)};
   });
 }
 
 StepPointer clip_alpha() {
-  return per_pixel("clip_alpha", {},
-                   []<class Real>(const Rgba<Real>& c) { return Rgba<Real>{c.r, c.g, c.b, to_unit(c.a)}; });
+  return per_channel("clip_alpha", {},
+                     []<class Real>(const Rgba<Real>& c) { return Rgba<Real>{c.r, c.g, c.b, to_unit(c.a)}; });
 }
 
 StepPointer flatten(const Triple& background) {

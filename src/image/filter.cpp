@@ -1,25 +1,10 @@
 #include "image/filter.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/checked.hpp"
 
 namespace gpuc::image {
-
-Filter Filter::gaussian(Axis axis, std::size_t length, double sigma) {
-  const auto radius = static_cast<std::int32_t>(std::ceil(4 * sigma));
-  const auto bell = [&](std::int32_t distance) { return std::exp(-0.5 * std::pow(distance / sigma, 2)); };
-  double total = 0;
-  for (std::int32_t i = -radius; i <= radius; ++i) total += bell(i);
-
-  Filter filter{.axis = axis, .input_length = length};
-  for (std::int32_t i = -radius; i <= radius; ++i) filter.weights.push_back(static_cast<float>(bell(i) / total));
-  for (std::size_t i = 0; i < length; ++i) {
-    filter.taps.push_back({narrow<std::int32_t>(i) - radius, narrow<std::uint32_t>(filter.weights.size()), 0});
-  }
-  return filter;
-}
 
 Rect Filter::input_for(const Rect& output) const {
   const Taps& last = taps[output.origin.at(axis) + output.size.at(axis) - 1];

@@ -7,7 +7,7 @@
 
 namespace gpuc::image {
 
-/// Makes each pixel a weighted sum of its neighbours along one axis. Resizing and blurring are two of these each.
+/// Makes each pixel a weighted sum of its neighbours along one axis. Resizing and blurring are made of these.
 struct Filter {
   /// Neighbours beyond the edge read as the edge.
   struct Taps {
@@ -20,7 +20,9 @@ struct Filter {
   /// Four pixels' worth must stay within one shader invocation's max_loop_trips.
   static constexpr std::size_t max_taps = 12000;
 
-  static Filter gaussian(Axis axis, std::size_t length, double sigma);
+  bool lies_inside(const Taps& of_one) const {
+    return of_one.first >= 0 && static_cast<std::size_t>(of_one.first) + of_one.count <= input_length;
+  }
 
   /// The input that a part of the output reads.
   Rect input_for(const Rect& output) const;

@@ -24,6 +24,18 @@ void View::crop(const Rect& rect) {
   size_ = rect.size;
 }
 
+Size View::halve_source() {
+  Size phases{};
+  for (const Axis axis : {X, Y}) {
+    const Axis along = transposed_ == (axis == X) ? Y : X;
+    const bool starts_odd = origin_.at(along) % 2 == 1;
+    phases.at(axis) = starts_odd == (steps_.at(axis).at(along) > 0) ? 1 : 0;
+    size_.at(axis) = ceil_div(size_.at(axis) + phases.at(axis), 2);
+  }
+  origin_ = {origin_[X] / 2, origin_[Y] / 2};
+  return phases;
+}
+
 Rect View::source_of(const Rect& rect) const {
   const Point near = source_point(rect.origin);
   const Point far = source_point({rect.origin[X] + rect.size[X] - 1, rect.origin[Y] + rect.size[Y] - 1});

@@ -35,6 +35,10 @@ class View {
   void transpose();
   void crop(const Rect& rect);
 
+  /// Shows the same of a source with half the pixels each way. Along each axis, what was pixel i becomes part of pixel
+  /// (i + phase) / 2, and it gives those phases.
+  Size halve_source();
+
   /// The part of the source that a part of the view shows.
   Rect source_of(const Rect& rect) const;
 

@@ -40,7 +40,7 @@ ShaderSource fuse(const Pass& pass) {
 
 }  // namespace
 
-Kernel compile_pass(const Context& gpu, const Program& program, std::size_t pass) {
+KernelRequest pass_kernel(const Program& program, std::size_t pass) {
   const Size group = workgroup_shape(program, pass);
   KernelOptions options{.constants = {{"GROUP_WIDTH", narrow<std::uint32_t>(group[X])},
                                       {"GROUP_HEIGHT", narrow<std::uint32_t>(group[Y])}}};
@@ -57,7 +57,7 @@ Kernel compile_pass(const Context& gpu, const Program& program, std::size_t pass
     options.defines.push_back({"LAST_PASS"});
     describe("OUT", program.output);
   }
-  return gpu.compile(fuse(program.passes[pass]), options);
+  return {fuse(program.passes[pass]), options};
 }
 
 Digest kernel_key(const Program& program, std::size_t pass) {

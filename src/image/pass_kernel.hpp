@@ -8,7 +8,7 @@
 
 namespace gpuc::image {
 
-Kernel compile_pass(const Context& gpu, const Program& program, std::size_t pass);
+KernelRequest pass_kernel(const Program& program, std::size_t pass);
 
 /// The same for passes that compile_pass() would give the same kernel, and far cheaper to find.
 Digest kernel_key(const Program& program, std::size_t pass);

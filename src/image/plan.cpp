@@ -64,13 +64,12 @@ void Plan::filter(std::vector<Filter> filters) {
   if (mixes) clip();
 }
 
-void Plan::add_after_blur(Filter across, Filter down, StepPointer step) {
+void Plan::add_after_blur(std::vector<Filter> filters, StepPointer step) {
   convert(stored_);
   clip();
   append(conversion::premultiply());
   const std::size_t unblurred = program_.passes.size() - 1;
-  append(std::move(across));
-  append(std::move(down));
+  for (Filter& filter : filters) append(std::move(filter));
   append(std::move(step));
   program_.passes.back().second_input = unblurred;
   clip();

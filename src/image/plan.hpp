@@ -60,9 +60,9 @@ class Plan {
   /// Resamples or blurs, with premultiplied alpha, and in linear light unless the facts say otherwise.
   void filter(std::vector<Filter> filters);
 
-  /// Filters the stored values across and down, and then runs a step that also sees the pixel from before. It gets both
+  /// Filters the stored values, and then runs a step that also sees the pixel from before. It gets both
   /// premultiplied, and gives straight alpha.
-  void add_after_blur(Filter across, Filter down, StepPointer step);
+  void add_after_blur(std::vector<Filter> filters, StepPointer step);
 
   struct Target {
     PixelLayout layout;

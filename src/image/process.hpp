@@ -26,6 +26,9 @@ struct PlannedImage {
   /// If set, the program's output has alpha that the result is not to have: transparent cells are to hold this.
   std::optional<double> no_data_marker = {};
 
+  /// Whether finish() would leave the rendered pixels as they are, and add nothing.
+  bool is_finished_as_rendered() const { return !no_data_marker && !integers && !indexed; }
+
   /// Completes `result`.
   void finish(Array rendered);
 };

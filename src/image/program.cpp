@@ -10,6 +10,11 @@ std::vector<Rect> Program::rects_for(const Rect& tile) const {
   return rects;
 }
 
+bool Program::is_read_row_by_row(std::size_t pass) const {
+  if (std::ranges::any_of(passes, [&](const Pass& later) { return later.second_input == pass; })) return false;
+  return pass + 1 == passes.size() || passes[pass + 1].filter->axis == X;
+}
+
 std::optional<std::pair<Program, Program>> Program::cut_in_two() const {
   for (std::size_t next = 2; next < passes.size(); ++next) {
     const auto reaches_back = [&](const Pass& pass) { return pass.second_input.value_or(next) + 1 < next; };

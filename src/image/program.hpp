@@ -29,6 +29,9 @@ struct Program {
   /// What each pass must make, for the last to make `tile`.
   std::vector<Rect> rects_for(const Rect& tile) const;
 
+  /// Whether each row that the pass makes is done with before the next is wanted.
+  bool is_read_row_by_row(std::size_t pass) const;
+
   /// Two programs that do the same, by way of a picture of floats; nothing if there is no place to cut.
   std::optional<std::pair<Program, Program>> cut_in_two() const;
 };

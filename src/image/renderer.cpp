@@ -33,17 +33,18 @@ Cost shrink(const Program& program, const Size& tile) {
   return shorter.all_taps <= narrower.all_taps * bias ? shorter : narrower;
 }
 
-std::vector<Rect> tiles_of(const Size& whole, const Size& tile) {
+}  // namespace
+
+std::vector<Rect> tiles_of(const Rect& whole, const Size& tile) {
   std::vector<Rect> tiles;
-  for (std::size_t y = 0; y < whole[Y]; y += tile[Y]) {
-    for (std::size_t x = 0; x < whole[X]; x += tile[X]) {
-      tiles.push_back({{x, y}, {std::min(tile[X], whole[X] - x), std::min(tile[Y], whole[Y] - y)}});
+  for (std::size_t y = 0; y < whole.size[Y]; y += tile[Y]) {
+    for (std::size_t x = 0; x < whole.size[X]; x += tile[X]) {
+      tiles.push_back({{whole.origin[X] + x, whole.origin[Y] + y},
+                       {std::min(tile[X], whole.size[X] - x), std::min(tile[Y], whole.size[Y] - y)}});
     }
   }
   return tiles;
 }
-
-}  // namespace
 
 Workload workload_of(const Program& program, const Size& tile) {
   Workload workload;
@@ -63,19 +64,26 @@ Workload workload_of(const Program& program, const Size& tile) {
   return workload;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): each cut leaves fewer passes.
-Array Renderer::render(const Program& program, const Array& source, const std::stop_token& stop) const {
+Renderer::Tiling Renderer::tiling_for(const Program& program) const {
   const Workload allowed = limits(program);
   const Cost whole(program, {program.output.width, program.output.height});
   Cost cost = whole;
   while (!cost.workload.fits_in(allowed) && cost.tile != Size{1, 1}) cost = shrink(program, cost.tile);
 
   if (!cost.workload.fits_in(allowed) || cost.all_taps > tolerable_overlap * whole.all_taps) {
-    if (const auto halves = program.cut_in_two())
-      return render(halves->second, render(halves->first, source, stop), stop);
+    if (auto halves = program.cut_in_two()) return *std::move(halves);
   }
   if (!cost.workload.fits_in(allowed)) fail("even one pixel of this needs more device memory; raise --max-memory");
-  return render_tiles(program, source, tiles_of(whole.tile, cost.tile), stop);
+  return cost.tile;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): each cut leaves fewer passes.
+Array Renderer::render(const Program& program, const Array& source, const std::stop_token& stop) const {
+  const Tiling tiling = tiling_for(program);
+  if (const Size* tile = std::get_if<Size>(&tiling))
+    return render_tiles(program, source, tiles_of({{}, {program.output.width, program.output.height}}, *tile), stop);
+  const auto& [first, second] = std::get<1>(tiling);
+  return render(second, render(first, source, stop), stop);
 }
 
 }  // namespace gpuc::image

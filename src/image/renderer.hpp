@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stop_token>
+#include <variant>
 
 #include "image/program.hpp"
 
@@ -20,6 +21,9 @@ struct Workload {
 /// Of the most demanding tile of that size.
 Workload workload_of(const Program& program, const Size& tile);
 
+/// Row by row. Those at the far edges may be smaller.
+std::vector<Rect> tiles_of(const Rect& whole, const Size& tile);
+
 /// Runs programs, in as many tiles as its limits ask for. A pixel comes out the same whichever tile it falls in.
 /// Thread-safe.
 class Renderer {
@@ -28,6 +32,10 @@ class Renderer {
 
   /// The result is on the host.
   Array render(const Program& program, const Array& source, const std::stop_token& stop = {}) const;
+
+  /// The size of its tiles, or else two programs to run in its place, since the tiles would overlap too much.
+  using Tiling = std::variant<Size, std::pair<Program, Program>>;
+  Tiling tiling_for(const Program& program) const;
 
  private:
   /// For one tile.

@@ -48,10 +48,17 @@ class Step {
     return {std::move(function), "#include \"imgproc/" + file + ".glsl\"\n", std::move(parameters)};
   }
 
-  explicit Step(Shader shader) : shader_(std::move(shader)) {}
+  /// What each channel of the result depends on.
+  enum class Scope {
+    Pixel,
+    Channel,  ///< Only the same channel, and not the pixel's place. The CPU path can then use a table.
+  };
+
+  Step(Shader shader, Scope scope) : shader_(std::move(shader)), scope_(scope) {}
   virtual ~Step() = default;
 
   const Shader& shader() const { return shader_; }
+  Scope scope() const { return scope_; }
 
   /// The CPU path, and the same in double for --verify.
   virtual void apply(const Run<float>& run) const = 0;
@@ -59,16 +66,17 @@ class Step {
 
  private:
   Shader shader_;
+  Scope scope_;
 };
 
 using StepPointer = std::shared_ptr<const Step>;
 
 /// Makes a step whose CPU path is one generic lambda: `[]<class Real>(const Run<Real>& run) { ... }`.
 template <class CpuPath>
-StepPointer make_step(Step::Shader shader, CpuPath cpu_path) {
+StepPointer make_step(Step::Shader shader, CpuPath cpu_path, Step::Scope scope = Step::Scope::Pixel) {
   class LambdaStep final : public Step {
    public:
-    LambdaStep(Shader glsl, CpuPath cpu) : Step(std::move(glsl)), cpu_path_(std::move(cpu)) {}
+    LambdaStep(Shader glsl, CpuPath cpu, Scope reach) : Step(std::move(glsl), reach), cpu_path_(std::move(cpu)) {}
     void apply(const Run<float>& run) const override {
       vectorised([&] { cpu_path_(run); });
     }
@@ -77,7 +85,7 @@ StepPointer make_step(Step::Shader shader, CpuPath cpu_path) {
    private:
     CpuPath cpu_path_;
   };
-  return std::make_shared<LambdaStep>(std::move(shader), std::move(cpu_path));
+  return std::make_shared<LambdaStep>(std::move(shader), std::move(cpu_path), scope);
 }
 
 /// Flattens numbers and triples into a step's parameters.

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <bit>
 
+#include "jpeg/progressive.hpp"
 #include "jpeg/scan_bytes.hpp"
 #include "jpeg/tables.hpp"
 
 namespace gpuc::jpeg {
 namespace {
+
+constexpr std::size_t quantisation_bytes = sizeof(std::uint32_t) * 3 * 64;
 
 // A decoder takes some MCUs to synchronise, so a denser stream gets longer subsequences.
 std::size_t subsequence_bytes_for(const Frame& frame, std::size_t bytes) {
@@ -37,13 +40,29 @@ std::optional<Bitstream> prepare_bitstream(const JpegScan& scan, ByteView bytes,
   const std::size_t interval_blocks = interval_blocks_of(scan);
   const std::optional<Unstuffed> stream =
       unstuff(bytes, ceil_div(frame.blocks, interval_blocks), data.bytes().subspan(stream_at));
-  if (!stream) return std::nullopt;
+  if (!stream || stream->next_marker != end_of_image) return std::nullopt;
   std::ranges::copy(bytes_of(std::span(tables)), data.bytes().begin());
   const std::size_t length = subsequence_bytes_for(frame, bytes.size());
   const MutableBytes subsequences = data.bytes().subspan(subsequences_at, stream_at - subsequences_at);
   const std::size_t count =
       cut_into_subsequences(stream->interval_ends, length, mutable_view_as<Subsequence>(subsequences));
-  return Bitstream{frame, data, subsequences_at, stream_at, count, length, interval_blocks, stream->trailer};
+  return Bitstream{frame, data, subsequences_at, stream_at, count, length, interval_blocks, stream->rest};
+}
+
+std::size_t coefficient_bytes(const Frame& frame) {
+  return quantisation_bytes + frame.blocks * sizeof(BlockCoefficients);
+}
+
+std::optional<Bitstream> prepare_coefficients(const JpegScan& frame, ByteView file, StagingArena& arena) {
+  const Frame shape(frame);
+  const Staging data = arena.allocate(coefficient_bytes(shape));
+  const std::span tables = mutable_view_as<std::uint32_t>(data.bytes());
+  for (std::size_t i = 0; i < frame.components.size(); ++i)
+    std::ranges::copy(frame.components[i].quantisation, &tables[64 * i]);
+  const std::optional<ByteView> trailer =
+      decode_progressive(shape, file, mutable_view_as<BlockCoefficients>(data.bytes().subspan(quantisation_bytes)));
+  if (!trailer) return std::nullopt;
+  return Bitstream{.frame = shape, .data = data, .stream_at = quantisation_bytes, .trailer = *trailer};
 }
 
 }  // namespace gpuc::jpeg

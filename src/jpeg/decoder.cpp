@@ -34,6 +34,14 @@ struct Faults {
 // The colour kernel writes four pixels at a time.
 std::size_t quads_in(const Frame& frame) { return ceil_div(std::size_t{frame.size[0]} * frame.size[1], 4); }
 
+KernelRequest decoding_kernel(const std::string& name, const KernelOptions& options = {}) {
+  return {ShaderSource::embedded("jpeg/decode/" + name + ".comp"), options};
+}
+
+KernelRequest transform_kernel(const std::string& name, bool stops_at_coefficients) {
+  return decoding_kernel(name, {.constants = {{"STOPS_AT_COEFFICIENTS", stops_at_coefficients}}});
+}
+
 class BatchDecoder {
  public:
   // Adds the uploads to `batch`.
@@ -48,7 +56,7 @@ class BatchDecoder {
     uploaded_ = upload_all(gpu, batch, sources);
     pixels_ = suballocate(gpu, pixel_sizes);
     lay_out(pictures);
-    batch.fill(scratch_[States], ~0U);
+    if (scratch_[States].size() > 0) batch.fill(scratch_[States], ~0U);
   }
 
   // For the pictures of these numbers. Each try goes on from the last. Gives where the Faults of all will be.
@@ -57,13 +65,18 @@ class BatchDecoder {
     std::vector<BatchTable::Item> subsequences;
     std::vector<BatchTable::Item> sums;
     std::vector<BatchTable::Item> blocks;
+    std::vector<BatchTable::Item> decoded_blocks;
     std::map<std::array<std::uint32_t, 3>, std::pair<KernelOptions, std::vector<BatchTable::Item>>> colours;
     for (const std::size_t i : pictures) {
       const DecodingRow& row = rows_[i];
       const std::uint32_t at = table.add_row(row);
-      subsequences.push_back({at, groups_for(row.subsequences)});
-      sums.push_back(sums_item(table, row.totals_at, groups_for(row.subsequences)));
-      blocks.push_back({at, block_groups(row.frame.blocks)});
+      if (row.subsequences == 0) {
+        decoded_blocks.push_back({at, block_groups(row.frame.blocks)});
+      } else {
+        subsequences.push_back({at, groups_for(row.subsequences)});
+        sums.push_back(sums_item(table, row.totals_at, groups_for(row.subsequences)));
+        blocks.push_back({at, block_groups(row.frame.blocks)});
+      }
       auto& [options, items] = colours[row.frame.colour_format()];
       if (items.empty()) options = row.frame.colour_options();
       items.push_back({at, groups_for(quads_in(row.frame))});
@@ -71,6 +84,7 @@ class BatchDecoder {
     const Launch each_subsequence = table.launch_for(subsequences);
     const Launch each_picture = table.launch_for(sums);
     const Launch each_block = table.launch_for(blocks);
+    const Launch each_decoded_block = table.launch_for(decoded_blocks);
     std::vector<std::pair<Kernel, Launch>> colour_launches;
     colour_launches.reserve(colours.size());
     for (const auto& [format, work] : colours)
@@ -82,13 +96,19 @@ class BatchDecoder {
     const Tensor& totals = scratch_[Totals];
     const Tensor& faults = scratch_[AllFaults];
     batch.fill(faults, 0);
-    const Kernel synchronise = compile("synchronise");
-    for (std::size_t i = 0; i < passes; ++i)
-      batch.dispatch(synchronise, {rows, input, states, totals}, each_subsequence);
-    batch.dispatch(sums_kernel(gpu_, "uvec4"), {rows, totals}, each_picture);
-    batch.dispatch(compile("locate"), {rows, input, states, totals, scratch_[Starts], faults}, each_subsequence);
-    batch.dispatch(compile("blocks", {.constants = {{"STOPS_AT_COEFFICIENTS", stops_at_coefficients_}}}),
-                   {rows, input, scratch_[Starts], faults, scratch_[Planes]}, each_block);
+    if (!blocks.empty()) {
+      const Kernel synchronise = compile("synchronise");
+      for (std::size_t i = 0; i < passes; ++i)
+        batch.dispatch(synchronise, {rows, input, states, totals}, each_subsequence);
+      batch.dispatch(gpu_.compile(sums_kernel("uvec4")), {rows, totals}, each_picture);
+      batch.dispatch(compile("locate"), {rows, input, states, totals, scratch_[Starts], faults}, each_subsequence);
+      batch.dispatch(gpu_.compile(transform_kernel("blocks", stops_at_coefficients_)),
+                     {rows, input, scratch_[Starts], faults, scratch_[Planes]}, each_block);
+    }
+    if (!decoded_blocks.empty()) {
+      batch.dispatch(gpu_.compile(transform_kernel("coefficients", stops_at_coefficients_)),
+                     {rows, input, faults, scratch_[Planes]}, each_decoded_block);
+    }
     for (const auto& [kernel, launch] : colour_launches)
       batch.dispatch(kernel, {rows, scratch_[Planes], spanning(pixels_)}, launch);
     return download_all(gpu_, batch, {&faults, 1})[0];
@@ -143,7 +163,7 @@ class BatchDecoder {
   }
 
   Kernel compile(const std::string& name, const KernelOptions& options = {}) const {
-    return gpu_.compile(ShaderSource::embedded("jpeg/decode/" + name + ".comp"), options);
+    return gpu_.compile(decoding_kernel(name, options));
   }
 
   const Context& gpu_;
@@ -166,6 +186,20 @@ Footprint decoding_footprint(const JpegScan& scan, std::size_t file_bytes) {
   const bool can_count_bits = file_bytes < UINT32_MAX / 16;
   return {uploaded + states + frame.blocks * start_bytes + frame.plane_bytes() + pixels,
           can_count_bits ? std::max({pixels, uploaded, frame.plane_bytes(), states}) : SIZE_MAX};
+}
+
+Footprint coefficients_footprint(const JpegScan& scan) {
+  const Frame frame(scan);
+  const std::size_t pixels = scan.layout.bytes() + 16;
+  return {coefficient_bytes(frame) + frame.blocks * start_bytes + frame.plane_bytes() + pixels,
+          std::max(pixels, coefficient_bytes(frame))};
+}
+
+std::vector<KernelRequest> decoding_kernels(const Bitstream& picture) {
+  const KernelRequest colour = decoding_kernel("colour", picture.frame.colour_options());
+  if (picture.holds_coefficients()) return {transform_kernel("coefficients", false), colour};
+  return {decoding_kernel("synchronise"), decoding_kernel("locate"), transform_kernel("blocks", false),
+          sums_kernel("uvec4"), colour};
 }
 
 std::vector<std::variant<Array, Declined>> decode(const Context& gpu, std::span<const Bitstream> pictures,

@@ -23,6 +23,11 @@ struct Declined {
 constexpr Declined irregular{"its stream is damaged or irregular"};
 
 Footprint decoding_footprint(const JpegScan& scan, std::size_t file_bytes);
+/// The same for a picture that comes as coefficients.
+Footprint coefficients_footprint(const JpegScan& scan);
+
+/// Those that decode() uses for such a picture.
+std::vector<KernelRequest> decoding_kernels(const Bitstream& picture);
 
 /// Decodes a batch, and waits for it. The pixels are the same as libjpeg's, and are on the device in one allocation.
 /// Whatever is not a flawless stream is declined, so that libjpeg alone decides what is an error.

@@ -21,6 +21,13 @@ struct EncodingRow {
   std::size_t runs() const { return ceil_div(stream_bytes, stuffing_run); }
 };
 
+KernelRequest encoding_kernel(const std::string& name, const KernelOptions& options = {}) {
+  return {ShaderSource::embedded("jpeg/encode/" + name + ".comp"), options};
+}
+
+// Two of the kernels run twice: to count, and then to write.
+KernelOptions writing() { return {.defines = {{"WRITES"}}}; }
+
 // The host learns each stream's length half way, and only then makes room for it.
 class BatchEncoder {
  public:
@@ -75,7 +82,7 @@ class BatchEncoder {
     }
     batch.dispatch(compile("blocks"), {rows, scratch_[Planes], scratch_[Summaries], scratch_[Coded]}, each_block);
     batch.dispatch(compile("join"), {rows, scratch_[Summaries], scratch_[BitTotals]}, each_join);
-    batch.dispatch(sums_kernel(gpu_, "uint"), {rows, scratch_[BitTotals]}, each_picture);
+    batch.dispatch(gpu_.compile(sums_kernel("uint")), {rows, scratch_[BitTotals]}, each_picture);
     const Staging totals = download_all(gpu_, batch, {&scratch_[BitTotals], 1})[0];
     batch.submit().wait();
     for (EncodingRow& row : rows_) {
@@ -111,15 +118,14 @@ class BatchEncoder {
         suballocate(gpu_, std::array{streams.bytes(), zero_totals.bytes(), stuffed.bytes()});
     const Tensor& stream = buffers[0];
     const Tensor& totals = buffers[1];
-    const KernelOptions writes{.defines = {{"WRITES"}}};
     Batch batch = gpu_.batch();
     const Tensor rows = table.upload(gpu_, batch);
     batch.fill(spanning(buffers), 0);
-    batch.dispatch(compile("join", writes), {rows, scratch_[Summaries], scratch_[BitTotals], scratch_[Coded], stream},
-                   each_join);
+    batch.dispatch(compile("join", writing()),
+                   {rows, scratch_[Summaries], scratch_[BitTotals], scratch_[Coded], stream}, each_join);
     batch.dispatch(compile("stuff"), {rows, stream, totals}, each_run);
-    batch.dispatch(sums_kernel(gpu_, "uint"), {rows, totals}, each_picture);
-    batch.dispatch(compile("stuff", writes), {rows, stream, totals, buffers[2]}, each_run);
+    batch.dispatch(gpu_.compile(sums_kernel("uint")), {rows, totals}, each_picture);
+    batch.dispatch(compile("stuff", writing()), {rows, stream, totals, buffers[2]}, each_run);
     const std::vector<Staging> fetched = download_all(gpu_, batch, std::span(buffers).subspan(1));
     batch.submit().wait();
 
@@ -157,7 +163,7 @@ class BatchEncoder {
   }
 
   Kernel compile(const std::string& name, const KernelOptions& options = {}) const {
-    return gpu_.compile(ShaderSource::embedded("jpeg/encode/" + name + ".comp"), options);
+    return gpu_.compile(encoding_kernel(name, options));
   }
 
   const Context& gpu_;
@@ -176,6 +182,13 @@ Footprint encoding_footprint(const JpegScan& scan) {
   const std::size_t total = 16 * kibibyte + scan.layout.bytes() + coded + 7 * frame.plane_bytes();
   const bool can_count_bits = coded < UINT32_MAX / 8;
   return {total, can_count_bits ? std::max(coded, 4 * frame.plane_bytes()) : SIZE_MAX};
+}
+
+std::vector<KernelRequest> encoding_kernels(const JpegScan& scan) {
+  return {encoding_kernel("blocks"), encoding_kernel("colour", Frame(scan).colour_options()),
+          encoding_kernel("join"),   encoding_kernel("join", writing()),
+          encoding_kernel("stuff"),  encoding_kernel("stuff", writing()),
+          sums_kernel("uint")};
 }
 
 std::vector<Staging> encode(const Context& gpu, std::span<const Picture> pictures) {

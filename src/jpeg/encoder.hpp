@@ -6,6 +6,9 @@ namespace gpuc::jpeg {
 
 Footprint encoding_footprint(const JpegScan& scan);
 
+/// Those that encode() uses for such a picture.
+std::vector<KernelRequest> encoding_kernels(const JpegScan& scan);
+
 struct Picture {
   const JpegScan* scan;  ///< It has no restart interval, and its Huffman tables have every symbol.
   Tensor pixels;

@@ -20,8 +20,8 @@ KernelOptions Frame::colour_options() const {
   return {.constants = {{"CHANNELS", components}, {"ACROSS", sampling[0]}, {"DOWN", sampling[1]}}};
 }
 
-Kernel sums_kernel(const Context& gpu, const std::string& glsl_type) {
-  return gpu.compile(ShaderSource::embedded("jpeg/sums.comp"), {{{"SUM", glsl_type}}});
+KernelRequest sums_kernel(const std::string& glsl_type) {
+  return {ShaderSource::embedded("jpeg/sums.comp"), {{{"SUM", glsl_type}}}};
 }
 
 BatchTable::Item sums_item(BatchTable& table, std::uint32_t totals_at, std::size_t groups) {

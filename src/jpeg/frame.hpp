@@ -40,22 +40,8 @@ constexpr std::size_t groups_for(std::size_t items) { return ceil_div(items, 128
 
 /// The kernel that replaces each of a picture's totals with the sum of those before it, and the spare one at the end
 /// with the sum of all.
-Kernel sums_kernel(const Context& gpu, const std::string& glsl_type);
+KernelRequest sums_kernel(const std::string& glsl_type);
 /// Its work for one picture.
 BatchTable::Item sums_item(BatchTable& table, std::uint32_t totals_at, std::size_t groups);
-
-/// Lays out a buffer that holds something for each picture, one after another.
-class BufferLayout {
- public:
-  explicit BufferLayout(std::size_t element_size) : element_size_(element_size) {}
-
-  /// Gives the first of so many more elements.
-  std::uint32_t add(std::size_t count) { return narrow<std::uint32_t>(std::exchange(count_, count_ + count)); }
-  std::size_t bytes() const { return count_ * element_size_; }
-
- private:
-  std::size_t element_size_;
-  std::size_t count_ = 0;
-};
 
 }  // namespace gpuc::jpeg

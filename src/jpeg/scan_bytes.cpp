@@ -8,7 +8,6 @@ namespace gpuc::jpeg {
 
 std::optional<Unstuffed> unstuff(ByteView scan, std::size_t intervals, MutableBytes into) {
   constexpr std::uint8_t first_restart = 0xd0;
-  constexpr std::uint8_t end_of_image = 0xd9;
   const std::string_view text = text_of(scan);
   std::vector<std::size_t> ends;
   for (std::size_t read = 0, written = 0;;) {
@@ -23,10 +22,10 @@ std::optional<Unstuffed> unstuff(ByteView scan, std::size_t intervals, MutableBy
       continue;
     }
     const bool is_last = ends.size() + 1 == intervals;
-    if (scan[code] != (is_last ? end_of_image : first_restart + ends.size() % 8)) return std::nullopt;
+    if (!is_last && scan[code] != first_restart + ends.size() % 8) return std::nullopt;
     if (written == (ends.empty() ? 0 : ends.back())) return std::nullopt;
     ends.push_back(written);
-    if (is_last) return Unstuffed{std::move(ends), scan.subspan(read)};
+    if (is_last) return Unstuffed{std::move(ends), scan[code], scan.subspan(read)};
   }
 }
 

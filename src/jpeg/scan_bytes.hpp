@@ -11,13 +11,16 @@
 
 namespace gpuc::jpeg {
 
+constexpr std::uint8_t end_of_image = 0xd9;
+
 struct Unstuffed {
   std::vector<std::size_t> interval_ends;  ///< In the copy. There is at least one.
-  ByteView trailer;                        ///< What follows the end-of-image marker.
+  std::uint8_t next_marker;                ///< The code of the one that ends the scan.
+  ByteView rest;                           ///< What follows that code.
 };
 
 /// Copies a scan without its stuffing and its restart markers; `into` is as large as `scan`. Gives nothing unless it
-/// has just that many intervals, in order and none empty, and the picture ends there.
+/// has just that many intervals, in order and none empty.
 std::optional<Unstuffed> unstuff(ByteView scan, std::size_t intervals, MutableBytes into);
 
 /// What one invocation decodes; see shaders/jpeg/decode/subsequences.glsl. None crosses the end of a restart interval.

@@ -63,7 +63,7 @@ class Split final : public Multiplier {
         fragment_constants_(fragment_constants(gpu_.info(), DType::F16)) {
     constexpr float subnormal = 0x3p-24F;
     const Tensor answers = gpu_.tensor<std::uint8_t>({sizeof probed_});
-    gpu_.dispatch(with_fragments("probe", {}), {answers}, {.groups = 1, .push = subnormal});
+    gpu_.dispatch(gpu_.compile(with_fragments("probe", {})), {answers}, {.groups = 1, .push = subnormal});
     answers.read(mutable_bytes_of(std::span(&probed_, 1)));
     keeps_subnormals_ = std::ranges::count(probed_.products, subnormal * static_cast<float>(shape_.k)) == 2;
     fragment_constants_.push_back({"A_HALVES", probed_.a_halves});
@@ -76,6 +76,7 @@ class Split final : public Multiplier {
 
   KernelRun run(const DeviceProduct& product, std::size_t /*slice_depth*/) override {
     if (!keeps_subnormals_) return {.declined = "this device flushes f16 subnormals to zero"};
+    if (!std::exchange(has_compiled_, true)) compile_kernels(product.dims);
     KernelRun guess = attempt(product, Peaks::Guessed);
     if (guess.declined.empty()) return guess;
     KernelRun sure = attempt(product, Peaks::Scanned);
@@ -85,6 +86,13 @@ class Split final : public Multiplier {
 
  private:
   enum class Peaks { Guessed, Scanned };
+
+  // Those of a first attempt.
+  void compile_kernels(const Dims& dims) const {
+    gpu_.compile_all(std::array{product_kernel(dims), pack_kernel(packing(dims, false), Peaks::Guessed),
+                                pack_kernel(packing(dims, true), Peaks::Guessed), KernelRequest{source("glance")},
+                                KernelRequest{source("summarise")}});
+  }
 
   KernelRun attempt(const DeviceProduct& product, Peaks peaks) const {
     const Packing a = packing(product.dims, false);
@@ -107,9 +115,7 @@ class Split final : public Multiplier {
                    {.threads = std::size_t{m} + n, .push = std::array{m, n}});
     const std::array push{
         m, n, k, narrow<std::uint32_t>(a.steps), narrow<std::uint32_t>(a.tiles), narrow<std::uint32_t>(b.tiles)};
-    std::vector<Constant> constants{{"N_ALIGNED", n % 4 == 0}};
-    add_tiling(constants, tiling_, lanes());
-    batch.dispatch(with_fragments("product", constants), {ranges, packed_a, packed_b, product.c},
+    batch.dispatch(gpu_.compile(product_kernel(product.dims)), {ranges, packed_a, packed_b, product.c},
                    {.groups = grid_of(a.tiles * b.tiles), .push = push});
     const Event passes = batch.timed().submit();
     Verdict verdict{};
@@ -123,9 +129,25 @@ class Split final : public Multiplier {
   static std::size_t range_words(const Dims& dims) { return range_header_words + words_per_line * (dims.m + dims.n); }
   std::uint32_t lanes() const { return gpu_.info().subgroup_size; }
 
-  Kernel with_fragments(const std::string& name, std::vector<Constant> constants) const {
+  KernelRequest with_fragments(const std::string& name, std::vector<Constant> constants) const {
     constants.insert(constants.end(), fragment_constants_.begin(), fragment_constants_.end());
-    return gpu_.compile(source(name), {.constants = std::move(constants), .whole_subgroups = true});
+    return {source(name), {.constants = std::move(constants), .whole_subgroups = true}};
+  }
+
+  KernelRequest product_kernel(const Dims& dims) const {
+    std::vector<Constant> constants{{"N_ALIGNED", dims.n % 4 == 0}};
+    add_tiling(constants, tiling_, lanes());
+    return with_fragments("product", constants);
+  }
+
+  static std::vector<Constant> operand_constants(const Packing& p) {
+    return {{"IS_B", p.is_b}, {"ALIGNED", (p.is_b ? p.lines : p.depth) % 4 == 0}};
+  }
+
+  KernelRequest pack_kernel(const Packing& p, Peaks peaks) const {
+    std::vector<Constant> constants = operand_constants(p);
+    constants.insert(constants.end(), {{"TILE_FRAGMENTS", p.tile_fragments}, {"GUESSED", peaks == Peaks::Guessed}});
+    return with_fragments("pack", constants);
   }
 
   Packing packing(const Dims& dims, bool is_b) const {
@@ -146,24 +168,21 @@ class Split final : public Multiplier {
               Peaks peaks) const {
     const auto rows = narrow<std::uint32_t>(p.is_b ? p.depth : p.lines);
     const auto columns = narrow<std::uint32_t>(p.is_b ? p.lines : p.depth);
-    const Constant is_b{"IS_B", p.is_b};
-    const Constant aligned{"ALIGNED", columns % 4 == 0};
 
     if (peaks == Peaks::Scanned) {
       const Extent strips(ceil_div(columns, scan_columns * (p.is_b ? 1 : scan_repeats)),
                           ceil_div(rows, scan_rows * (p.is_b ? scan_repeats : 1)));
-      batch.dispatch(gpu_.compile(source("scan"), {.constants = {is_b, aligned, {"REPEATS", scan_repeats}}}),
-                     {ranges, operand}, {.groups = strips, .push = std::array{rows, columns, first_line}});
+      std::vector<Constant> constants = operand_constants(p);
+      constants.push_back({"REPEATS", scan_repeats});
+      batch.dispatch(gpu_.compile(source("scan"), {.constants = constants}), {ranges, operand},
+                     {.groups = strips, .push = std::array{rows, columns, first_line}});
     }
 
     Tensor packed = gpu_.tensor<std::uint8_t>({p.bytes});
     const Extent blocks((p.is_b ? p.padded_lines : p.padded_depth) / pack_columns,
                         (p.is_b ? p.padded_depth : p.padded_lines) / pack_rows);
-    batch.dispatch(
-        with_fragments("pack",
-                       {is_b, aligned, {"TILE_FRAGMENTS", p.tile_fragments}, {"GUESSED", peaks == Peaks::Guessed}}),
-        {ranges, operand, packed},
-        {.groups = blocks, .push = std::array{rows, columns, first_line, narrow<std::uint32_t>(p.steps)}});
+    batch.dispatch(gpu_.compile(pack_kernel(p, peaks)), {ranges, operand, packed},
+                   {.groups = blocks, .push = std::array{rows, columns, first_line, narrow<std::uint32_t>(p.steps)}});
     return packed;
   }
 
@@ -173,6 +192,7 @@ class Split final : public Multiplier {
   std::vector<Constant> fragment_constants_;
   ProbeAnswers probed_{};
   bool keeps_subnormals_ = false;
+  bool has_compiled_ = false;
 };
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include "image/batch_renderer.hpp"
 #include "image/device_renderer.hpp"
+#include "image/pass_kernel.hpp"
+#include "jpeg/decoder.hpp"
 #include "jpeg/encoder.hpp"
 
 namespace gpuc::imgproc {
@@ -14,7 +16,7 @@ constexpr double batch_pixels = 50e6;
 // While one batch runs, the host prepares the next.
 constexpr std::size_t max_batches_at_once = 2;
 
-constexpr std::size_t least_budget_for_jpeg = 32 * mebibyte;
+constexpr std::size_t least_budget_for_codecs = 32 * mebibyte;
 
 }  // namespace
 
@@ -38,21 +40,58 @@ const DevicePlan::Limits& DevicePlan::limits() {
 }
 
 std::string_view DevicePlan::why_device_does_not_code() {
-  if (coder_ == JpegCoder::Cpu) return "as asked";
+  if (coder_ == Coder::Cpu) return "as asked";
   if (job_.on_cpu()) return "the job is on the CPU";
   const Context gpu = job_.gpu();
-  if (coder_ == JpegCoder::Auto && gpu.info().type == DeviceType::Software) return "the device is software";
-  return gpu.memory_budget() < least_budget_for_jpeg ? "device memory is short" : "";
+  if (coder_ == Coder::Auto && gpu.info().type == DeviceType::Software) return "the device is software";
+  return gpu.memory_budget() < least_budget_for_codecs ? "device memory is short" : "";
 }
 
-std::string_view DevicePlan::obstacle(const JpegScan* scan, const std::function<jpeg::Footprint()>& footprint) {
-  if (!scan) return "it is not baseline grey, 4:4:4, 4:2:2 or 4:2:0 in one scan";
-  const auto [total, largest] = footprint();
-  const std::size_t pixels = scan->layout.bytes();
-  const bool has_room =
-      std::max(2 * pixels, total) <= limits().batch_bytes / 2 &&
-      static_cast<double>(std::max(pixels, largest)) <= std::min(limits().render.buffer_bytes, double{INT32_MAX});
-  return has_room ? "" : "it is too large for the device";
+std::string_view DevicePlan::obstacle(const JpegScan* scan, const jpeg::Footprint& footprint) {
+  if (!scan) return "it is not baseline or progressive, in grey, 4:4:4, 4:2:2 or 4:2:0";
+  return has_room_for(scan->layout, footprint) ? "" : "it is too large for the device";
+}
+
+std::string_view DevicePlan::png_obstacle(const PixelLayout& layout) {
+  const std::size_t bytes = png::encoding_bytes(layout);
+  return has_room_for(layout, {bytes, bytes / 2}) ? png::why_not_encodable(layout) : "it is too large for the device";
+}
+
+bool DevicePlan::has_room_for(const PixelLayout& layout, const jpeg::Footprint& coding) {
+  const std::size_t pixels = layout.bytes();
+  const auto largest = static_cast<double>(std::max(pixels, coding.largest));
+  return std::max(2 * pixels, coding.total) <= limits().batch_bytes / 2 &&
+         largest <= std::min(limits().render.buffer_bytes, double{INT32_MAX});
+}
+
+void DevicePlan::prefetch_passes(const Picture& picture) {
+  std::call_once(passes_started_, [&] {
+    std::map<Digest, KernelRequest> kernels;
+    for (const Rendition& rendition : picture.renditions) {
+      const image::Program& program = rendition.planned.program;
+      for (std::size_t i = 0; !rendition.is_skipped && i < program.passes.size(); ++i)
+        kernels.try_emplace(image::kernel_key(program, i), image::pass_kernel(program, i));
+    }
+    std::vector<KernelRequest> requests;
+    requests.reserve(kernels.size());
+    for (auto& [key, request] : kernels) requests.push_back(std::move(request));
+    passes_.emplace(job_, std::move(requests));
+  });
+}
+
+void DevicePlan::prefetch_codecs(const Picture& picture) {
+  std::call_once(codecs_started_, [&] {
+    std::vector<KernelRequest> requests;
+    const auto add = [&](const std::vector<KernelRequest>& more) {
+      requests.insert(requests.end(), more.begin(), more.end());
+    };
+    if (picture.bitstream) add(jpeg::decoding_kernels(*picture.bitstream));
+    const auto is_jpeg = [](const Rendition& rendition) { return rendition.preamble.has_value(); };
+    if (const auto jpeg = std::ranges::find_if(picture.renditions, is_jpeg); jpeg != picture.renditions.end())
+      add(jpeg::encoding_kernels(jpeg->preamble.value().scan));
+    if (std::ranges::any_of(picture.renditions, &Rendition::is_png_for_device)) add(png::encoding_kernels());
+    codecs_.emplace(job_, std::move(requests));
+  });
 }
 
 StagingArena& DevicePlan::arena() {
@@ -82,7 +121,9 @@ void DevicePlan::weigh(Picture& picture, const jpeg::Footprint& decoding) {
                        static_cast<double>(program.output.width * program.output.height)});
     if (rendition.preamble)
       coding_bytes += static_cast<double>(jpeg::encoding_footprint(rendition.preamble->scan).total);
-    picture.needs_tiles |= rendition.needs_pixels && program.output.bytes() > largest_staged;
+    if (rendition.is_png_for_device) coding_bytes += static_cast<double>(png::encoding_bytes(program.output));
+    picture.needs_tiles |=
+        (rendition.needs_pixels || rendition.is_png_for_device) && program.output.bytes() > largest_staged;
   }
   // A kernel binds one buffer for all the pictures of a batch.
   const double room_to_code = std::min(static_cast<double>(limits().batch_bytes) / 2, most.buffer_bytes);
@@ -96,6 +137,11 @@ void DevicePlan::weigh(Picture& picture, const jpeg::Footprint& decoding) {
 void report_codec(Log& log, const std::string& name, std::string_view verb, std::string_view reason) {
   log.detail(reason.empty() ? fmt::format("{}: JPEG {} on the GPU", name, verb)
                             : fmt::format("{}: JPEG {} on the CPU by libjpeg-turbo: {}", name, verb, reason));
+}
+
+void report_png_encoder(Log& log, const std::string& name, std::string_view reason) {
+  log.detail(reason.empty() ? fmt::format("{}: PNG encoded on the GPU, but for any strips that need matches", name)
+                            : fmt::format("{}: PNG encoded on the CPU: {}", name, reason));
 }
 
 }  // namespace gpuc::imgproc

@@ -6,6 +6,7 @@
 #include "jpeg/frame.hpp"
 #include "pipeline/picture.hpp"
 #include "runtime/job.hpp"
+#include "runtime/kernel_prefetch.hpp"
 
 namespace gpuc::imgproc {
 
@@ -15,16 +16,16 @@ constexpr std::size_t largest_staged = 128 * mebibyte;
 /// The share of a batch that so much host memory takes, for a picture of so many pixels, on either path.
 Share share_of_host(std::size_t bytes, std::size_t pixels);
 
-/// How a job uses the device: how many batches at once, how large, and whether for JPEG. It is worked out when it is
+/// How a job uses the device: how many batches at once, how large, and whether for codecs. It is worked out when it is
 /// first asked for, which waits for the device to open. Thread-safe.
 class DevicePlan {
  public:
-  DevicePlan(Job& job, JpegCoder coder) : job_(job), coder_(coder) {}
+  DevicePlan(Job& job, Coder coder) : job_(job), coder_(coder) {}
 
   struct Limits {
     std::size_t batches_at_once;
     std::size_t batch_bytes;   ///< The device memory for each.
-    std::size_t render_bytes;  ///< The part of that for the passes. The JPEG codec has the rest.
+    std::size_t render_bytes;  ///< The part of that for the passes. The codecs have the rest.
     image::Workload render;    ///< For all the passes of a batch.
   };
   /// Only if the job is on the device.
@@ -33,7 +34,14 @@ class DevicePlan {
   /// Empty if it does.
   std::string_view why_device_does_not_code();
   /// If it does, then why not for one picture. The scan is null unless it is of the ordinary kind.
-  std::string_view obstacle(const JpegScan* scan, const std::function<jpeg::Footprint()>& footprint);
+  std::string_view obstacle(const JpegScan* scan, const jpeg::Footprint& footprint);
+
+  /// The same for encoding a PNG.
+  std::string_view png_obstacle(const PixelLayout& layout);
+
+  /// These start to compile the kernels of the job's first picture. The first does not wait for the device to open.
+  void prefetch_passes(const Picture& picture);
+  void prefetch_codecs(const Picture& picture);
 
   StagingArena& arena();
   /// Null until the device is open. It never waits.
@@ -43,15 +51,22 @@ class DevicePlan {
   void weigh(Picture& picture, const jpeg::Footprint& decoding);
 
  private:
+  bool has_room_for(const PixelLayout& layout, const jpeg::Footprint& coding);
+
   Job& job_;
-  JpegCoder coder_;
+  Coder coder_;
   std::once_flag measured_;
   Limits limits_{};
   std::mutex arena_mutex_;
   std::optional<StagingArena> arena_;
+  std::once_flag passes_started_;
+  std::once_flag codecs_started_;
+  std::optional<KernelPrefetch> passes_;
+  std::optional<KernelPrefetch> codecs_;
 };
 
 /// For -v. With no reason, the device did it.
 void report_codec(Log& log, const std::string& name, std::string_view verb, std::string_view reason);
+void report_png_encoder(Log& log, const std::string& name, std::string_view reason);
 
 }  // namespace gpuc::imgproc

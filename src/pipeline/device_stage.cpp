@@ -49,7 +49,7 @@ class DeviceBatch {
     if (owners.empty()) return decoded;
     const ProfiledStage stage(context_.job.profiler(), "decode");
     const auto outcomes =
-        jpeg::decode(gpu_, bitstreams, {.persists = context_.options.codec == JpegCoder::Gpu, .stop = context_.stop});
+        jpeg::decode(gpu_, bitstreams, {.persists = context_.options.codec == Coder::Gpu, .stop = context_.stop});
     std::vector<std::size_t> declined;
     for (std::size_t i = 0; i < owners.size(); ++i) {
       const auto* refusal = std::get_if<jpeg::Declined>(&outcomes[i]);
@@ -112,6 +112,32 @@ class DeviceBatch {
         rendition->pixels = Array(dtype_of(layout.depth), pixel_shape(layout), *next_pixels++);
       if (rendition->preamble) rendition->scan = *next_scan++;
     }
+    encode_pngs(results);
+  }
+
+  // The host gets the pixels of those that have strips left for it.
+  void encode_pngs(std::span<const Tensor> results) const {
+    std::vector<Rendition*> owners;
+    std::vector<png::Picture> pictures;
+    for (std::size_t i = 0; i < jobs_.size(); ++i) {
+      if (!jobs_[i].rendition->is_png_for_device) continue;
+      owners.push_back(jobs_[i].rendition);
+      pictures.push_back({owners.back()->planned.program.output, results[i]});
+    }
+    std::vector<png::Strips> encoded = png::encode(gpu_, pictures);
+
+    std::optional<Batch> downloads;
+    for (std::size_t i = 0; i < owners.size(); ++i) {
+      Rendition& rendition = *owners[i];
+      rendition.strips = std::move(encoded[i]);
+      if (rendition.pixels || std::ranges::all_of(rendition.strips, &std::optional<PngStrip>::has_value)) continue;
+      const auto& [layout, pixels] = pictures[i];
+      const Staging staging = context_.device.arena().allocate(layout.bytes());
+      if (!downloads) downloads = gpu_.batch();
+      downloads->download(pixels, staging);
+      rendition.pixels = Array(dtype_of(layout.depth), pixel_shape(layout), staging);
+    }
+    if (downloads) downloads->submit().wait();
   }
 
   // Gives each job's source on the device. Renditions that share one get the same tensor.

@@ -14,8 +14,8 @@ struct Shard {
   std::size_t count = 1;
 };
 
-/// Who codes JPEG.
-enum class JpegCoder { Auto, Gpu, Cpu };
+/// Who codes JPEG, and encodes PNG.
+enum class Coder { Auto, Gpu, Cpu };
 
 struct ImgprocOptions {
   image::Recipe recipe;              ///< What the flags set.
@@ -37,7 +37,7 @@ struct ImgprocOptions {
   bool skip_existing = false;
   bool update = false;
   Shard shard;
-  JpegCoder codec = JpegCoder::Auto;
+  Coder codec = Coder::Auto;
   std::optional<std::size_t> threads;
   std::size_t max_pixels = default_max_pixels;
 };

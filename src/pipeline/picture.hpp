@@ -8,6 +8,7 @@
 #include "jpeg/bitstream.hpp"
 #include "pipeline/destinations.hpp"
 #include "pipeline/reservation.hpp"
+#include "png/encoder.hpp"
 
 // What flows through the pipeline. One stage owns a Picture at a time, and hands it on.
 
@@ -23,11 +24,13 @@ struct Rendition {
   bool is_skipped = false;                     ///< Known only once that is.
 
   bool needs_pixels = true;                   ///< On the host.
-  std::optional<JpegPreamble> preamble = {};  ///< Set if the device is to encode it.
+  std::optional<JpegPreamble> preamble = {};  ///< Set if the device is to encode it as JPEG.
+  bool is_png_for_device = false;
 
   std::optional<Array> pixels = {};
-  std::optional<Staging> scan = {};   ///< From the device's encoder.
-  std::optional<Bytes> encoded = {};  ///< If that was done before its turn to be written.
+  std::optional<Staging> scan = {};  ///< From the device's encoder.
+  png::Strips strips = {};           ///< Likewise. If any is missing, there are pixels.
+  std::vector<Bytes> encoded = {};   ///< The parts of the file, if that was made before its turn to be written.
   std::optional<image::Verification> verification = {};
 };
 

@@ -10,15 +10,19 @@ namespace gpuc::imgproc {
 namespace {
 
 // Milliseconds on one core, for a million pixels.
-constexpr double pass_ms = 6;
+constexpr double table_ms = 2;  // For a pass that is only a look-up.
+constexpr double pass_ms = 4;
 constexpr double step_ms = 8;
-constexpr double tap_ms = 0.6;
-constexpr double jpeg_decoding_ms = 7;
+constexpr double tap_ms = 0.5;
+constexpr double decoding_ms = 7;  // Of JPEG, and a guess for the formats that are not named here.
+constexpr double png_decoding_ms = 12;
 constexpr double jpeg_encoding_ms = 5.5;
+constexpr double png_encoding_ms = 8;
 constexpr double transfer_ms = 0.3;
 constexpr double allocation_ms = 1.5;
 
 constexpr double cores_in_a_gpu = 500;
+constexpr double overlapped_opening_ms = 140;
 constexpr double round_trips_ms = 1;
 constexpr double grouping_ms = 0.01;  // For each picture of a batch.
 constexpr double frames_in_a_pipe = 100;
@@ -30,7 +34,9 @@ constexpr double members_in_a_pipe = 10'000;
 
 bool is_automatic(const Job& job) { return job.options.device.kind == DeviceRequest::Kind::Auto; }
 
-bool names_jpeg(const std::string& path) { return value_named(image_formats, extension_of(path)) == ImageFormat::Jpeg; }
+std::optional<ImageFormat> format_named_by(const std::string& path) {
+  return value_named(image_formats, extension_of(path));
+}
 
 // Nothing if it is not a regular file.
 std::optional<double> size_of_file(const std::string& path, const Job& job) {
@@ -44,17 +50,25 @@ struct Rendering {
   double megapixels = 0;  // Of the result.
 };
 
+// The CPU path takes the first steps from a table, for as long as they treat each channel alone.
+double ms_for_megapixel(const image::Pass& pass, bool is_only) {
+  const auto mixes = [](const image::StepPointer& step) { return step->scope() != image::Step::Scope::Channel; };
+  const auto steps = pass.steps.end() - (pass.filter ? pass.steps.begin() : std::ranges::find_if(pass.steps, mixes));
+  if (is_only && steps == 0) return table_ms;
+  return pass_ms + step_ms * static_cast<double>(steps) +
+         tap_ms * static_cast<double>(pass.filter ? pass.filter->most_taps() : 0);
+}
+
 Rendering rendering_of(const ImgprocOptions& options, const Target& target, const PictureSize& size) {
   const auto [width, height] = size;
   try {
     DecodeOptions{.max_pixels = options.max_pixels}.check_size(width, height);
     Rendering rendering;
-    for (const image::Pass& pass : image::outline_passes(
-             target.recipe(), {width, height, 3}, target.format.value_or(ImageFormat::Pam), options.max_pixels)) {
-      const double each = pass_ms + step_ms * static_cast<double>(pass.steps.size()) +
-                          tap_ms * static_cast<double>(pass.filter ? pass.filter->most_taps() : 0);
+    const std::vector<image::Pass> passes = image::outline_passes(
+        target.recipe(), {width, height, 3}, target.format.value_or(ImageFormat::Pam), options.max_pixels);
+    for (const image::Pass& pass : passes) {
       rendering.megapixels = static_cast<double>(pass.size[0] * pass.size[1]) / 1e6;
-      rendering.ms += each * rendering.megapixels;
+      rendering.ms += ms_for_megapixel(pass, passes.size() == 1) * rendering.megapixels;
     }
     return rendering;
   } catch (const Error&) {
@@ -63,27 +77,45 @@ Rendering rendering_of(const ImgprocOptions& options, const Target& target, cons
 }
 
 // Of so many pictures like this one, so many of them at once.
-Estimate estimate(const ImgprocOptions& options, bool is_jpeg, std::span<const Target> targets, const PictureSize& size,
-                  double count, std::size_t at_once, const Job& job) {
+Estimate estimate(const ImgprocOptions& options, std::optional<ImageFormat> input, std::span<const Target> targets,
+                  const PictureSize& size, double count, std::size_t at_once, const Job& job) {
   const double megapixels = static_cast<double>(size[0] * size[1]) / 1e6;
   const std::size_t threads = std::min(options.threads.value_or(available_threads()), available_threads());
   at_once = std::min(at_once, threads);
-  const bool device_codes = options.codec != JpegCoder::Cpu;
-  // A lone input is decoded while the device opens, so that much is gained too.
-  const bool gains_decoding = is_jpeg || (count == 1 && !job.runtime.is_served());
-  double coding_ms = device_codes && gains_decoding ? jpeg_decoding_ms * megapixels : 0;
+  const bool is_png = input == ImageFormat::Png;
+  const bool is_jpeg = input == ImageFormat::Jpeg;
+
+  // Of one picture, on one core. Each picture's decoding and JPEG encoding have one thread.
+  const double reading_ms = options.raw ? 0 : (is_png ? png_decoding_ms : decoding_ms) * megapixels;
   double filtering_ms = 0;
+  double jpeg_ms = 0;
+  double png_ms = 0;
   for (const Target& target : targets) {
     const Rendering rendering = rendering_of(options, target, size);
     filtering_ms += rendering.ms;
-    if (device_codes && (target.format ? target.format == ImageFormat::Jpeg : is_jpeg))
-      coding_ms += jpeg_encoding_ms * rendering.megapixels;
+    const std::optional<ImageFormat> output = target.format ? target.format : input;
+    if (output == ImageFormat::Jpeg) jpeg_ms += jpeg_encoding_ms * rendering.megapixels;
+    if (output == ImageFormat::Png) png_ms += png_encoding_ms * rendering.megapixels;
   }
+  const auto host_ms = [&](double serial_ms, double parallel_ms) {
+    return count * (serial_ms / speed_up(at_once) + parallel_ms / speed_up(threads));
+  };
+
+  // The CPU path takes a lone JPEG or PNG through all its stages at once.
+  double cpu_ms = host_ms(reading_ms + jpeg_ms, filtering_ms + png_ms);
+  if (count == 1 && (is_jpeg || is_png))
+    cpu_ms = std::max(reading_ms + jpeg_ms / 2, (reading_ms + jpeg_ms + filtering_ms + png_ms) / speed_up(threads));
+
+  // With a device, the host decodes a lone picture while that opens.
+  const bool device_codes = options.codec != Coder::Cpu;
+  double left_reading_ms = device_codes && is_jpeg ? 0 : reading_ms;
+  if (count == 1 && !job.runtime.is_served()) left_reading_ms = std::max(reading_ms - overlapped_opening_ms, 0.0);
+  const double left_ms = device_codes ? host_ms(left_reading_ms, 0) : host_ms(left_reading_ms + jpeg_ms, png_ms);
   const double preparing_ms =
       round_trips_ms + (job.runtime.is_served() ? 0 : allocation_ms * megapixels * static_cast<double>(at_once));
-  return {count * (filtering_ms / speed_up(threads) + coding_ms / speed_up(at_once)),
-          preparing_ms + count * (transfer_ms * megapixels + grouping_ms),
-          count * (filtering_ms + coding_ms) / cores_in_a_gpu};
+  const double moved_ms = filtering_ms + (device_codes ? jpeg_ms + png_ms + (is_jpeg ? reading_ms : 0) : 0);
+  return {cpu_ms, left_ms + preparing_ms + count * (transfer_ms * megapixels + grouping_ms),
+          count * moved_ms / cores_in_a_gpu};
 }
 
 std::optional<PictureSize> probe(const std::string& path, std::size_t max_pixels, const Job& job) try {
@@ -106,9 +138,9 @@ Estimate estimate_batch(const ImgprocOptions& options, const std::vector<Task>& 
   bytes /= static_cast<double>(std::min(options.shard.count, tasks.size()));
   for (const auto& [item, index, targets] : std::span(tasks).first(std::min(tasks.size(), sample))) {
     if (item.kind == Item::Kind::Archive)
-      return estimate(options, true, targets, member_size, bytes / member_bytes, SIZE_MAX, job);
+      return estimate(options, ImageFormat::Jpeg, targets, member_size, bytes / member_bytes, SIZE_MAX, job);
     if (const std::optional<PictureSize> size = probe(item.name, options.max_pixels, job))
-      return estimate(options, names_jpeg(item.name), targets, *size,
+      return estimate(options, format_named_by(item.name), targets, *size,
                       bytes / size_of_file(item.name, job).value_or(bytes), tasks.size(), job);
   }
   return {static_cast<double>(tasks.size()), 0};
@@ -123,8 +155,8 @@ void place_early(const ImgprocOptions& options, const Work& work, Job& job) {
     double frames = 0;
     for (const Task& task : work.tasks)
       frames += size_of_file(task.item.name, job).value_or(frames_in_a_pipe * frame_bytes) / frame_bytes;
-    job.place(
-        estimate(options, false, work.tasks[0].targets, {options.raw->width, options.raw->height}, frames, 4, job));
+    job.place(estimate(options, ImageFormat::Raw, work.tasks[0].targets, {options.raw->width, options.raw->height},
+                       frames, 4, job));
   } else if (work.is_batch || options.export_cube) {
     job.place(estimate_batch(options, work.tasks, job));
   }
@@ -136,8 +168,8 @@ void place_single(const ImgprocOptions& options, const Item& item, std::span<con
   const Target& first = targets[0];
   const bool is_stream = !size_of_file(item.name, job) && first.name.name == "-" && first.format != ImageFormat::Jpeg &&
                          first.format != ImageFormat::Png;
-  job.place(estimate(options, names_jpeg(item.name), targets, size, is_stream ? frames_in_a_pipe : 1, is_stream ? 4 : 1,
-                     job));
+  job.place(estimate(options, format_named_by(item.name), targets, size, is_stream ? frames_in_a_pipe : 1,
+                     is_stream ? 4 : 1, job));
 }
 
 }  // namespace gpuc::imgproc

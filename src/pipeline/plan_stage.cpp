@@ -4,6 +4,7 @@
 #include "jpeg/decoder.hpp"
 #include "jpeg/encoder.hpp"
 #include "pipeline/collisions.hpp"
+#include "pipeline/cpu_stage.hpp"
 #include "pipeline/georeferencing.hpp"
 #include "pipeline/placement.hpp"
 #include "runtime/replacement.hpp"
@@ -35,11 +36,13 @@ class PicturePlanner {
         picture_.renditions.push_back(plan(image, target));
       picture_.renditions.push_back(plan(std::move(image), targets.back()));
       skip_repeated_sizes();
-      job_.on_cpu() ? render_on_cpu() : prepare_for_device();
+      if (is_likely_for_device()) context_.device.prefetch_passes(picture_);
+      job_.on_cpu() ? use_cpu() : prepare_for_device();
     });
     // Results are held for only part of the time.
     for (const Rendition& rendition : picture_.renditions) {
-      if (rendition.needs_pixels) host_bytes += rendition.planned.program.output.bytes() / 8;
+      if (rendition.needs_pixels || rendition.is_png_for_device)
+        host_bytes += rendition.planned.program.output.bytes() / 8;
     }
     picture_.share = std::max(picture_.share, share_of_host(host_bytes, layout.width * layout.height));
   }
@@ -84,11 +87,12 @@ class PicturePlanner {
   JpegHeader jpeg_header() const {
     JpegHeader header =
         with_context(picture_.name, [&] { return read_jpeg_header(*encoded_.file, decode_options(context_)); });
-    const auto read_again = [&call = job_.call, path = conversion_.item.name] {
-      return std::make_shared<const Bytes>(call.open(path).read_rest());
+    const auto decode_again = [&call = job_.call, path = conversion_.item.name, layout = header.layout,
+                               held = holds_file() ? encoded_.file : nullptr] {
+      const auto file = held ? held : std::make_shared<const Bytes>(call.open(path).read_rest());
+      return decode_jpeg(*file, {.max_pixels = layout.width * layout.height}).pixels;
     };
-    header.image.pixels = holds_file() ? jpeg_pixels_on_demand(header.layout, [file = encoded_.file] { return file; })
-                                       : jpeg_pixels_on_demand(header.layout, read_again);
+    header.image.pixels = pixels_on_demand(header.layout, decode_again);
     return header;
   }
 
@@ -96,29 +100,62 @@ class PicturePlanner {
     return conversion_.may_wait || conversion_.item.member || encoded_.file->size() < 128 * kibibyte;
   }
 
+  // Under --device auto, that is not known until the device has opened, and most pictures are better decoded meanwhile.
+  bool is_known_to_be_for_cpu() const {
+    constexpr std::size_t worth_waiting = 30'000'000;
+    if (!job_.may_use_device()) return true;
+    if (context_.is_batch && encoded_.codec->format == ImageFormat::Jpeg) return job_.on_cpu();
+    const PictureSize size = size_if_readable();
+    return size[0] * size[1] > worth_waiting && job_.on_cpu();
+  }
+
+  // Where there is no GPU, that is soon known. So only a lone picture, which has been decoded meanwhile, takes a device
+  // that is still opening for a sign of one.
+  bool is_likely_for_device() const {
+    if (!job_.may_use_device()) return false;
+    return (!context_.is_batch && job_.runtime.is_opening()) || !job_.on_cpu();
+  }
+
   Image decode() {
     const DecodeOptions options = decode_options(context_);
+    if (encoded_.codec->strips.describe && !job_.options.verify && is_known_to_be_for_cpu()) {
+      if (std::optional<Image> image = encoded_.defer(options)) {
+        if (image->format == ImageFormat::Jpeg)
+          report_codec(job_.log, picture_.name, "decoded", context_.device.why_device_does_not_code());
+        return *std::move(image);
+      }
+    }
     if (encoded_.codec->format != ImageFormat::Jpeg) return encoded_.decode(options);
     const bool is_free =
-        options_.codec == JpegCoder::Auto && !context_.is_batch && job_.may_use_device() && !job_.runtime.is_served();
+        options_.codec == Coder::Auto && !context_.is_batch && job_.may_use_device() && !job_.runtime.is_served();
     std::string_view reason =
         is_free ? "that is done while the device opens" : context_.device.why_device_does_not_code();
     if (reason.empty()) {
       JpegHeader header = jpeg_header();
-      reason = context_.device.obstacle(header.scan ? &*header.scan : nullptr, [&] {
-        return decoding_ = jpeg::decoding_footprint(header.scan.value(), header.scan_bytes.size());
-      });
-      if (reason.empty())
-        picture_.bitstream = jpeg::prepare_bitstream(header.scan.value(), header.scan_bytes, context_.device.arena());
+      reason = prepare_bitstream(header);
       if (picture_.bitstream) {
         header.note_trailer(picture_.bitstream->trailer);
         header.image.colour = with_context(picture_.name, [&] { return declared_colour_space(header.image); });
         return std::move(header.image);
       }
-      if (reason.empty()) reason = jpeg::irregular.reason;
     }
     report_codec(job_.log, picture_.name, "decoded", reason);
     return encoded_.decode(options);
+  }
+
+  // Gives the reason if it makes none.
+  std::string_view prepare_bitstream(const JpegHeader& header) {
+    const std::optional<JpegScan>& scan = header.progressive ? header.progressive : header.scan;
+    if (!scan) return context_.device.obstacle(nullptr, {});
+    decoding_ = header.progressive ? jpeg::coefficients_footprint(*scan)
+                                   : jpeg::decoding_footprint(*scan, header.scan_bytes.size());
+    if (header.progressive && decoding_.largest > largest_staged) return "it is too large for the device";
+    const std::string_view reason = context_.device.obstacle(&*scan, decoding_);
+    if (!reason.empty()) return reason;
+    StagingArena& arena = context_.device.arena();
+    picture_.bitstream = header.progressive ? jpeg::prepare_coefficients(*scan, *encoded_.file, arena)
+                                            : jpeg::prepare_bitstream(*scan, header.scan_bytes, arena);
+    return picture_.bitstream ? "" : jpeg::irregular.reason;
   }
 
   Rendition plan(Image image, std::size_t index) const {
@@ -179,15 +216,10 @@ class PicturePlanner {
     picture_.renditions = std::move(kept);
   }
 
-  void render_on_cpu() {
-    const ProfiledStage stage(job_.profiler(), "render");
-    const image::CpuRenderer renderer(context_.threads_per_picture);
-    for (Rendition& rendition : picture_.renditions) {
-      if (rendition.is_skipped) continue;
-      image::PlannedImage& planned = rendition.planned;
-      rendition.pixels = renderer.render(planned.program, planned.source, context_.stop);
-      if (!job_.options.verify) planned.source = {};
-      if (planned.result.format == ImageFormat::Jpeg)
+  void use_cpu() {
+    render_on_cpu(context_, encoded_, picture_);
+    for (const Rendition& rendition : picture_.renditions) {
+      if (!rendition.is_skipped && rendition.planned.result.format == ImageFormat::Jpeg)
         report_encoder(rendition, context_.device.why_device_does_not_code());
     }
   }
@@ -198,24 +230,41 @@ class PicturePlanner {
       if (rendition.is_skipped) continue;
       picture_.is_for_device = true;
       needs_decoding |= !rendition.planned.source.is_on_host();
-      if (rendition.planned.result.format == ImageFormat::Jpeg) choose_encoder(rendition);
+      if (rendition.planned.result.format == ImageFormat::Jpeg) choose_jpeg_encoder(rendition);
+      if (rendition.planned.result.format == ImageFormat::Png) choose_png_encoder(rendition);
     }
     if (picture_.bitstream && !needs_decoding) {
       picture_.bitstream.reset();
       report_codec(job_.log, picture_.name, "decoded", "its samples are converted on the host");
     }
     context_.device.weigh(picture_, picture_.bitstream ? decoding_ : jpeg::Footprint());
+    context_.device.prefetch_codecs(picture_);
   }
 
-  void choose_encoder(Rendition& rendition) const {
+  void choose_png_encoder(Rendition& rendition) const {
+    const image::PlannedImage& planned = rendition.planned;
+    std::string_view reason = context_.device.why_device_does_not_code();
+    if (reason.empty() && !planned.is_finished_as_rendered()) reason = "its samples are finished on the host";
+    if (reason.empty() && encode_options_of(rendition).compression != 1) reason = "--compression is not 1";
+    if (reason.empty()) reason = context_.device.png_obstacle(planned.program.output);
+    rendition.is_png_for_device = reason.empty();
+    rendition.needs_pixels = !rendition.is_png_for_device || job_.options.verify || picture_.range_check;
+    report_encoder(rendition, reason);
+  }
+
+  EncodeOptions encode_options_of(const Rendition& rendition) const {
+    return conversion_.targets[rendition.target].recipe().output.encode_options(1);
+  }
+
+  void choose_jpeg_encoder(Rendition& rendition) const {
     const image::PlannedImage& planned = rendition.planned;
     std::string_view reason =
         planned.no_data_marker ? "it has cells with no data" : context_.device.why_device_does_not_code();
     if (reason.empty()) {
-      const EncodeOptions options = conversion_.targets[rendition.target].recipe().output.encode_options(1);
-      std::optional<JpegPreamble> preamble = jpeg_preamble(planned.result, planned.program.output, options);
-      reason = context_.device.obstacle(preamble ? &preamble->scan : nullptr,
-                                        [&] { return jpeg::encoding_footprint(preamble.value().scan); });
+      std::optional<JpegPreamble> preamble =
+          jpeg_preamble(planned.result, planned.program.output, encode_options_of(rendition));
+      reason = preamble ? context_.device.obstacle(&preamble->scan, jpeg::encoding_footprint(preamble->scan))
+                        : context_.device.obstacle(nullptr, {});
       if (reason.empty()) rendition.preamble = std::move(preamble);
     }
     rendition.needs_pixels = !rendition.preamble || job_.options.verify || picture_.range_check;
@@ -225,7 +274,9 @@ class PicturePlanner {
   void report_encoder(const Rendition& rendition, std::string_view reason) const {
     if (job_.options.verbosity != Verbosity::Verbose) return;
     const std::string name = rendition.sized_name.value_or(conversion_.targets[rendition.target].name.title());
-    report_codec(job_.log, name == "-" ? "stdout" : name, "encoded", reason);
+    const std::string title = name == "-" ? "stdout" : name;
+    if (rendition.planned.result.format == ImageFormat::Png) return report_png_encoder(job_.log, title, reason);
+    report_codec(job_.log, title, "encoded", reason);
   }
 
   const StageContext& context_;
@@ -246,7 +297,7 @@ DecodeOptions decode_options(const StageContext& context) {
     StagingArena* arena = bytes <= largest_staged ? device.arena_if_ready() : nullptr;
     return arena ? Array(dtype, std::move(shape), arena->allocate(bytes)) : Array(dtype, std::move(shape));
   };
-  return {context.options.max_pixels, allocate};
+  return {context.options.max_pixels, allocate, context.threads_per_picture};
 }
 
 void plan_picture(const StageContext& context, Picture& picture) {

@@ -51,11 +51,14 @@ bool Scheduler::is_full() const {
   return frames_ ? occupancy_->pictures >= *frames_ : occupancy_->share >= pipeline_share;
 }
 
-// If the host decodes or encodes them, there is room for a picture on each thread, however large they are.
+// If the host decodes or encodes them, there is room for a picture on each thread, however large they are, and for some
+// more that are on the device meanwhile.
 Share Scheduler::room_for(const Picture& picture) const {
-  const bool is_coded_on_device =
-      picture.bitstream && std::ranges::none_of(picture.renditions, &Rendition::needs_pixels);
-  return is_coded_on_device ? picture.share : std::min(picture.share, ceil_div(pipeline_share, context_.threads));
+  const bool is_coded_on_device = picture.bitstream && !picture.bitstream->holds_coefficients() &&
+                                  std::ranges::none_of(picture.renditions, &Rendition::needs_pixels);
+  if (is_coded_on_device) return picture.share;
+  const std::size_t on_device = picture.is_for_device ? std::min<std::size_t>(context_.threads / 2, 8) : 0;
+  return std::min(picture.share, ceil_div(pipeline_share, context_.threads + on_device));
 }
 
 // What fills the pipeline may all be waiting for one stream's end, so that always gets one frame at a time.

@@ -33,9 +33,10 @@ std::vector<ConversionPointer> WriteStage::write(PicturePointer picture) {
       with_context(picture->name, [&] { finish_rendition(*picture, target, rendition); });
       // Other formats that hold frames are only copied.
       const ImageFormat format = rendition.planned.result.format;
-      if (!is_early || rendition.scan || (format != ImageFormat::Png && format != ImageFormat::Jpeg)) return;
+      const bool is_compressed = format == ImageFormat::Png || format == ImageFormat::Jpeg;
+      if (!is_early || !is_compressed || rendition.scan || !rendition.pixels) return;
       const ProfiledStage stage(context_.job.profiler(), "write");
-      encode(target, rendition, [&bytes = rendition.encoded.emplace()](ByteView part) { gpuc::append(bytes, part); });
+      encode(target, rendition, [&](ByteView part) { rendition.encoded.push_back(to_bytes(part)); });
     });
   }
 
@@ -83,8 +84,11 @@ void WriteStage::encode(const Target& target, const Rendition& rendition, const 
     for (const ByteView part : {ByteView(start), scan, bytes_of(jpeg_end)}) sink(part);
     return;
   }
+  const image::PlannedImage& planned = rendition.planned;
+  const EncodeOptions options = target.recipe().output.encode_options(context_.threads_per_picture);
   with_context(title_of(target, rendition.sized_name), [&] {
-    encode_image(rendition.planned.result, target.recipe().output.encode_options(context_.threads_per_picture), sink);
+    if (rendition.strips.empty()) return encode_image(planned.result, options, sink);
+    encode_png_from(rendition.strips, planned.result, planned.program.output, options, sink);
   });
 }
 
@@ -125,8 +129,8 @@ void WriteStage::append_rendition(Conversion& conversion, const Rendition& rendi
   const image::OutputSettings& settings = target.recipe().output;
   const bool is_for_model =
       context_.destinations.kind() == SinkKind::Stack || settings.layout.given() || settings.normalize.given();
-  if (rendition.encoded) {
-    outcome.entry->write(*rendition.encoded);
+  if (!rendition.encoded.empty()) {
+    for (const Bytes& part : rendition.encoded) outcome.entry->write(part);
   } else if (result.format == ImageFormat::Npy && is_for_model) {
     Array samples = settings.normalize.given() ? result.pixels : stored_samples(result);
     samples.reshape(pixel_shape(result.layout()));

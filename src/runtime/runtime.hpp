@@ -14,7 +14,7 @@ class Runtime {
  public:
   /// Only a server has named buffers, and they must outlive this.
   explicit Runtime(ContextOptions options, NamedBuffers* buffers = nullptr)
-      : options_(std::move(options)), buffers_(buffers) {}
+      : options_(std::move(options)), buffers_(buffers), compiler_(make_shader_compiler(options_)) {}
 
   const ContextOptions& options() const { return options_; }
 
@@ -24,6 +24,12 @@ class Runtime {
 
   /// Starts to open the device in the background, so that it is ready by the time the input is.
   void warm_up() { opening(); }
+
+  /// Whether gpu() would wait. It starts the opening.
+  bool is_opening() { return opening().wait_for(std::chrono::seconds(0)) != std::future_status::ready; }
+
+  /// The device's. It can be used before that has opened.
+  ShaderCompiler& compiler() const { return *compiler_; }
 
   /// Waits for the device. If it would not open, every call throws.
   Context gpu() { return opening().get(); }
@@ -50,13 +56,14 @@ class Runtime {
   }
 
   Context open() {
-    Context context(options_);
+    Context context(options_, compiler_);
     const std::scoped_lock lock(mutex_);
     return ready_.emplace(std::move(context));
   }
 
   ContextOptions options_;
   NamedBuffers* buffers_;
+  std::shared_ptr<ShaderCompiler> compiler_;
   std::mutex mutex_;
   std::mutex others_mutex_;
   std::map<std::size_t, Context> others_;

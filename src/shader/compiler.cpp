@@ -75,8 +75,14 @@ std::shared_ptr<const CompiledShader> ShaderCompiler::compile(const ShaderSource
   });
 }
 
+std::pair<std::string, Bytes> ShaderCompiler::precompile(const ShaderSource& source,
+                                                         const std::vector<Define>& defines) {
+  return {key_of(source, defines).hex(), serialise(compile_glsl(source, defines))};
+}
+
 Spirv ShaderCompiler::load_or_compile(const Digest& key, const ShaderSource& source,
                                       const std::vector<Define>& defines) const {
+  if (const auto built_in = find_embedded(precompiled_, key.hex())) return deserialise(bytes_of(*built_in));
   if (const std::optional<Bytes> stored = cache_.load(key)) {
     if (Spirv spirv = deserialise(*stored); is_current(spirv, source)) return spirv;
   }

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <vector>
 
+#include "base/embedded.hpp"
 #include "base/profiler.hpp"
 #include "shader/disk_cache.hpp"
 #include "shader/glsl.hpp"
@@ -23,8 +24,12 @@ struct CompiledShader {
 /// An entry serves only while every file it included still reads the same. Thread-safe.
 class ShaderCompiler {
  public:
-  explicit ShaderCompiler(DiskCache cache, Profiler* profiler = nullptr)
-      : cache_(std::move(cache)), profiler_(profiler) {}
+  /// `precompiled` holds what precompile() gave when the program was built.
+  explicit ShaderCompiler(DiskCache cache, Profiler* profiler = nullptr, std::span<const EmbeddedFile> precompiled = {})
+      : cache_(std::move(cache)), profiler_(profiler), precompiled_(precompiled) {}
+
+  /// Gives a name and bytes under which a later compiler will find the shader.
+  static std::pair<std::string, Bytes> precompile(const ShaderSource& source, const std::vector<Define>& defines);
 
   std::shared_ptr<const CompiledShader> compile(const ShaderSource& source, const std::vector<Define>& defines = {});
 
@@ -33,6 +38,7 @@ class ShaderCompiler {
 
   DiskCache cache_;
   Profiler* profiler_;
+  std::span<const EmbeddedFile> precompiled_;
   Memo<CompiledShader> compiled_;
 };
 

@@ -48,7 +48,7 @@ TEST_CASE("pendulum restores the terminal after q, Ctrl-C, SIGTERM and a suspens
   check_every_way_out(Sandbox(), "gpuc pendulum --time 1000");
 }
 
-TWIN_TEST("on a terminal, pendulum draws the arms where they are, and ends with its time") {
+TEST_ON_BOTH_PATHS("on a terminal, pendulum draws the arms where they are, and ends with its time") {
   const Sandbox box;
   Terminal terminal(box, "gpuc pendulum --theta1 90deg --theta2 90deg --gravity 0 --time 0.2");
   terminal.await_text("status 0.");

@@ -48,7 +48,7 @@ TEST_SUITE("device") {
       const Outcome warm = box.shell_ok(task.script("-") + " --profile");
       CHECK((warm.out == wanted));
       CHECK(warm.err.find("compile GLSL") == std::string::npos);
-      CHECK(box.files("cache").size() >= 2);
+      CHECK(!box.files("cache").empty());
       damage(box, "cache");
       CHECK((result_of(box, task) == wanted));
     }

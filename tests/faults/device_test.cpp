@@ -70,7 +70,7 @@ TEST_CASE("with no driver, each command is exit 3, unless the choice is automati
     box.environment["GPUC_DEVICE"] = device;
     for (const Task& task : tasks()) {
       INFO(task.words, " on ", device);
-      if (device == "auto" && task.has_cpu_twin) {
+      if (device == "auto" && task.has_cpu_path) {
         const Outcome outcome = box.shell_ok(task.script("-"));
         CHECK(outcome.err.empty());
         CHECK((outcome.out == box.shell_ok(task.script("-") + " --device cpu").out));

@@ -10,7 +10,7 @@ namespace gpuc::test {
 struct Task {
   std::string words;  ///< OUT stands for the output, which is over 64 KiB.
   std::string format;
-  bool has_cpu_twin = false;
+  bool has_cpu_path = false;
 
   bool needs_server() const { return words.starts_with("buffer"); }
   std::string output() const { return "out/result." + format; }

@@ -20,6 +20,7 @@ struct Target {
 
 std::vector<Target> array_targets();
 std::vector<Target> picture_targets();
+std::vector<Target> decoder_targets();
 std::vector<Target> command_targets();
 std::vector<Target> all_targets();
 

@@ -33,7 +33,7 @@ Picture in_srgb(const Picture& picture, const RgbSpace& space) {
                      [](double light) { return srgb_encode(clamped(light)); });
 }
 
-TWIN_TEST("every channel count converts to every other") {
+TEST_ON_BOTH_PATHS("every channel count converts to every other") {
   for (std::size_t from = 1; from <= 4; ++from) {
     const Picture input = Picture::random({19, 7, from});
     for (std::size_t to = 1; to <= 4; ++to) {
@@ -44,7 +44,7 @@ TWIN_TEST("every channel count converts to every other") {
   }
 }
 
-TWIN_TEST("alpha is flattened onto the background, however that is spelled") {
+TEST_ON_BOTH_PATHS("alpha is flattened onto the background, however that is spelled") {
   const Picture input = Picture::random({19, 7, 4});
   for (const std::string colour : {"#ff8800", "F80", "255,136,0"}) {
     const Picture got = render(input, "--channels 3 --background " + colour);
@@ -52,7 +52,7 @@ TWIN_TEST("alpha is flattened onto the background, however that is spelled") {
   }
 }
 
-TWIN_TEST("depths convert by scaling, and floats are linear") {
+TEST_ON_BOTH_PATHS("depths convert by scaling, and floats are linear") {
   for (const Depth from : {Depth::U8, Depth::U16, Depth::F32}) {
     const Picture input = Picture::random({41, 23, 2, from});
     for (const Depth to : {Depth::U8, Depth::U16, Depth::F32}) {
@@ -68,7 +68,7 @@ TWIN_TEST("depths convert by scaling, and floats are linear") {
   }
 }
 
-TWIN_TEST("a picture is converted to sRGB when its profile goes") {
+TEST_ON_BOTH_PATHS("a picture is converted to sRGB when its profile goes") {
   for (const RgbSpace& space : {display_p3, adobe_rgb, prophoto, linear_p3}) {
     Picture input = Picture::random({40, 25, 3});
     input.icc = space.profile();

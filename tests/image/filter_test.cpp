@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "image/gaussian.hpp"
 #include "image/render.hpp"
 
 namespace gpuc::test {
@@ -103,7 +104,7 @@ Picture translucent(const PixelLayout& layout) {
   return picture;
 }
 
-TWIN_TEST("each resize filter matches float64, in linear light and on stored values") {
+TEST_ON_BOTH_PATHS("each resize filter matches float64, in linear light and on stored values") {
   const Picture input = Picture::random({63, 31, 3});
   for (const char* name : {"lanczos3", "bicubic", "bilinear", "box", "nearest"}) {
     for (const auto& size : {std::array<std::size_t, 2>{23, 9}, {101, 77}, {7, 45}, {1, 1}}) {
@@ -117,7 +118,7 @@ TWIN_TEST("each resize filter matches float64, in linear light and on stored val
   }
 }
 
-TWIN_TEST("resizing premultiplies alpha") {
+TEST_ON_BOTH_PATHS("resizing premultiplies alpha") {
   const Picture input = translucent({50, 40, 4, Depth::U16});
   const Picture wanted = in_light(input, [](const Picture& light) { return resized(light, 20, 16); });
   CHECK(distance(render(input, "--resize 40%"), wanted) <= tolerance(Depth::U16));
@@ -133,14 +134,14 @@ TWIN_TEST("resizing premultiplies alpha") {
   }
 }
 
-TWIN_TEST("a fine checkerboard shrinks to the grey of equal light") {
+TEST_ON_BOTH_PATHS("a fine checkerboard shrinks to the grey of equal light") {
   Picture board({64, 64, 3});
   for (std::size_t i = 0; i < board.values.size(); ++i) board.values[i] = (i / 3 + i / 3 / 64) % 2 == 0 ? 1 : 0;
   CHECK(distance(render(board, "--resize 25%"), Picture::of({16, 16, 3}, {188})) <= 1.001);
   CHECK(distance(render(board, "--resize 25% --no-linear"), Picture::of({16, 16, 3}, {127.5})) <= 1.501);
 }
 
-TWIN_TEST("filling keeps the centre of the scaled picture") {
+TEST_ON_BOTH_PATHS("filling keeps the centre of the scaled picture") {
   const Picture input = Picture::random({90, 30, 3});
   const Picture whole = in_light(input, [](const Picture& light) { return resized(light, 36, 12); });
   Picture centre({12, 12, 3});
@@ -148,26 +149,26 @@ TWIN_TEST("filling keeps the centre of the scaled picture") {
   CHECK(distance(render(input, "--resize 12x12^"), centre) <= tolerance(Depth::U8));
 }
 
-TWIN_TEST("a shrink by tens of thousands still weighs every pixel") {
+TEST_ON_BOTH_PATHS("a shrink by tens of thousands still weighs every pixel") {
   Picture input = Picture::random({150000, 1, 3});
   for (std::size_t i = 0; i < input.values.size() / 3; ++i) input.values[i] = 1;
   const Picture wanted = in_light(input, [](const Picture& light) { return resampled(light, true, 3, "lanczos3"); });
   CHECK(distance(render(input, "--resize 3"), wanted) <= 1);
 }
 
-TWIN_TEST("filters work in the light of the picture's own profile") {
+TEST_ON_BOTH_PATHS("filters work in the light of the picture's own profile") {
   Picture input = Picture::random({40, 30, 3});
   input.icc = prophoto.profile();
   const auto shrink = [](const Picture& light) { return resized(light, 12, 9); };
   CHECK(distance(render(input, "--resize 12"), in_light(input, shrink, prophoto)) <= tolerance(Depth::U8));
 }
 
-TWIN_TEST("floats keep values above 1 through resize and blur") {
+TEST_ON_BOTH_PATHS("floats keep values above 1 through resize and blur") {
   const Picture input = map_samples(Picture::random({40, 30, 3, Depth::F32}), [](double v) { return 16 * v; });
   CHECK(distance(render(input, "--resize 20 --blur 1"), blurred(resized(input, 20, 15), 1)) <= 1e-4);
 }
 
-TWIN_TEST("blur is a Gaussian in linear light, with the edges extended") {
+TEST_ON_BOTH_PATHS("blur is a Gaussian in linear light, with the edges extended") {
   for (const Picture& input : {Picture::random({45, 31, 3}), translucent({45, 31, 4, Depth::U16})}) {
     for (const double sigma : {0.3, 1.7, 40.0}) {
       INFO(shape_of(input), " ", sigma);
@@ -177,9 +178,33 @@ TWIN_TEST("blur is a Gaussian in linear light, with the edges extended") {
   }
 }
 
-TWIN_TEST("sharpen is an unsharp mask on the stored values, and leaves alpha alone") {
+TEST_ON_BOTH_PATHS("a wide blur is within a level of the true Gaussian, also in the dark beside a bright edge") {
+  Picture input = Picture::of({131, 23, 1}, {0});
+  for (std::size_t y = 0; y < input.layout.height; ++y) input.at(0, y, 0) = input.at(70 + y % 3, y, 0) = 1;
+  for (const double sigma : {4.5, 5.9, 13.0, 150.0, 1000.0}) {
+    INFO(sigma);
+    const Picture wanted = in_light(input, [&](const Picture& light) { return blurred(light, sigma); });
+    CHECK(distance(render(input, fmt::format("--blur {}", sigma)), wanted) <= 0.7);
+  }
+}
+
+TEST_CASE("a blur's work has a bound that does not depend on sigma") {
+  constexpr image::Size size{1920, 1080};
+  for (const double sigma : {4.4, 4.5, 10.0, 100.0, 1000.0}) {
+    image::Size reached = size;
+    std::size_t taps = 0;
+    for (const image::Filter& filter : image::gaussian_blur(size, sigma)) {
+      reached.at(filter.axis) = filter.taps.size();
+      for (const image::Filter::Taps& of_one : filter.taps) taps += of_one.count * reached.at(1 - filter.axis);
+    }
+    CHECK(reached == size);
+    CHECK(taps < (sigma < 4.5 ? 80 : 36) * size[0] * size[1]);
+  }
+}
+
+TEST_ON_BOTH_PATHS("sharpen is an unsharp mask on the stored values, and leaves alpha alone") {
   for (const Picture& input : {Picture::random({45, 31, 3}), translucent({45, 31, 2, Depth::U16})}) {
-    for (const auto& [amount, radius] : {std::pair{0.5, 1.0}, {1.5, 2.5}}) {
+    for (const auto& [amount, radius] : {std::pair{0.5, 1.0}, {1.5, 2.5}, {2, 9}}) {
       const Picture soft = scaled_by_alpha(blurred(scaled_by_alpha(input, 1), radius), -1);
       Picture wanted = input;
       for (std::size_t i = 0; i < wanted.values.size(); ++i) {
@@ -191,7 +216,7 @@ TWIN_TEST("sharpen is an unsharp mask on the stored values, and leaves alpha alo
   }
 }
 
-TWIN_TEST("sharpening an integer picture gives no light below black or above white") {
+TEST_ON_BOTH_PATHS("sharpening an integer picture gives no light below black or above white") {
   const Picture got = render(Picture::random({20, 20, 3}), "--sharpen 3 --depth 32");
   CHECK(distance(got, clipped(got)) <= 1e-6);
 }

@@ -59,7 +59,7 @@ Picture graded(const Picture& picture, const Look& look, const RgbSpace& space =
                      [&](double c) { return space.encode(c); });
 }
 
-TWIN_TEST("grading gives the worked values") {
+TEST_ON_BOTH_PATHS("grading gives the worked values") {
   const PixelLayout three{3, 1, 3};
   const Picture input = Picture::of(three, {128, 128, 128, 200, 60, 50, 10, 90, 250});
   const std::vector<std::pair<Look, std::vector<double>>> rows{
@@ -80,7 +80,7 @@ TWIN_TEST("grading gives the worked values") {
   }
 }
 
-TWIN_TEST("random gradings match float64 at 8 and 16 bits, and leave alpha alone") {
+TEST_ON_BOTH_PATHS("random gradings match float64 at 8 and 16 bits, and leave alpha alone") {
   std::mt19937 random(1);
   for (const PixelLayout layout : {PixelLayout{61, 47, 3, Depth::U8}, PixelLayout{61, 47, 4, Depth::U16}}) {
     for (unsigned round = 0; round < 30; ++round) {
@@ -95,7 +95,7 @@ TWIN_TEST("random gradings match float64 at 8 and 16 bits, and leave alpha alone
   }
 }
 
-TWIN_TEST("neutral settings change no sample, whatever the profile") {
+TEST_ON_BOTH_PATHS("neutral settings change no sample, whatever the profile") {
   for (const Depth depth : {Depth::U8, Depth::U16}) {
     Picture ramp({256, 256, 4, depth});
     for (std::size_t i = 0; i < ramp.values.size(); ++i) {
@@ -107,7 +107,7 @@ TWIN_TEST("neutral settings change no sample, whatever the profile") {
   }
 }
 
-TWIN_TEST("grey stays grey unless a setting colours it") {
+TEST_ON_BOTH_PATHS("grey stays grey unless a setting colours it") {
   const Picture grey = Picture::random({33, 9, 1});
   const Look tones{.exposure = 0.3, .brightness = 0.3, .contrast = 0.9, .saturation = 1};
   CHECK(distance(render(grey, tones.flags()), graded(grey, tones)) <= tolerance(Depth::U8));
@@ -118,7 +118,7 @@ TWIN_TEST("grey stays grey unless a setting colours it") {
   CHECK(distance(render(grey, warm.flags()), graded(as_rgb, warm)) <= tolerance(Depth::U8));
 }
 
-TWIN_TEST("a matrix profile is graded in its own space, and kept") {
+TEST_ON_BOTH_PATHS("a matrix profile is graded in its own space, and kept") {
   std::mt19937 random(2);
   for (const RgbSpace& space : {display_p3, adobe_rgb, prophoto, linear_p3}) {
     Picture input = Picture::random({40, 25, 3});
@@ -133,7 +133,7 @@ TWIN_TEST("a matrix profile is graded in its own space, and kept") {
   }
 }
 
-TWIN_TEST("a profile's curve may be a table") {
+TEST_ON_BOTH_PATHS("a profile's curve may be a table") {
   constexpr RgbSpace space{adobe_rgb.to_xyz, 1.5, 1024};
   Picture input = Picture::random({40, 25, 3});
   input.icc = space.profile();
@@ -142,7 +142,7 @@ TWIN_TEST("a profile's curve may be a table") {
 }
 
 // A pure power has no straight foot, so near black the least error in linear light is many levels.
-TWIN_TEST("the deepest shadows of 16-bit Adobe RGB survive grading") {
+TEST_ON_BOTH_PATHS("the deepest shadows of 16-bit Adobe RGB survive grading") {
   Picture input = map_samples(Picture::random({64, 16, 3, Depth::U16}),
                               [](double value) { return std::floor(value * 100) / 65535; });
   input.icc = adobe_rgb.profile();
@@ -152,7 +152,7 @@ TWIN_TEST("the deepest shadows of 16-bit Adobe RGB survive grading") {
   }
 }
 
-TWIN_TEST("floats are linear, and pass 1 through exposure and white balance only") {
+TEST_ON_BOTH_PATHS("floats are linear, and pass 1 through exposure and white balance only") {
   const Picture input = map_samples(Picture::random({30, 20, 3, Depth::F32}), [](double value) { return 8 * value; });
   const Look gains{.exposure = 1.5, .temperature = 0.2, .tint = 0.7};
   const Picture wanted = map_colours(input, [&](Rgb c) { return balance(c, gains, rec709_luminance); });

@@ -34,7 +34,7 @@ Rgb tone_mapped(Rgb c, double peak) {
   return c;
 }
 
-TWIN_TEST("HDR is tone-mapped for integers, and kept as light in floats") {
+TEST_ON_BOTH_PATHS("HDR is tone-mapped for integers, and kept as light in floats") {
   const Picture input = Picture::random({64, 50, 4, Depth::U16});
   struct Case {
     std::uint8_t transfer;

@@ -60,7 +60,7 @@ Picture colours() {
   return picture;
 }
 
-TWIN_TEST("1D and 3D tables are interpolated, alone and together") {
+TEST_ON_BOTH_PATHS("1D and 3D tables are interpolated, alone and together") {
   const Picture input = colours();
   const Picture curves = random_table(9, 1);
   const Picture lattice = random_table(125, 2);
@@ -78,7 +78,7 @@ TWIN_TEST("1D and 3D tables are interpolated, alone and together") {
         [&](Rgb c) { return Rgb{clamped(3 * c[0] - 1), clamped(3 * c[1] - 1), clamped(3 * c[2] - 1)}; });
 }
 
-TWIN_TEST("a table sees the values as they are stored") {
+TEST_ON_BOTH_PATHS("a table sees the values as they are stored") {
   const RenderSetup halve{.cube = "LUT_1D_SIZE 2\nDOMAIN_MAX 4 4 4\n0 0 0\n2 2 2\n"};
   Picture profiled = colours();
   profiled.icc = adobe_rgb.profile();
@@ -95,7 +95,7 @@ TEST_CASE("grey stays grey under a table that keeps it so") {
   CHECK(render(grey, "--lut a.cube", {.cube = "LUT_1D_SIZE 2\n0 0 0\n1 1 0.5\n"}).layout.channels == 3);
 }
 
-TWIN_TEST("an exported cube holds the colour operations and no others") {
+TEST_ON_BOTH_PATHS("an exported cube holds the colour operations and no others") {
   const Sandbox box;
   CHECK(imgproc_ok(box, "--exposure -1 --blur 3 --rotate 90 --export-cube dark.cube --cube-size 5").err ==
         Holding{"it leaves out --rotate, --blur\n"});

@@ -40,7 +40,7 @@ Picture upright(const Picture& stored, int orientation) {
   return turned(mirrors ? mirrored(stored) : stored, quarters.at(static_cast<std::size_t>(orientation - 1)));
 }
 
-TWIN_TEST("each EXIF orientation comes out upright, unless asked otherwise") {
+TEST_ON_BOTH_PATHS("each EXIF orientation comes out upright, unless asked otherwise") {
   const Picture stored = Picture::random({13, 7, 3});
   for (int orientation = 1; orientation <= 8; ++orientation) {
     CAPTURE(orientation);
@@ -49,7 +49,7 @@ TWIN_TEST("each EXIF orientation comes out upright, unless asked otherwise") {
   }
 }
 
-TWIN_TEST("orientation, crop, turn and flip apply in that order") {
+TEST_ON_BOTH_PATHS("orientation, crop, turn and flip apply in that order") {
   std::mt19937 random(3);
   for (unsigned round = 0; round < 80; ++round) {
     const PixelLayout layout{1 + random() % 70, 1 + random() % 40, round % 2 == 0 ? 3U : 2U,

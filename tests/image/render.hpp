@@ -17,7 +17,7 @@ struct RenderSetup {
 };
 
 /// What imgproc makes of a picture under flags such as "--blur 2 --no-linear", for a format that holds anything. It
-/// runs on the shared device in the suite "device", and on the CPU twin elsewhere.
+/// runs on the shared device in the suite "device", and on the CPU path elsewhere.
 Picture render(const Picture& picture, std::string_view flags, const RenderSetup& setup = {});
 
 /// The picture with `change` applied to each colour; alpha stays. Grey is given as three equal values, and takes the

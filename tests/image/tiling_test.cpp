@@ -60,7 +60,7 @@ TEST_SUITE("device") {
   }
 }
 
-TEST_CASE("the CPU twin's tiles leave no seams") {
+TEST_CASE("the CPU path's tiles leave no seams") {
   constexpr std::size_t period = 40;
   const Picture patch = Picture::random({period, period, 1, Depth::U16});
   Picture wall({1200, 1000, 1, Depth::U16});

@@ -23,7 +23,7 @@ Picture vignetted(Picture picture, double amount) {
   return picture;
 }
 
-TWIN_TEST("a vignette darkens linear light by the square of the radius, and leaves alpha") {
+TEST_ON_BOTH_PATHS("a vignette darkens linear light by the square of the radius, and leaves alpha") {
   for (const PixelLayout& layout : {PixelLayout{301, 203, 3}, {17, 40, 2, Depth::U16}, {1, 9, 4, Depth::F32}}) {
     const Picture input = Picture::random(layout);
     CHECK(distance(render(input, "--vignette 0.7"), vignetted(input, 0.7)) <= tolerance(layout.depth));
@@ -31,7 +31,7 @@ TWIN_TEST("a vignette darkens linear light by the square of the radius, and leav
   }
 }
 
-TWIN_TEST("a vignette comes after the crop and the saturation, and before the LUT") {
+TEST_ON_BOTH_PATHS("a vignette comes after the crop and the saturation, and before the LUT") {
   const Picture input = Picture::random({60, 40, 3, Depth::U16});
   const std::string before = "--crop 30x20+25+3 --saturation 0.9 --contrast 0.8";
   const Picture wanted = map_samples(vignetted(render(input, before), 1), [](double value) { return 1 - value; });

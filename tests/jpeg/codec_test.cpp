@@ -23,8 +23,10 @@ std::vector<std::optional<Array>> device_decodings(const std::vector<std::string
   for (std::size_t i = 0; i < files.size(); ++i) {
     const ByteView file = bytes_of(files[i]);
     const JpegHeader header = read_jpeg_header(file, {});
-    if (const auto bitstream =
-            header.scan ? jpeg::prepare_bitstream(*header.scan, header.scan_bytes, arena) : std::nullopt) {
+    std::optional<jpeg::Bitstream> bitstream;
+    if (header.scan) bitstream = jpeg::prepare_bitstream(*header.scan, header.scan_bytes, arena);
+    if (header.progressive) bitstream = jpeg::prepare_coefficients(*header.progressive, file, arena);
+    if (bitstream) {
       owners.push_back(i);
       bitstreams.push_back(*bitstream);
     }
@@ -87,7 +89,52 @@ void check_both_ways(const std::vector<JpegRecipe>& recipes) {
   check_encoding(recipes);
 }
 
+JpegRecipe random_progressive(std::mt19937& random, std::size_t side) {
+  JpegRecipe recipe = JpegRecipe::random(random, side);
+  recipe.scans = random() % 2 == 0 ? Scans::UsualProgression : Scans::RandomProgression;
+  return recipe;
+}
+
+TEST_CASE("a progressive file's coefficients are libjpeg's, for random progressions") {
+  std::mt19937 random(8);
+  for (int i = 0; i < 150; ++i) {
+    const JpegRecipe recipe = random_progressive(random, i % 10 == 0 ? 200 : 40);
+    const std::string file = recipe.file();
+    CHECK_MESSAGE((our_progressive_coefficients(file) == coefficients_of(file)), recipe.description());
+  }
+}
+
+TEST_CASE("whatever is accepted of a mutated progressive file, libjpeg reads alike") {
+  std::mt19937 random(9);
+  int accepted = 0;
+  for (int i = 0; i < 600; ++i) {
+    std::string file = random_progressive(random, 24).file();
+    const std::size_t first = file.find("\xff\xda") + 16;
+    const std::size_t at = first + random() % (file.size() - first);
+    if (i % 4 == 0) file.erase(at, i % 8 == 0 ? file.size() : 1 + random() % 3);
+    if (i % 4 == 1) file.insert(at, 1 + random() % 3, static_cast<char>(random()));
+    if (i % 4 >= 2) file[at] = static_cast<char>(file[at] ^ 1 << random() % 8);
+    const std::vector<std::int32_t> coefficients = our_progressive_coefficients(file);
+    if (coefficients.empty()) continue;
+    ++accepted;
+    CHECK_NOTHROW(decoded(file));
+    CHECK_MESSAGE((coefficients == coefficients_of(file)), i);
+  }
+  CHECK(accepted > 20);
+  CHECK(accepted < 400);
+}
+
 TEST_SUITE("device") {
+  TEST_CASE("progressive pictures have libjpeg's pixels, alone and in a batch with baseline ones") {
+    std::mt19937 random(10);
+    check_decoding({random_progressive(random, 300)});
+    std::vector<JpegRecipe> recipes;
+    recipes.reserve(60);
+    for (int i = 0; i < 60; ++i)
+      recipes.push_back(i % 3 == 0 ? JpegRecipe::random(random, 50) : random_progressive(random, 50));
+    check_decoding(recipes);
+  }
+
   TEST_CASE(
       "coefficients, pixels and files are libjpeg's to the bit, for random sizes, qualities, samplings and tables") {
     std::mt19937 random(6);

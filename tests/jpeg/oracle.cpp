@@ -93,31 +93,14 @@ std::string JpegRecipe::file() const {
     jpeg_write_scanlines(&jpeg, &row, 1);
   }
   jpeg_finish_compress(&jpeg);
-  return std::string(text_of({start, size}));
+  const std::string sequential(text_of({start, size}));
+  return scans == Scans::One ? sequential : as_progressive(sequential, scans, seed);
 }
 
 std::string JpegRecipe::description() const {
   return fmt::format("{}x{}x{}, content {}, quality {}, sampling {}x{}, tables {}, restart {}", layout.width,
                      layout.height, layout.channels, static_cast<int>(content), quality, across, down,
                      static_cast<int>(tables), restart_interval);
-}
-
-std::vector<std::int32_t> coefficients_of(const std::string& file) {
-  JpegState<jpeg_decompress_struct> jpeg(on_error, on_message);
-  jpeg_create_decompress(&jpeg);
-  jpeg_mem_src(&jpeg, bytes_of(file).data(), file.size());
-  jpeg_read_header(&jpeg, TRUE);
-  const jvirt_barray_ptr* planes = jpeg_read_coefficients(&jpeg);
-  std::vector<std::int32_t> all;
-  for (int i = 0; i < jpeg.num_components; ++i) {
-    const jpeg_component_info& component = jpeg.comp_info[i];
-    const std::size_t width = round_up(component.width_in_blocks, narrow<std::size_t>(component.MCU_width));
-    for (JDIMENSION y = 0; y < round_up(component.height_in_blocks, narrow<std::size_t>(component.MCU_height)); ++y) {
-      JBLOCKROW row = *jpeg.mem->access_virt_barray(reinterpret_cast<j_common_ptr>(&jpeg), planes[i], y, 1, FALSE);
-      for (const JBLOCK& block : std::span(row, width)) all.insert(all.end(), std::begin(block), std::end(block));
-    }
-  }
-  return all;
 }
 
 }  // namespace gpuc::test

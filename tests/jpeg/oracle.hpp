@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "oracles/libjpeg.hpp"
 #include "support/picture.hpp"
 
 // libjpeg, called directly.
@@ -29,9 +30,7 @@ struct JpegRecipe {
   Tables tables = Tables::Standard;
   unsigned restart_interval = 0;
   unsigned seed = 1;
+  Scans scans = Scans::One;
 };
-
-/// Each component's blocks in turn, row by row, padded to whole MCUs.
-std::vector<std::int32_t> coefficients_of(const std::string& file);
 
 }  // namespace gpuc::test

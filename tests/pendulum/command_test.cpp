@@ -99,7 +99,7 @@ TEST_CASE("--every streams: the first rows come long before the end") {
   CHECK(outcome.err.empty());
 }
 
-TWIN_TEST("the result is the same to the bit however the steps and the pendulums are split") {
+TEST_ON_BOTH_PATHS("the result is the same to the bit however the steps and the pendulums are split") {
   const Sandbox box;
   for (const std::string dtype : {"f32", "f64"}) {
     const std::string command =
@@ -112,7 +112,7 @@ TWIN_TEST("the result is the same to the bit however the steps and the pendulums
   }
 }
 
-TWIN_TEST("a coarse step draws a warning or an error, and a fine one does not, even with damping") {
+TEST_ON_BOTH_PATHS("a coarse step draws a warning or an error, and a fine one does not, even with damping") {
   const Sandbox box;
   CHECK(pendulum(box, "--count 8 --dt 0.05").err == Holding{"lower --dt"});
   const Outcome blown = box.run(words_of("pendulum --count 8 --dt 1 --time 100 -o blown.npy"));
@@ -124,7 +124,7 @@ TWIN_TEST("a coarse step draws a warning or an error, and a fine one does not, e
   CHECK(report["steps_per_second"] > 0);
 }
 
-TWIN_TEST("a flip map is black where nothing flips, and darker for a later flip") {
+TEST_ON_BOTH_PATHS("a flip map is black where nothing flips, and darker for a later flip") {
   const Sandbox box;
   const std::string grid = "--grid 24x20 --time 5 --dt 0.005";
   box.ok(words_of("pendulum -o map.png " + grid));
@@ -143,7 +143,7 @@ TWIN_TEST("a flip map is black where nothing flips, and darker for a later flip"
 }
 
 TEST_SUITE("device") {
-  TEST_CASE("the device draws the ensemble as the CPU twin does") {
+  TEST_CASE("the device draws the ensemble as the CPU path does") {
     const Sandbox box;
     const std::string command = "pendulum --count 300 --theta1 0:2 --time 0.3 --size 64x48 ";
     box.ok(words_of(command + "-o device.png"));

@@ -78,7 +78,7 @@ double energy_of(const std::vector<Bead>& beads, const Motion& now) {
   return energy;
 }
 
-TWIN_TEST("each model follows d'Alembert's principle from random starts, with unequal arms") {
+TEST_ON_BOTH_PATHS("each model follows d'Alembert's principle from random starts, with unequal arms") {
   const Sandbox box;
   std::mt19937 random(5);
   std::uniform_real_distribution<double> angle(-20, 20);
@@ -123,7 +123,7 @@ std::array<Known, 2> known() {
            {"--model rods ", {-1.200947463, -0.687219284}, 1.64845, 3, {0.855695, 2.295166}}}};
 }
 
-TWIN_TEST("a release from (2, 2) gives the known angles and first flip") {
+TEST_ON_BOTH_PATHS("a release from (2, 2) gives the known angles and first flip") {
   const Sandbox box;
   for (const Known& one : known()) {
     const std::string release = one.model + "--count 1 --theta1 2 --theta2 2 ";
@@ -137,7 +137,7 @@ TWIN_TEST("a release from (2, 2) gives the known angles and first flip") {
   }
 }
 
-TWIN_TEST("no flip happens where the energy forbids it, and a map skips just that region") {
+TEST_ON_BOTH_PATHS("no flip happens where the energy forbids it, and a map skips just that region") {
   const Sandbox box;
   for (const Known& one : known()) {
     const std::string grid = one.model + "--grid 17x15 --theta1 -3:3 --theta2 -3:3 --dt 0.004 ";
@@ -157,7 +157,7 @@ TWIN_TEST("no flip happens where the energy forbids it, and a map skips just tha
 }
 
 // A sum of two cosines obeys a recurrence whose characteristic roots are their frequencies.
-TWIN_TEST("small swings have the known frequencies") {
+TEST_ON_BOTH_PATHS("small swings have the known frequencies") {
   const Sandbox box;
   for (const Known& one : known()) {
     const auto rows = simulate(box, one.model + "--count 1 --theta1 1e-4 --theta2 0 --dtype f64 --time 2 --every 250");
@@ -171,7 +171,7 @@ TWIN_TEST("small swings have the known frequencies") {
   }
 }
 
-TWIN_TEST("100,000 steps are all taken") {
+TEST_ON_BOTH_PATHS("100,000 steps are all taken") {
   const PendulumRow row = simulate(Sandbox(), "--count 1 --theta1 0.001 --theta2 0 --model uncoupled --time 100").at(0);
   CHECK(std::abs(row.theta1 / 0.001 - std::cos(100 * std::sqrt(9.81))) < 1e-4);
 }

@@ -96,6 +96,22 @@ TEST_SUITE("device") {
     CHECK(dispatches_for(box, "--resize 16,20,24 --format png,ppm a.png -o out/{width}.{ext}") == one);
   }
 
+  TEST_CASE("a first run compiles only the shaders that it generates [slow]") {
+    Sandbox box;
+    box.environment["GPUC_CACHE_DIR"] = box.path("cache");
+    box.write("in/a.jpg", JpegRecipe().file());
+    box.write("in/b.jpg", JpegRecipe{.scans = Scans::UsualProgression}.file());
+    const auto compilations = [&](const std::string& line) {
+      box.ok(words_of(line + " --no-server --profile=trace.json"));
+      const Json trace = Json::parse(box.read("trace.json"));
+      return std::ranges::count_if(trace["traceEvents"],
+                                   [](const Json& event) { return event.value("name", "") == "compile GLSL"; });
+    };
+    CHECK(compilations("imgproc --codec gpu --brightness 0.6 --format jpg,png in -o out/") == 1);
+    CHECK(compilations("matmul --n 70 -o c.npy") == 0);
+    CHECK(compilations("pendulum --time 0.01 -o p.npy") == 0);
+  }
+
   TEST_CASE("a picture's bytes do not depend on its batch, and a damaged one fails alone [slow]") {
     const Sandbox box;
     std::mt19937 random(16);

@@ -9,11 +9,11 @@
 
 #include "base/error.hpp"
 
-/// One body as two tests: on the CPU twin, and in the suite "device".
-#define TWIN_TEST(name) TWIN_TEST_AS(DOCTEST_ANONYMOUS(twin_), name)
-#define TWIN_TEST_AS(body, name)                                \
+/// One body as two tests: on the CPU path, and in the suite "device".
+#define TEST_ON_BOTH_PATHS(name) TEST_ON_BOTH_PATHS_AS(DOCTEST_ANONYMOUS(both_paths_), name)
+#define TEST_ON_BOTH_PATHS_AS(body, name)                       \
   void body();                                                  \
-  TEST_CASE(name " (CPU twin)") { body(); }                     \
+  TEST_CASE(name " (CPU path)") { body(); }                     \
   TEST_CASE((name) * doctest::test_suite("device")) { body(); } \
   void body()
 

@@ -1,7 +1,7 @@
 // The stream is cut into subsequences, and an invocation decodes each. One has the symbols that start within it.
 #define SHARES_CODES
 #define SUM uvec4
-#include "../prefix.glsl"
+#include "common/prefix.glsl"
 #include "symbols.glsl"
 
 // The same as Subsequence in src/jpeg/scan_bytes.hpp.

@@ -2,7 +2,7 @@
 // workgroup's bits, and then, once those totals are summed, to write.
 #version 460
 #define SUM uint
-#include "../prefix.glsl"
+#include "common/prefix.glsl"
 #include "symbols.glsl"
 #include "bits.glsl"
 

@@ -2,7 +2,7 @@
 // runs once to count and once to write.
 #version 460
 #define SUM uint
-#include "../prefix.glsl"
+#include "common/prefix.glsl"
 #include "row.glsl"
 #include "bits.glsl"
 

@@ -6,14 +6,14 @@
 
 namespace gpuc::vk {
 
-Engine::Engine(const ContextOptions& options)
+Engine::Engine(const ContextOptions& options, std::shared_ptr<ShaderCompiler> compiler)
     : profiler_(options.profiler),
       device_(profiled(profiler(), "start-up", [&] { return std::make_shared<const Device>(options); })),
       memory_cap_(std::min(options.max_memory.value_or(info().memory), info().memory)),
       shared_(options.shared),
       pool_(std::make_shared<BufferPool>(device_, memory_cap_)),
       cache_(options.cache_folder),
-      compiler_(cache_, profiler()),
+      compiler_(std::move(compiler)),
       queue_(device_, profiler()) {}
 
 // Half the card leaves room for other programs; three quarters of the cap, for the pool's rounding.
@@ -38,7 +38,7 @@ std::shared_ptr<Buffer> Engine::allocate(Memory memory, std::size_t size) {
 }
 
 std::shared_ptr<const Pipeline> Engine::pipeline(const ShaderSource& source, const KernelOptions& options) {
-  std::shared_ptr<const CompiledShader> shader = compiler_.compile(source, options.defines);
+  std::shared_ptr<const CompiledShader> shader = compiler_->compile(source, options.defines);
   return with_context(source.name, [&] {
     const Specialization specialization(shader->reflection, options.constants);
     Digest key = shader->digest;

@@ -12,7 +12,7 @@ namespace gpuc::vk {
 /// What stands behind a Context: the device with its queue, memory and pipelines.
 class Engine {
  public:
-  explicit Engine(const ContextOptions& options);
+  Engine(const ContextOptions& options, std::shared_ptr<ShaderCompiler> compiler);
 
   const DeviceInfo& info() const { return device_->info(); }
   std::size_t memory_budget(std::size_t cap) const;
@@ -20,7 +20,7 @@ class Engine {
   std::size_t kernel_hits() const { return kernel_hits_; }
   std::size_t kernel_misses() const { return kernel_misses_; }
   Profiler* profiler() const { return profiler_.get(); }
-  ShaderCompiler& compiler() { return compiler_; }
+  ShaderCompiler& compiler() { return *compiler_; }
   Queue& queue() { return queue_; }
 
   std::shared_ptr<Buffer> allocate(Memory memory, std::size_t size);
@@ -40,7 +40,7 @@ class Engine {
   std::atomic<std::size_t> kernel_misses_ = 0;
   std::shared_ptr<BufferPool> pool_;
   DiskCache cache_;
-  ShaderCompiler compiler_;
+  std::shared_ptr<ShaderCompiler> compiler_;
   Memo<Pipeline> pipelines_;
   Queue queue_;  ///< Last, so that it has drained before the rest is destroyed.
 };

@@ -1,3 +1,4 @@
+#include "image/gaussian.hpp"
 #include "image/operation.hpp"
 
 namespace gpuc::image {
@@ -10,8 +11,7 @@ class Blur final : public Operation {
   std::vector<Parameter*> parameters() override { return {&sigma_}; }
 
   void plan(Plan& plan) const override {
-    if (*sigma_ > 0)
-      plan.filter({Filter::gaussian(X, plan.size()[X], *sigma_), Filter::gaussian(Y, plan.size()[Y], *sigma_)});
+    if (*sigma_ > 0) plan.filter(gaussian_blur(plan.size(), *sigma_));
   }
 
  private:

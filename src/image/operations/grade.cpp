@@ -70,7 +70,9 @@ class Grade final : public Operation {
     const auto& [gains, luminance, exponent, slope, saturation, clips] = grading;
     const Step::Shader shader = Step::shader_in(
         "grade", "grade", parameters_of(gains, luminance, exponent, slope, saturation, clips, grading.shapes_tones()));
-    plan.add(make_step(shader, grading), Encoding::Linear, grading.shapes_tones() ? Encoding::Srgb : Encoding::Linear);
+    const Step::Scope scope = saturation == 1 ? Step::Scope::Channel : Step::Scope::Pixel;
+    plan.add(make_step(shader, grading, scope), Encoding::Linear,
+             grading.shapes_tones() ? Encoding::Srgb : Encoding::Linear);
     plan.facts.coloured |= tints;
   }
 

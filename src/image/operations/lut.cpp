@@ -88,9 +88,10 @@ class Lut final : public Operation {
   void add_steps(const Cube& cube) {
     const auto& [curves, lattice] = cube;
     if (curves.size > 0) {
-      steps_.push_back(make_step(shader_for("lut_1d", curves), [table = curves](const auto& run) {
+      const auto cpu_path = [table = curves](const auto& run) {
         run.map([&](const auto& c) { return through_curves(table, c); });
-      }));
+      };
+      steps_.push_back(make_step(shader_for("lut_1d", curves), cpu_path, Step::Scope::Channel));
     }
     if (lattice.size > 0) {
       steps_.push_back(make_step(shader_for("lut_3d", lattice), [table = lattice](const auto& run) {

@@ -1,5 +1,6 @@
 // Unsharp mask. It works on the stored values, where light and dark halos look equally strong.
 
+#include "image/gaussian.hpp"
 #include "image/operation.hpp"
 
 namespace gpuc::image {
@@ -21,7 +22,8 @@ class Sharpen final : public Operation {
         run.pixels[i] = {push(c.r, blurred.r), push(c.g, blurred.g), push(c.b, blurred.b), c.a};
       }
     };
-    plan.add_after_blur(Filter::gaussian(X, plan.size()[X], *sigma_), Filter::gaussian(Y, plan.size()[Y], *sigma_),
+    // A tile must hold all that these passes reach, so the blur is the one that reaches least.
+    plan.add_after_blur(direct_gaussian_blur(plan.size(), *sigma_),
                         make_step(Step::shader_in("sharpen", "sharpen", parameters_of(*amount_)), cpu_path));
   }
 

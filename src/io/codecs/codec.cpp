@@ -1,6 +1,7 @@
 #include "io/codecs/codec.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "base/fail.hpp"
 #include "base/limits.hpp"
@@ -26,6 +27,21 @@ void require_pixel_data(std::string_view format, std::size_t width, std::size_t 
 Array DecodeOptions::make_pixels(const PixelLayout& layout) const {
   check_size(layout.width, layout.height);
   return gpuc::make_pixels(layout, allocate);
+}
+
+Array pixels_on_demand(const PixelLayout& layout, std::function<Array()> decode) {
+  struct Decoded {
+    std::mutex mutex;
+    std::optional<Array> pixels;
+  };
+  auto read = [layout, decode = std::move(decode), decoded = std::make_shared<Decoded>()](std::size_t first,
+                                                                                          MutableBytes into) {
+    const std::scoped_lock lock(decoded->mutex);
+    if (!decoded->pixels) decoded->pixels = decode();
+    if (layout_of(*decoded->pixels) != layout) fail("the file changed while it was being read");
+    decoded->pixels->read(first, into);
+  };
+  return Array::deferred(dtype_of(layout.depth), pixel_shape(layout), std::move(read));
 }
 
 void apply_palette(Image& image, std::vector<IndexedPixels::Colour> palette, std::size_t channels,

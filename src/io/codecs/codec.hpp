@@ -13,6 +13,7 @@ namespace gpuc {
 struct DecodeOptions {
   std::size_t max_pixels = default_max_pixels;
   PixelAllocator allocate = {};
+  std::size_t threads = 1;
 
   /// Throws if a header's size is zero or over the limit.
   void check_size(std::size_t width, std::size_t height) const;
@@ -46,6 +47,28 @@ struct EncodeOptions {
 
 using ByteSink = std::function<void(ByteView)>;
 
+/// Decodes a picture from the top: each call fills `rows` with the next few. The one that reaches the last row also
+/// checks the end of the file. For one thread at a time.
+using RowDecoder = std::function<void(MutableBytes rows)>;
+
+struct RowOptions {
+  std::size_t threads = 1;
+  bool halves = false;  ///< Each side, rounded up. Only JPEG can, and it saves much of the work.
+};
+
+/// Encodes a picture a strip of rows at a time, to the same bytes as if it were given whole.
+class StripEncoder {
+ public:
+  virtual ~StripEncoder() = default;
+
+  /// Of every strip but the last.
+  virtual std::size_t strip_rows() const = 0;
+
+  /// Any thread may call this, in any order. `above` is the row before the strip, and empty for the first. It gives the
+  /// step that writes the strip. Those must run one at a time and in order, while `rows` are still there.
+  virtual std::function<void()> encode(std::size_t top, ByteView above, ByteView rows) = 0;
+};
+
 constexpr std::string_view png_signature = "\x89PNG\r\n\x1a\n";
 
 /// Width and height.
@@ -71,6 +94,22 @@ Image decode_tga(ByteView file, const DecodeOptions& options);
 Image decode_gif(ByteView file, const DecodeOptions& options);
 Image decode_hdr(ByteView file, const DecodeOptions& options);
 
+/// All of a picture but its pixels.
+struct DescribedImage {
+  Image image;
+  PixelLayout layout;
+};
+
+/// These give nothing unless the file is of a kind that can be decoded by rows.
+std::optional<DescribedImage> describe_png(ByteView file, const DecodeOptions& options);
+std::optional<DescribedImage> describe_jpeg(ByteView file, const DecodeOptions& options);
+/// For a file that they have described. It must outlive the decoder.
+RowDecoder png_rows(ByteView file, const RowOptions& options);
+RowDecoder jpeg_rows(ByteView file, const RowOptions& options);
+
+/// Deferred pixels: reading any calls `decode` once, for them all.
+Array pixels_on_demand(const PixelLayout& layout, std::function<Array()> decode);
+
 /// These consume one picture and no more.
 Image read_pnm(Input& input, const DecodeOptions& options);
 Image read_npy_image(Input& input, const DecodeOptions& options);
@@ -88,5 +127,11 @@ void encode_bmp(const Image& image, const EncodeOptions& options, const ByteSink
 void encode_tga(const Image& image, const EncodeOptions& options, const ByteSink& sink);
 void encode_hdr(const Image& image, const EncodeOptions& options, const ByteSink& sink);
 void encode_npy(const Image& image, const EncodeOptions& options, const ByteSink& sink);
+
+/// For an image that is to have pixels of this layout.
+std::unique_ptr<StripEncoder> png_strip_encoder(const Image& image, const PixelLayout& layout,
+                                                const EncodeOptions& options, ByteSink sink);
+std::unique_ptr<StripEncoder> jpeg_strip_encoder(const Image& image, const PixelLayout& layout,
+                                                 const EncodeOptions& options, ByteSink sink);
 
 }  // namespace gpuc

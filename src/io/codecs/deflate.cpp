@@ -12,14 +12,12 @@
 #include "base/checked.hpp"
 #include "base/fail.hpp"
 #include "base/host_memory.hpp"
-#include "base/parallel.hpp"
 
 namespace gpuc {
 namespace {
 
 constexpr int last_isal_level = 3;
 
-// Each of these writes raw deflate blocks that end on a byte boundary, so that the next part can follow directly.
 std::size_t deflate_with_isal(MutableBytes from, MutableBytes to, int level, bool last) {
   HostBuffer scratch(ISAL_DEF_LVL3_DEFAULT + ISAL_DEF_LVL1_DEFAULT);
   const auto stream = std::make_unique<isal_zstream>();
@@ -55,8 +53,18 @@ std::uint32_t crc32_of(ByteView bytes, std::uint32_t so_far) {
   return crc32_gzip_refl(so_far, bytes.data(), bytes.size());
 }
 
+std::uint32_t adler32_of(ByteView bytes) { return isal_adler32(1, bytes.data(), bytes.size()); }
+
+std::uint32_t combined_adler32(std::uint32_t first, std::uint32_t second, std::size_t second_size) {
+  return static_cast<std::uint32_t>(adler32_combine(first, second, narrow<z_off_t>(second_size)));
+}
+
 Bytes zlib_compress(ByteView bytes) {
-  return zlib_compress_parts(1, Z_BEST_COMPRESSION, 1, [&](std::size_t) { return to_bytes(bytes); })[0];
+  HostBuffer room(deflate_bound(bytes.size()));
+  Bytes stream = to_bytes(bytes_of(zlib_header));
+  append(stream, room.bytes().first(deflate_with_zlib(bytes, room.bytes(), Z_BEST_COMPRESSION, true)));
+  append_integer(stream, adler32_of(bytes));
+  return stream;
 }
 
 std::optional<Bytes> zlib_expand(ByteView stream, std::size_t limit) {
@@ -85,29 +93,60 @@ bool zlib_is_intact(MutableBytes stream) {
   return state->block_state == ISAL_BLOCK_FINISH;
 }
 
-std::vector<Bytes> zlib_compress_parts(std::size_t count, int level, std::size_t threads,
-                                       const std::function<Bytes(std::size_t)>& produce) {
-  struct Checksum {
-    uLong adler;
-    z_off_t length;
-  };
-  std::vector<Bytes> parts(count);
-  std::vector<Checksum> checksums(count);
-  parallel_for(count, threads, [&](std::size_t i) {
-    Bytes input = produce(i);
-    checksums[i] = {isal_adler32(1, input.data(), input.size()), narrow<z_off_t>(input.size())};
-    HostBuffer room(input.size() + input.size() / 4 + kibibyte);
-    const bool last = i + 1 == count;
-    const std::size_t size = level >= 1 && level <= last_isal_level
-                                 ? deflate_with_isal(input, room.bytes(), level, last)
-                                 : deflate_with_zlib(input, room.bytes(), level, last);
-    if (i == 0) parts[i] = {0x78, 0x01};
-    append(parts[i], room.bytes().first(size));
-  });
-  uLong adler = 1;
-  for (const Checksum& part : checksums) adler = adler32_combine(adler, part.adler, part.length);
-  append_integer(parts.back(), static_cast<std::uint32_t>(adler));
-  return parts;
+std::size_t deflate_part(MutableBytes from, MutableBytes to, int level, bool is_last) {
+  return level >= 1 && level <= last_isal_level ? deflate_with_isal(from, to, level, is_last)
+                                                : deflate_with_zlib(from, to, level, is_last);
+}
+
+struct Inflater::State {
+  // ISA-L copies its window at each call, so small pieces are joined.
+  void fetch_input() {
+    std::size_t size = 0;
+    for (; size < input.bytes().size() && next_piece < pieces.size();) {
+      ByteView& piece = pieces[next_piece];
+      const std::size_t count = std::min(piece.size(), input.bytes().size() - size);
+      std::ranges::copy(piece.first(count), &input.bytes()[size]);
+      size += count;
+      piece = piece.subspan(count);
+      if (piece.empty()) ++next_piece;
+    }
+    isal.next_in = input.bytes().data();
+    isal.avail_in = narrow<std::uint32_t>(size);
+  }
+
+  // Gives how much of it is left unfilled, or nothing if the stream is damaged.
+  std::optional<std::size_t> inflate(MutableBytes into) {
+    isal.next_out = into.data();
+    isal.avail_out = narrow<std::uint32_t>(into.size());
+    do {
+      if (isal.avail_in == 0) fetch_input();
+      if (isal_inflate(&isal) != ISAL_DECOMP_OK) return std::nullopt;
+    } while (isal.avail_out > 0 && isal.block_state != ISAL_BLOCK_FINISH && next_piece < pieces.size());
+    return isal.avail_out;
+  }
+
+  std::vector<ByteView> pieces;
+  std::size_t next_piece = 0;
+  HostBuffer input{96 * kibibyte};
+  inflate_state isal;
+};
+
+Inflater::Inflater(std::vector<ByteView> pieces) : state_(std::make_unique_for_overwrite<State>()) {
+  state_->pieces = std::move(pieces);
+  isal_inflate_init(&state_->isal);
+  state_->isal.crc_flag = ISAL_ZLIB;
+}
+
+Inflater::~Inflater() = default;
+
+bool Inflater::fill(MutableBytes into) { return state_->inflate(into) == 0; }
+
+bool Inflater::is_at_end() {
+  std::array<std::uint8_t, 1> spare{};
+  const inflate_state& isal = state_->isal;
+  if (state_->inflate(spare) != spare.size() || isal.block_state != ISAL_BLOCK_FINISH) return false;
+  if (isal.avail_in == 0) state_->fetch_input();
+  return isal.avail_in == 0 && isal.read_in_length < 8;
 }
 
 }  // namespace gpuc

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -10,6 +10,12 @@ namespace gpuc {
 
 std::uint32_t crc32_of(ByteView bytes, std::uint32_t so_far = 0);
 
+std::uint32_t adler32_of(ByteView bytes);
+/// Of two runs of bytes, one after the other.
+std::uint32_t combined_adler32(std::uint32_t first, std::uint32_t second, std::size_t second_size);
+
+constexpr std::string_view zlib_header = "\x78\x01";
+
 Bytes zlib_compress(ByteView bytes);
 
 /// Nothing if the stream is damaged, or holds more than `limit` bytes.
@@ -18,9 +24,27 @@ std::optional<Bytes> zlib_expand(ByteView stream, std::size_t limit);
 /// Whether the stream reaches its end, with the right checksum.
 bool zlib_is_intact(MutableBytes stream);
 
-/// One zlib stream, in `count` parts that are produced and compressed side by side. `produce(i)` gives part i's input.
+constexpr std::size_t deflate_bound(std::size_t size) { return size + size / 4 + 1024; }
+
+/// Writes Deflate blocks that end on a byte boundary, so that another part can follow directly. Gives their size.
 /// Levels 1 to 3 are ISA-L's; 0 and 4 to 9 are zlib's, which are far slower.
-std::vector<Bytes> zlib_compress_parts(std::size_t count, int level, std::size_t threads,
-                                       const std::function<Bytes(std::size_t)>& produce);
+std::size_t deflate_part(MutableBytes from, MutableBytes to, int level, bool is_last);
+
+/// Expands a zlib stream that comes in pieces, a part at a time. It says nothing of why a stream is bad.
+class Inflater {
+ public:
+  /// The pieces' bytes must outlive this.
+  explicit Inflater(std::vector<ByteView> pieces);
+  ~Inflater();
+
+  /// False if the stream is damaged, or has too few bytes left.
+  bool fill(MutableBytes into);
+  /// Whether the stream ends here, with the right checksum, and nothing after it.
+  bool is_at_end();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace gpuc

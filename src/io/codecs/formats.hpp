@@ -29,6 +29,13 @@ struct Decoder {
 };
 constexpr std::size_t sniffed_bytes = 18;
 
+/// How a format is read and written without holding a whole picture.
+struct StripCodec {
+  std::optional<DescribedImage> (*describe)(ByteView file, const DecodeOptions& options) = nullptr;
+  RowDecoder (*decoder)(ByteView file, const RowOptions& options) = nullptr;
+  std::unique_ptr<StripEncoder> (*encoder)(const Image&, const PixelLayout&, const EncodeOptions&, ByteSink) = nullptr;
+};
+
 /// A format: what it can hold, and how it is read and written. Each is one row of the table in formats.cpp.
 struct Codec {
   ImageFormat format;
@@ -39,7 +46,8 @@ struct Codec {
   bool holds_metadata;  ///< And a profile.
   bool concatenates;    ///< Whether readers take several in a row for frames.
   void (*encode)(const Image&, const EncodeOptions&, const ByteSink&);
-  Decoder decoder = {};  ///< Empty if another row reads it, or nothing marks it.
+  Decoder decoder = {};    ///< Empty if another row reads it, or nothing marks it.
+  StripCodec strips = {};  ///< Empty for most.
 };
 
 /// The one whose signature the bytes have, if any.

@@ -40,7 +40,9 @@ struct JpegHeader {
   Image image;  ///< It says nothing yet of what follows the scan.
   PixelLayout layout = {};
   std::optional<JpegScan> scan;  ///< Nothing unless it is of the ordinary kind.
-  ByteView scan_bytes;           ///< The file from the scan's first byte on.
+  /// In its place, if it is progressive and otherwise ordinary. Its Huffman tables mean nothing.
+  std::optional<JpegScan> progressive;
+  ByteView scan_bytes;  ///< The file from the scan's first byte on.
   Bytes multi_picture_index;
   std::size_t foreign_bytes = 0;
 
@@ -50,9 +52,6 @@ struct JpegHeader {
 
 /// The image has no pixels yet.
 JpegHeader read_jpeg_header(ByteView file, const DecodeOptions& options);
-
-/// Deferred pixels: reading any has libjpeg decode them all, from what `file` then gives.
-Array jpeg_pixels_on_demand(const PixelLayout& layout, std::function<std::shared_ptr<const Bytes>()> file);
 
 /// All that encode_jpeg() would write before the scan's bytes. jpeg_end follows those.
 struct JpegPreamble {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <mutex>
 
 #include "base/fail.hpp"
 #include "io/codecs/codec.hpp"
@@ -67,13 +66,20 @@ Metadata read_metadata(const jpeg_decompress_struct& jpeg, const std::vector<Jpe
   return metadata;
 }
 
+// Until the component's first scan, that is whatever stands in its slot. Null if nothing does.
+const JQUANT_TBL* quantisation_of(const jpeg_decompress_struct& jpeg, const jpeg_component_info& component) {
+  if (component.quant_table) return component.quant_table;
+  return component.quant_tbl_no < NUM_QUANT_TBLS ? jpeg.quant_tbl_ptrs[component.quant_tbl_no] : nullptr;
+}
+
 std::optional<JpegCoding> coding_of(const jpeg_decompress_struct& jpeg) {
   JpegCoding coding{.has_sampling = jpeg.jpeg_color_space == JCS_YCbCr};
   for (std::size_t i = 0; i < coding.components.size(); ++i) {
     const jpeg_component_info& component = jpeg.comp_info[std::min(narrow<int>(i), jpeg.num_components - 1)];
-    if (!component.quant_table) return std::nullopt;
+    const JQUANT_TBL* table = quantisation_of(jpeg, component);
+    if (!table) return std::nullopt;
     coding.components.at(i) = {.across = component.h_samp_factor, .down = component.v_samp_factor};
-    std::ranges::copy(component.quant_table->quantval, coding.components.at(i).quantisation.begin());
+    std::ranges::copy(table->quantval, coding.components.at(i).quantisation.begin());
   }
   return coding;
 }
@@ -115,6 +121,14 @@ ByteView read_scans(jpeg_decompress_struct& jpeg) {
   }
 }
 
+void read_scanlines(jpeg_decompress_struct& jpeg, MutableBytes into) {
+  const std::size_t row_bytes = jpeg.output_width * narrow<std::size_t>(jpeg.output_components);
+  std::vector<JSAMPROW> rows(into.size() / row_bytes);
+  for (std::size_t y = 0; y < rows.size(); ++y) rows[y] = &into[y * row_bytes];
+  for (std::size_t done = 0; done < rows.size();)
+    done += jpeg_read_scanlines(&jpeg, &rows[done], narrow<JDIMENSION>(rows.size() - done));
+}
+
 struct DecodedScan {
   Array pixels;
   ByteView trailer;  // What follows the end-of-image marker.
@@ -128,11 +142,7 @@ DecodedScan decode_with_libjpeg(jpeg_decompress_struct& jpeg, const DecodeOption
     jpeg_start_output(&jpeg, jpeg.input_scan_number);
   }
   Array pixels = options.make_pixels({jpeg.image_width, jpeg.image_height, narrow<std::size_t>(jpeg.num_components)});
-  std::vector<JSAMPROW> rows(jpeg.output_height);
-  for (std::size_t y = 0; y < rows.size(); ++y) rows[y] = pixels.row(y).data();
-  while (jpeg.output_scanline < jpeg.output_height) {
-    jpeg_read_scanlines(&jpeg, &rows[jpeg.output_scanline], jpeg.output_height - jpeg.output_scanline);
-  }
+  read_scanlines(jpeg, pixels.bytes());
   return {std::move(pixels), jpeg.buffered_image ? trailer : trailer_after_last_block(jpeg, first_scan)};
 }
 
@@ -162,21 +172,6 @@ JpegHeader start_reading(jpeg_decompress_struct& jpeg, ByteView file, const Deco
 
 }  // namespace
 
-Array jpeg_pixels_on_demand(const PixelLayout& layout, std::function<std::shared_ptr<const Bytes>()> file) {
-  struct Decoded {
-    std::mutex mutex;
-    std::optional<Array> pixels;
-  };
-  auto read = [layout, file = std::move(file), decoded = std::make_shared<Decoded>()](std::size_t first,
-                                                                                      MutableBytes into) {
-    const std::scoped_lock lock(decoded->mutex);
-    if (!decoded->pixels) decoded->pixels = decode_jpeg(*file(), {.max_pixels = layout.width * layout.height}).pixels;
-    if (layout_of(*decoded->pixels) != layout) fail("the file changed while it was being read");
-    decoded->pixels->read(first, into);
-  };
-  return Array::deferred(DType::U8, pixel_shape(layout), std::move(read));
-}
-
 void JpegHeader::note_trailer(ByteView trailer) {
   note_jpeg_attachments(image, multi_picture_index, trailer);
   image.note_foreign_data(foreign_bytes);
@@ -186,12 +181,40 @@ JpegHeader read_jpeg_header(ByteView file, const DecodeOptions& options) {
   JpegState<jpeg_decompress_struct> jpeg(on_error, on_message);
   JpegHeader header = start_reading(jpeg, file, options);
   header.layout = {jpeg.image_width, jpeg.image_height, narrow<std::size_t>(jpeg.num_components)};
-  if (jpeg.buffered_image) return header;
+  if (jpeg.buffered_image) {
+    header.image.jpeg = coding_of(jpeg);
+    const bool has_tables = header.image.jpeg && jpeg.num_components <= 3;
+    if (jpeg.progressive_mode && !jpeg.arith_code && has_tables) header.progressive = scan_of(jpeg);
+    return header;
+  }
   jpeg_start_decompress(&jpeg);
   header.image.jpeg = coding_of(jpeg);
   header.scan = only_scan(jpeg);
   header.scan_bytes = unread(jpeg);
   return header;
+}
+
+// What follows the picture must be known before it is decoded, so only a scan that ends as it should will do.
+std::optional<DescribedImage> describe_jpeg(ByteView file, const DecodeOptions& options) {
+  JpegHeader header = read_jpeg_header(file, options);
+  if (header.scan_bytes.empty() || header.image.colour.model == ColourModel::Cmyk) return std::nullopt;
+  const std::optional<ByteView> trailer = trailer_after_scan(header.scan_bytes);
+  if (!trailer) return std::nullopt;
+  header.note_trailer(*trailer);
+  return DescribedImage{std::move(header.image), header.layout};
+}
+
+RowDecoder jpeg_rows(ByteView file, const RowOptions& options) {
+  const auto jpeg = std::make_shared<JpegState<jpeg_decompress_struct>>(on_error, on_message);
+  jpeg_create_decompress(jpeg.get());
+  jpeg_mem_src(jpeg.get(), file.data(), file.size());
+  jpeg_read_header(jpeg.get(), TRUE);
+  if (options.halves) jpeg->scale_denom = 2;
+  jpeg_start_decompress(jpeg.get());
+  return [jpeg, scan = unread(*jpeg)](MutableBytes rows) {
+    read_scanlines(*jpeg, rows);
+    if (jpeg->output_scanline == jpeg->output_height) trailer_after_last_block(*jpeg, scan);
+  };
 }
 
 PictureSize jpeg_size(ByteView file) {

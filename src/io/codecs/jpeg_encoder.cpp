@@ -90,6 +90,35 @@ void start_writing(jpeg_compress_struct& jpeg, Destination& destination, const I
   }
 }
 
+class JpegEncoder final : public StripEncoder {
+ public:
+  JpegEncoder(const Image& image, const PixelLayout& layout, const EncodeOptions& options, ByteSink sink)
+      : row_bytes_(layout.row_bytes()), sink_(std::move(sink)) {
+    start_writing(jpeg_, destination_, image, layout, options);
+  }
+
+  // libjpeg takes any number of rows.
+  std::size_t strip_rows() const override { return ceil_div(256 * kibibyte, row_bytes_); }
+
+  std::function<void()> encode(std::size_t /*top*/, ByteView /*above*/, ByteView rows) override {
+    return [this, rows] { write(rows); };
+  }
+
+  void write(ByteView rows) {
+    std::vector<JSAMPROW> starts(rows.size() / row_bytes_);
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): libjpeg only reads them.
+    for (std::size_t y = 0; y < starts.size(); ++y) starts[y] = const_cast<JSAMPROW>(&rows[y * row_bytes_]);
+    jpeg_write_scanlines(&jpeg_, starts.data(), narrow<JDIMENSION>(starts.size()));
+    if (jpeg_.next_scanline == jpeg_.image_height) jpeg_finish_compress(&jpeg_);
+  }
+
+ private:
+  std::size_t row_bytes_;
+  ByteSink sink_;
+  Destination destination_{sink_, 256 * kibibyte};
+  JpegState<jpeg_compress_struct> jpeg_{on_writing_error, ignore_message};
+};
+
 }  // namespace
 
 std::optional<JpegPreamble> jpeg_preamble(const Image& image, const PixelLayout& layout, const EncodeOptions& options) {
@@ -105,15 +134,13 @@ std::optional<JpegPreamble> jpeg_preamble(const Image& image, const PixelLayout&
   return JpegPreamble{std::move(bytes), *std::move(scan)};
 }
 
+std::unique_ptr<StripEncoder> jpeg_strip_encoder(const Image& image, const PixelLayout& layout,
+                                                 const EncodeOptions& options, ByteSink sink) {
+  return std::make_unique<JpegEncoder>(image, layout, options, std::move(sink));
+}
+
 void encode_jpeg(const Image& image, const EncodeOptions& options, const ByteSink& sink) {
-  const PixelLayout layout = image.layout();
-  Destination destination(sink, 256 * kibibyte);
-  JpegState<jpeg_compress_struct> jpeg(on_writing_error, ignore_message);
-  start_writing(jpeg, destination, image, layout, options);
-  std::vector<JSAMPROW> rows(layout.height);
-  for (std::size_t y = 0; y < rows.size(); ++y) rows[y] = image.pixels.row(y).data();
-  jpeg_write_scanlines(&jpeg, rows.data(), jpeg.image_height);
-  jpeg_finish_compress(&jpeg);
+  JpegEncoder(image, image.layout(), options, sink).write(image.pixels.bytes());
 }
 
 }  // namespace gpuc

@@ -155,6 +155,15 @@ ByteView after_end_marker(ByteView rest) {
 
 }  // namespace
 
+std::optional<ByteView> trailer_after_scan(ByteView scan) {
+  while (true) {
+    scan = scan.subspan(entropy_coded_part(scan).size());
+    if (starts_with(scan, end_marker)) return scan.subspan(end_marker.size());
+    if (scan.size() < 2 || !is_restart_code(scan[1])) return std::nullopt;
+    scan = scan.subspan(2);
+  }
+}
+
 ByteView trailer_after_last_block(const jpeg_decompress_struct& jpeg, ByteView scan) {
   // At the end of the file, libjpeg reads a marker from a buffer of its own.
   const std::uint8_t* next = jpeg.src->next_input_byte;

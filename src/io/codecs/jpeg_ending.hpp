@@ -11,4 +11,7 @@ namespace gpuc {
 /// in those cases this throws if the blocks came from what replaced a lost part, or if the decoder lost its place.
 ByteView trailer_after_last_block(const jpeg_decompress_struct& jpeg, ByteView scan);
 
+/// The same without decoding, but nothing unless the first marker after the scan's data is the end marker.
+std::optional<ByteView> trailer_after_scan(ByteView scan);
+
 }  // namespace gpuc

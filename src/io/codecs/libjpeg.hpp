@@ -60,6 +60,7 @@ std::optional<JpegScan> scan_of(const State& jpeg) {
     if (!scan.components.empty() && theirs.h_samp_factor * theirs.v_samp_factor != 1) return std::nullopt;
     JpegScan::Component& component = scan.components.emplace_back();
     std::ranges::copy(jpeg.quant_tbl_ptrs[theirs.quant_tbl_no]->quantval, component.quantisation.begin());
+    if (jpeg.progressive_mode) continue;
     component.dc = huffman_table_of(*jpeg.dc_huff_tbl_ptrs[theirs.dc_tbl_no]);
     component.ac = huffman_table_of(*jpeg.ac_huff_tbl_ptrs[theirs.ac_tbl_no]);
   }

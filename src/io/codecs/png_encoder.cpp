@@ -1,80 +1,15 @@
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/byte_reader.hpp"
-#include "io/byte_order.hpp"
-#include "io/codecs/codec.hpp"
+#include "base/parallel.hpp"
 #include "io/codecs/deflate.hpp"
 #include "io/codecs/png_metadata.hpp"
+#include "io/codecs/png_strips.hpp"
 
 // libpng compresses on one thread. Writing is simple enough to do here, in strips that compress side by side.
 
 namespace gpuc {
 namespace {
-
-constexpr std::size_t strip_bytes = 256 * kibibyte;
-
-enum class Filter : std::uint8_t { None = 0, Sub = 1, Up = 2, Average = 3, Paeth = 4 };
-
-int paeth(int left, int up, int corner) {
-  const int to_left = std::abs(up - corner);
-  const int to_up = std::abs(left - corner);
-  const int to_corner = std::abs(left + up - 2 * corner);
-  const int nearer_above = to_up <= to_corner ? up : corner;
-  return to_left <= std::min(to_up, to_corner) ? left : nearer_above;
-}
-
-template <class Predict>
-void subtract(ByteView row, ByteView above, std::size_t step, MutableBytes out, const Predict& predict) {
-  for (std::size_t i = 0; i < step; ++i) out[i] = static_cast<std::uint8_t>(row[i] - predict(0, above[i], 0));
-  for (std::size_t i = step; i < row.size(); ++i) {
-    out[i] = static_cast<std::uint8_t>(row[i] - predict(row[i - step], above[i], above[i - step]));
-  }
-}
-
-void apply(Filter filter, ByteView row, ByteView above, std::size_t step, MutableBytes out) {
-  switch (filter) {
-    case Filter::None:
-      return subtract(row, above, step, out, [](int, int, int) { return 0; });
-    case Filter::Sub:
-      return subtract(row, above, step, out, [](int left, int, int) { return left; });
-    case Filter::Up:
-      return subtract(row, above, step, out, [](int, int up, int) { return up; });
-    case Filter::Average:
-      return subtract(row, above, step, out, [](int left, int up, int) { return (left + up) / 2; });
-    case Filter::Paeth:
-      return subtract(row, above, step, out, [](int left, int up, int corner) { return paeth(left, up, corner); });
-  }
-}
-
-// The usual guess at what compresses best: the least sum of magnitudes.
-Filter best_filter(ByteView row, ByteView above, std::size_t step, MutableBytes scratch) {
-  std::pair best{SIZE_MAX, Filter::None};
-  for (const Filter filter : {Filter::None, Filter::Sub, Filter::Up, Filter::Average, Filter::Paeth}) {
-    apply(filter, row, above, step, scratch);
-    std::size_t cost = 0;
-    for (const std::uint8_t residual : scratch) cost += std::min(residual, static_cast<std::uint8_t>(-residual));
-    best = std::min(best, {cost, filter});
-  }
-  return best.second;
-}
-
-// Filters work on each byte of a sample apart from the other, so the bytes can be put in PNG's order afterwards.
-Bytes filter_strip(const Array& pixels, std::size_t top, std::size_t bottom, int level) {
-  const PixelLayout& layout = layout_of(pixels);
-  const Bytes blank(top == 0 ? layout.row_bytes() : 0);
-  Bytes strip((bottom - top) * (layout.row_bytes() + 1));
-  for (std::size_t y = top; y < bottom; ++y) {
-    const ByteView above = y == 0 ? ByteView(blank) : pixels.row(y - 1);
-    const MutableBytes line = MutableBytes(strip).subspan((y - top) * (layout.row_bytes() + 1), layout.row_bytes() + 1);
-    Filter filter = level == 0 ? Filter::None : Filter::Up;
-    if (level > 1) filter = best_filter(pixels.row(y), above, layout.pixel_bytes(), line.subspan(1));
-    line[0] = static_cast<std::uint8_t>(filter);
-    apply(filter, pixels.row(y), above, layout.pixel_bytes(), line.subspan(1));
-    swap_if_little_endian(line.subspan(1), layout.sample_bytes());
-  }
-  return strip;
-}
 
 void append_chunk(Bytes& file, std::string_view type, ByteView data) {
   append_integer(file, narrow<std::uint32_t>(data.size()));
@@ -112,27 +47,92 @@ Array stored_pixels(const Image& image) {
   return indices;
 }
 
+class PngEncoder final : public StripEncoder {
+ public:
+  PngEncoder(const Image& image, const PixelLayout& layout, const EncodeOptions& options, ByteSink sink)
+      : layout_(layout),
+        level_(options.compression),
+        sink_(std::move(sink)),
+        pending_(to_bytes(bytes_of(png_signature))) {
+    append_chunk(pending_, "IHDR", header_of(layout, image.indexed != nullptr));
+    for (const PngChunk& chunk : png_chunks_of(image.metadata)) append_chunk(pending_, chunk.type, chunk.data);
+    if (image.indexed) append_palette(pending_, *image.indexed);
+  }
+
+  std::size_t strip_rows() const override { return png_strip_rows(layout_); }
+
+  std::function<void()> encode(std::size_t top, ByteView above, ByteView rows) override {
+    return [this, strip = compress_png_strip(layout_, top, above, rows, level_)] { write(strip); };
+  }
+
+  // The chunk is built around the strip, in its own buffer.
+  void write(const PngStrip& strip) {
+    const std::size_t rows = std::min(strip_rows(), layout_.height - rows_written_);
+    const bool is_first = rows_written_ == 0;
+    rows_written_ += rows;
+    const bool is_last = rows_written_ == layout_.height;
+    adler_ = combined_adler32(adler_, strip.adler, rows * (layout_.row_bytes() + 1));
+
+    Bytes after;
+    if (is_last) append_integer(after, adler_);
+    const std::string_view start = is_first ? zlib_header : "";
+    Bytes before;
+    append_integer(before, narrow<std::uint32_t>(start.size() + strip.size + after.size()));
+    append(before, "IDAT");
+    append(before, start);
+    const MutableBytes chunk = strip.buffer.bytes().subspan(PngStrip::room_before - before.size());
+    const std::size_t end = before.size() + strip.size;
+    std::ranges::copy(before, chunk.begin());
+    append_integer(after, crc32_of(after, crc32_of(chunk.first(end).subspan(sizeof(std::uint32_t)))));
+    std::ranges::copy(after, &chunk[end]);
+    emit(chunk.first(end + after.size()));
+    if (!is_last) return;
+    append_chunk(pending_, "IEND", {});
+    sink_(pending_);
+  }
+
+ private:
+  // Small chunks are gathered, to save system calls.
+  void emit(ByteView chunk) {
+    if (pending_.size() + chunk.size() < 64 * kibibyte) return append(pending_, chunk);
+    if (!pending_.empty()) sink_(std::exchange(pending_, {}));
+    sink_(chunk);
+  }
+
+  PixelLayout layout_;
+  int level_;
+  ByteSink sink_;
+  Bytes pending_;
+  std::size_t rows_written_ = 0;
+  std::uint32_t adler_ = 1;
+};
+
 }  // namespace
 
-void encode_png(const Image& image, const EncodeOptions& options, const ByteSink& sink) {
-  const Array pixels = stored_pixels(image);
-  const PixelLayout& layout = layout_of(pixels);
-  const std::size_t rows = ceil_div(strip_bytes, layout.row_bytes());
-  const std::vector<Bytes> strips =
-      zlib_compress_parts(ceil_div(layout.height, rows), options.compression, options.threads, [&](std::size_t i) {
-        return filter_strip(pixels, i * rows, std::min(layout.height, (i + 1) * rows), options.compression);
-      });
+std::unique_ptr<StripEncoder> png_strip_encoder(const Image& image, const PixelLayout& layout,
+                                                const EncodeOptions& options, ByteSink sink) {
+  return std::make_unique<PngEncoder>(image, layout, options, std::move(sink));
+}
 
-  Bytes pending = to_bytes(bytes_of(png_signature));
-  append_chunk(pending, "IHDR", header_of(layout, image.indexed != nullptr));
-  for (const PngChunk& chunk : png_chunks_of(image.metadata)) append_chunk(pending, chunk.type, chunk.data);
-  if (image.indexed) append_palette(pending, *image.indexed);
-  for (const Bytes& strip : strips) {
-    append_chunk(pending, "IDAT", strip);
-    if (&strip == &strips.back()) append_chunk(pending, "IEND", {});
-    sink(pending);
-    pending.clear();
-  }
+void encode_png_from(std::span<const std::optional<PngStrip>> strips, const Image& image, const PixelLayout& layout,
+                     const EncodeOptions& options, const ByteSink& sink) {
+  const Array pixels = stored_pixels(image);
+  PngEncoder encoder(image, layout, options, sink);
+  const bool has_all = std::ranges::all_of(strips, [](const auto& strip) { return strip.has_value(); });
+  parallel_in_order(strips.size(), has_all ? 1 : options.threads, [&](std::size_t i) -> std::function<void()> {
+    if (strips[i]) return [&, i] { encoder.write(strips[i].value()); };
+    const std::size_t top = i * encoder.strip_rows();
+    const std::size_t rows = std::min(encoder.strip_rows(), layout.height - top);
+    return encoder.encode(top, top == 0 ? ByteView() : pixels.row(top - 1),
+                          pixels.bytes().subspan(top * layout.row_bytes(), rows * layout.row_bytes()));
+  });
+}
+
+void encode_png(const Image& image, const EncodeOptions& options, const ByteSink& sink) {
+  PixelLayout layout = image.layout();
+  if (image.indexed) layout = {layout.width, layout.height, 1};
+  const std::vector<std::optional<PngStrip>> none(ceil_div(layout.height, png_strip_rows(layout)));
+  encode_png_from(none, image, layout, options, sink);
 }
 
 }  // namespace gpuc

@@ -28,6 +28,19 @@ Image EncodedImage::decode(const DecodeOptions& options) const {
   });
 }
 
+std::optional<Image> EncodedImage::defer(const DecodeOptions& options) const {
+  if (!codec->strips.describe) return std::nullopt;
+  return with_context(name, [&]() -> std::optional<Image> {
+    std::optional<DescribedImage> described = codec->strips.describe(*file, options);
+    if (!described) return std::nullopt;
+    Image& image = described->image;
+    image.pixels = pixels_on_demand(
+        described->layout, [self = *this, options] { return self.codec->decoder.decode(*self.file, options).pixels; });
+    image.colour = declared_colour_space(image);
+    return std::move(image);
+  });
+}
+
 ImageReader::ImageReader(Input input, DecodeOptions options, std::optional<PixelLayout> raw)
     : input_(std::move(input)), options_(std::move(options)), raw_(raw) {}
 

@@ -19,6 +19,11 @@ struct EncodedImage {
   PictureSize size() const;
   /// With its colour space worked out.
   Image decode(const DecodeOptions& options) const;
+
+  /// The same with deferred pixels, if it can be decoded by rows.
+  std::optional<Image> defer(const DecodeOptions& options) const;
+  /// Only for one that can. This must outlive the decoder, whose errors do not name the file.
+  RowDecoder rows(const RowOptions& options) const { return codec->strips.decoder(*file, options); }
 };
 
 /// Takes pictures from a file or a pipe, recognising the format by content. PNG, PNM, .npy and raw frames may follow

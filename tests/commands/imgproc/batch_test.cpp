@@ -32,7 +32,7 @@ Names outputs_of(const Sandbox& box, std::string_view arguments, std::string_vie
   return box.files("out");
 }
 
-TWIN_TEST("a batch gives each file what it would get alone") {
+TEST_ON_BOTH_PATHS("a batch gives each file what it would get alone") {
   const Sandbox box;
   for (unsigned i = 0; i < 24; ++i) {
     box.write(fmt::format("in/{}.png", i), Picture::random({20 + 7 * i, 90 - 3 * i, 3}, i).file("png"));

@@ -86,7 +86,8 @@ TEST_SUITE("device") {
     box.write("list", list);
     const std::string said = check_alike(box, "--files-from list");
     CHECK(occurrences(said, "decoded on the GPU") > 20);
-    CHECK(said == Holding{"progr.jpg: JPEG decoded on the CPU by libjpeg-turbo: it is not baseline"});
+    CHECK(said == Holding{"progr.jpg: JPEG decoded on the GPU"});
+    CHECK(said == Holding{"cmyk.jpg: JPEG decoded on the CPU by libjpeg-turbo: it is not baseline"});
   }
 
   TEST_CASE("by default only a hardware device codes JPEG") {

@@ -8,7 +8,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::string_literals;
 
-TWIN_TEST("a photograph is graded, and --verify agrees") {
+TEST_ON_BOTH_PATHS("a photograph is graded, and --verify agrees") {
   const Sandbox box;
   box.write("in.png", Picture::of({50, 40, 3}, {200, 60, 50}).file("png"));
   const Outcome outcome = imgproc_ok(box, "--brightness 0.6 --verify in.png out.png");

@@ -15,7 +15,7 @@ Picture negative(Picture picture) {
   return picture;
 }
 
-TWIN_TEST("raw frames come out changed, and in order") {
+TEST_ON_BOTH_PATHS("raw frames come out changed, and in order") {
   const Sandbox box;
   box.write("negative.cube", negative_cube);
   for (const auto& format :
@@ -76,7 +76,7 @@ TEST_CASE("a stream that breaks off gives its whole frames to a pipe, and no fil
   }
 }
 
-TWIN_TEST("each frame comes out while the pipe stays open") {
+TEST_ON_BOTH_PATHS("each frame comes out while the pipe stays open") {
   for (const std::string extension : {"ppm", "png", "raw"}) {
     if (in_device_suite() && extension != "ppm") continue;
     Sandbox box;

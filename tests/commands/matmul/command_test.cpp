@@ -27,7 +27,7 @@ json report_of(const Sandbox& box, const std::string& flags) {
   return json::parse(outcome.out);
 }
 
-TWIN_TEST("text goes in through files and pipes, and comes out as CSV") {
+TEST_ON_BOTH_PATHS("text goes in through files and pipes, and comes out as CSV") {
   const Sandbox box;
   box.write("a.csv", "1,2\n3,4\n");
   CHECK(command(box, "a.csv -", "0.5 0\n0 2\n").out == "0.5,4\n1.5,8\n");
@@ -40,7 +40,7 @@ TWIN_TEST("text goes in through files and pipes, and comes out as CSV") {
   CHECK(box.read("a.csv") == "7,10\n15,22\n");
 }
 
-TWIN_TEST("random operands depend on the seed alone, and --verify reports on their product") {
+TEST_ON_BOTH_PATHS("random operands depend on the seed alone, and --verify reports on their product") {
   const Sandbox box;
   const json report = report_of(box, "--n 33 --m 21 --k 47 --seed 5 --verify");
   CHECK(report["shape"] == json{21, 33});

@@ -23,7 +23,7 @@ def same(a, b, *flags, wanted=None, version=None):
 
 void check_products(const std::string& script) { check_with_numpy(std::string(preamble) + script); }
 
-TWIN_TEST("vectors, batches, transposes and empty axes follow NumPy") {
+TEST_ON_BOTH_PATHS("vectors, batches, transposes and empty axes follow NumPy") {
   check_products(R"(
 for left, right in [((5,), (5,)), ((5,), (2, 5, 3)), ((2, 3, 5), (5,)), ((4, 3, 5), (5, 2)), ((3, 5), (4, 5, 2)),
                     ((2, 1, 3, 5), (4, 5, 2)), ((1, 4, 2, 3, 5), (3, 4, 1, 5, 2)), ((0, 5), (5, 3)), ((3, 0), (0, 2)),

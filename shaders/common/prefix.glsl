@@ -6,7 +6,7 @@ layout(local_size_x = GROUP_SIZE) in;
 
 shared SUM partial_sums[2][GROUP_SIZE];
 
-// Of the values of the invocations before this one. All must call it, once.
+// Of the values of the invocations before this one. All must call it, and pass a barrier before they do again.
 SUM sum_before(SUM value, out SUM total) {
   uint lane = gl_LocalInvocationIndex;
   SUM sum = value;

@@ -1,0 +1,9 @@
+#!/usr/bin/env python3
+"""Runs the cases of run.py, and those of pictures.py."""
+
+import pictures
+import run
+
+if __name__ == "__main__":
+    run.CASES.update({case.__name__: case for case in pictures.CASES})
+    run.main()

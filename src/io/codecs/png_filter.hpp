@@ -1,0 +1,24 @@
+#pragma once
+
+#include "base/bytes.hpp"
+
+// PNG predicts each byte from those to its left and above, and stores the difference.
+
+namespace gpuc {
+
+/// The byte that starts each row.
+enum class PngFilter : std::uint8_t { None = 0, Sub = 1, Up = 2, Average = 3, Paeth = 4 };
+
+/// `above` is zeros for the first row. All three rows are of one length.
+void apply_png_filter(PngFilter filter, ByteView row, ByteView above, std::size_t pixel_bytes, MutableBytes out);
+
+/// The usual guess at what compresses best: the least sum of magnitudes.
+PngFilter best_png_filter(ByteView row, ByteView above, std::size_t pixel_bytes, MutableBytes scratch);
+
+/// undo_png_filter() may touch so many bytes after the end of each of its rows.
+constexpr std::size_t png_row_slack = 16;
+
+/// Pixels have 1 to 8 bytes.
+void undo_png_filter(PngFilter filter, ByteView filtered, ByteView above, std::size_t pixel_bytes, MutableBytes row);
+
+}  // namespace gpuc

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "base/byte_reader.hpp"
+#include "base/read_ahead.hpp"
+#include "io/codecs/deflate.hpp"
+#include "io/codecs/image.hpp"
+
+namespace gpuc {
+
+/// Decodes the pixels of an ordinary PNG, several times as fast as libpng: one that is not interlaced, and has whole
+/// bytes for its samples or indices. It declines whatever is not flawless, so that libpng alone decides what is an
+/// error.
+class PngRows {
+ public:
+  /// The IDAT chunks' data. Nothing unless they follow one another, and only ancillary chunks follow them.
+  static std::optional<std::vector<ByteView>> data_of(ByteView file);
+
+  /// `layout` is that of the stored values. With a second thread, that inflates while this one undoes the filters.
+  PngRows(std::vector<ByteView> data, const PixelLayout& layout, std::size_t threads);
+
+  /// The next rows, in the host's byte order. False if it declines, after which it must not be called again.
+  bool read(MutableBytes rows);
+
+ private:
+  void inflate_strip(std::size_t index, MutableBytes buffer);
+  std::size_t rows_in_strip(std::size_t index) const;
+
+  PixelLayout layout_;
+  std::size_t strip_rows_;
+  Inflater inflater_;
+  HostBuffer row_;
+  HostBuffer above_;
+  ByteReader filtered_{{}};  ///< What is left of the latest strip.
+  std::size_t strips_taken_ = 0;
+  ReadAhead strips_;  ///< Last, since its thread uses the rest.
+};
+
+}  // namespace gpuc

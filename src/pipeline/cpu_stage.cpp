@@ -1,0 +1,75 @@
+#include "pipeline/cpu_stage.hpp"
+
+#include "image/half_size.hpp"
+#include "image/streaming.hpp"
+
+namespace gpuc::imgproc {
+namespace {
+
+// A smaller picture stays in the cache anyway.
+constexpr std::size_t worth_strips = mebibyte;
+
+bool can_encode_strips(const StageContext& context, const Picture& picture, const Rendition& rendition) {
+  const image::PlannedImage& planned = rendition.planned;
+  return codec_of(planned.result.format).strips.encoder && planned.program.output.bytes() >= worth_strips &&
+         planned.is_finished_as_rendered() && !picture.range_check && !context.job.options.verify;
+}
+
+void render_from(const image::BandSource& source, const image::Program& program, const StageContext& context,
+                 const Picture& picture, Rendition& rendition) {
+  const std::size_t threads = context.threads_per_picture;
+  if (!can_encode_strips(context, picture, rendition)) {
+    rendition.pixels = image::render_in_bands(program, source, threads, context.stop);
+    return;
+  }
+  // It is kept until the end, so that a file which proves to be damaged sends nothing down a pipe.
+  rendition.encoded.clear();
+  const auto keep = [&](ByteView part) { rendition.encoded.push_back(to_bytes(part)); };
+  const Image& result = rendition.planned.result;
+  const EncodeOptions options = picture.conversion->targets[rendition.target].recipe().output.encode_options(1);
+  const auto encoder = codec_of(result.format).strips.encoder(result, program.output, options, keep);
+  image::render_in_bands(program, source, *encoder, threads, context.stop);
+  rendition.needs_pixels = false;
+}
+
+// False if it cannot be done, or the result is not close enough to keep.
+bool render_from_half_size(const EncodedImage& encoded, const StageContext& context, const Picture& picture,
+                           Rendition& rendition) {
+  if (encoded.codec->format != ImageFormat::Jpeg) return false;
+  const std::optional<image::Program> halved = image::for_half_size_source(rendition.planned.program);
+  if (!halved) return false;
+  image::HalvingCheck check(*halved);
+  const RowDecoder observed = [&, decode = encoded.rows({.halves = true})](MutableBytes rows) {
+    decode(rows);
+    check.observe(rows);
+  };
+  render_from(observed, *halved, context, picture, rendition);
+  if (check.holds()) context.job.log.detail(picture.name + ": decoded at half size");
+  return check.holds();
+}
+
+}  // namespace
+
+void render_on_cpu(const StageContext& context, const EncodedImage& encoded, Picture& picture) {
+  const ProfiledStage stage(context.job.profiler(), "render");
+  const RowOptions options{context.threads_per_picture};
+  const bool has_one_reader = std::ranges::count(picture.renditions, false, &Rendition::is_skipped) == 1;
+  std::optional<Array> decoded;
+  for (Rendition& rendition : picture.renditions) {
+    if (rendition.is_skipped) continue;
+    const image::Program& program = rendition.planned.program;
+    image::BandSource source = rendition.planned.source;
+    const bool is_deferred = !rendition.planned.source.is_on_host();
+    if (!context.job.options.verify) rendition.planned.source = {};
+    if (is_deferred && render_from_half_size(encoded, context, picture, rendition)) continue;
+    if (is_deferred && has_one_reader) {
+      source = encoded.rows(options);
+    } else if (is_deferred) {
+      if (!decoded) encoded.rows(options)(decoded.emplace(make_pixels(program.input)).bytes());
+      source = *decoded;
+    }
+    render_from(source, program, context, picture, rendition);
+  }
+}
+
+}  // namespace gpuc::imgproc
