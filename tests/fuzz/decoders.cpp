@@ -16,7 +16,7 @@ void png_pixels(std::string_view input) {
   const PixelLayout layout{bytes[0] + 1U, bytes[1] + 1U, bytes[2] % 4U + 1, bytes[2] % 8 < 4 ? Depth::U8 : Depth::U16};
   for (const Bytes& stream : {to_bytes(bytes.subspan(3)), test::zlib_stream(bytes.subspan(3), 1)}) {
     const Bytes file = test::png_around(layout, stream, bytes[2] + 2U);
-    const std::optional<Bytes> values = test::our_png_values(file, layout);
+    const std::optional<Bytes> values = test::our_png_values(file, layout, 3);
     if (!values) continue;
     require(values == test::libpng_values(file), "the values are libpng's");
     return;
@@ -27,7 +27,7 @@ void png_pixels(std::string_view input) {
 std::vector<std::string> png_pixel_seeds() {
   std::string rows;
   for (int y = 0; y < 20; ++y) {
-    rows += static_cast<char>(y % 5);
+    rows += static_cast<char>(y / 2 % 5);
     for (int x = 0; x < 30; ++x) rows += static_cast<char>(x * y % 7);
   }
   std::vector<std::string> seeds{"\x09\x13\x02" + rows, "\x04\x13\x06" + rows};

@@ -68,7 +68,10 @@ def test_a_rough_quotient_is_refined_without_a_fused_multiply_add():
 
 def test_bins_are_as_in_numpy():
     for a, bins in (np.linspace(0, 1, 11).astype("f4"), 10), (random.integers(17 * 10 ** 17, 18 * 10 ** 17, 9), 4):
-        assert answered("a", dict(a=a), histogram=bins)["histogram"]["counts"] == np.histogram(a, bins)[0].tolist()
+        # NumPy 2 would work out the edges for f32 in f32, and put 0.9 below the edge 0.9.
+        edges = np.linspace(float(a.min()), float(a.max()), bins + 1).astype(np.result_type(a, "f4"))
+        counts = np.histogram(a.astype(edges.dtype), edges)[0]
+        assert answered("a", dict(a=a), histogram=bins)["histogram"]["counts"] == counts.tolist()
     assert answered("a", dict(a=np.array([-1e308, 1, 1e308])), histogram=2)["histogram"]["counts"] == [1, 2]
     assert "too narrow" in ask("a", dict(a=17 * 10 ** 17 + np.arange(5)), histogram=4)["error"]
 

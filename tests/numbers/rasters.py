@@ -39,7 +39,7 @@ def test_each_kind_of_gap():
 
 def test_an_ascii_grid_as_people_save_it():
     head = "NCOLS 2\r\nNROWS 2\r\nxllcenter 5\r\nyllcenter 5\r\ncellsize 10\r\nNODATA_value -9999\r\n"
-    for cells in [1, 2, 3], [np.nan, 2.5, 3], [3000000000, 2, 3], [0.5, 16777217, 3]:
+    for cells in (1, 2, 3), (np.nan, 2.5, 3), (3000000000, 2, 3), (0.5, 16777217, 3):
         for encoding, lead in ("utf-8", ""), ("utf-8-sig", ""), ("utf-16", ""), ("utf-8", "\n"):
             Path("a.asc").write_bytes((lead + head + "{} {}\r\n-9999 {}".format(*cells)).encode(encoding))
             assert_same(calc("a", dict(a="a.asc")).ravel(), [*cells[:2], np.nan, cells[2]], (cells, encoding))

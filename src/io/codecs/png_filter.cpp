@@ -42,6 +42,22 @@ PixelLanes load_pixel(const std::uint8_t* from) {
       __builtin_shufflevector(bytes, LaneBytes{}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23));
 }
 
+// The sum stays within a byte.
+PixelLanes add_bytes(PixelLanes a, PixelLanes b) {
+  return std::bit_cast<PixelLanes>(std::bit_cast<LaneBytes>(a) + std::bit_cast<LaneBytes>(b));
+}
+
+// In the first 8 bytes.
+LaneBytes packed(PixelLanes lanes) {
+  const auto bytes = std::bit_cast<LaneBytes>(lanes);
+  return __builtin_shufflevector(bytes, bytes, 0, 2, 4, 6, 8, 10, 12, 14, 0, 2, 4, 6, 8, 10, 12, 14);
+}
+
+constexpr auto predict_average = [](PixelLanes left, PixelLanes up, PixelLanes) { return (left + up) >> 1; };
+constexpr auto predict_paeth = [](PixelLanes left, PixelLanes up, PixelLanes corner) {
+  return paeth_predictor(left, up, corner);
+};
+
 // Each pixel depends on the one before, so only its own bytes can be done at once.
 template <class Predict>
 void add_prediction(ByteView filtered, ByteView above, std::size_t step, MutableBytes row, const Predict& predict) {
@@ -53,12 +69,41 @@ void add_prediction(ByteView filtered, ByteView above, std::size_t step, Mutable
     PixelLanes corner{};
     for (std::size_t at = 0, size = row.size(), stride = step; at < size; at += stride) {
       const PixelLanes up = load_pixel(upper + at);
-      const LaneBytes sum =
-          std::bit_cast<LaneBytes>(load_pixel(from + at)) + std::bit_cast<LaneBytes>(predict(left, up, corner));
-      const LaneBytes packed = __builtin_shufflevector(sum, sum, 0, 2, 4, 6, 8, 10, 12, 14, 0, 2, 4, 6, 8, 10, 12, 14);
-      std::memcpy(to + at, &packed, 8);
-      left = std::bit_cast<PixelLanes>(sum);
+      left = add_bytes(load_pixel(from + at), predict(left, up, corner));
       corner = up;
+      const LaneBytes result = packed(left);
+      std::memcpy(to + at, &result, 8);
+    }
+  });
+}
+
+// The first four lanes hold a pixel of the upper row, and the rest hold the lower row's, one pixel behind it.
+template <class Predict>
+void add_prediction_twice(const std::array<ByteView, 2>& filtered, ByteView above, std::size_t step,
+                          const std::array<MutableBytes, 2>& rows, const Predict& predict) {
+  using Words [[gnu::vector_size(16)]] = std::uint32_t;
+  const auto side_by_side = [](PixelLanes a, PixelLanes b) {
+    return __builtin_shufflevector(a, b, 0, 1, 2, 3, 8, 9, 10, 11);
+  };
+  vectorised([=] {
+    const std::array from{filtered[0].data(), filtered[1].data()};
+    const std::array to{rows[0].data(), rows[1].data()};
+    const std::uint8_t* upper = above.data();
+    PixelLanes left{};
+    PixelLanes corner{};
+    const auto advance = [&](std::size_t at, PixelLanes lower_residuals) {
+      const PixelLanes up = side_by_side(load_pixel(upper + at), left);
+      left = add_bytes(side_by_side(load_pixel(from[0] + at), lower_residuals), predict(left, up, corner));
+      corner = up;
+      const auto both = std::bit_cast<Words>(packed(left));
+      const std::uint32_t first = both[0];
+      std::memcpy(to[0] + at, &first, sizeof first);
+      return std::uint32_t{both[1]};
+    };
+    advance(0, PixelLanes{});
+    for (std::size_t at = 0, size = above.size(), stride = step; at < size; at += stride) {
+      const std::uint32_t second = advance(at + stride, load_pixel(from[1] + at));
+      std::memcpy(to[1] + at, &second, sizeof second);
     }
   });
 }
@@ -109,10 +154,20 @@ void undo_png_filter(PngFilter filter, ByteView filtered, ByteView above, std::s
       });
       return;
     case PngFilter::Average:
-      return add([](PixelLanes left, PixelLanes up, PixelLanes) { return (left + up) >> 1; });
+      return add(predict_average);
     case PngFilter::Paeth:
-      return add([](PixelLanes left, PixelLanes up, PixelLanes corner) { return paeth_predictor(left, up, corner); });
+      return add(predict_paeth);
   }
+}
+
+bool can_undo_twice(PngFilter filter, std::size_t pixel_bytes) {
+  return (filter == PngFilter::Average || filter == PngFilter::Paeth) && pixel_bytes <= 4;
+}
+
+void undo_png_filter_twice(PngFilter filter, const std::array<ByteView, 2>& filtered, ByteView above,
+                           std::size_t pixel_bytes, const std::array<MutableBytes, 2>& rows) {
+  if (filter == PngFilter::Average) return add_prediction_twice(filtered, above, pixel_bytes, rows, predict_average);
+  add_prediction_twice(filtered, above, pixel_bytes, rows, predict_paeth);
 }
 
 }  // namespace gpuc

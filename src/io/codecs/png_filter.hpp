@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "base/bytes.hpp"
 
 // PNG predicts each byte from those to its left and above, and stores the difference.
@@ -20,5 +22,12 @@ constexpr std::size_t png_row_slack = 16;
 
 /// Pixels have 1 to 8 bytes.
 void undo_png_filter(PngFilter filter, ByteView filtered, ByteView above, std::size_t pixel_bytes, MutableBytes row);
+
+/// Whether undo_png_filter_twice() takes such rows.
+bool can_undo_twice(PngFilter filter, std::size_t pixel_bytes);
+
+/// The same for two rows with one filter, in little more than the time of one.
+void undo_png_filter_twice(PngFilter filter, const std::array<ByteView, 2>& filtered, ByteView above,
+                           std::size_t pixel_bytes, const std::array<MutableBytes, 2>& rows);
 
 }  // namespace gpuc

@@ -1,5 +1,6 @@
 #include "io/codecs/png_rows.hpp"
 
+#include "base/byte_reader.hpp"
 #include "io/byte_order.hpp"
 #include "io/codecs/codec.hpp"
 #include "io/codecs/png_filter.hpp"
@@ -41,29 +42,48 @@ PngRows::PngRows(std::vector<ByteView> data, const PixelLayout& layout, std::siz
     : layout_(layout),
       strip_rows_(std::min(layout.height, ceil_div(256 * kibibyte, layout.row_bytes()))),
       inflater_(std::move(data)),
-      row_(layout.row_bytes() + png_row_slack),
-      above_(layout.row_bytes() + png_row_slack),
       strips_(ceil_div(layout.height, strip_rows_), strip_rows_ * (layout.row_bytes() + 1) + png_row_slack,
               threads > 1 ? 8 : 1, [this](std::size_t index, MutableBytes buffer) { inflate_strip(index, buffer); }) {
-  std::ranges::fill(above_.bytes(), 0);
+  for (HostBuffer& row : rows_) {
+    row = HostBuffer(layout.row_bytes() + png_row_slack);
+    std::ranges::fill(row.bytes(), 0);
+  }
 }
 
 bool PngRows::read(MutableBytes rows) try {
-  for (std::size_t done = 0; done < rows.size(); done += layout_.row_bytes()) {
-    if (filtered_.remaining() == 0)
-      filtered_ = ByteReader(strips_.next().first(rows_in_strip(strips_taken_++) * (layout_.row_bytes() + 1)));
-    const auto filter = static_cast<PngFilter>(filtered_.read<std::uint8_t>());
-    if (filter > PngFilter::Paeth) return false;
-    const ByteView residuals = filtered_.take(layout_.row_bytes());
-    const MutableBytes row = row_.bytes().first(residuals.size());
-    undo_png_filter(filter, residuals, above_.bytes().first(row.size()), layout_.pixel_bytes(), row);
-    std::ranges::copy(row, &rows[done]);
-    swap_if_little_endian(rows.subspan(done, row.size()), layout_.sample_bytes());
-    std::swap(row_, above_);
+  const std::size_t size = layout_.row_bytes();
+  for (std::size_t done = 0; done < rows.size();) {
+    const std::size_t count = unfilter((rows.size() - done) / size);
+    for (HostBuffer& row : std::span(rows_).subspan(1, count)) {
+      std::ranges::copy(row.bytes().first(row.bytes().size() - png_row_slack), &rows[done]);
+      swap_if_little_endian(rows.subspan(done, size), layout_.sample_bytes());
+      done += size;
+    }
+    std::swap(rows_[0], rows_.at(count));
   }
   return true;
 } catch (const FlawedStream&) {
   return false;
+}
+
+// Gives how many rows it has done, which is one or two.
+std::size_t PngRows::unfilter(std::size_t most_rows) {
+  const std::size_t size = layout_.row_bytes();
+  if (filtered_.empty()) filtered_ = strips_.next().first(rows_in_strip(strips_taken_++) * (size + 1));
+  const auto filter = static_cast<PngFilter>(filtered_[0]);
+  if (filter > PngFilter::Paeth) throw FlawedStream();
+  const auto row = [&](std::size_t i) { return rows_.at(i).bytes().first(size); };
+  const ByteView first = filtered_.subspan(1, size);
+  filtered_ = filtered_.subspan(size + 1);
+
+  const bool repeats = most_rows > 1 && !filtered_.empty() && static_cast<PngFilter>(filtered_[0]) == filter;
+  if (!repeats || !can_undo_twice(filter, layout_.pixel_bytes())) {
+    undo_png_filter(filter, first, row(0), layout_.pixel_bytes(), row(1));
+    return 1;
+  }
+  undo_png_filter_twice(filter, {first, filtered_.subspan(1, size)}, row(0), layout_.pixel_bytes(), {row(1), row(2)});
+  filtered_ = filtered_.subspan(size + 1);
+  return 2;
 }
 
 void PngRows::inflate_strip(std::size_t index, MutableBytes buffer) {

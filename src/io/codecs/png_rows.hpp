@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/byte_reader.hpp"
 #include "base/read_ahead.hpp"
 #include "io/codecs/deflate.hpp"
 #include "io/codecs/image.hpp"
@@ -22,15 +21,15 @@ class PngRows {
   bool read(MutableBytes rows);
 
  private:
+  std::size_t unfilter(std::size_t most_rows);
   void inflate_strip(std::size_t index, MutableBytes buffer);
   std::size_t rows_in_strip(std::size_t index) const;
 
   PixelLayout layout_;
   std::size_t strip_rows_;
   Inflater inflater_;
-  HostBuffer row_;
-  HostBuffer above_;
-  ByteReader filtered_{{}};  ///< What is left of the latest strip.
+  std::array<HostBuffer, 3> rows_;  ///< The last that was decoded, and room for two more.
+  ByteView filtered_;               ///< What is left of the latest strip.
   std::size_t strips_taken_ = 0;
   ReadAhead strips_;  ///< Last, since its thread uses the rest.
 };

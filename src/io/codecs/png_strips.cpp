@@ -1,5 +1,6 @@
 #include "io/codecs/png_strips.hpp"
 
+#include <bit>
 #include <numeric>
 
 #include "io/byte_order.hpp"
@@ -31,7 +32,7 @@ void filter_rows(const PixelLayout& layout, ByteView above, ByteView rows, std::
 double saving_by_matches(ByteView bytes, const LiteralCode& code) {
   constexpr std::size_t key_bytes = 4;
   constexpr std::size_t longest_match = 258;
-  constexpr std::size_t match_bits = 18;
+  constexpr std::size_t length_and_code_bits = 10;  // A match also takes about as many bits as its distance has.
   const auto bits_of = [&](ByteView part) {
     return std::transform_reduce(part.begin(), part.end(), std::size_t{0}, std::plus(),
                                  [&](std::uint8_t byte) { return code.length_of(byte); });
@@ -55,6 +56,7 @@ double saving_by_matches(ByteView bytes, const LiteralCode& code) {
     std::size_t length = key_bytes;
     while (length < std::min(longest_match, bytes.size() - at) && bytes[earlier + length] == bytes[at + length])
       ++length;
+    const std::size_t match_bits = length_and_code_bits + static_cast<std::size_t>(std::bit_width(at - earlier));
     saved += std::max(bits_of(bytes.subspan(at, length)), match_bits) - match_bits;
     at += length - 1;
   }
@@ -75,7 +77,7 @@ std::optional<LiteralCode> literal_code_for(const ByteCounts& counts, ByteView s
   // No code is shorter than a bit, so a strip that comes near that is mostly flat, wherever the sample lies.
   constexpr double least_bits_for_a_byte = 1.5;
   // The better filter makes up for this much.
-  constexpr double most_saving = 0.05;
+  constexpr double most_saving = 0.1;
   const LiteralCode code(counts);
   const double bytes = std::accumulate(counts.begin(), counts.end(), 0.0);
   if (static_cast<double>(code.literal_bits()) < least_bits_for_a_byte * bytes) return std::nullopt;
