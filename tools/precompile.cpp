@@ -22,8 +22,8 @@ std::vector<Variant> fixed_shaders() {
   for (const char* name :
        {"jpeg/decode/synchronise", "jpeg/decode/locate", "jpeg/decode/blocks", "jpeg/decode/coefficients",
         "jpeg/decode/colour", "jpeg/encode/colour", "jpeg/encode/blocks", "jpeg/encode/join", "jpeg/encode/stuff",
-        "png/filter", "png/code", "matmul/split/probe", "matmul/split/glance", "matmul/split/scan", "matmul/split/pack",
-        "matmul/split/summarise", "matmul/split/product", "pendulum/advance", "pendulum/draw"})
+        "png/filter", "png/code", "matmul/split/glance", "matmul/split/scan", "matmul/split/summarise",
+        "matmul/modular/survey", "pendulum/advance", "pendulum/draw"})
     all.push_back({name});
   for (const char* name : {"jpeg/encode/join", "jpeg/encode/stuff"}) all.push_back({name, {{"WRITES"}}});
   for (const char* type : {"uint", "uvec4"}) all.push_back({"jpeg/sums", {{"SUM", type}}});
@@ -32,6 +32,15 @@ std::vector<Variant> fixed_shaders() {
   }
   for (const char* type : {"F32", "F64", "I32", "I64"}) all.push_back({"matmul/gather", {{type}}});
   for (const char* type : {"F16", "BF16", "I8"}) all.push_back({"matmul/tensor", {{"CHUNK_WORDS", "4"}, {type}}});
+  for (const char* name : {"matmul/split/pack", "matmul/split/product"}) all.push_back({name, {{"F16"}}});
+  for (const char* name : {"matmul/halves/probe", "matmul/halves/pack", "matmul/halves/product"}) {
+    for (const char* type : {"F16", "BF16"}) all.push_back({name, {{type}}});
+  }
+  for (const char* name : {"matmul/int8/pack", "matmul/int8/product", "matmul/modular/product"})
+    all.push_back({name, {{"CHUNK_WORDS", "4"}, {"I8"}}});
+  for (const char* name : {"matmul/modular/residues", "matmul/modular/rebuild"})
+    all.push_back({name, {{"CHUNK_WORDS", "4"}, {"F64"}}});
+  for (const char* type : {"F32", "F64"}) all.push_back({"matmul/modular/rate", {{type}}});
   for (const char* name : {"pendulum/advance", "pendulum/draw"}) all.push_back({name, {{"DOUBLE"}}});
   return all;
 }

@@ -10,6 +10,7 @@
 #define Total int
 #elif defined(BF16)
 #extension GL_EXT_bfloat16 : require
+#extension GL_EXT_shader_explicit_arithmetic_types_int16 : require
 #define Factor bfloat16_t
 #define Total float
 #else

@@ -4,12 +4,15 @@
 
 const uint GROUPS_IN_A_ROW = 32768;  // the same as in pass.cpp
 
+#ifndef BAND
+#define BAND 8
+#endif
+
 uint group_number() { return gl_WorkGroupID.y * GROUPS_IN_A_ROW + gl_WorkGroupID.x; }
 
 // Which of `tiles` (down, across) this workgroup owns. Tiles run down a band of rows before moving across, so that those
 // running at one time share their operands in the cache.
 uvec2 own_tile(uvec2 tiles) {
-  const uint BAND = 8;
   uint band = group_number() / (BAND * tiles.y), within = group_number() % (BAND * tiles.y);
   uint height = min(BAND, tiles.x - band * BAND);
   return uvec2(band * BAND + within % height, within / height);

@@ -13,6 +13,9 @@ layout(push_constant) uniform Product {
   uint m, n, k;
   uint slices, slice_depth;
   uint a_step;  // from one product's A to the next; 0 if they share it
+#ifdef MORE_PUSH_CONSTANTS
+  MORE_PUSH_CONSTANTS
+#endif
 };
 layout(binding = 0) readonly buffer A { Word a_words[]; };
 layout(binding = 0) readonly buffer AVectors { StoredVector a_vectors[]; };

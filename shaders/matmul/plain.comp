@@ -5,13 +5,15 @@
 // one barrier a slab is enough. A's slab is stored transposed, which lets a thread read its rows as vectors too.
 #include "vectors.glsl"
 
-layout(local_size_x_id = 0) in;
+layout(local_size_x_id = 0, local_size_y_id = 6) in;
 layout(constant_id = 0) const uint THREADS = 256;
 layout(constant_id = 1) const uint DOWN = 8;  // entries that a thread owns
 layout(constant_id = 2) const uint ACROSS = 8;
 layout(constant_id = 3) const uint WORKERS_DOWN = 16;    // threads; a multiple of 4
 layout(constant_id = 4) const uint WORKERS_ACROSS = 16;  // a multiple of 8
 layout(constant_id = 5) const uint DEPTH = 8;
+// When C is too small to fill the device, two teams of THREADS take turns along K, each with slabs of its own.
+layout(constant_id = 6) const uint TEAMS = 1;
 
 const uint ROWS = DOWN * WORKERS_DOWN, COLUMNS = ACROSS * WORKERS_ACROSS;
 const uint A_FETCHES = ROWS * DEPTH / WIDTH / THREADS, B_FETCHES = COLUMNS * DEPTH / WIDTH / THREADS;
@@ -19,8 +21,9 @@ const uint A_STRIDE = ROWS / WIDTH + 1;  // the spare vector spreads the transpo
 const uint B_STRIDE = COLUMNS / WIDTH;
 const uint VECTORS = ACROSS / WIDTH;
 
-shared Vector a_slabs[2 * DEPTH * A_STRIDE];  // [half][d][row]
-shared Vector b_slabs[2 * DEPTH * B_STRIDE];  // [half][d][column]
+shared Vector a_slabs[TEAMS * 2 * DEPTH * A_STRIDE];  // [team][half][d][row]
+shared Vector b_slabs[TEAMS * 2 * DEPTH * B_STRIDE];  // [team][half][d][column]
+uint team_d = TEAMS == 1 ? 0 : gl_LocalInvocationID.y * 2 * DEPTH;
 Vector a_fetched[A_FETCHES], b_fetched[B_FETCHES];
 
 void fetch(uvec2 corner, uint start) {
@@ -35,6 +38,7 @@ void fetch(uvec2 corner, uint start) {
 }
 
 void share(uint first_d) {
+  first_d += team_d;
   UNROLL(pass, A_FETCHES) {
     uint i = pass * THREADS + gl_LocalInvocationID.x;
     uint row = i / (DEPTH / WIDTH), d = first_d + i % (DEPTH / WIDTH) * WIDTH;
@@ -48,6 +52,7 @@ Vector from_a[2 * DOWN / WIDTH], from_b[2 * VECTORS];
 
 // Steps along K take turns with the two halves of from_a and from_b, so that one is read while the other is multiplied.
 void read(uint turn, uint d, uvec2 own) {
+  d += team_d;
   UNROLL(i, DOWN / WIDTH) from_a[turn * DOWN / WIDTH + i] = a_slabs[d * A_STRIDE + i * WORKERS_DOWN + own.x];
   UNROLL(j, VECTORS) from_b[turn * VECTORS + j] = b_slabs[d * B_STRIDE + j * WORKERS_ACROSS + own.y];
 }
@@ -65,14 +70,14 @@ void main() {
 
   Vector sums[DOWN * VECTORS];
   UNROLL(i, DOWN * VECTORS) sums[i] = Vector(0);
-  fetch(corner, 0);
+  fetch(corner, team_d);
   share(0);
   read(0, 0, own);
   // A trip takes both halves, so that every address in shared memory is a constant offset.
-  [[dont_unroll]] for (uint start = 0; start < depth; start += 2 * DEPTH) {
+  [[dont_unroll]] for (uint start = 0; start < depth; start += TEAMS * 2 * DEPTH) {
     UNROLL(slab, 2) {
-      uint next = start + (slab + 1) * DEPTH;
-      fetch(corner, slab == 0 || next < depth ? next : 0);  // the very last is never used, but is cheaper than a branch
+      uint next = start + team_d + (slab == 0 ? DEPTH : TEAMS * 2 * DEPTH);
+      fetch(corner, slab == 0 || next < depth || !WHOLE_STEPS ? next : 0);  // the very last is unused, but spares a branch
       UNROLL(d, DEPTH) {
         if (d == DEPTH - 1) share((1 - slab) * DEPTH);
         read((d + 1) % 2, (slab * DEPTH + d + 1) % (2 * DEPTH), own);
@@ -82,6 +87,13 @@ void main() {
         }
       }
     }
+  }
+  if (TEAMS == 2) {  // The host gives them a tiling whose slabs have room for a tile.
+    barrier();
+    if (team_d != 0) UNROLL(i, DOWN * VECTORS) b_slabs[i * THREADS + gl_LocalInvocationID.x] = sums[i];
+    barrier();
+    if (team_d != 0) return;
+    UNROLL(i, DOWN * VECTORS) sums[i] += b_slabs[i * THREADS + gl_LocalInvocationID.x];
   }
   UNROLL(i, DOWN) UNROLL(j, VECTORS) {
     uint row = (i / WIDTH * WORKERS_DOWN + own.x) * WIDTH + i % WIDTH, column = (j * WORKERS_ACROSS + own.y) * WIDTH;

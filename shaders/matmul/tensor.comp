@@ -3,30 +3,20 @@
 //
 // The next slab waits in registers rather than in a second half of shared memory. That leaves room for two workgroups
 // on a compute unit, and each covers the other's barriers.
+//
+// This reads the operands as they are stored. Large products repay packing them first: see halves/ and int8/.
 #include "fragments.glsl"
 #include "chunks.glsl"
+#include "fragment_tile.glsl"
 
-layout(local_size_x_id = 0) in;
-layout(constant_id = 0) const uint THREADS = 128;
-layout(constant_id = 1) const uint DOWN = 4;  // fragments that a subgroup owns
-layout(constant_id = 2) const uint ACROSS = 4;
-layout(constant_id = 3) const uint WORKERS_DOWN = 2;  // subgroups
-layout(constant_id = 4) const uint WORKERS_ACROSS = 2;
-layout(constant_id = 5) const uint DEPTH = 2;  // fragments along K in a slab
-
-const uint ROWS = DOWN * WORKERS_DOWN * FRAGMENT_M, COLUMNS = ACROSS * WORKERS_ACROSS * FRAGMENT_N;
 const uint SLAB = DEPTH * FRAGMENT_K;
 const uint A_ROW = SLAB / PER_CHUNK, B_ROW = COLUMNS / PER_CHUNK;  // in chunks
 const uint A_FETCHES = ROWS * A_ROW / THREADS, B_FETCHES = SLAB * B_ROW / THREADS;
 // 16 spare bytes put rows in distinct banks, and keep the alignment that Vulkan asks of a fragment's stride.
 const uint A_STRIDE = A_ROW + 4 / CHUNK_WORDS, B_STRIDE = B_ROW + 4 / CHUNK_WORDS;
-const uint C_FRAGMENT = FRAGMENT_M * FRAGMENT_N;
-const int ROW_MAJOR = gl_CooperativeMatrixLayoutRowMajor;
 
 shared Chunk a_slab[ROWS * A_STRIDE], b_slab[SLAB * B_STRIDE];
-shared Sum edges[WORKERS_DOWN * WORKERS_ACROSS * C_FRAGMENT];
 Chunk a_fetched[A_FETCHES], b_fetched[B_FETCHES];
-FragmentC sums[DOWN * ACROSS];
 
 void fetch(uvec2 corner, uint start) {
   if (start >= depth) start = 0;  // never used, but cheaper than a branch
@@ -68,26 +58,10 @@ void multiply_slab(uvec2 own) {
   }
 }
 
-// A tile that hangs over the edge goes through shared memory, because only there is it known which element is which.
-// The whole workgroup goes the same way: lavapipe takes a subgroup's barrier for the workgroup's.
-void store_fragment(FragmentC sum, uvec2 corner, uvec2 at) {
-  if (N_ALIGNED && corner.x + ROWS <= m && corner.y + COLUMNS <= n) {
-    coopMatStore(sum, c, c_first + at.x * n + at.y, n, ROW_MAJOR);
-  } else {
-    uint first = gl_SubgroupID * C_FRAGMENT;
-    coopMatStore(sum, edges, first, FRAGMENT_N, ROW_MAJOR);
-    subgroupBarrier();
-    for (uint i = gl_SubgroupInvocationID; i < C_FRAGMENT; i += LANES) {
-      store(at.x + i / FRAGMENT_N, at.y + i % FRAGMENT_N, edges[first + i]);
-    }
-    subgroupBarrier();
-  }
-}
-
 void main() {
   if (is_spare(uvec2(ROWS, COLUMNS))) return;
   uvec2 corner = own_corner(uvec2(ROWS, COLUMNS));
-  uvec2 own = uvec2(gl_SubgroupID % WORKERS_DOWN * DOWN * FRAGMENT_M, gl_SubgroupID / WORKERS_DOWN * ACROSS * FRAGMENT_N);
+  uvec2 own = place_of(uvec2(0), 0, 0);
 
   UNROLL(i, DOWN * ACROSS) sums[i] = FragmentC(0);
   fetch(corner, 0);
@@ -96,7 +70,5 @@ void main() {
     fetch(corner, start + SLAB);
     multiply_slab(own);
   }
-  UNROLL(i, DOWN) UNROLL(j, ACROSS) {
-    store_fragment(sums[i * ACROSS + j], corner, corner + own + uvec2(i * FRAGMENT_M, j * FRAGMENT_N));
-  }
+  store_tile(corner);
 }

@@ -28,12 +28,22 @@ layout(push_constant) uniform Leg {
 
 real2 coupling, fall, inertia;
 
+// What the equations need of the two angles.
+struct Pose {
+  real2 sines;
+  real sine, cosine;  // of the angle between the arms
+};
+
+Pose pose_of(Direction arms) {
+  return Pose(arms.sine, arms.sine.x * arms.cosine.y - arms.cosine.x * arms.sine.y,
+              arms.cosine.x * arms.cosine.y + arms.sine.x * arms.sine.y);
+}
+
 // Gives the angular accelerations, and the power that damping takes.
-real2 accelerations(Direction arms, real2 speed, out real loss) {
-  real sine = arms.sine.x * arms.cosine.y - arms.cosine.x * arms.sine.y;
-  real cosine = arms.cosine.x * arms.cosine.y + arms.sine.x * arms.sine.y;
+real2 accelerations(Pose pose, real2 speed, out real loss) {
+  real sine = pose.sine, cosine = pose.cosine;
   real2 link = coupling * cosine;
-  real2 force = real2(-coupling.x, coupling.y) * sine * (speed * speed).yx - fall * arms.sine;
+  real2 force = real2(-coupling.x, coupling.y) * sine * (speed * speed).yx - fall * pose.sines;
   real2 result = (force - link * force.yx) * (1 / (1 - link.x * link.y));
   loss = 0;
   if (!DAMPED) return result;
@@ -43,19 +53,19 @@ real2 accelerations(Direction arms, real2 speed, out real loss) {
 
 bool uses_hardware;
 
-Direction hardware_direction(State state, real2 turn) {
+Pose hardware_pose(State state, real2 turn) {
 #ifdef DOUBLE
-  return direction_of(state.motion.xy, state.carry.xy + turn);
+  return pose_of(direction_of(state.motion.xy, state.carry.xy + turn));
 #else
   vec2 angle = within_half_turn(state.motion.xy) + state.carry.xy + turn;
-  return Direction(sin(angle), cos(angle));
+  return Pose(sin(angle), sin(angle.x - angle.y), cos(angle.x - angle.y));
 #endif
 }
 
-Direction direction_at(State state, Direction start, real2 turn) {
-  if (uses_hardware) return hardware_direction(state, turn);
-  if (max(abs(turn.x), abs(turn.y)) < SMALL_TURN) return turned(start, turn);
-  return direction_of(state.motion.xy, state.carry.xy + turn);
+Pose pose_at(State state, Direction start, real2 turn) {
+  if (uses_hardware) return hardware_pose(state, turn);
+  if (max(abs(turn.x), abs(turn.y)) < SMALL_TURN) return pose_of(turned(start, turn));
+  return pose_of(direction_of(state.motion.xy, state.carry.xy + turn));
 }
 
 // A step's change is far smaller than the sum, so what rounding drops is kept for the next one.
@@ -69,19 +79,21 @@ Direction direction_at(State state, Direction start, real2 turn) {
 DEFINE_ACCUMULATE(real)
 DEFINE_ACCUMULATE(real4)
 
-void take_step(inout State state) {
+// Returns how far the angles moved.
+real2 take_step(inout State state) {
   real4 loss;
-  Direction start = uses_hardware ? hardware_direction(state, real2(0)) : direction_of(state.motion.xy, state.carry.xy);
-  real2 speed1 = state.motion.zw, rate1 = accelerations(start, speed1, loss.x);
-  real2 speed2 = speed1 + h / 2 * rate1, rate2 = accelerations(direction_at(state, start, h / 2 * speed1), speed2, loss.y);
-  real2 speed3 = speed1 + h / 2 * rate2, rate3 = accelerations(direction_at(state, start, h / 2 * speed2), speed3, loss.z);
-  real2 speed4 = speed1 + h * rate3, rate4 = accelerations(direction_at(state, start, h * speed3), speed4, loss.w);
+  Direction start = direction_of(state.motion.xy, state.carry.xy);
+  real2 speed1 = state.motion.zw, rate1 = accelerations(uses_hardware ? hardware_pose(state, real2(0)) : pose_of(start), speed1, loss.x);
+  real2 speed2 = speed1 + h / 2 * rate1, rate2 = accelerations(pose_at(state, start, h / 2 * speed1), speed2, loss.y);
+  real2 speed3 = speed1 + h / 2 * rate2, rate3 = accelerations(pose_at(state, start, h / 2 * speed2), speed3, loss.z);
+  real2 speed4 = speed1 + h * rate3, rate4 = accelerations(pose_at(state, start, h * speed3), speed4, loss.w);
 
   // The weighted mean of the four speeds follows from the rates, so the speeds need not be kept.
   real2 middle = rate2 + rate3, early = rate1 + middle;
   real4 change = real4(h * (speed1 + h / 6 * early) + state.carry.xy, h / 6 * (early + middle + rate4) + state.carry.zw);
   accumulate(state.motion, state.carry, change);
   if (DAMPED) accumulate(state.heat, state.heat_carry, h / 6 * dot(loss, real4(1, 2, 2, 1)) + state.heat_carry);
+  return change.xy;
 }
 
 // How far through a step an angle reached pi, or 1 if it did not.
@@ -89,11 +101,13 @@ real crossing(real before, real after) { return after > PI ? (PI - before) / (af
 
 void take_steps(inout State state, bool with_hardware) {
   uses_hardware = with_hardware;
+  const real NEVER = 1e38;
+  real flip_angle = state.flip_time < 0 ? PI : NEVER;
   for (uint i = 0; i < steps; i++) {
-    real2 before = abs(state.motion.xy);
-    take_step(state);
-    real2 after = abs(state.motion.xy);
-    if (state.flip_time < 0 && max(after.x, after.y) > PI) {
+    real2 change = take_step(state), after = abs(state.motion.xy);
+    if (max(after.x, after.y) > flip_angle) {
+      real2 before = abs(state.motion.xy - change);
+      flip_angle = NEVER;
       state.flip_time = real(first_step + i) * dt + h * min(crossing(before.x, after.x), crossing(before.y, after.y));
       if (STOP_AT_FLIP) break;
     }

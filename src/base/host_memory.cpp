@@ -1,5 +1,6 @@
 #include "base/host_memory.hpp"
 
+#include <atomic>
 #include <fstream>
 
 #include <sys/mman.h>
@@ -9,12 +10,13 @@
 
 #include "base/checked.hpp"
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 
 namespace gpuc {
 namespace {
 
-constexpr std::size_t huge_page = 2 * mebibyte;
+constexpr int advise_collapse = 25;  // MADV_COLLAPSE, from Linux 6.1.
 
 // The machine's, less any cap from ulimit -v or a container.
 std::size_t usable_memory() {
@@ -25,6 +27,14 @@ std::size_t usable_memory() {
     if (std::size_t cap = 0; std::ifstream(path) >> cap) memory = std::min(memory, cap);
   }
   return std::min<std::size_t>(memory + system.totalswap * system.mem_unit, address_space_limit().value_or(SIZE_MAX));
+}
+
+// Adding small pages to one file is seven times as slow, as threads contend for its index.
+// Only a huge page's worth that is not wholly empty can be collapsed.
+bool claim_huge_pages(MutableBytes bytes) {
+  for (std::size_t at = 0; at < bytes.size(); at += huge_page) madvise(&bytes[at], 1, MADV_POPULATE_WRITE);
+  madvise(bytes.data(), round_down(bytes.size(), huge_page), advise_collapse);
+  return madvise(bytes.data(), bytes.size(), MADV_POPULATE_WRITE) == 0;
 }
 
 }  // namespace
@@ -50,6 +60,37 @@ std::optional<HostBuffer> HostBuffer::map(int descriptor, std::size_t offset, st
   buffer.data_ = {&mapping[lead], Free{mapping}};
   buffer.size_ = size;
   return buffer;
+}
+
+std::optional<HostBuffer> HostBuffer::map_for_writing(int descriptor, std::size_t offset, std::size_t size,
+                                                      std::size_t threads) {
+  // A huge page must be as aligned in memory as it is in the file.
+  const std::size_t lead = offset % huge_page;
+  const std::size_t reserved = lead + size + huge_page;
+  auto* start = mmap(nullptr, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) return std::nullopt;
+  const MutableBytes reservation(static_cast<std::uint8_t*>(start), reserved);
+  const MutableBytes pages = reservation.subspan(-reinterpret_cast<std::uintptr_t>(start) % huge_page, lead + size);
+  HostBuffer buffer;
+  buffer.data_ = {pages.subspan(lead).data(), Free{reservation}};
+  buffer.size_ = size;
+  if (mmap(pages.data(), pages.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor,
+           narrow<off_t>(offset - lead)) == MAP_FAILED)
+    return std::nullopt;
+
+  std::atomic<bool> has_room = true;
+  parallel_ranges(pages.size(), 8 * huge_page, threads, [&](std::size_t begin, std::size_t end) {
+    if (has_room && !claim_huge_pages(pages.subspan(begin, end - begin))) has_room = false;
+  });
+  return has_room ? std::optional(std::move(buffer)) : std::nullopt;
+}
+
+// MADV_POPULATE_READ would hold a lock that other threads need for mapping anything.
+void prefault(ByteView bytes) {
+  constexpr std::size_t mapped_by_one_fault = 64 * kibibyte;
+  for (std::size_t at = 0; at < bytes.size(); at += mapped_by_one_fault) {
+    [[maybe_unused]] const volatile std::uint8_t touched = bytes[at];
+  }
 }
 
 void HostBuffer::Free::operator()(std::uint8_t* data) const {

@@ -11,6 +11,7 @@
 #include "base/checked.hpp"
 #include "base/fail.hpp"
 #include "base/host_memory.hpp"
+#include "base/parallel.hpp"
 
 namespace gpuc {
 namespace {
@@ -126,6 +127,7 @@ Bytes Input::read_rest() {
   return std::exchange(buffer_, {});
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): set_aside() calls it only for what is not a regular file.
 HostBuffer Input::take(std::size_t count) {
   constexpr std::size_t worth_mapping = 4 * mebibyte;
   constexpr std::size_t alignment = 16;
@@ -139,10 +141,19 @@ HostBuffer Input::take(std::size_t count) {
     }
   }
   HostBuffer copy(count);
-  read(copy.bytes());
+  constexpr std::size_t piece = 16 * mebibyte;
+  if (count <= piece || !descriptor_ || remaining().value_or(0) == 0) {
+    read(copy.bytes());
+    return copy;
+  }
+  const RandomAccess file = set_aside(count);
+  parallel_ranges(count, piece, available_threads(), [&](std::size_t begin, std::size_t end) {
+    file.read(begin, copy.bytes().subspan(begin, end - begin));
+  });
   return copy;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): likewise.
 HostBuffer Input::take_rest() {
   // Files in /proc claim to be empty.
   if (const std::size_t left = remaining().value_or(0); left > 0) return take(left);
@@ -152,6 +163,7 @@ HostBuffer Input::take_rest() {
   return copy;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): likewise.
 RandomAccess Input::set_aside(std::optional<std::size_t> count) {
   if (!descriptor_ || remaining().value_or(0) == 0) return RandomAccess(count ? take(*count) : take_rest());
   const std::size_t size = count.value_or(*remaining());

@@ -116,8 +116,18 @@ void Output::write_at(std::size_t offset, ByteView bytes) const {
   }
 }
 
+bool Output::is_in_memory_with_room(std::size_t size) const {
+  struct statfs system{};
+  return can_seek() && fstatfs(descriptor_.get(), &system) == 0 && system.f_type == TMPFS_MAGIC &&
+         system.f_bavail > size / static_cast<std::size_t>(system.f_bsize);
+}
+
+void Output::resize(std::size_t size) const {
+  if (ftruncate(descriptor_.get(), static_cast<off_t>(size)) != 0) fail_errno(name_, "write");
+}
+
 void Output::start_over() {
-  if (ftruncate(descriptor_.get(), 0) != 0) fail_errno(name_, "write");
+  resize(0);
   seek(0);
 }
 

@@ -36,6 +36,11 @@ class Output {
   void write_at(std::size_t offset, ByteView bytes) const;
   /// Discards what such a file has so far.
   void start_over();
+  /// Whether such a file is in memory (tmpfs), with room for `size` bytes. The kernel lets only one thread at a time
+  /// write to a file, so this kind is faster to fill through a mapping.
+  bool is_in_memory_with_room(std::size_t size) const;
+  /// Sets its length.
+  void resize(std::size_t size) const;
   /// Its descriptor, for a library that is to write it.
   const Descriptor& draft() const { return descriptor_; }
   /// Where it will appear.

@@ -126,16 +126,23 @@ void run_matmul(const MatmulOptions& options, Job& job) {
     bench_matmul(problem.part(0), choose_kernel(problem, options, job), options.all_kernels, job);
     if (!destination) return;
   }
+  place_product(problem, options, job);
+  if (destination) destination->protect(problem.inputs, options.force);
+  const std::optional<Array> in_place = destination && !problem.logical
+                                            ? destination->begin_in_place({problem.c.dtype(), problem.c.shape()})
+                                            : std::nullopt;
+  if (in_place) problem.c = *in_place;
   const MatmulResult made = multiply(problem, options, job);
   // A result that stays on the device is of floats.
   for (std::size_t i = 0; !made.result && i < problem.shapes.parts(); ++i) matmul::require_no_overflow(problem.part(i));
   const Json verification = job.options.verify ? verify(problem, job) : Json();
   if (problem.logical) problem.c = convert(std::move(problem.c), DType::Bool);
   if (destination) {
-    destination->protect(problem.inputs, options.force);
-    if (made.result) {
+    if (made.result && in_place) {
+      made.result->read(in_place->bytes());
+    } else if (made.result) {
       destination->write(AnnotatedArray(Array(*made.result)));
-    } else {
+    } else if (!in_place) {
       destination->begin({problem.c.dtype(), problem.c.shape()});
       destination->append(problem.c.bytes());
     }

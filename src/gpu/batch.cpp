@@ -49,7 +49,7 @@ Extent workgroups_of(const Launch& launch, const std::array<std::uint32_t, 3>& w
 
 }  // namespace
 
-Batch::Batch(std::shared_ptr<vk::Engine> engine) : engine_(std::move(engine)) {}
+Batch::Batch(std::shared_ptr<vk::Engine> engine, QueueKind queue) : engine_(std::move(engine)), queue_(queue) {}
 Batch::Batch(Batch&&) noexcept = default;
 Batch& Batch::operator=(Batch&&) noexcept = default;
 Batch::~Batch() = default;
@@ -109,11 +109,19 @@ Batch& Batch::fill(const Tensor& tensor, std::uint32_t word) {
 }
 
 Batch& Batch::timed() {
-  timed_ = true;
+  timed_ = Timed::ByStep;
   return *this;
 }
 
-Event Batch::submit() const { return {engine_, engine_->queue().submit(commands_, timed_)}; }
+Batch& Batch::timed_as_whole() {
+  timed_ = Timed::AsWhole;
+  return *this;
+}
+
+Event Batch::submit() const {
+  vk::Queue& queue = engine_->queue(queue_);
+  return {{engine_, &queue}, queue.submit(commands_, timed_)};
+}
 
 vk::Range Batch::range_of(const Tensor& tensor) const {
   if (tensor.engine_ != engine_) fail("the tensor belongs to another Context");

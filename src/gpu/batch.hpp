@@ -38,6 +38,8 @@ class Batch {
 
   /// Has the Event report each step's device time. The steps then never overlap.
   Batch& timed();
+  /// Has it report one time, from the first step's start to the last one's end. Steps overlap as they usually do.
+  Batch& timed_as_whole();
 
   /// Starts the work without waiting for it. A batch may be submitted again.
   Event submit() const;
@@ -46,13 +48,14 @@ class Batch {
   friend class Context;
   friend class Tensor;
 
-  explicit Batch(std::shared_ptr<vk::Engine> engine);
+  explicit Batch(std::shared_ptr<vk::Engine> engine, QueueKind queue = QueueKind::Compute);
   vk::Range range_of(const Tensor& tensor) const;
   Batch& add_copy(std::string name, vk::Range from, vk::Range to);
 
   std::shared_ptr<vk::Engine> engine_;
+  QueueKind queue_;
   std::vector<vk::Command> commands_;
-  bool timed_ = false;
+  Timed timed_ = Timed::No;
 };
 
 }  // namespace gpuc

@@ -27,7 +27,7 @@ Context Context::planning_for(std::size_t max_memory) const {
   return view;
 }
 
-bool Context::is_lost() const { return engine_->queue().is_lost(); }
+bool Context::is_lost() const { return engine_->is_lost(); }
 
 Context::Usage Context::usage() const {
   return {engine_->device_bytes(), engine_->kernel_hits(), engine_->kernel_misses()};
@@ -54,7 +54,7 @@ void Context::compile_all(std::span<const KernelRequest> requests) const {
   parallel_for(requests.size(), available_threads(), [&](std::size_t i) { compile(requests[i]); });
 }
 
-void Context::wait() const { engine_->queue().wait_all(); }
+void Context::wait() const { engine_->wait_all(); }
 
 Batch Context::batch() const { return Batch(engine_); }
 

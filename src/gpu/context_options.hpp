@@ -22,6 +22,8 @@ struct ContextOptions {
   ValidationSink validation = {};              ///< Turns on the validation layer, with its synchronisation checks.
   /// Many jobs use it at once, so one that finds the memory all taken waits a while for the others to give some back.
   bool shared = false;
+  /// Opens a queue for copies too, if the device has one. That adds to the time it takes to open.
+  bool transfer_queue = false;
 
   /// Treats the device as the least that Vulkan allows: the smallest limits, and no timestamps or 64-bit types.
   /// What runs so runs anywhere.

@@ -5,12 +5,12 @@
 
 namespace gpuc {
 
-bool Event::done() const { return engine_->queue().done(submission_->serial); }
+bool Event::done() const { return queue_->done(submission_->serial); }
 
-void Event::wait() const { engine_->queue().wait(submission_->serial); }
+void Event::wait() const { queue_->wait(submission_->serial); }
 
 const std::vector<Timing>& Event::timings() const {
-  if (!submission_->timed) fail("this batch was not timed");
+  if (submission_->timed == Timed::No) fail("this batch was not timed");
   wait();
   return submission_->timings;
 }

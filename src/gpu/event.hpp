@@ -6,9 +6,11 @@
 
 namespace gpuc {
 namespace vk {
-class Engine;
+class Queue;
 struct Submission;
 }  // namespace vk
+
+enum class Timed { No, AsWhole, ByStep };
 
 struct Timing {
   std::string name;
@@ -28,10 +30,10 @@ class Event {
  private:
   friend class Batch;
 
-  Event(std::shared_ptr<vk::Engine> engine, std::shared_ptr<const vk::Submission> submission)
-      : engine_(std::move(engine)), submission_(std::move(submission)) {}
+  Event(std::shared_ptr<vk::Queue> queue, std::shared_ptr<const vk::Submission> submission)
+      : queue_(std::move(queue)), submission_(std::move(submission)) {}
 
-  std::shared_ptr<vk::Engine> engine_;
+  std::shared_ptr<vk::Queue> queue_;  ///< It keeps the whole engine alive.
   std::shared_ptr<const vk::Submission> submission_;
 };
 

@@ -13,8 +13,15 @@ namespace {
 
 // Staging memory is slow to allocate, so a transfer cycles through a few small pieces, and the host works on one while
 // the bus carries the others.
-constexpr std::size_t piece_size = 4 * mebibyte;
-constexpr std::size_t pieces_in_flight = 3;
+struct Pieces {
+  std::size_t size;
+  std::size_t in_flight;
+};
+
+// Many threads use the transfer queue at once, and keep the bus busy between them.
+Pieces pieces_for(QueueKind queue) {
+  return queue == QueueKind::Transfer ? Pieces{2 * mebibyte, 2} : Pieces{4 * mebibyte, 3};
+}
 
 }  // namespace
 
@@ -60,9 +67,10 @@ void Tensor::read(MutableBytes into) const {
   read_with([&](std::size_t offset, ByteView piece) { std::memcpy(&into[offset], piece.data(), piece.size()); });
 }
 
-void Tensor::write_with(const std::function<void(std::size_t, MutableBytes)>& fill) const {
+void Tensor::write_with(const std::function<void(std::size_t, MutableBytes)>& fill, QueueKind queue) const {
   const ProfiledStage stage(engine_->profiler(), "upload");
   const std::size_t element = size_of(dtype_);
+  const auto [piece_size, pieces_in_flight] = pieces_for(queue);
   std::deque<Event> in_flight;
   for (std::size_t offset = 0; offset < size_bytes(); offset += piece_size) {
     if (in_flight.size() == pieces_in_flight) {
@@ -71,19 +79,21 @@ void Tensor::write_with(const std::function<void(std::size_t, MutableBytes)>& fi
     }
     const Staging piece(*engine_, std::min(piece_size, size_bytes() - offset));
     fill(offset, piece.bytes());
-    in_flight.push_back(Batch(engine_).upload(piece, slice(offset / element, piece.size_ / element)).submit());
+    in_flight.push_back(Batch(engine_, queue).upload(piece, slice(offset / element, piece.size_ / element)).submit());
   }
+  if (queue == QueueKind::Transfer && engine_->has_transfer_queue() && !in_flight.empty()) in_flight.back().wait();
 }
 
-void Tensor::read_with(const std::function<void(std::size_t, ByteView)>& drain) const {
+void Tensor::read_with(const std::function<void(std::size_t, ByteView)>& drain, QueueKind queue) const {
   std::optional<ProfiledStage> stage;
   const std::size_t element = size_of(dtype_);
+  const auto [piece_size, pieces_in_flight] = pieces_for(queue);
   std::deque<std::pair<Staging, Event>> in_flight;
   for (std::size_t requested = 0, drained = 0; drained < size_bytes(); drained += piece_size) {
     for (; requested < size_bytes() && in_flight.size() < pieces_in_flight; requested += piece_size) {
       const Staging piece(*engine_, std::min(piece_size, size_bytes() - requested));
       in_flight.emplace_back(
-          piece, Batch(engine_).download(slice(requested / element, piece.size_ / element), piece).submit());
+          piece, Batch(engine_, queue).download(slice(requested / element, piece.size_ / element), piece).submit());
     }
     in_flight.front().second.wait();
     // The first wait is mostly for the kernels that came before.

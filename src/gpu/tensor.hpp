@@ -13,6 +13,14 @@ struct Buffer;
 class Engine;
 }  // namespace vk
 
+/// Where a copy between host and device runs.
+enum class QueueKind {
+  Compute,  ///< In order with all other work.
+  /// While kernels run, if the device was opened with a transfer queue. No unfinished work may use the tensor, and the
+  /// copy has finished when the call returns.
+  Transfer,
+};
+
 /// A typed, dense array in device memory. Copies share that memory, which lives as long as any copy, slice or
 /// unfinished work refers to it. Transfers are ordered with all other work on the Context.
 class Tensor {
@@ -42,8 +50,9 @@ class Tensor {
 
   /// The same through callbacks that work in staging memory directly, a piece at a time and in order. They get each
   /// piece's byte offset; pieces hold whole elements.
-  void write_with(const std::function<void(std::size_t, MutableBytes)>& fill) const;
-  void read_with(const std::function<void(std::size_t, ByteView)>& drain) const;
+  void write_with(const std::function<void(std::size_t, MutableBytes)>& fill,
+                  QueueKind queue = QueueKind::Compute) const;
+  void read_with(const std::function<void(std::size_t, ByteView)>& drain, QueueKind queue = QueueKind::Compute) const;
 
   template <class T>
   std::vector<T> download() const {

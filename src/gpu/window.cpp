@@ -38,25 +38,32 @@ void Window::check(std::size_t array_bytes, const Tensor& tensor) const {
   if (bytes() > 0 && first + (rows - 1) * stride + width > array_bytes) fail("the window lies outside the array");
 }
 
-void upload_window(ByteView array, const Window& window, const Tensor& to, std::size_t threads) {
+void upload_window(ByteView array, const Window& window, const Tensor& to, std::size_t threads, QueueKind queue) {
   window.check(array.size(), to);
   share_out(to, threads, [&](const Tensor& part, std::size_t start) {
-    part.write_with([&](std::size_t offset, MutableBytes piece) {
-      for_each_run(window, start + offset, piece.size(), [&](std::size_t there, std::size_t here, std::size_t count) {
-        std::memcpy(&piece[here], &array[there], count);
-      });
-    });
+    part.write_with(
+        [&](std::size_t offset, MutableBytes piece) {
+          for_each_run(window, start + offset, piece.size(),
+                       [&](std::size_t there, std::size_t here, std::size_t count) {
+                         std::memcpy(&piece[here], &array[there], count);
+                       });
+        },
+        queue);
   });
 }
 
-void download_window(const Tensor& from, const Window& window, MutableBytes array, std::size_t threads) {
+void download_window(const Tensor& from, const Window& window, MutableBytes array, std::size_t threads,
+                     QueueKind queue) {
   window.check(array.size(), from);
   share_out(from, threads, [&](const Tensor& part, std::size_t start) {
-    part.read_with([&](std::size_t offset, ByteView piece) {
-      for_each_run(window, start + offset, piece.size(), [&](std::size_t there, std::size_t here, std::size_t count) {
-        std::memcpy(&array[there], &piece[here], count);
-      });
-    });
+    part.read_with(
+        [&](std::size_t offset, ByteView piece) {
+          for_each_run(window, start + offset, piece.size(),
+                       [&](std::size_t there, std::size_t here, std::size_t count) {
+                         std::memcpy(&array[there], &piece[here], count);
+                       });
+        },
+        queue);
   });
 }
 

@@ -20,7 +20,9 @@ struct Window {
 };
 
 /// Between a window and a tensor that holds it densely.
-void upload_window(ByteView array, const Window& window, const Tensor& to, std::size_t threads = 1);
-void download_window(const Tensor& from, const Window& window, MutableBytes array, std::size_t threads = 1);
+void upload_window(ByteView array, const Window& window, const Tensor& to, std::size_t threads = 1,
+                   QueueKind queue = QueueKind::Compute);
+void download_window(const Tensor& from, const Window& window, MutableBytes array, std::size_t threads = 1,
+                     QueueKind queue = QueueKind::Compute);
 
 }  // namespace gpuc

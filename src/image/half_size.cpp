@@ -80,10 +80,13 @@ void HalvingCheck::observe(ByteView rows) {
   const std::size_t row_bytes = layout_.row_bytes();
   const std::size_t count = rows.size() / row_bytes;
   const auto is_extreme = [](int sample) { return sample < 8 || sample > 247; };
-  for (std::size_t y = 1; y < count; y += every_so_many_rows) {
-    if (next_row_ + y < used_.origin[Y] || next_row_ + y >= used_.origin[Y] + used_.size[Y]) continue;
+  // Rows are chosen by their place in the picture, so the verdict does not depend on how they are handed over.
+  for (std::size_t y = 0; y < count; ++y) {
+    const std::size_t row = next_row_ + y;
+    if (row % every_so_many_rows != 1 || row < used_.origin[Y] || row >= used_.origin[Y] + used_.size[Y]) continue;
     const std::size_t size = (used_.size[X] - 1) * layout_.channels;
-    const ByteView upper = rows.subspan((y - 1) * row_bytes + used_.origin[X] * layout_.channels, size);
+    const ByteView above = y > 0 ? rows.subspan((y - 1) * row_bytes) : ByteView(last_row_);
+    const ByteView upper = above.subspan(used_.origin[X] * layout_.channels, size);
     const ByteView lower = rows.subspan(y * row_bytes + (used_.origin[X] + 1) * layout_.channels, size);
     int all = 0;
     int clipped = 0;
@@ -96,6 +99,7 @@ void HalvingCheck::observe(ByteView rows) {
     contrast_ += static_cast<std::size_t>(all);
     clipped_contrast_ += static_cast<std::size_t>(clipped);
   }
+  if (count > 0) last_row_.assign(rows.last(row_bytes).begin(), rows.end());
   next_row_ += count;
 }
 

@@ -24,6 +24,7 @@ class HalvingCheck {
  private:
   PixelLayout layout_;
   Rect used_;
+  Bytes last_row_;
   std::size_t next_row_ = 0;
   std::size_t samples_ = 0;
   std::size_t contrast_ = 0;          ///< The sum of their differences from a diagonal neighbour.

@@ -2,69 +2,36 @@
 
 #include <future>
 
-#include <linux/magic.h>
-#include <sys/mman.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/checked.hpp"
-#include "base/fail.hpp"
+#include "base/host_memory.hpp"
 
 namespace gpuc {
-namespace {
 
-constexpr std::size_t huge_page = 2 * mebibyte;
-constexpr int advise_collapse = 25;  // MADV_COLLAPSE, from Linux 6.1.
-
-// Pages are claimed ahead of the rows, so there must be room to spare.
-bool is_on_roomy_tmpfs(const Output& output) {
-  struct statfs system{};
-  return fstatfs(output.draft().get(), &system) == 0 && system.f_type == TMPFS_MAGIC &&
-         system.f_bavail > gibibyte / static_cast<std::size_t>(system.f_bsize);
-}
-
-}  // namespace
-
-// Whole huge pages of the file. Adding small pages to one file is seven times as slow, as threads contend for its
-// index.
+// Whole huge pages of the file.
 class RowFile::Slot::Mapping {
  public:
   // Another thread claims its pages meanwhile.
-  Mapping(int file, std::size_t start, std::size_t size) : start_(start) {
-    auto* room = mmap(nullptr, size + huge_page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (room == MAP_FAILED) return;
-    reserved_ = {static_cast<std::uint8_t*>(room), size + huge_page};
-    bytes_ = reserved_.subspan(huge_page - reinterpret_cast<std::uintptr_t>(room) % huge_page, size);
-    if (mmap(bytes_.data(), size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, narrow<off_t>(start)) !=
-        MAP_FAILED)
-      has_pages_ = std::async([this] { return claim_pages(); });
-  }
-  Mapping(const Mapping&) = delete;
-  Mapping& operator=(const Mapping&) = delete;
-  ~Mapping() {
-    if (has_pages_.valid()) has_pages_.wait();
-    if (!reserved_.empty()) munmap(reserved_.data(), reserved_.size());
-  }
+  Mapping(int file, std::size_t start, std::size_t size)
+      : start_(start), is_mapped_(std::async([=, this] {
+          pages_ = HostBuffer::map_for_writing(file, start, size);
+          if (pages_) bytes_ = pages_->bytes();
+          return pages_.has_value();
+        })) {}
 
-  // False if it cannot be used. Touching a page that a full file system cannot give would be a signal.
+  // False if it cannot be used.
   bool write(std::size_t offset, ByteView row) const {
-    if (!has_pages_.valid() || !std::shared_future(has_pages_).get()) return false;
+    if (!std::shared_future(is_mapped_).get()) return false;
     std::ranges::copy(row, &bytes_[offset - start_]);
     return true;
   }
 
  private:
-  // Only a huge page's worth that is not wholly empty can be collapsed.
-  bool claim_pages() const {
-    for (std::size_t at = 0; at < bytes_.size(); at += huge_page) madvise(&bytes_[at], 1, MADV_POPULATE_WRITE);
-    madvise(bytes_.data(), bytes_.size(), advise_collapse);
-    return madvise(bytes_.data(), bytes_.size(), MADV_POPULATE_WRITE) == 0;
-  }
-
   std::size_t start_;
-  MutableBytes reserved_;
+  std::optional<HostBuffer> pages_;
   MutableBytes bytes_;
-  std::shared_future<bool> has_pages_;
+  std::shared_future<bool> is_mapped_;  // Last, so that its thread ends before the rest is destroyed.
 };
 
 RowFile::RowFile(const Output& output, std::size_t start, std::size_t row_bytes)
@@ -72,7 +39,8 @@ RowFile::RowFile(const Output& output, std::size_t start, std::size_t row_bytes)
       start_(start),
       row_bytes_(row_bytes),
       rows_per_mapping_(ceil_div(16 * mebibyte, row_bytes)),
-      is_in_memory_(is_on_roomy_tmpfs(output)) {}
+      // Pages are claimed ahead of the rows, so there must be room to spare.
+      is_in_memory_(output.is_in_memory_with_room(gibibyte)) {}
 
 void RowFile::Slot::write(ByteView row) {
   const std::shared_ptr<const Mapping> mapping = std::move(mapping_);
@@ -95,8 +63,7 @@ RowFile::Slot RowFile::add_row() {
 
 void RowFile::finish() {
   mappings_.clear();
-  if (ftruncate(output_.draft().get(), narrow<off_t>(start_ + rows_ * row_bytes_)) != 0)
-    fail_errno(output_.name(), "write");
+  output_.resize(start_ + rows_ * row_bytes_);
 }
 
 std::shared_ptr<const RowFile::Slot::Mapping> RowFile::map(std::size_t number) const {

@@ -6,6 +6,7 @@
 #include "base/checked.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "matmul/modular/modular.hpp"
 #include "matmul/pass.hpp"
 #include "matmul/plain.hpp"
 #include "matmul/split.hpp"
@@ -39,9 +40,9 @@ std::unique_ptr<Multiplier> prepare_dot(const Context& gpu, DType type, const Ti
 }
 
 // Up to these sizes, a tile would be nearly all padding.
-bool has_few_columns(const DeviceInfo& /*device*/, const Dims& dims) { return dims.n <= 2 && dims.k >= 16; }
-bool is_thin(const DeviceInfo& device, const Dims& dims) {
-  return (std::min(dims.m, dims.n) <= 4 || dims.m * dims.n <= 256) && !has_few_columns(device, dims);
+bool has_few_columns(const Context& /*gpu*/, const Dims& dims) { return dims.n <= 2 && dims.k >= 16; }
+bool is_thin(const Context& gpu, const Dims& dims) {
+  return (std::min(dims.m, dims.n) <= 4 || dims.m * dims.n <= 256) && !has_few_columns(gpu, dims);
 }
 
 }  // namespace
@@ -66,6 +67,8 @@ std::span<const KernelEntry> kernels() {
        prepare_tensor, tensor_pays_off, why_no_tensor, tensor_tilings},
       {"split", "each f32 as two f16 halves, on tensor cores", {F32}, Grain::Whole, 1,
        prepare_split, split_pays_off, why_no_split, split_tilings},
+      {"modular", "f64 as residues in i8, on tensor cores", {F64}, Grain::Whole, 1.0 / 32,
+       prepare_modular, modular_pays_off, why_no_modular, modular_tilings},
       {"dot", "many threads to an entry; for a matrix times a vector", {}, Grain::Lanes, 256,
        prepare_dot, has_few_columns},
   };
@@ -101,9 +104,10 @@ const KernelEntry* kernel_named(std::string_view name) {
 
 const KernelEntry& plain_kernel() { return *kernel_named("plain"); }
 
-const KernelEntry& default_kernel(const DeviceInfo& device, DType type, const Dims& dims) {
+const KernelEntry& default_kernel(const Context& gpu, DType type, const Dims& dims) {
   for (const KernelEntry& kernel : kernels()) {
-    if (kernel.pays_off && kernel.pays_off(device, dims) && kernel.why_unavailable(device, type).empty()) return kernel;
+    if (kernel.pays_off && kernel.why_unavailable(gpu.info(), type).empty() && kernel.pays_off(gpu, dims))
+      return kernel;
   }
   return plain_kernel();
 }

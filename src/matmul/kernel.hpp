@@ -25,6 +25,7 @@ struct KernelRun {
   double device_ms = 0;  ///< Of every pass.
   /// If not empty, why the kernel could not be accurate on this input. C is then untouched.
   std::string declined = {};
+  std::size_t moduli = 0;  ///< That `modular` used.
 };
 
 /// A kernel made ready for one device and type.
@@ -32,7 +33,7 @@ class Multiplier {
  public:
   virtual ~Multiplier() = default;
 
-  /// One submission, waited for. K is cut into slices of `slice_depth`, and C holds a matrix for each.
+  /// Waits for the work. K is cut into slices of `slice_depth`, and C holds a matrix for each.
   virtual KernelRun run(const DeviceProduct& product, std::size_t slice_depth) = 0;
 
   /// The size of each buffer that run() needs beside the operands.
@@ -53,9 +54,9 @@ struct KernelEntry {
   std::string_view summary;
   std::vector<DType> types;  ///< Empty for all.
   Grain grain;
-  double slowdown;  ///< About how many times longer than `plain` it takes for a large product.
+  double slowdown;  ///< About how many times longer than `plain` it takes to submit a large product.
   std::unique_ptr<Multiplier> (*prepare)(const Context&, DType, const Tiling&);
-  bool (*pays_off)(const DeviceInfo&, const Dims&) = nullptr;              ///< Whether to prefer it to `plain`.
+  bool (*pays_off)(const Context&, const Dims&) = nullptr;                 ///< Whether to prefer it to `plain`.
   std::string (*why_not_here)(const DeviceInfo&, DType) = nullptr;         ///< Empty if the device will do.
   std::vector<TileChoice> (*tilings)(const DeviceInfo&, DType) = nullptr;  ///< Those that the device can run.
 
@@ -79,7 +80,7 @@ const KernelEntry* kernel_named(std::string_view name);
 const KernelEntry& plain_kernel();
 
 /// The first in the table that pays off, or else `plain`.
-const KernelEntry& default_kernel(const DeviceInfo& device, DType type, const Dims& dims);
+const KernelEntry& default_kernel(const Context& gpu, DType type, const Dims& dims);
 
 /// Empty if the device has arithmetic for the type.
 std::string why_type_is_missing(const DeviceInfo& device, DType type);

@@ -16,12 +16,6 @@ constexpr std::size_t least_band = 256;  // Any band then starts at an offset th
 constexpr std::size_t max_count = 32768;
 constexpr std::size_t max_buffer = 2 * gibibyte;
 
-// About half a second of `plain` in f32, for the slowest device of each kind.
-double max_flops(const DeviceInfo& device) {
-  if (device.type == DeviceType::Discrete) return device.tensor_cores.empty() ? 0x1p38 : 0x1p40;
-  return device.type == DeviceType::Software ? 0x1p32 : 0x1p35;
-}
-
 // Software drivers may leave a kernel's inner loops rolled, and those trips count too.
 std::size_t max_slice_depth(const DeviceInfo& device) {
   return (max_loop_trips + 1) / (device.type == DeviceType::Software ? 64 : 2);
@@ -30,16 +24,21 @@ std::size_t max_slice_depth(const DeviceInfo& device) {
 struct Planner {
   bool has_tiles() const { return kernel.grain == Grain::Tiles || kernel.grain == Grain::Whole; }
 
-  // In the units of max_flops. Consumer cards do 64-bit arithmetic at a small part of their f32 rate.
-  double cost(const Dims& dims) const {
+  // How many submissions it needs. Consumer cards do 64-bit arithmetic at a small part of their f32 rate.
+  double cost(const Dims& dims, double slowdown) const {
     const std::size_t grain = has_tiles() ? tile : 1;
     const Dims padded{round_up(dims.m, grain), round_up(dims.n, grain), dims.k, dims.count};
     const double for_type = size_of(type) == 8 ? 32 : is_float(type) || type == DType::I8 ? 1 : 4;
-    return padded.flops() * (device.type == DeviceType::Software ? 1 : kernel.slowdown * for_type);
+    return padded.flops() * (device.type == DeviceType::Software ? 1 : slowdown * for_type) /
+           max_submission_flops(device);
+  }
+
+  std::size_t band(const Dims& block, double slowdown) const {
+    return round_up(ceil_div(block.m, static_cast<std::size_t>(std::ceil(cost(block, slowdown)))), least_band);
   }
 
   std::size_t slice_depth(const Dims& block) const {
-    constexpr std::size_t least_depth = 256;
+    constexpr std::size_t least_depth = 512;  // Adding the slices up takes about as long as 256 steps.
     constexpr std::size_t threads_like_a_tile = 1024;
     if (kernel.grain == Grain::Whole) return block.k;
     const std::size_t threads = block.count * block.m * block.n * (kernel.grain == Grain::Lanes ? 128 : 1);
@@ -67,7 +66,7 @@ struct Planner {
   std::size_t* too_long(Dims& block) const {
     if (slice_depth(block) > max_slice_depth(device)) return &block.k;
     const Dims submitted = block.count > 1 ? block : Dims{std::min(block.m, least_band), block.n, block.k};
-    const bool slow = cost(submitted) > max_flops(device);
+    const bool slow = cost(submitted, std::max(kernel.slowdown, plain_kernel().slowdown)) > 1;
     if (!slow && fits_memory(block)) return nullptr;
     if (block.count > 1) return &block.count;
     const std::size_t rows = slow ? submitted.m : block.m;
@@ -84,6 +83,11 @@ struct Planner {
 
 }  // namespace
 
+double max_submission_flops(const DeviceInfo& device) {
+  if (device.type == DeviceType::Discrete) return device.tensor_cores.empty() ? 0x1p38 : 0x1p40;
+  return device.type == DeviceType::Software ? 0x1p32 : 0x1p35;
+}
+
 Plan plan_product(const Dims& whole, DType type, const KernelEntry& kernel, const Multiplier& multiplier,
                   const DeviceInfo& device, std::size_t memory_budget) {
   const Planner planner{whole, type, kernel, multiplier, device, memory_budget};
@@ -98,8 +102,8 @@ Plan plan_product(const Dims& whole, DType type, const KernelEntry& kernel, cons
     *size = round_up(ceil_div(*size, 2), *size > 8 * tile ? 2 * tile : *size > tile ? 16 : 4);
     block.count = 1;
   }
-  const auto bands = static_cast<std::size_t>(std::ceil(planner.cost(block) / max_flops(device)));
-  return {block, planner.slice_depth(block), round_up(ceil_div(block.m, bands), least_band)};
+  return {block, planner.slice_depth(block), planner.band(block, kernel.slowdown),
+          planner.band(block, plain_kernel().slowdown)};
 }
 
 }  // namespace gpuc::matmul

@@ -13,7 +13,11 @@ struct Plan {
   std::size_t slice_depth;
   /// The rows in one submission, which ends long before a driver's watchdog would step in.
   std::size_t band;
+  std::size_t fallback_band;  ///< The same for `plain`, should the kernel decline.
 };
+
+/// About half a second of `plain` in f32, for the slowest device of its kind.
+double max_submission_flops(const DeviceInfo& device);
 
 Plan plan_product(const Dims& whole, DType type, const KernelEntry& kernel, const Multiplier& multiplier,
                   const DeviceInfo& device, std::size_t memory_budget);

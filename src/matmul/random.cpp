@@ -34,4 +34,13 @@ Array random_operand(DType type, Shape shape, std::uint64_t seed, std::uint64_t 
   return convert(std::move(values), type);
 }
 
+Array benchmark_operand(DType type, Shape shape, std::uint64_t seed, std::uint64_t stream) {
+  constexpr unsigned bits_past_f32 = 29;
+  Array array = random_operand(type, std::move(shape), seed, stream);
+  if (type != DType::F64) return array;
+  for (std::uint64_t counter = scramble(stream); std::uint64_t& bits : mutable_view_as<std::uint64_t>(array.bytes()))
+    bits |= scramble(counter++) >> (64 - bits_past_f32);
+  return array;
+}
+
 }  // namespace gpuc::matmul

@@ -26,7 +26,7 @@ Tensor multiply(const Context& gpu, const Tensor& a, const Tensor& b) {
   const Broadcast shapes(a.shape(), b.shape());
   std::optional<Runner> runner;
   if (shapes.parts() > 0 && shapes.dims().flops() > 0) {
-    runner.emplace(gpu, default_kernel(gpu.info(), type, shapes.dims()), type, shapes.dims());
+    runner.emplace(gpu, default_kernel(gpu, type, shapes.dims()), type, shapes.dims());
     if (can_multiply_in_place(*runner, shapes, type)) return multiply_in_place(*runner, a, b);
   }
 

@@ -17,6 +17,16 @@ std::unique_ptr<Multiplier> prepare(const Context& gpu, const KernelEntry& kerne
   return kernel.prepare(gpu, type, tiling.value_or(Tiling()));
 }
 
+void for_each_band(const DeviceProduct& whole, std::size_t band,
+                   const std::function<void(const DeviceProduct&)>& work) {
+  const auto [m, n, k, count] = whole.dims;
+  if (band >= m) return work(whole);
+  for (std::size_t row = 0; row < m; row += band) {
+    const std::size_t rows = std::min(band, m - row);
+    work({whole.a.slice(row * k, rows * k), whole.b, whole.c.slice(row * n, rows * n), {rows, n, k}});
+  }
+}
+
 }  // namespace
 
 Runner::Runner(Context gpu, const KernelEntry& kernel, DType type, const Dims& dims, std::optional<Tiling> tiling,
@@ -30,17 +40,8 @@ Runner::Runner(Context gpu, const KernelEntry& kernel, DType type, const Dims& d
       plan_(plan_product(dims, type, kernel, *chosen_, gpu_.info(), gpu_.memory_budget())) {}
 
 double Runner::run(const DeviceProduct& block, bool keep) {
-  const auto [m, n, k, count] = block.dims;
   double device_ms = 0;
-  for (std::size_t row = 0; row < m; row += plan_.band) {
-    const std::size_t rows = std::min(plan_.band, m - row);
-    const DeviceProduct band =
-        rows == m
-            ? block
-            : DeviceProduct{block.a.slice(row * k, rows * k), block.b, block.c.slice(row * n, rows * n), {rows, n, k}};
-    device_ms += run_band(band, keep);
-    watcher_.finished(band.dims.flops());
-  }
+  for_each_band(block, plan_.band, [&](const DeviceProduct& band) { device_ms += run_band(band, keep); });
   tally_.device_ms += device_ms;
   return device_ms;
 }
@@ -54,23 +55,28 @@ double Runner::run_band(const DeviceProduct& band, bool keep) {
 
   KernelRun result = chosen_->run(product, depth);
   ++tally_.submissions;
-  if (!result.declined.empty()) {
+  tally_.most_moduli = std::max(tally_.most_moduli, result.moduli);
+  if (result.declined.empty()) {
+    watcher_.finished(band.dims.flops());
+  } else {
     ++tally_.declined;
     tally_.why_declined = result.declined;
-    result.device_ms += fallback_->run(product, depth).device_ms;
+    for_each_band(product, plan_.fallback_band, [&](const DeviceProduct& part) {
+      result.device_ms += fallback_->run(part, depth).device_ms;
+      watcher_.finished(part.dims.flops());
+    });
   }
   return result.device_ms + (gathered ? gather(product.c, band, slices, keep) : 0);
 }
 
 double Runner::gather(const Tensor& partials, const DeviceProduct& band, std::size_t slices, bool keep) const {
-  const Kernel kernel =
-      gpu_.compile(ShaderSource::embedded("matmul/gather.comp"), {.defines = {type_define(sum_type(type_))}});
+  const Kernel kernel = gpu_.compile(shader_named("gather"), {.defines = {type_define(sum_type(type_))}});
   const std::array push{narrow<std::uint32_t>(band.dims.m * band.dims.n), narrow<std::uint32_t>(band.dims.count),
                         narrow<std::uint32_t>(slices), keep ? 1U : 0U};
   const Extent groups = grid_of(ceil_div(band.c.size(), kernel.workgroup_size()[0]));
   return gpu_.batch()
       .dispatch(kernel, {partials, band.c}, {.groups = groups, .push = push})
-      .timed()
+      .timed_as_whole()
       .submit()
       .device_ms();
 }

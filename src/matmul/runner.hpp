@@ -11,6 +11,7 @@ struct Tally {
   std::size_t submissions = 0;
   std::size_t declined = 0;  ///< These went to `plain` instead.
   std::string why_declined;
+  std::size_t most_moduli = 0;
 };
 
 /// Runs one kernel on blocks that are already on the device, in the slices and bands of its plan.

@@ -1,12 +1,10 @@
 #include "matmul/split.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <numeric>
 
 #include "base/checked.hpp"
+#include "matmul/packed_halves.hpp"
 #include "matmul/pass.hpp"
-#include "matmul/tensor.hpp"
 
 namespace gpuc::matmul {
 namespace {
@@ -20,7 +18,6 @@ constexpr std::size_t scan_columns = 128;
 constexpr std::uint32_t scan_repeats = 8;
 constexpr std::size_t pack_rows = 32;
 constexpr std::size_t pack_columns = 64;
-constexpr std::size_t pack_threads = 128;
 
 std::string explain(Verdict verdict) {
   switch (verdict) {
@@ -35,47 +32,17 @@ std::string explain(Verdict verdict) {
   }
 }
 
-struct ProbeAnswers {
-  std::uint32_t a_halves;
-  std::uint32_t b_halves;
-  std::array<float, 2> products;
-};
-
-// How one operand is packed. Its lines are the rows of A, or the columns of B.
-struct Packing {
-  bool is_b;
-  std::size_t lines;
-  std::size_t depth;
-  std::uint32_t tile_fragments;
-  std::size_t tiles;
-  std::size_t padded_lines;
-  std::size_t padded_depth;
-  std::size_t steps;
-  std::size_t bytes;
-};
-
 class Split final : public Multiplier {
  public:
-  Split(Context gpu, const Tiling& tiling)
-      : gpu_(std::move(gpu)),
-        shape_(gpu_.info().tensor_cores.at(DType::F16)),
-        tiling_(tiling),
-        fragment_constants_(fragment_constants(gpu_.info(), DType::F16)) {
-    constexpr float subnormal = 0x3p-24F;
-    const Tensor answers = gpu_.tensor<std::uint8_t>({sizeof probed_});
-    gpu_.dispatch(gpu_.compile(with_fragments("probe", {})), {answers}, {.groups = 1, .push = subnormal});
-    answers.read(mutable_bytes_of(std::span(&probed_, 1)));
-    keeps_subnormals_ = std::ranges::count(probed_.products, subnormal * static_cast<float>(shape_.k)) == 2;
-    fragment_constants_.push_back({"A_HALVES", probed_.a_halves});
-    fragment_constants_.push_back({"B_HALVES", probed_.b_halves});
-  }
+  Split(const Context& gpu, const Tiling& tiling) : gpu_(gpu), tiling_(tiling), packer_(gpu, DType::F16, tiling, 2) {}
 
   std::vector<std::size_t> scratch_bytes(const Dims& dims) const override {
-    return {packing(dims, false).bytes, packing(dims, true).bytes, range_words(dims) * sizeof(std::uint32_t)};
+    return {packer_.packing(dims, false).bytes, packer_.packing(dims, true).bytes,
+            range_words(dims) * sizeof(std::uint32_t)};
   }
 
   KernelRun run(const DeviceProduct& product, std::size_t /*slice_depth*/) override {
-    if (!keeps_subnormals_) return {.declined = "this device flushes f16 subnormals to zero"};
+    if (!packer_.keeps_subnormals()) return {.declined = "this device flushes f16 subnormals to zero"};
     if (!std::exchange(has_compiled_, true)) compile_kernels(product.dims);
     KernelRun guess = attempt(product, Peaks::Guessed);
     if (guess.declined.empty()) return guess;
@@ -89,14 +56,14 @@ class Split final : public Multiplier {
 
   // Those of a first attempt.
   void compile_kernels(const Dims& dims) const {
-    gpu_.compile_all(std::array{product_kernel(dims), pack_kernel(packing(dims, false), Peaks::Guessed),
-                                pack_kernel(packing(dims, true), Peaks::Guessed), KernelRequest{source("glance")},
-                                KernelRequest{source("summarise")}});
+    gpu_.compile_all(std::array{product_kernel(dims), pack_kernel(packer_.packing(dims, false), Peaks::Guessed),
+                                pack_kernel(packer_.packing(dims, true), Peaks::Guessed),
+                                KernelRequest{source("glance")}, KernelRequest{source("summarise")}});
   }
 
   KernelRun attempt(const DeviceProduct& product, Peaks peaks) const {
-    const Packing a = packing(product.dims, false);
-    const Packing b = packing(product.dims, true);
+    const PackedHalves a = packer_.packing(product.dims, false);
+    const PackedHalves b = packer_.packing(product.dims, true);
     const auto m = narrow<std::uint32_t>(product.dims.m);
     const auto n = narrow<std::uint32_t>(product.dims.n);
     const auto k = narrow<std::uint32_t>(product.dims.k);
@@ -117,55 +84,34 @@ class Split final : public Multiplier {
         m, n, k, narrow<std::uint32_t>(a.steps), narrow<std::uint32_t>(a.tiles), narrow<std::uint32_t>(b.tiles)};
     batch.dispatch(gpu_.compile(product_kernel(product.dims)), {ranges, packed_a, packed_b, product.c},
                    {.groups = grid_of(a.tiles * b.tiles), .push = push});
-    const Event passes = batch.timed().submit();
+    const Event passes = batch.timed_as_whole().submit();
     Verdict verdict{};
     ranges.slice(0, 1).read(mutable_bytes_of(std::span(&verdict, 1)));
     return {passes.device_ms(), explain(verdict)};
   }
 
-  static ShaderSource source(const std::string& name) {
-    return ShaderSource::embedded("matmul/split/" + name + ".comp");
-  }
+  static ShaderSource source(const std::string& name) { return shader_named("split/" + name); }
   static std::size_t range_words(const Dims& dims) { return range_header_words + words_per_line * (dims.m + dims.n); }
   std::uint32_t lanes() const { return gpu_.info().subgroup_size; }
-
-  KernelRequest with_fragments(const std::string& name, std::vector<Constant> constants) const {
-    constants.insert(constants.end(), fragment_constants_.begin(), fragment_constants_.end());
-    return {source(name), {.constants = std::move(constants), .whole_subgroups = true}};
-  }
 
   KernelRequest product_kernel(const Dims& dims) const {
     std::vector<Constant> constants{{"N_ALIGNED", dims.n % 4 == 0}};
     add_tiling(constants, tiling_, lanes());
-    return with_fragments("product", constants);
+    return packer_.request("split/product", constants);
   }
 
-  static std::vector<Constant> operand_constants(const Packing& p) {
+  static std::vector<Constant> operand_constants(const PackedHalves& p) {
     return {{"IS_B", p.is_b}, {"ALIGNED", (p.is_b ? p.lines : p.depth) % 4 == 0}};
   }
 
-  KernelRequest pack_kernel(const Packing& p, Peaks peaks) const {
+  KernelRequest pack_kernel(const PackedHalves& p, Peaks peaks) const {
     std::vector<Constant> constants = operand_constants(p);
     constants.insert(constants.end(), {{"TILE_FRAGMENTS", p.tile_fragments}, {"GUESSED", peaks == Peaks::Guessed}});
-    return with_fragments("pack", constants);
+    return packer_.request("split/pack", constants);
   }
 
-  Packing packing(const Dims& dims, bool is_b) const {
-    Packing p{.is_b = is_b, .lines = is_b ? dims.n : dims.m, .depth = dims.k};
-    p.tile_fragments = is_b ? tiling_.across * tiling_.workers_across : tiling_.down * tiling_.workers_down;
-    const std::size_t tile_lines = std::size_t{p.tile_fragments} * (is_b ? shape_.n : shape_.m);
-    p.tiles = ceil_div(p.lines, tile_lines);
-    p.padded_lines = round_up(p.lines, std::lcm(tile_lines, pack_columns));
-    p.padded_depth = round_up(p.depth, std::lcm(std::size_t{shape_.k} * tiling_.depth, pack_columns));
-    p.steps = p.padded_depth / shape_.k;
-    const std::size_t lane_bytes = 2 * round_up(is_b ? probed_.b_halves : probed_.a_halves, 8) * sizeof(std::uint16_t);
-    constexpr std::size_t look_ahead = 1;
-    p.bytes = (p.padded_lines / tile_lines * p.steps + look_ahead) * p.tile_fragments * lanes() * lane_bytes;
-    return p;
-  }
-
-  Tensor pack(Batch& batch, const Tensor& operand, const Packing& p, const Tensor& ranges, std::uint32_t first_line,
-              Peaks peaks) const {
+  Tensor pack(Batch& batch, const Tensor& operand, const PackedHalves& p, const Tensor& ranges,
+              std::uint32_t first_line, Peaks peaks) const {
     const auto rows = narrow<std::uint32_t>(p.is_b ? p.depth : p.lines);
     const auto columns = narrow<std::uint32_t>(p.is_b ? p.lines : p.depth);
 
@@ -187,11 +133,8 @@ class Split final : public Multiplier {
   }
 
   Context gpu_;
-  FragmentShape shape_;
   Tiling tiling_;
-  std::vector<Constant> fragment_constants_;
-  ProbeAnswers probed_{};
-  bool keeps_subnormals_ = false;
+  HalfPacker packer_;
   bool has_compiled_ = false;
 };
 
@@ -200,20 +143,16 @@ class Split final : public Multiplier {
 std::string why_no_split(const DeviceInfo& device, DType /*type*/) {
   if (device.tensor_cores.empty()) return device.why_no_tensor_cores;
   const auto [m, n, k] = device.tensor_cores.at(DType::F16);
-  const auto packable = [](std::uint32_t side) { return side % 8 == 0 && pack_rows % side == 0; };
-  if (packable(m) && packable(n) && packable(k) && pack_threads % device.subgroup_size == 0 &&
-      m * n % (4 * device.subgroup_size) == 0) {
-    return {};
-  }
+  if (can_pack_halves(device, DType::F16) && m * n % (4 * device.subgroup_size) == 0) return {};
   return "its cooperative matrices have a shape that gpuc cannot pack";
 }
 
 // Three f16 products must cost less than one in f32. That holds for NVIDIA's tensor cores, not for matrix instructions
 // that run on the ordinary units, and it takes a large product to repay the packing.
-bool split_pays_off(const DeviceInfo& device, const Dims& dims) {
+bool split_pays_off(const Context& gpu, const Dims& dims) {
   constexpr std::size_t least_side = 256;
   constexpr std::size_t least_entries = std::size_t{768} * 768;
-  return device.vendor_id == DeviceInfo::nvidia && std::min({dims.m, dims.n, dims.k}) >= least_side &&
+  return gpu.info().vendor_id == DeviceInfo::nvidia && std::min({dims.m, dims.n, dims.k}) >= least_side &&
          dims.m * dims.n >= least_entries;
 }
 

@@ -7,7 +7,7 @@
 namespace gpuc::matmul {
 
 std::string why_no_split(const DeviceInfo& device, DType type);
-bool split_pays_off(const DeviceInfo& device, const Dims& dims);
+bool split_pays_off(const Context& gpu, const Dims& dims);
 std::vector<TileChoice> split_tilings(const DeviceInfo& device, DType type);
 std::unique_ptr<Multiplier> prepare_split(const Context& gpu, DType type, const Tiling& tiling);
 

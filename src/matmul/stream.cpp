@@ -22,6 +22,8 @@ class Blocks {
  public:
   Blocks(const Dims& whole, const Dims& most) : whole_(whole), most_(most) {}
 
+  const Dims& whole() const { return whole_; }
+
   std::size_t count() const {
     std::size_t total = 1;
     for (const auto axis : axes) total *= ceil_div(whole_.*axis, most_.*axis);
@@ -45,13 +47,32 @@ class Blocks {
   Dims most_;
 };
 
+// The plan's, or a part of its rows if those are many: all but the first then travel while others are multiplied.
+Dims streamed_block(const Dims& planned, const Dims& whole) {
+  constexpr std::size_t parts = 4;
+  constexpr std::size_t least_rows = 2048;
+  constexpr std::size_t least_elements = std::size_t{1} << 23;
+  Dims block = planned;
+  if (block.count > 1 || block.n < whole.n || block.k < whole.k) return block;
+  const std::size_t rows = std::max(least_rows, ceil_div(least_elements, block.n + block.k));
+  const std::size_t count = std::min(parts, block.m / rows);
+  if (count > 1) block.m = round_up(ceil_div(block.m, count), 256);
+  return block;
+}
+
 // One matrix of the product, and the two tensors that its blocks take turns in.
 class Side {
  public:
   using Axis = std::size_t Dims::*;
 
-  Side(const Runner& runner, const Dims& whole, DType type, Axis rows, Axis columns, bool shared = false)
-      : runner_(runner), whole_(whole), type_(type), rows_(rows), columns_(columns), shared_(shared) {}
+  Side(Context gpu, const Blocks& blocks, DType type, Axis rows, Axis columns, bool shared = false)
+      : gpu_(std::move(gpu)),
+        whole_(blocks.whole()),
+        largest_(blocks[0]),
+        type_(type),
+        rows_(rows),
+        columns_(columns),
+        shared_(shared) {}
 
   Window window(const Block& block) const {
     const std::size_t top = (shared_ ? 0 : block.first.count) * whole_.*rows_ + block.first.*rows_;
@@ -64,22 +85,24 @@ class Side {
   // Room for a block, in the tensor that the last one is not in.
   Tensor next(const Block& block) {
     std::swap(current_, other_);
-    if (!current_) current_ = runner_.gpu().tensor(type_, {elements({{}, runner_.plan().block})});
+    if (!current_) current_ = gpu_.tensor(type_, {elements(largest_)});
     return current_->slice(0, elements(block));
   }
 
   // Sends a block, unless it is the same as the last.
   Tensor send(ByteView matrix, const Block& block) {
     const Window wanted = window(block);
-    if (std::exchange(sent_, wanted) != wanted) upload_window(matrix, wanted, next(block), available_threads());
+    if (std::exchange(sent_, wanted) != wanted)
+      upload_window(matrix, wanted, next(block), available_threads(), QueueKind::Transfer);
     return current_->slice(0, elements(block));
   }
 
  private:
   std::size_t elements(const Block& block) const { return window(block).bytes() / size_of(type_); }
 
-  const Runner& runner_;
+  Context gpu_;
   Dims whole_;
+  Block largest_;
   DType type_;
   Axis rows_;
   Axis columns_;
@@ -93,13 +116,13 @@ class Side {
 
 std::size_t multiply_on_device(Runner& runner, const Product& product) {
   const Dims& whole = product.dims;
-  const Blocks blocks(whole, runner.plan().block);
-  Side a(runner, whole, product.type, &Dims::m, &Dims::k, product.shared_a);
-  Side b(runner, whole, product.type, &Dims::k, &Dims::n);
-  Side c(runner, whole, sum_type(product.type), &Dims::m, &Dims::n);
+  const Blocks blocks(whole, streamed_block(runner.plan().block, whole));
+  Side a(runner.gpu(), blocks, product.type, &Dims::m, &Dims::k, product.shared_a);
+  Side b(runner.gpu(), blocks, product.type, &Dims::k, &Dims::n);
+  Side c(runner.gpu(), blocks, sum_type(product.type), &Dims::m, &Dims::n);
   const auto send = [&](const Block& block) { return std::pair(a.send(product.a, block), b.send(product.b, block)); };
   const auto fetch = [&](const Tensor& sums, const Window& window) {
-    download_window(sums, window, product.c, available_threads());
+    download_window(sums, window, product.c, available_threads(), QueueKind::Transfer);
   };
 
   const std::launch launch = blocks.count() > 1 ? std::launch::async : std::launch::deferred;

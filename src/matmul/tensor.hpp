@@ -5,11 +5,8 @@
 namespace gpuc::matmul {
 
 std::string why_no_tensor(const DeviceInfo& device, DType type);
-bool tensor_pays_off(const DeviceInfo& device, const Dims& dims);
+bool tensor_pays_off(const Context& gpu, const Dims& dims);
 std::vector<TileChoice> tensor_tilings(const DeviceInfo& device, DType type);
 std::unique_ptr<Multiplier> prepare_tensor(const Context& gpu, DType type, const Tiling& tiling);
-
-/// What fragments.glsl needs.
-std::vector<Constant> fragment_constants(const DeviceInfo& device, DType type);
 
 }  // namespace gpuc::matmul

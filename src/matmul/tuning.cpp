@@ -16,17 +16,18 @@ namespace {
 // A smaller gain may be noise.
 constexpr double least_gain = 1.03;
 
-std::vector<Winner> cases_for(const DeviceInfo& device) {
+std::vector<Winner> cases_for(const Context& gpu) {
   using enum DType;
+  const DeviceInfo& device = gpu.info();
   const std::size_t largest = device.type == DeviceType::Discrete   ? 4096
                               : device.type == DeviceType::Software ? 512
                                                                     : 2048;
   const Dims dims{largest, largest, largest};
   std::vector<Winner> cases;
   for (const DType type : {F32, F16, BF16, F64, I8}) {
-    const KernelEntry& usual = default_kernel(device, type, dims);
+    const KernelEntry& usual = default_kernel(gpu, type, dims);
     for (const KernelEntry& kernel : kernels()) {
-      const bool used = &kernel == &usual || (&kernel == &plain_kernel() && type == F32);
+      const bool used = &kernel == &usual || (&kernel == &plain_kernel() && (type == F32 || type == F64));
       if (!used || !kernel.tilings || !kernel.why_unavailable(device, type).empty()) continue;
       for (std::size_t side = largest / 4; side <= largest; side *= 2) cases.push_back({&kernel, type, side});
     }
@@ -43,8 +44,8 @@ class Search {
     if (out_of_time()) return;
     const std::size_t side = winner.side;
     const Dims dims{side, side, side};
-    const Array a = random_operand(winner.type, {side, side}, 0, 0);
-    const Array b = random_operand(winner.type, {side, side}, 0, 1);
+    const Array a = benchmark_operand(winner.type, {side, side}, 0, 0);
+    const Array b = benchmark_operand(winner.type, {side, side}, 0, 1);
     Array c(sum_type(winner.type), {side, side});
     const Product product{winner.type, a.bytes(), b.bytes(), c.bytes(), dims};
     if (Runner(gpu_, *winner.kernel, winner.type, dims).plan().block != dims) return;
@@ -94,7 +95,7 @@ class Search {
 
 std::vector<Winner> tune(const Context& gpu, double budget_ms, const std::stop_token& stop,
                          const std::function<void(std::size_t)>& on_case) {
-  std::vector<Winner> winners = cases_for(gpu.info());
+  std::vector<Winner> winners = cases_for(gpu);
   Search search(gpu, budget_ms, stop);
   for (Winner& winner : winners) {
     search.run(winner);

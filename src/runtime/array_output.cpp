@@ -5,6 +5,7 @@
 #include "base/cancellation.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "io/npy.hpp"
 #include "io/sidecars.hpp"
 #include "runtime/replacement.hpp"
 
@@ -62,6 +63,22 @@ void ArrayOutput::begin(ArrayInfo info, const GapEncoding& encoding) {
     if (is_described()) return tiff_sink(*output_, info, encoding.has_mask, job_);
     return picture_sink(*output_, std::get<ImageFormat>(format_), info, {is_deep_, !must_keep_all}, job_);
   });
+}
+
+std::optional<Array> ArrayOutput::begin_in_place(const ArrayInfo& info) {
+  constexpr std::size_t worth_mapping = 16 * mebibyte;
+  const std::size_t size = element_count(info.shape) * size_of(info.dtype);
+  if (format_ != DataFormat(ArrayFormat::Npy) || size < worth_mapping || !output_ || replaced_ ||
+      !output_->is_in_memory_with_room(size))
+    return std::nullopt;
+  const std::size_t start = npy_preamble(info.dtype, info.shape).size();
+  // More would slow a device that is opening meanwhile.
+  const std::size_t threads = std::min<std::size_t>(available_threads(), 4);
+  output_->resize(start + size);
+  std::optional<HostBuffer> elements = HostBuffer::map_for_writing(output_->draft().get(), start, size, threads);
+  if (!elements) return std::nullopt;
+  begin(info);
+  return Array(info.dtype, info.shape, *std::move(elements));
 }
 
 void ArrayOutput::append(ByteView elements, ByteView valid) {

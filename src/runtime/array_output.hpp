@@ -29,6 +29,10 @@ class ArrayOutput {
   /// After begin(), for a buffer: where the caller may put the elements itself, with room for a multiple of four.
   const Tensor* room() const { return sink_->room(); }
 
+  /// In place of begin() and append(), for a large .npy file in memory: the file's own elements, for the caller to
+  /// fill.
+  std::optional<Array> begin_in_place(const ArrayInfo& info);
+
   /// Elements, which this may change, with their `valid` bytes as in gaps.hpp.
   using Append = std::function<void(MutableBytes elements, ByteView valid)>;
 

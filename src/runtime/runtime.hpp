@@ -25,6 +25,12 @@ class Runtime {
   /// Starts to open the device in the background, so that it is ready by the time the input is.
   void warm_up() { opening(); }
 
+  /// For a job that moves enough to repay a slower opening. It does nothing once that has begun.
+  void want_transfer_queue() {
+    const std::scoped_lock lock(mutex_);
+    if (!context_.valid()) options_.transfer_queue = true;
+  }
+
   /// Whether gpu() would wait. It starts the opening.
   bool is_opening() { return opening().wait_for(std::chrono::seconds(0)) != std::future_status::ready; }
 

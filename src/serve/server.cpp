@@ -45,6 +45,7 @@ ContextOptions shared_options(Job& job) {
   ContextOptions options = job.runtime.options();
   options.profiler.reset();  // It would grow for ever.
   options.shared = true;
+  options.transfer_queue = true;
   return options;
 }
 

@@ -122,6 +122,11 @@ TEST_SUITE("device") {
       CHECK(event.timings().size() == (gpu.info().timestamps ? 2 : 1));
       CHECK(event.device_ms() > 0);
       CHECK(event.device_ms() <= watch.elapsed_ms());
+      const Stopwatch second_watch;
+      const Event whole = batch.timed_as_whole().submit();
+      CHECK(whole.timings().size() == 1);
+      CHECK(whole.device_ms() > 0);
+      CHECK(whole.device_ms() <= second_watch.elapsed_ms());
     }
   }
 

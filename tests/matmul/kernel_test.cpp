@@ -4,7 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "array/convert.hpp"
 #include "matmul/matrix.hpp"
+#include "matmul/packed_halves.hpp"
+#include "matmul/packed_int8.hpp"
+#include "matmul/stream.hpp"
 #include "support/check.hpp"
 #include "support/device.hpp"
 
@@ -66,8 +70,9 @@ TEST_SUITE("device") {
         return array_of(F16, array.shape(), [values = values_of(array)](std::size_t at) { return values[at]; });
       };
       Operands halves(halved(singles.a), halved(singles.b));
+      Operands doubles(convert(singles.a, F64), convert(singles.b, F64));
       for (const KernelEntry& kernel : matmul::kernels()) {
-        Operands& operands = kernel.takes(F32) ? singles : halves;
+        Operands& operands = kernel.takes(F32) ? singles : kernel.takes(F64) ? doubles : halves;
         if (!kernel.why_unavailable(shared_gpu().info(), operands.a.dtype()).empty()) continue;
         CHECK(operands.multiply(shared_gpu(), kernel) == kernel.name);
         REQUIRE_MESSAGE((values_of(operands.c) == exact), describe(kernel, operands));
@@ -109,6 +114,34 @@ TEST_SUITE("device") {
         for (const matmul::TileChoice& choice : kernel->tilings(shared_gpu().info(), type)) {
           operands.multiply(shared_gpu(), *kernel, choice.tiling);
           CHECK_MESSAGE((values_of(operands.c) == usual), describe(*kernel, operands), " in ", choice.rows, "x",
+                        choice.columns);
+        }
+      }
+    }
+  }
+
+  TEST_CASE("packing the operands changes no bit, in any tiling, for any shape or batch") {
+    const Context gpu = shared_gpu();
+    const KernelEntry& tensor = *matmul::kernel_named("tensor");
+    if (gpu.info().tensor_cores.empty()) return skip(gpu.info().why_no_tensor_cores);
+    Random random(12);
+    for (const DType type : {F16, BF16, I8}) {
+      if (!tensor.why_unavailable(gpu.info(), type).empty()) continue;
+      // Each is too narrow for `tensor` to pack it.
+      for (Operands operands :
+           {Operands(any_values(type, {3, 259, 131}, random), any_values(type, {3, 131, 35}, random)),
+            Operands(any_values(type, {32, 80}, random), any_values(type, {2, 80, 272}, random))}) {
+        operands.multiply(gpu, tensor);
+        CHECK_MESSAGE(operands.error() <= bound(type), describe(tensor, operands));
+        const std::vector<double> unpacked = values_of(operands.c);
+        const matmul::DeviceProduct resident = matmul::upload_operands(gpu, operands.product());
+        for (const matmul::TileChoice& choice : tensor.tilings(gpu.info(), type)) {
+          gpu.batch().fill(resident.c, ~0U).submit();
+          const auto packed = type == I8 ? matmul::prepare_packed_int8(gpu, choice.tiling)
+                                         : matmul::prepare_packed_halves(gpu, type, choice.tiling);
+          packed->run(resident, operands.dims.k);
+          resident.c.read(operands.c.bytes());
+          CHECK_MESSAGE((values_of(operands.c) == unpacked), describe(tensor, operands), " in ", choice.rows, "x",
                         choice.columns);
         }
       }

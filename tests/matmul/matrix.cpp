@@ -70,6 +70,36 @@ double Operands::error() const {
   return worst;
 }
 
+double unchanged(double value, std::size_t /*line*/, std::size_t /*depth*/) { return value; }
+
+Change with_one(double odd) {
+  return [odd](double value, std::size_t line, std::size_t depth) { return line == 7 && depth == 3 ? odd : value; };
+}
+
+Change tilted(double sign) {
+  return [sign](double value, std::size_t, std::size_t depth) {
+    return value * std::pow(10, sign * (static_cast<int>(depth % 25) - 12));
+  };
+}
+
+Change any_spread(Random& random, std::uint64_t most_octaves) {
+  const auto octaves = static_cast<double>(random() % most_octaves);
+  const std::uint64_t one_in = random() % 2 == 0 ? 1 : 1 + random() % 100;
+  return [&random, octaves, one_in](double value, std::size_t, std::size_t) {
+    return random() % one_in == 0 ? value * std::exp2(std::uniform_real_distribution(0.0, octaves)(random)) : 0;
+  };
+}
+
+Operands changed_normal_values(DType type, const matmul::Dims& dims, const Change& in_a, const Change& in_b) {
+  Random random(6);
+  std::normal_distribution<double> normal;
+  Array a =
+      array_of(type, {dims.m, dims.k}, [&](std::size_t at) { return in_a(normal(random), at / dims.k, at % dims.k); });
+  Array b =
+      array_of(type, {dims.k, dims.n}, [&](std::size_t at) { return in_b(normal(random), at % dims.n, at / dims.n); });
+  return {std::move(a), std::move(b)};
+}
+
 std::vector<const matmul::KernelEntry*> kernels_for(const Context& gpu, DType type) {
   std::vector<const matmul::KernelEntry*> usable;
   for (const matmul::KernelEntry& kernel : matmul::kernels()) {

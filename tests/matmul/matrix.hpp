@@ -42,6 +42,19 @@ struct Operands {
   Array c;
 };
 
+/// Changes a normal random value, given its line (row of A or column of B) and its place along K.
+using Change = std::function<double(double value, std::size_t line, std::size_t depth)>;
+
+double unchanged(double value, std::size_t line, std::size_t depth);
+/// Replaces one value.
+Change with_one(double odd);
+/// Magnitudes that run over 24 decades along K, rising if `sign` is 1 and falling if it is -1.
+Change tilted(double sign);
+/// Magnitudes spread over fewer than so many octaves, and perhaps mostly zeros. `random` must outlive it.
+Change any_spread(Random& random, std::uint64_t most_octaves);
+
+Operands changed_normal_values(DType type, const matmul::Dims& dims, const Change& in_a, const Change& in_b);
+
 /// The kernels that can take `type` on that device.
 std::vector<const matmul::KernelEntry*> kernels_for(const Context& gpu, DType type);
 

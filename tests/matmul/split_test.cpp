@@ -9,19 +9,6 @@
 namespace gpuc::test {
 namespace {
 
-constexpr std::size_t m = 40;
-constexpr std::size_t n = 48;
-constexpr std::size_t k = 320;
-
-// Changes a normal random value, given its line (row of A or column of B) and its place along K.
-using Change = std::function<double(double value, std::size_t line, std::size_t depth)>;
-
-double unchanged(double value, std::size_t /*line*/, std::size_t /*depth*/) { return value; }
-
-Change with_one(double odd) {
-  return [odd](double value, std::size_t line, std::size_t depth) { return line == 7 && depth == 3 ? odd : value; };
-}
-
 bool has_split() {
   const std::string reason = matmul::kernel_named("split")->why_unavailable(shared_gpu().info(), DType::F32);
   if (!reason.empty()) skip(reason);
@@ -29,12 +16,8 @@ bool has_split() {
 }
 
 // Checks the result, and returns the kernel that made it.
-std::string checked_product(const Change& in_a, const Change& in_b, std::size_t depth = k) {
-  Random random(6);
-  std::normal_distribution<double> normal;
-  Operands operands(
-      array_of(DType::F32, {m, depth}, [&](std::size_t at) { return in_a(normal(random), at / depth, at % depth); }),
-      array_of(DType::F32, {depth, n}, [&](std::size_t at) { return in_b(normal(random), at % n, at / n); }));
+std::string checked_product(const Change& in_a, const Change& in_b, std::size_t depth = 320) {
+  Operands operands = changed_normal_values(DType::F32, {40, 48, depth}, in_a, in_b);
   std::string kernel = operands.multiply(shared_gpu(), *matmul::kernel_named("split"));
   CHECK(operands.error() <= 1e-5);
   return kernel;
@@ -67,12 +50,7 @@ TEST_SUITE("device") {
       CHECK(checked_product(unchanged, with_one(odd)) == "plain");
     }
     checked_product(with_one(70000), with_one(-70000));
-    const auto diagonal = [](double sign) {
-      return [sign](double value, std::size_t, std::size_t depth) {
-        return value * std::pow(10, sign * (static_cast<int>(depth % 25) - 12));
-      };
-    };
-    CHECK(checked_product(diagonal(1), diagonal(-1)) == "plain");
+    CHECK(checked_product(tilted(1), tilted(-1)) == "plain");
     const Change tiny = [](double value, std::size_t, std::size_t) { return value * 1e-30; };
     CHECK(checked_product(tiny, unchanged) == "plain");
   }
@@ -82,15 +60,8 @@ TEST_SUITE("device") {
     Random random(7);
     std::map<std::string, int> runs;
     for (int round = 0; round < 40; ++round) {
-      const auto any_change = [&]() -> Change {
-        const auto octaves = static_cast<double>(random() % 30);
-        const std::uint64_t one_in = random() % 2 == 0 ? 1 : 1 + random() % 100;
-        return [&random, octaves, one_in](double value, std::size_t, std::size_t) {
-          return random() % one_in == 0 ? value * std::exp2(std::uniform_real_distribution(0.0, octaves)(random)) : 0;
-        };
-      };
-      const Change in_a = any_change();
-      ++runs[checked_product(in_a, any_change())];
+      const Change in_a = any_spread(random, 30);
+      ++runs[checked_product(in_a, any_spread(random, 30))];
     }
     CHECK(runs["split"] > 0);
     CHECK(runs["plain"] > 0);

@@ -27,7 +27,7 @@ bool all_equal(const Array& array, float wanted) {
 }
 
 const matmul::KernelEntry& usual_kernel(const Context& gpu, const Operands& operands) {
-  return matmul::default_kernel(gpu.info(), operands.a.dtype(), operands.dims);
+  return matmul::default_kernel(gpu, operands.a.dtype(), operands.dims);
 }
 
 TEST_SUITE("device") {
@@ -95,6 +95,25 @@ TEST_SUITE("device") {
     Operands batch(any_values(F32, {33, 35}, random), any_values(F32, {101, 35, 37}, random));
     batch.multiply(gpu, matmul::plain_kernel());
     CHECK(batch.error() <= 1e-5);
+  }
+
+  TEST_CASE("blocks of rows travel beside the kernels, on a transfer queue if the device has one") {
+    ContextOptions options = device_options();
+    options.transfer_queue = true;
+    const Context gpu(options);
+    Random random(13);
+    Operands operands(small_integers(F32, {8300, 3}, random), small_integers(F32, {3, 4100}, random));
+    operands.multiply(gpu, matmul::plain_kernel());
+    const auto a = operands.a.values<float>();
+    const auto b = operands.b.values<float>();
+    const auto c = operands.c.values<float>();
+    std::size_t wrong = 0;
+    for (std::size_t at = 0; at < c.size(); ++at) {
+      float sum = 0;
+      for (std::size_t d = 0; d < 3; ++d) sum += a[at / 4100 * 3 + d] * b[d * 4100 + at % 4100];
+      if (c[at] != sum) ++wrong;
+    }
+    CHECK(wrong == 0);
   }
 
   TEST_CASE("a product can be cancelled") {

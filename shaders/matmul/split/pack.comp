@@ -1,16 +1,13 @@
 #version 460
-// Scales one operand, splits each value into two halves, counts the small ones, and stores it all in fragment order:
-// [tile of lines][step along K][fragment in the tile][part][octet][lane]. Padding is zero.
+// Scales one operand, splits each value into two halves, counts the small ones, and packs the halves as two parts.
 //
 // A workgroup converts ROWS x COLUMNS values into shared memory, eight at a time, and its subgroups pack them from there.
-#include "packed.glsl"
+#include "../halves/packed.glsl"
 #include "matrix.glsl"
 #include "range.glsl"
 
 layout(local_size_x = 128) in;
-layout(constant_id = 0) const bool IS_B = false;
 layout(constant_id = 1) const bool ALIGNED = true;
-layout(constant_id = 2) const uint TILE_FRAGMENTS = 8;
 layout(constant_id = 3) const bool GUESSED = false;  // whether the peaks come from glance.comp
 
 layout(push_constant) uniform Operand {
@@ -19,21 +16,13 @@ layout(push_constant) uniform Operand {
   uint steps;
 };
 MATRIX_INPUT(source, 1, ALIGNED)
-layout(binding = 2) writeonly buffer Packed { uvec4 packed_octets[]; };
 
 const uint ROWS = 32, COLUMNS = 64;
-const uint STRIDE = COLUMNS / 8 + 1;  // the spare octet keeps a fragment's rows in distinct banks
-const uint PASSES = ROWS * COLUMNS / 8 / gl_WorkGroupSize.x;
+#include "../halves/pack_block.glsl"
 
-shared uvec4 halves[PARTS * ROWS * STRIDE];
 shared float scales[COLUMNS];
 // Counts for each line: a word for a row of A, and a byte for a column of B.
 shared uint costs[COLUMNS], lossy_counts[COLUMNS];
-
-uvec2 own_octet(uint pass) {
-  uint octet = gl_LocalInvocationID.x + pass * gl_WorkGroupSize.x;
-  return uvec2(octet / (COLUMNS / 8), octet % (COLUMNS / 8) * 8);
-}
 
 // Rounds to f16's 11 bits in integer arithmetic, which no compiler will simplify away or truncate.
 float round_to_half(float value) { return uintBitsToFloat((floatBitsToUint(value) + 0x1000u) & ~0x1fffu); }
@@ -61,36 +50,6 @@ uvec4 split(vec4 values, uvec2 corner, uvec2 own) {
   return uvec4(packHalf2x16(high.xy), packHalf2x16(high.zw), packHalf2x16(low.xy), packHalf2x16(low.zw));
 }
 
-#define PACK(Fragment, HALVES, OCTETS, from, slot)                                                    \
-  Fragment fragment;                                                                                  \
-  coopMatLoad(fragment, halves, from, STRIDE, gl_CooperativeMatrixLayoutRowMajor);                    \
-  UNROLL(octet, OCTETS) {                                                                             \
-    uvec4 words = uvec4(0);                                                                           \
-    UNROLL(i, 4) {                                                                                    \
-      uint element = octet * 8 + i * 2;                                                               \
-      if (element < HALVES) words[i] = packFloat2x16(f16vec2(fragment[element], fragment[element + 1])); \
-    }                                                                                                 \
-    packed_octets[((slot) * OCTETS + octet) * LANES + gl_SubgroupInvocationID] = words;               \
-  }
-
-void pack_block(uvec2 corner) {
-  uvec2 shape = uvec2(IS_B ? FRAGMENT_K : FRAGMENT_M, IS_B ? FRAGMENT_N : FRAGMENT_K);
-  uvec2 count = uvec2(ROWS, COLUMNS) / shape;
-  for (uint index = gl_SubgroupID; index < count.x * count.y; index += gl_WorkGroupSize.x / LANES) {
-    uvec2 own = uvec2(index / count.y, index % count.y), at = corner / shape + own;
-    uint line = IS_B ? at.y : at.x, step = IS_B ? at.x : at.y;
-    uint slot = (line / TILE_FRAGMENTS * steps + step) * TILE_FRAGMENTS + line % TILE_FRAGMENTS;
-    UNROLL(part, PARTS) {
-      uint from = (part * ROWS + own.x * shape.x) * STRIDE + own.y * shape.y / 8;
-      if (IS_B) {
-        PACK(FragmentB, B_HALVES, B_OCTETS, from, slot * PARTS + part)
-      } else {
-        PACK(FragmentA, A_HALVES, A_OCTETS, from, slot * PARTS + part)
-      }
-    }
-  }
-}
-
 void main() {
   uvec2 corner = gl_WorkGroupID.yx * uvec2(ROWS, COLUMNS);
   vec4 quads[2 * PASSES];
@@ -112,7 +71,7 @@ void main() {
     halves[(LOW * ROWS + own.x) * STRIDE + own.y / 8] = uvec4(left.zw, right.zw);
   }
   barrier();
-  pack_block(corner);
+  pack_block(corner, 0, steps);
 
   if (!minds_line) return;
   uint counter = IS_B ? thread / 4 : thread, shift = IS_B ? thread % 4 * 8 : 0;

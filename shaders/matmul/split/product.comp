@@ -5,9 +5,8 @@
 // A workgroup owns a tile of C, and each subgroup DOWN x ACROSS fragments of that. Operands come straight from global
 // memory, one step ahead of their use. Tensor cores truncate as they add, so they sum only DEPTH steps at a time, from
 // zero, and ordinary additions keep the running total.
-#include "packed.glsl"
+#include "../halves/packed.glsl"
 #include "../grid.glsl"
-#include "common/unroll.glsl"
 #include "range.glsl"
 
 layout(local_size_x_id = 0) in;
@@ -34,23 +33,16 @@ layout(binding = 2) readonly buffer PackedB { uvec4 packed_b[]; };
 layout(binding = 3) writeonly buffer C { float c[]; };
 layout(binding = 3) writeonly buffer CQuads { vec4 c_quads[]; };
 
-
 shared vec4 results[WORKERS_DOWN * WORKERS_ACROSS * C_FRAGMENT / 4];
 shared float unscales[TILE_ROWS + TILE_COLUMNS];
 
-#define DEFINE_LOAD(name, Fragment, source, HALVES, OCTETS)           \
-  Fragment name(uint at, uint part) {                                 \
-    Fragment fragment = Fragment(0);                                  \
-    UNROLL(octet, OCTETS) {                                           \
-      uvec4 words = source[at + (part * OCTETS + octet) * LANES];     \
-      UNROLL(i, 8) {                                                  \
-        if (octet * 8 + i < HALVES) fragment[octet * 8 + i] = unpackFloat2x16(words[i / 2])[i % 2]; \
-      }                                                               \
-    }                                                                 \
-    return fragment;                                                  \
-  }
-DEFINE_LOAD(load_a, FragmentA, packed_a, A_HALVES, A_OCTETS)
-DEFINE_LOAD(load_b, FragmentB, packed_b, B_HALVES, B_OCTETS)
+const uint A_LOADS = PARTS * A_OCTETS, B_LOADS = PARTS * B_OCTETS;
+
+// The step's operands, still packed. As fragments, they would take more registers from one iteration to the next.
+uvec4 a_octets[DOWN * A_LOADS], b_octets[ACROSS * B_LOADS];
+
+void fetch_a(uint at, uint i) { UNROLL(load, A_LOADS) a_octets[i * A_LOADS + load] = packed_a[at + (i * A_LOADS + load) * LANES]; }
+void fetch_b(uint at) { UNROLL(load, ACROSS * B_LOADS) b_octets[load] = packed_b[at + load * LANES]; }
 
 void fetch_unscales(uvec2 corner) {
   for (uint i = gl_LocalInvocationID.x; i < TILE_ROWS + TILE_COLUMNS; i += THREADS) {
@@ -96,11 +88,9 @@ void main() {
   uint at_b = tile.y * steps * B_STEP + first.y * B_FRAGMENT + gl_SubgroupInvocationID;
 
   FragmentC sums[DOWN * ACROSS];
-  FragmentA a[DOWN * PARTS];
-  FragmentB b[ACROSS * PARTS];
   UNROLL(i, DOWN * ACROSS) sums[i] = FragmentC(0);
-  UNROLL(i, DOWN) UNROLL(part, PARTS) a[i * PARTS + part] = load_a(at_a + i * A_FRAGMENT, part);
-  UNROLL(j, ACROSS) UNROLL(part, PARTS) b[j * PARTS + part] = load_b(at_b + j * B_FRAGMENT, part);
+  UNROLL(i, DOWN) fetch_a(at_a, i);
+  fetch_b(at_b);
 
   // The last look ahead reads one step past the end; the buffers have room for it.
   [[dont_unroll]] for (uint step = 0; step < (inside ? steps : 0); step += DEPTH) {
@@ -108,21 +98,23 @@ void main() {
     UNROLL(link, DEPTH) {
       at_a += A_STEP;
       at_b += B_STEP;
-      FragmentB next_b[ACROSS * PARTS];
-      UNROLL(j, ACROSS) UNROLL(part, PARTS) next_b[j * PARTS + part] = load_b(at_b + j * B_FRAGMENT, part);
+      FragmentB b[ACROSS * PARTS];
+      UNROLL(j, ACROSS * PARTS) UNPACK(B, b[j], b_octets, j * B_OCTETS)
       UNROLL(i, DOWN) {
+        FragmentA a[PARTS];
+        UNROLL(part, PARTS) UNPACK(A, a[part], a_octets, (i * PARTS + part) * A_OCTETS)
         UNROLL(j, ACROSS) {
           FragmentC chain = FragmentC(0);
           if (link > 0) chain = chains[i * ACROSS + j];
-          chain = coopMatMulAdd(a[i * PARTS + LOW], b[j * PARTS + HIGH], chain);
-          chain = coopMatMulAdd(a[i * PARTS + HIGH], b[j * PARTS + LOW], chain);
-          chain = coopMatMulAdd(a[i * PARTS + HIGH], b[j * PARTS + HIGH], chain);
+          chain = coopMatMulAdd(a[LOW], b[j * PARTS + HIGH], chain);
+          chain = coopMatMulAdd(a[HIGH], b[j * PARTS + LOW], chain);
+          chain = coopMatMulAdd(a[HIGH], b[j * PARTS + HIGH], chain);
           chains[i * ACROSS + j] = chain;
           if (link == DEPTH - 1) sums[i * ACROSS + j] += chain;
         }
-        UNROLL(part, PARTS) a[i * PARTS + part] = load_a(at_a + i * A_FRAGMENT, part);
+        fetch_a(at_a, i);
       }
-      UNROLL(j, ACROSS * PARTS) b[j] = next_b[j];
+      fetch_b(at_b);
     }
   }
 

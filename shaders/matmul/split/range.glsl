@@ -10,6 +10,8 @@
 #ifndef GPUC_RANGE
 #define GPUC_RANGE
 
+const uint HIGH = 0, LOW = 1, PARTS = 2;
+
 const int SCALED_EXPONENT = 14;
 const float TOO_LARGE = 65520.0;  // rounds to infinity in f16
 const float LARGE = 64.0;

@@ -38,7 +38,13 @@ std::optional<Tensor> multiply_in_place(matmul::Runner& runner, const MatmulProb
 }
 
 bool runs_on_device(const MatmulProblem& problem, const MatmulOptions& options, Job& job) {
-  uses_buffers(problem, options) ? job.use_vulkan("a named buffer") : job.place(estimate(problem));
+  // A device that is still opening leaves time for this.
+  if (job.may_use_device() && job.runtime.is_opening()) {
+    const std::array operands{&problem.a, &problem.b};
+    parallel_for(operands.size(), operands.size(), [&](std::size_t i) {
+      if (operands.at(i)->is_on_host()) prefault(operands.at(i)->bytes());
+    });
+  }
   if (job.on_cpu()) return false;
   const DType type = problem.a.dtype();
   const auto lack_of = [&](const DeviceInfo& device) {
@@ -79,6 +85,7 @@ MatmulResult multiply_on_device(MatmulProblem& problem, const MatmulOptions& opt
     job.log.detail(fmt::format("kernel: {} took over {} of {} blocks, because {}", matmul::plain_kernel().name,
                                tally.declined, tally.submissions, tally.why_declined));
   }
+  if (const std::size_t moduli = runner.tally().most_moduli) job.log.detail(fmt::format("kernel: {} moduli", moduli));
   if (redone_rows > 0) {
     job.log.detail(
         fmt::format("the CPU redid {} rows, because the device may flush their subnormal values", redone_rows));
@@ -91,10 +98,15 @@ MatmulResult multiply_on_device(MatmulProblem& problem, const MatmulOptions& opt
 const matmul::KernelEntry& choose_kernel(const MatmulProblem& problem, const MatmulOptions& options, Job& job) {
   const Context gpu = job.gpu();
   const matmul::KernelEntry& kernel =
-      options.kernel ? *options.kernel : matmul::default_kernel(gpu.info(), problem.a.dtype(), problem.shapes.dims());
+      options.kernel ? *options.kernel : matmul::default_kernel(gpu, problem.a.dtype(), problem.shapes.dims());
   job.log.detail(fmt::format("kernel: {}, {}", kernel.name,
                              options.kernel ? "as asked" : "the fastest for this device, type and shape"));
   return kernel;
+}
+
+void place_product(const MatmulProblem& problem, const MatmulOptions& options, Job& job) {
+  if (problem.a.size_bytes() + problem.c.size_bytes() >= 512 * mebibyte) job.runtime.want_transfer_queue();
+  uses_buffers(problem, options) ? job.use_vulkan("a named buffer") : job.place(estimate(problem));
 }
 
 MatmulResult multiply(MatmulProblem& problem, const MatmulOptions& options, Job& job) {

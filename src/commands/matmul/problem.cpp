@@ -36,7 +36,8 @@ MatmulProblem generate(const MatmulOptions& options, std::size_t n, Job& job) {
                       "the three matrices");
   const auto operand = [&](std::size_t rows, std::size_t columns, bool transposed, std::uint64_t stream) {
     const Shape stored = transposed ? Shape{columns, rows} : Shape{rows, columns};
-    Array array = matmul::random_operand(type, stored, options.seed.value_or(0), stream);
+    const auto make = options.bench ? matmul::benchmark_operand : matmul::random_operand;
+    Array array = make(type, stored, options.seed.value_or(0), stream);
     return transposed ? transpose(std::move(array)) : std::move(array);
   };
   return {operand(m, k, options.transpose_a, 0), operand(k, n, options.transpose_b, 1)};

@@ -1,5 +1,6 @@
 #include "gpu/vk/buffer.hpp"
 
+#include "base/checked.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
 
@@ -36,6 +37,11 @@ Buffer::Buffer(std::shared_ptr<const Device> owner, Memory where, std::size_t by
                           .size = bytes,
                           .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
   if (memory == Memory::Device) info.usage |= VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
+  if (const auto families = device->queue_families(); families.size() > 1) {
+    info.sharingMode = VK_SHARING_MODE_CONCURRENT;
+    info.queueFamilyIndexCount = narrow<std::uint32_t>(families.size());
+    info.pQueueFamilyIndices = families.data();
+  }
   handle = {device->handle(), vkCreateBuffer, info, action};
 
   VkMemoryRequirements needs;

@@ -39,7 +39,7 @@ void BufferPool::free_idle() {
 }
 
 std::unique_ptr<Buffer> BufferPool::take(Memory memory, std::size_t capacity) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   // Host memory is the scarcer, so a larger buffer that is idle serves before a new one is made.
   const std::size_t largest = memory == Memory::Host ? 2 * capacity : capacity;
   auto idle = idle_.end();
@@ -62,9 +62,16 @@ std::unique_ptr<Buffer> BufferPool::take(Memory memory, std::size_t capacity) {
     throw OutOfMemory(fmt::format("cannot allocate {} of device memory: {} is in use, and the limit is {}",
                                   format_size(capacity), format_size(device_bytes_), format_size(device_cap_)));
   }
-  auto buffer = std::make_unique<Buffer>(device_, memory, capacity);
   device_bytes_ += charge;
-  return buffer;
+  // A large buffer takes the driver many milliseconds, in which others may want one that is idle.
+  lock.unlock();
+  try {
+    return std::make_unique<Buffer>(device_, memory, capacity);
+  } catch (...) {
+    lock.lock();
+    device_bytes_ -= charge;
+    throw;
+  }
 }
 
 void BufferPool::give_back(std::unique_ptr<Buffer> buffer) {

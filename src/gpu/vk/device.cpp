@@ -13,15 +13,17 @@ Device::Device(const ContextOptions& options)
     physical_.info.timestamps = physical_.info.fp64 = physical_.info.int64 = false;
   }
   const float priority = 1;
-  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                      .queueFamilyIndex = physical_.queue_family,
-                                      .queueCount = 1,
-                                      .pQueuePriorities = &priority};
+  queue_families_ = {physical_.queue_family};
+  if (options.transfer_queue && physical_.transfer_family) queue_families_.push_back(*physical_.transfer_family);
+  std::vector<VkDeviceQueueCreateInfo> queues;
+  queues.reserve(queue_families_.size());
+  for (const std::uint32_t family : queue_families_)
+    queues.push_back({VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, family, 1, &priority});
   Features& features = physical_.features;
   const VkDeviceCreateInfo create{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                   .pNext = features.link(),
-                                  .queueCreateInfoCount = 1,
-                                  .pQueueCreateInfos = &queue,
+                                  .queueCreateInfoCount = narrow<std::uint32_t>(queues.size()),
+                                  .pQueueCreateInfos = queues.data(),
                                   .enabledExtensionCount = narrow<std::uint32_t>(features.extensions.size()),
                                   .ppEnabledExtensionNames = features.extensions.data()};
   try {

@@ -14,7 +14,14 @@ Engine::Engine(const ContextOptions& options, std::shared_ptr<ShaderCompiler> co
       pool_(std::make_shared<BufferPool>(device_, memory_cap_)),
       cache_(options.cache_folder),
       compiler_(std::move(compiler)),
-      queue_(device_, profiler()) {}
+      queue_(device_, QueueKind::Compute, profiler()) {
+  if (device_->queue_families().size() > 1) transfers_.emplace(device_, QueueKind::Transfer, profiler());
+}
+
+void Engine::wait_all() {
+  queue_.wait_all();
+  if (transfers_) transfers_->wait_all();
+}
 
 // Half the card leaves room for other programs; three quarters of the cap, for the pool's rounding.
 std::size_t Engine::memory_budget(std::size_t cap) const {
@@ -32,7 +39,7 @@ std::shared_ptr<Buffer> Engine::allocate(Memory memory, std::size_t size) {
     }
     if (!is_first) std::this_thread::sleep_for(std::chrono::milliseconds(5));
     // Unfinished work may be all that holds some buffers.
-    queue_.wait_all();
+    wait_all();
     pool_->free_idle();
   }
 }

@@ -9,7 +9,7 @@
 
 namespace gpuc::vk {
 
-/// What stands behind a Context: the device with its queue, memory and pipelines.
+/// What stands behind a Context: the device with its queues, memory and pipelines.
 class Engine {
  public:
   Engine(const ContextOptions& options, std::shared_ptr<ShaderCompiler> compiler);
@@ -21,7 +21,10 @@ class Engine {
   std::size_t kernel_misses() const { return kernel_misses_; }
   Profiler* profiler() const { return profiler_.get(); }
   ShaderCompiler& compiler() { return *compiler_; }
-  Queue& queue() { return queue_; }
+  bool has_transfer_queue() const { return transfers_.has_value(); }
+  Queue& queue(QueueKind kind) { return kind == QueueKind::Transfer && transfers_ ? *transfers_ : queue_; }
+  bool is_lost() const { return queue_.is_lost() || (transfers_ && transfers_->is_lost()); }
+  void wait_all();
 
   std::shared_ptr<Buffer> allocate(Memory memory, std::size_t size);
   std::shared_ptr<const Pipeline> pipeline(const ShaderSource& source, const KernelOptions& options);
@@ -42,7 +45,9 @@ class Engine {
   DiskCache cache_;
   std::shared_ptr<ShaderCompiler> compiler_;
   Memo<Pipeline> pipelines_;
-  Queue queue_;  ///< Last, so that it has drained before the rest is destroyed.
+  // Last, so that they have drained before the rest is destroyed.
+  Queue queue_;
+  std::optional<Queue> transfers_;
 };
 
 }  // namespace gpuc::vk

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "gpu/device_info.hpp"
@@ -52,6 +53,7 @@ struct PhysicalDevice {
   VkSubgroupFeatureFlags subgroup_operations = 0;
   std::set<std::uint32_t> widths_that_keep_nan;  ///< Of floats, in bits; see preserving_special_values().
   std::uint32_t queue_family = 0;
+  std::optional<std::uint32_t> transfer_family;  ///< One that only copies, and so has an engine of its own.
   std::uint32_t timestamp_bits = 0;
 };
 

@@ -10,11 +10,15 @@ namespace {
 // A caller that runs this far ahead of the device is made to wait, which bounds the memory that queued work holds.
 constexpr std::uint64_t max_in_flight = 64;
 
+std::string name_of_whole(const std::vector<Command>& commands) {
+  return commands.size() == 1 ? commands[0].name : "batch";
+}
+
 }  // namespace
 
-Queue::Queue(std::shared_ptr<const Device> device, Profiler* profiler)
-    : device_(std::move(device)), profiler_(profiler) {
-  vkGetDeviceQueue(device_->handle(), device_->physical().queue_family, 0, &queue_);
+Queue::Queue(std::shared_ptr<const Device> device, QueueKind kind, Profiler* profiler)
+    : device_(std::move(device)), kind_(kind), profiler_(profiler) {
+  vkGetDeviceQueue(device_->handle(), device_->queue_family(kind), 0, &queue_);
   const VkSemaphoreTypeCreateInfo type{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
                                        VK_SEMAPHORE_TYPE_TIMELINE};
   const VkSemaphoreCreateInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type};
@@ -23,26 +27,28 @@ Queue::Queue(std::shared_ptr<const Device> device, Profiler* profiler)
 
 Queue::~Queue() { vkQueueWaitIdle(queue_); }
 
-std::shared_ptr<const Submission> Queue::submit(const std::vector<Command>& commands, bool timed) {
+std::shared_ptr<const Submission> Queue::submit(const std::vector<Command>& commands, Timed timed) {
   if (const std::uint64_t ahead = submitted_; ahead >= max_in_flight) block_until(ahead - max_in_flight + 1);
   const std::scoped_lock lock(mutex_);
   retire_finished();
 
-  auto submission = std::make_shared<Submission>(Submission{submitted_ + 1, timed || profiler_});
+  // Timing a transfer queue would stall it, and the profile has its copies on the host's clock.
+  if (profiler_ && kind_ == QueueKind::Compute) timed = Timed::ByStep;
+  auto submission = std::make_shared<Submission>(Submission{submitted_ + 1, timed});
   InFlight work{submission, commands};
-  if (spare_recorders_.empty()) spare_recorders_.push_back(std::make_unique<Recorder>(*device_));
+  if (spare_recorders_.empty()) spare_recorders_.push_back(std::make_unique<Recorder>(*device_, kind_));
   work.recorder = std::move(spare_recorders_.back());
   spare_recorders_.pop_back();
 
   // With no timestamps, the best we can do is to run the batch alone and watch the clock.
-  const bool host_timed = submission->timed && !device_->info().timestamps && !commands.empty();
+  const bool host_timed = submission->timed != Timed::No && !has_timestamps() && !commands.empty();
   if (host_timed) block_until(submitted_);
   const Stopwatch watch;
   send(work);
   in_flight_.push_back(std::move(work));
   if (host_timed) {
     block_until(submitted_);
-    submission->timings = {{commands.size() == 1 ? commands[0].name : "batch", watch.elapsed_ms()}};
+    submission->timings = {{name_of_whole(commands), watch.elapsed_ms()}};
   }
   return submission;
 }
@@ -72,7 +78,7 @@ void Queue::block_until(std::uint64_t serial) {
 
 void Queue::send(InFlight& work) {
   try {
-    const bool timestamps = work.submission->timed && device_->info().timestamps;
+    const Timed timestamps = has_timestamps() ? work.submission->timed : Timed::No;
     VkCommandBuffer buffer = work.recorder->record(work.commands, hazards_, timestamps);
     const VkTimelineSemaphoreSubmitInfo signal{.sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
                                                .signalSemaphoreValueCount = 1,
@@ -104,7 +110,7 @@ std::uint64_t Queue::retire_finished() {
         if (range.written) range.buffer->invalidate();
       }
     }
-    if (work.submission->timed) publish_timings(work);
+    if (work.submission->timed != Timed::No) publish_timings(work);
     spare_recorders_.push_back(std::move(work.recorder));
   }
   return finished;
@@ -112,7 +118,9 @@ std::uint64_t Queue::retire_finished() {
 
 void Queue::publish_timings(const InFlight& work) {
   std::vector<Timing>& timings = work.submission->timings;
-  if (device_->info().timestamps) {
+  if (has_timestamps() && work.submission->timed == Timed::AsWhole) {
+    timings = {{name_of_whole(work.commands), work.recorder->durations(1)[0]}};
+  } else if (has_timestamps()) {
     const std::vector<double> durations = work.recorder->durations(work.commands.size());
     for (std::size_t i = 0; i < durations.size(); ++i) timings.push_back({work.commands[i].name, durations[i]});
   }

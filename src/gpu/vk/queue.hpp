@@ -13,20 +13,20 @@ namespace gpuc::vk {
 
 struct Submission {
   std::uint64_t serial = 0;
-  bool timed = false;
+  Timed timed = Timed::No;
   std::vector<Timing> timings;  ///< Filled in by the time that a wait for it returns.
 };
 
-/// The one stream of work. It numbers submissions on a timeline semaphore, and holds what each uses until it has
+/// A stream of work. It numbers submissions on a timeline semaphore, and holds what each uses until it has
 /// finished. Thread-safe; a waiting thread does not hold up the others.
 class Queue {
  public:
-  Queue(std::shared_ptr<const Device> device, Profiler* profiler);
+  Queue(std::shared_ptr<const Device> device, QueueKind kind, Profiler* profiler);
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
   ~Queue();
 
-  std::shared_ptr<const Submission> submit(const std::vector<Command>& commands, bool timed);
+  std::shared_ptr<const Submission> submit(const std::vector<Command>& commands, Timed timed);
   bool done(std::uint64_t serial);
   void wait(std::uint64_t serial);
   bool is_lost() const { return lost_; }
@@ -40,6 +40,7 @@ class Queue {
     double submitted_ms = 0;  ///< On the profiler's clock.
   };
 
+  bool has_timestamps() const { return kind_ == QueueKind::Compute && device_->info().timestamps; }
   void check_alive(VkResult result, std::string_view action);
   void block_until(std::uint64_t serial);
 
@@ -49,6 +50,7 @@ class Queue {
   void publish_timings(const InFlight& work);
 
   std::shared_ptr<const Device> device_;
+  QueueKind kind_;
   Profiler* profiler_;
   VkQueue queue_ = VK_NULL_HANDLE;
   Handle<VkSemaphore, vkDestroySemaphore> timeline_;

@@ -8,15 +8,6 @@ namespace gpuc::vk {
 namespace {
 
 constexpr std::string_view action = "record commands";
-constexpr VkPipelineStageFlags device_stages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
-constexpr VkAccessFlags device_writes = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
-constexpr VkAccessFlags device_reads =
-    VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT;
-
-void barrier(VkCommandBuffer buffer, VkPipelineStageFlags later_stages, VkAccessFlags later_access) {
-  const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, device_writes, later_access};
-  vkCmdPipelineBarrier(buffer, device_stages, later_stages, 0, 1, &memory, 0, nullptr, 0, nullptr);
-}
 
 bool writes_host_memory(const Command& command) {
   return std::ranges::any_of(command.ranges,
@@ -25,16 +16,16 @@ bool writes_host_memory(const Command& command) {
 
 }  // namespace
 
-Recorder::Recorder(const Device& device) : device_(device) {
+Recorder::Recorder(const Device& device, QueueKind kind) : device_(device), kind_(kind) {
   const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
-                                     VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, device.physical().queue_family};
+                                     VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, device.queue_family(kind)};
   command_pool_ = {device.handle(), vkCreateCommandPool, pool, action};
   const VkCommandBufferAllocateInfo request{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
                                             command_pool_.get(), VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
   check(vkAllocateCommandBuffers(device.handle(), &request, &buffer_), action);
 }
 
-VkCommandBuffer Recorder::record(std::span<const Command> commands, Hazards& hazards, bool timestamps) {
+VkCommandBuffer Recorder::record(std::span<const Command> commands, Hazards& hazards, Timed timestamps) {
   check(vkResetCommandPool(device_.handle(), command_pool_.get(), 0), action);
   reset_descriptors(commands);
   const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
@@ -43,21 +34,25 @@ VkCommandBuffer Recorder::record(std::span<const Command> commands, Hazards& haz
 
   std::uint32_t query = 0;
   const auto stamp = [&] {
-    if (timestamps) vkCmdWriteTimestamp(buffer_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query_pool_.get(), query++);
+    vkCmdWriteTimestamp(buffer_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query_pool_.get(), query++);
   };
-  if (timestamps) reset_queries(narrow<std::uint32_t>(commands.size() + 1));
-  stamp();
-  for (const Command& command : commands) {
-    if (hazards.take_distrust() || timestamps || hazards.conflicts(command)) {
-      barrier(buffer_, device_stages, device_reads | device_writes);
-      hazards.note_barrier();
-    }
-    hazards.note(command);
-    std::visit([&](const auto& step) { encode(command, step); }, command.action);
+  const auto wait_for_earlier = [&] {
+    barrier(Later::Device);
+    hazards.note_barrier();
+  };
+  if (timestamps != Timed::No) {
+    reset_queries(narrow<std::uint32_t>(commands.size() + 2));
+    if (timestamps == Timed::AsWhole) wait_for_earlier();
     stamp();
   }
-  if (std::ranges::any_of(commands, writes_host_memory))
-    barrier(buffer_, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+  for (const Command& command : commands) {
+    if (hazards.take_distrust() || timestamps == Timed::ByStep || hazards.conflicts(command)) wait_for_earlier();
+    hazards.note(command);
+    std::visit([&](const auto& step) { encode(command, step); }, command.action);
+    if (timestamps == Timed::ByStep) stamp();
+  }
+  if (timestamps == Timed::AsWhole) stamp();
+  if (std::ranges::any_of(commands, writes_host_memory)) barrier(Later::Host);
   check(vkEndCommandBuffer(buffer_), action);
   return buffer_;
 }
@@ -75,6 +70,22 @@ std::vector<double> Recorder::durations(std::size_t count) const {
   for (std::size_t i = 0; i < count; ++i)
     result[i] = static_cast<double>((ticks[i + 1] - ticks[i]) & valid) * ms_per_tick;
   return result;
+}
+
+void Recorder::barrier(Later later) {
+  VkPipelineStageFlags stages = VK_PIPELINE_STAGE_TRANSFER_BIT;
+  VkAccessFlags writes = VK_ACCESS_TRANSFER_WRITE_BIT;
+  VkAccessFlags reads = VK_ACCESS_TRANSFER_READ_BIT;
+  if (kind_ == QueueKind::Compute) {
+    stages |= VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+    writes |= VK_ACCESS_SHADER_WRITE_BIT;
+    reads |= VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT;
+  }
+  const bool for_host = later == Later::Host;
+  const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, writes,
+                               for_host ? VkAccessFlags{VK_ACCESS_HOST_READ_BIT} : reads | writes};
+  const VkPipelineStageFlags later_stages = for_host ? VkPipelineStageFlags{VK_PIPELINE_STAGE_HOST_BIT} : stages;
+  vkCmdPipelineBarrier(buffer_, stages, later_stages, 0, 1, &memory, 0, nullptr, 0, nullptr);
 }
 
 void Recorder::reset_descriptors(std::span<const Command> commands) {
@@ -138,7 +149,7 @@ void Recorder::encode(const Command& command, const Dispatch& dispatch) {
       continue;
     }
     // The parts are independent, but the validation layer cannot know that.
-    barrier(buffer_, device_stages, device_reads | device_writes);
+    barrier(Later::Device);
     vkCmdDispatchBase(buffer_, 0, 0, base_z, count[0], count[1], count[2]);
   }
 }

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "gpu/event.hpp"
 #include "gpu/vk/command.hpp"
 #include "gpu/vk/hazards.hpp"
 
@@ -10,15 +11,18 @@ namespace gpuc::vk {
 /// A reusable command buffer, with the descriptors and timestamp queries that one submission needs.
 class Recorder {
  public:
-  explicit Recorder(const Device& device);
+  Recorder(const Device& device, QueueKind kind);
 
   /// Its previous submission must have finished.
-  VkCommandBuffer record(std::span<const Command> commands, Hazards& hazards, bool timestamps);
+  VkCommandBuffer record(std::span<const Command> commands, Hazards& hazards, Timed timestamps);
 
-  /// After a submission with timestamps has finished: the milliseconds that each of its `count` commands took.
+  /// After a submission with timestamps has finished: the milliseconds of each of the `count` spans that it timed.
   std::vector<double> durations(std::size_t count) const;
 
  private:
+  enum class Later { Device, Host };
+
+  void barrier(Later later);
   void reset_descriptors(std::span<const Command> commands);
   void reset_queries(std::uint32_t count);
   void encode(const Command& command, const Dispatch& dispatch);
@@ -26,6 +30,7 @@ class Recorder {
   void encode(const Command& command, const Fill& fill);
 
   const Device& device_;
+  QueueKind kind_;
   Handle<VkCommandPool, vkDestroyCommandPool> command_pool_;
   VkCommandBuffer buffer_ = VK_NULL_HANDLE;
   Handle<VkDescriptorPool, vkDestroyDescriptorPool> descriptor_pool_;

@@ -65,6 +65,21 @@ for name, array in [('object', np.array([None])), ('structured', np.zeros(2, 'f4
 )");
 }
 
+TEST_ON_BOTH_PATHS("a large result in a file in memory is whole, or leaves the old file as it was") {
+  check_products(R"(
+import tempfile
+with tempfile.TemporaryDirectory(dir='/dev/shm') as folder:
+    a, b, result = whole(2100, 3, dtype='i4'), whole(3, 2003, dtype='i4'), f'{folder}/c.npy'
+    np.save('b.npy', b)
+    for scale, status in (1, 0), (1 << 28, 1):
+        np.save('a.npy', a * scale)
+        outcome = matmul('a.npy', 'b.npy', '-o', result)
+        if outcome.returncode != status or not np.array_equal(np.load(result), a @ b): print(outcome)
+    np.save('c.npy', a @ b)
+    if open('c.npy', 'rb').read()[128:] != open(result, 'rb').read()[128:]: print('its length')
+)");
+}
+
 TEST_CASE("NumPy's text is read, and NumPy reads ours") {
   check_products(R"(
 a = random.normal(size=(6, 4))

@@ -7,11 +7,11 @@ layout(local_size_x_id = 13) in;
 layout(push_constant) uniform Values { float subnormal; };
 layout(binding = 0) writeonly buffer Answers {
   uint a_halves, b_halves;
-  float products[2];  // FRAGMENT_K * subnormal each, if all is well
+  float products[2];  // for f16: FRAGMENT_K * subnormal each, if all is well
 };
 
 void main() {
-  f16vec2 pair = unpackFloat2x16(packHalf2x16(vec2(subnormal, 1)));
+  FactorPair pair = pair_of(packHalf2x16(vec2(subnormal, 1)));
   FragmentA a = FragmentA(pair.x);
   FragmentB b = FragmentB(pair.x);
   FragmentC from_a = coopMatMulAdd(a, FragmentB(pair.y), FragmentC(0));
