@@ -15,52 +15,52 @@ namespace {
 
 // Among the values that are finite and not zero.
 struct Magnitudes {
-  float least = std::numeric_limits<float>::max();
-  float greatest = 0;
+  long double least = std::numeric_limits<double>::max();
+  long double greatest = 0;
 };
 
-Magnitudes magnitudes_of(std::span<const float> values) {
-  constexpr std::int32_t infinity = 0x7f800000;
+template <class Real>
+Magnitudes magnitudes_of(std::span<const Real> values) {
+  using Bits = std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t>;
+  constexpr auto infinity = std::bit_cast<Bits>(std::numeric_limits<Real>::infinity());
   Magnitudes all;
   std::mutex mutex;
   parallel_ranges(values.size(), 1 << 20, available_threads(), [&](std::size_t begin, std::size_t end) {
     // As integers, which order the same way and vectorise.
-    std::int32_t least = infinity;
-    std::int32_t greatest = 0;
+    Bits least = infinity;
+    Bits greatest = 0;
     for (std::size_t i = begin; i < end; ++i) {
-      const std::int32_t bits = std::bit_cast<std::int32_t>(values[i]) & 0x7fffffff;
-      least = std::min(least, bits | (bits == 0 ? infinity : 0));
-      greatest = std::max(greatest, bits & (bits < infinity ? -1 : 0));
+      const Bits bits = std::bit_cast<Bits>(values[i]) & std::numeric_limits<Bits>::max();
+      least = std::min<Bits>(least, bits | (bits == 0 ? infinity : 0));
+      greatest = std::max<Bits>(greatest, bits & (bits < infinity ? -1 : 0));
     }
     const std::scoped_lock lock(mutex);
-    all = {std::min(all.least, std::bit_cast<float>(least)), std::max(all.greatest, std::bit_cast<float>(greatest))};
+    all.least = std::min<long double>(all.least, std::bit_cast<Real>(least));
+    all.greatest = std::max<long double>(all.greatest, std::bit_cast<Real>(greatest));
   });
   return all;
 }
 
-}  // namespace
-
-std::size_t mend_underflow(const Product& product) {
-  constexpr double smallest_normal = std::numeric_limits<float>::min();
-  constexpr double negligible = 0x1p-24;
-  if (product.type != DType::F32) return 0;
-  const Magnitudes a = magnitudes_of(view_as<float>(product.a));
-  const Magnitudes b = magnitudes_of(view_as<float>(product.b));
+template <class Real>
+std::size_t redo_flushed_rows(const Product& product) {
+  constexpr long double smallest_normal = std::numeric_limits<Real>::min();
+  constexpr long double negligible = std::numeric_limits<Real>::epsilon() / 2;
+  const Magnitudes a = magnitudes_of(view_as<Real>(product.a));
+  const Magnitudes b = magnitudes_of(view_as<Real>(product.b));
 
   // The most that flushing can take from one term of a sum.
-  double loss = static_cast<double>(a.least) * b.least * negligible < smallest_normal ? smallest_normal : 0;
-  if (a.least < smallest_normal) loss += smallest_normal * (1.0 + b.greatest);
-  if (b.least < smallest_normal) loss += smallest_normal * (1.0 + a.greatest);
+  long double loss = a.least * b.least * negligible < smallest_normal ? smallest_normal : 0;
+  if (a.least < smallest_normal) loss += smallest_normal * (1 + b.greatest);
+  if (b.least < smallest_normal) loss += smallest_normal * (1 + a.greatest);
   if (loss == 0) return 0;
 
   // NaN is suspect too: infinity times a flushed value makes one.
-  const auto suspect = [&, safe = loss * static_cast<double>(product.dims.k) / negligible](float c) {
-    return !(std::abs(c) >= safe);
-  };
+  const auto safe = static_cast<double>(loss * static_cast<long double>(product.dims.k) / negligible);
+  const auto suspect = [safe](Real c) { return !(std::abs(c) >= safe); };
   std::size_t mended = 0;
   for (std::size_t index = 0; index < product.dims.count; ++index) {
     const Product one = product.at(index);
-    const std::span<const float> c = view_as<float>(one.c);
+    const std::span<const Real> c = view_as<Real>(one.c);
     const auto first = std::ranges::find_if(c, suspect);
     if (first == c.end()) continue;
     const auto last = std::ranges::find_if(c.rbegin(), c.rend(), suspect);
@@ -70,6 +70,13 @@ std::size_t mend_underflow(const Product& product) {
     mended += rows;
   }
   return mended;
+}
+
+}  // namespace
+
+std::size_t mend_underflow(const Product& product) {
+  if (product.type == DType::F64) return redo_flushed_rows<double>(product);
+  return product.type == DType::F32 ? redo_flushed_rows<float>(product) : 0;
 }
 
 }  // namespace gpuc::matmul

@@ -4,7 +4,7 @@
 
 namespace gpuc::matmul {
 
-/// Most devices flush f32 subnormals to zero. Given a product that one of them finished, this recomputes on the CPU the
+/// Most devices flush subnormals to zero. Given a product that one of them finished, this recomputes on the CPU the
 /// rows where that could have mattered, and returns how many. Ordinary data has none.
 std::size_t mend_underflow(const Product& product);
 

@@ -26,7 +26,9 @@ bool is_acceptable(Wide got, Wide exact, Wide magnitude, Sum plain, const Produc
   // Where the sum can overflow, the outcome depends on its order.
   if (!std::isfinite(got)) return got == exact || magnitude >= std::numeric_limits<Sum>::max();
   if (std::isinf(exact)) return false;
-  const Wide underflow = static_cast<Wide>(product.dims.k) * std::numeric_limits<Sum>::min();
+  // Only in f32 and f64 does the CPU redo what a device has flushed to zero.
+  const Sum least = size_of(product.type) < 4 ? std::numeric_limits<Sum>::min() : std::numeric_limits<Sum>::denorm_min();
+  const Wide underflow = static_cast<Wide>(product.dims.k) * least;
   const Wide plain_error = std::isfinite(plain) ? std::abs(plain - exact) : 0;
   const Wide promised = entry_tolerance(product.type, product.dims.k) * magnitude;
   return std::abs(got - exact) <= std::max(promised, 2 * plain_error) + underflow;
