@@ -21,3 +21,15 @@ pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 # Loaded on first use rather than linked; see src/io/archive.cpp and src/matmul/cpu.cpp.
 pkg_check_modules(archive REQUIRED libarchive)
 pkg_check_modules(openblas REQUIRED openblas)
+
+# Likewise, in src/io/codecs/. The last two change their interfaces, so the program asks for the very version it was built for.
+pkg_check_modules(cgif REQUIRED cgif>=0.3)
+pkg_check_modules(heif REQUIRED libheif>=1.13)
+pkg_check_modules(avif REQUIRED libavif>=0.11)
+pkg_check_modules(jxl REQUIRED libjxl>=0.7)
+foreach(library cgif avif jxl)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} --private-headers ${${library}_LIBDIR}/lib${library}.so
+                  OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCH "SONAME +([^\n]+)" ignored "${headers}")
+  set(${library}_SONAME ${CMAKE_MATCH_1})
+endforeach()

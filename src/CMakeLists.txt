@@ -14,7 +14,9 @@ gpuc_layer(array gpuc_gpu)
 gpuc_layer(io gpuc_array PkgConfig::lcms
            PRIVATE GIF::GIF PkgConfig::isal PkgConfig::jpeg PkgConfig::md PkgConfig::png PkgConfig::pugixml
            PkgConfig::tiff PkgConfig::webp PkgConfig::zlib)
-target_include_directories(gpuc_io SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${archive_INCLUDE_DIRS})
+target_include_directories(gpuc_io SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${archive_INCLUDE_DIRS} ${cgif_INCLUDE_DIRS}
+                           ${heif_INCLUDE_DIRS} ${avif_INCLUDE_DIRS} ${jxl_INCLUDE_DIRS})
+target_compile_definitions(gpuc_io PRIVATE GPUC_AVIF_LIBRARY="${avif_SONAME}" GPUC_JXL_LIBRARY="${jxl_SONAME}")
 
 gpuc_layer(matmul gpuc_array)
 target_include_directories(gpuc_matmul SYSTEM PRIVATE ${openblas_INCLUDE_DIRS})

@@ -22,10 +22,11 @@ std::vector<Variant> fixed_shaders() {
   for (const char* name :
        {"jpeg/decode/synchronise", "jpeg/decode/locate", "jpeg/decode/blocks", "jpeg/decode/coefficients",
         "jpeg/decode/colour", "jpeg/encode/colour", "jpeg/encode/blocks", "jpeg/encode/join", "jpeg/encode/stuff",
-        "png/filter", "png/code", "matmul/split/glance", "matmul/split/scan", "matmul/split/summarise",
-        "matmul/modular/survey", "pendulum/advance", "pendulum/draw"})
+        "jpeg/encode/count_dc", "png/filter", "png/code", "matmul/split/glance", "matmul/split/scan",
+        "matmul/split/summarise", "matmul/modular/survey", "pendulum/advance", "pendulum/draw"})
     all.push_back({name});
   for (const char* name : {"jpeg/encode/join", "jpeg/encode/stuff"}) all.push_back({name, {{"WRITES"}}});
+  all.push_back({"jpeg/encode/blocks", {{"COUNTS"}}});
   for (const char* type : {"uint", "uvec4"}) all.push_back({"jpeg/sums", {{"SUM", type}}});
   for (const char* type : {"F32", "F64", "F16", "BF16", "I8", "I32", "I64"}) {
     for (const char* name : {"matmul/plain", "matmul/dot"}) all.push_back({name, {{type}}});

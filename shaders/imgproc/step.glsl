@@ -32,6 +32,9 @@ uvec2 position;  // of this pixel in the whole picture
 float parameter(uint at) { return uintBitsToFloat(table[at]); }
 vec3 parameter3(uint at) { return vec3(parameter(at), parameter(at + 1), parameter(at + 2)); }
 
+// Where the bulk data of a step that has any starts in the table.
+uint data_of(uint at) { return table[at - 1]; }
+
 // This pixel in the pass's second input; see Plan::add_after_blur.
 vec4 second_pixel() {
   uvec2 at = position - pass.second_origin;

@@ -129,10 +129,9 @@ Bytes Input::read_rest() {
 
 // NOLINTNEXTLINE(misc-no-recursion): set_aside() calls it only for what is not a regular file.
 HostBuffer Input::take(std::size_t count) {
-  constexpr std::size_t worth_mapping = 4 * mebibyte;
   constexpr std::size_t alignment = 16;
   expect(count);
-  if (may_map_ && count >= std::max(worth_mapping, buffered()) && remaining()) {
+  if (may_map_ && count >= std::max(worth_mapping_, buffered()) && remaining()) {
     const std::size_t offset = narrow<std::size_t>(lseek(descriptor_.get(), 0, SEEK_CUR)) - buffered();
     if (auto mapped = offset % alignment == 0 ? HostBuffer::map(descriptor_.get(), offset, count) : std::nullopt) {
       lseek(descriptor_.get(), narrow<off_t>(offset + count), SEEK_SET);
@@ -161,6 +160,11 @@ HostBuffer Input::take_rest() {
   HostBuffer copy(rest.size());
   std::ranges::copy(rest, copy.bytes().begin());
   return copy;
+}
+
+HostBuffer Input::map_rest() {
+  worth_mapping_ = 128 * kibibyte;
+  return take_rest();
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): likewise.

@@ -68,6 +68,8 @@ class Input {
   /// As read(), but a large part of a regular file is mapped rather than copied.
   HostBuffer take(std::size_t count);
   HostBuffer take_rest();
+  /// For a reader that will touch little of it: even a smallish file is mapped.
+  HostBuffer map_rest();
 
   /// Consumes the next `count` bytes, or else all, without reading them if it can.
   RandomAccess set_aside(std::optional<std::size_t> count = {});
@@ -86,6 +88,7 @@ class Input {
   std::optional<std::filesystem::path> path_;
   std::stop_token stop_;
   bool may_map_ = true;
+  std::size_t worth_mapping_ = 4 << 20;
   bool may_wait_ = true;
   Bytes buffer_;
   std::size_t consumed_ = 0;

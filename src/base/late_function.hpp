@@ -15,4 +15,24 @@ Function* late_function(const char* library, const char* name) {
   return reinterpret_cast<Function*>(symbol);
 }
 
+/// A library that need not be installed.
+struct LateLibrary {
+  const char* file;
+  const char* advice;  ///< For when it is not.
+};
+
+template <class Function>
+Function* late_function(const LateLibrary& library, const char* name) try {
+  return late_function<Function>(library.file, name);
+} catch (const Error& error) {
+  fail("{} ({})", library.advice, error.what());
+}
+
 }  // namespace gpuc
+
+/// A function of a LateLibrary, with the type that its header declares. Each use looks it up once.
+#define GPUC_LATE(library, name)                                                      \
+  [] {                                                                                \
+    static auto* const found = ::gpuc::late_function<decltype(name)>(library, #name); \
+    return found;                                                                     \
+  }()

@@ -1,5 +1,6 @@
 #include "commands/imgproc.hpp"
 
+#include "cli/batch_options.hpp"
 #include "cli/subcommands.hpp"
 #include "cli/values.hpp"
 #include "commands/imgproc/presets.hpp"
@@ -83,18 +84,15 @@ Command declare_imgproc(Options& add) {
   add.value("--export-cube", "FILE", "Write the colour operations as a 3D LUT", options->export_cube);
   add.count("--cube-size", "Its points along each axis; default 33", options->cube_size, std::size_t{2});
   add.group("Batches and streams");
-  add.flag("-r,--recursive", "Descend into folders, and mirror the tree", options->recursive);
-  add.value("--files-from", "FILE", "Take more inputs from this list, one to a line", options->files_from);
-  add.flag("-0,--null", "The list is separated by NULs", options->null_separated);
+  declare_batch_options(add, *options);
   add.flag("--skip-existing", "Leave out inputs whose output exists", options->skip_existing);
   add.flag("--update", "The same, unless the output is older than the input", options->update);
   add.value("--shard", "K/N", "Do part K of N; every machine splits alike",
             [options](const std::string& text) { options->shard = parse_shard(text); });
-  add.count("-j,--threads", "Host threads; default one for each core", options->threads, std::size_t{1});
   add.choice("--codec", "Where JPEG is coded and PNG encoded; the bytes are the same", codecs, options->codec);
   add.value("--raw", "WxH:FORMAT", "Headerless frames in and out: rgb24, rgba or rgb48le",
             [options](const std::string& text) { options->raw = parse_raw(text); });
-  add.count("--max-pixels", "Refuse larger pictures; default 1000000000", options->max_pixels, std::size_t{1});
+  add.count("--frame", "Take only this frame or page, from 1", options->frame, std::size_t{1});
   // The user's own preset may hold an expression.
   const auto may_have_expression = [options](const Invocation& call) {
     const auto is_built_in = [&](const std::string& text) {
@@ -119,6 +117,7 @@ Subcommand imgproc_subcommand() {
       "  gpuc imgproc --preset warm shoot/ -o export/\n"
       "  gpuc imgproc -r --resize '400x400^' --sharpen 0.5 site/ -o 'thumbs/{dir}/{stem}.webp'\n"
       "  gpuc imgproc --resize 320,640,1280 --format jpg,webp photos/ -o 'web/{stem}-{width}.{ext}'\n"
+      "  gpuc imgproc --resize 400x400 --pad 400x400 --background transparent --overlay logo.png in.heic tile.png\n"
       "  ffmpeg -i in.mp4 -f rawvideo -pix_fmt rgb24 - | gpuc imgproc --raw 1920x1080:rgb24 --lut film.cube - - | ...",
       declare_imgproc};
 }

@@ -36,6 +36,7 @@ Subcommand buffer_subcommand();
 Subcommand calc_subcommand();
 Subcommand devices_subcommand();
 Subcommand imgproc_subcommand();
+Subcommand info_subcommand();
 Subcommand matmul_subcommand();
 Subcommand pendulum_subcommand();
 Subcommand run_subcommand();

@@ -1,6 +1,7 @@
 #include "image/batch_renderer.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "gpu/arena.hpp"
 #include "gpu/batch_table.hpp"
@@ -47,12 +48,13 @@ struct Node {
 
 // Of two nodes with one source.
 bool give_same_pixels(const Node& a, const Node& b) {
-  const auto parameters = [](const StepPointer& step) -> const std::vector<float>& {
-    return step->shader().parameters;
+  const auto are_alike = [](const StepPointer& one, const StepPointer& other) {
+    const auto bits = [](const StepPointer& step) { return bytes_of(std::span(step->shader().parameters)); };
+    return std::ranges::equal(bits(one), bits(other)) && one->shader().data == other->shader().data;
   };
   return a.kernel == b.kernel && a.input == b.input && a.second_input == b.second_input && a.rect == b.rect &&
          a.walk() == b.walk() && a.pass().size == b.pass().size && a.pass().filter == b.pass().filter &&
-         std::ranges::equal(a.pass().steps, b.pass().steps, {}, parameters, parameters);
+         std::ranges::equal(a.pass().steps, b.pass().steps, are_alike);
 }
 
 bool have_same_source(const Tile& a, const Tile& b) {
@@ -183,7 +185,7 @@ class Graph {
     const View::Walk walk = node.walk();
     std::vector<std::uint32_t> steps;
     steps.reserve(pass.steps.size());
-    for (const StepPointer& step : pass.steps) steps.push_back(add_parameters(step->shader().parameters));
+    for (const StepPointer& step : pass.steps) steps.push_back(add_step(step->shader()));
     PassRow row{
         .picture_size = pair_of(pass.size),
         .tile_origin = pair_of(node.rect.origin),
@@ -202,6 +204,14 @@ class Graph {
     return row;
   }
 
+  std::uint32_t add_step(const Step::Shader& shader) {
+    if (!shader.data) return add_parameters(shader.parameters);
+    const auto [known, is_new] = shared_data_.try_emplace(shader.data.get());
+    if (is_new) known->second = table_.add_words(*shader.data);
+    table_.add_row(known->second);
+    return table_.add_floats(shader.parameters);
+  }
+
   // A LUT or a profile's curves are stored once for all the pictures that have them.
   std::uint32_t add_parameters(const std::vector<float>& values) {
     constexpr std::size_t worth_sharing = 64;
@@ -217,6 +227,7 @@ class Graph {
   std::vector<Dispatch> dispatches_;
   BatchTable table_;
   std::vector<std::pair<const std::vector<float>*, std::uint32_t>> shared_parameters_;
+  std::map<const std::vector<std::uint32_t>*, std::uint32_t> shared_data_;
 };
 
 }  // namespace
@@ -229,7 +240,10 @@ std::size_t table_bytes(const Program& program) {
   std::size_t bytes = 2 * arena_alignment;
   for (const Pass& pass : program.passes) {
     bytes += sizeof(PassRow) + arena_alignment;
-    for (const StepPointer& step : pass.steps) bytes += sizeof(float) * (1 + step->shader().parameters.size());
+    for (const StepPointer& step : pass.steps) {
+      const Step::Shader& shader = step->shader();
+      bytes += sizeof(float) * (2 + shader.parameters.size() + (shader.data ? shader.data->size() : 0));
+    }
     if (pass.filter) bytes += std::span(pass.filter->weights).size_bytes() + std::span(pass.filter->taps).size_bytes();
   }
   return bytes;

@@ -3,8 +3,40 @@
 #include <algorithm>
 
 #include "base/checked.hpp"
+#include "base/choice.hpp"
 
 namespace gpuc::image {
+namespace {
+
+using enum Gravity::Anchor;
+
+constexpr std::array<Named<Gravity>, 10> gravities{{{"center", {{Middle, Middle}}},
+                                                    {"north", {{Middle, Start}}},
+                                                    {"northeast", {{End, Start}}},
+                                                    {"east", {{End, Middle}}},
+                                                    {"southeast", {{End, End}}},
+                                                    {"south", {{Middle, End}}},
+                                                    {"southwest", {{Start, End}}},
+                                                    {"west", {{Start, Middle}}},
+                                                    {"northwest", {{Start, Start}}},
+                                                    {"centre", {{Middle, Middle}}}}};
+
+}  // namespace
+
+Gravity Gravity::parse(std::string_view text) { return parse_choice(gravities, text); }
+
+std::vector<std::string> Gravity::names() { return names_in(gravities); }
+
+std::ptrdiff_t Gravity::offset(Axis axis, std::ptrdiff_t room) const {
+  return anchors.at(axis) == Start ? 0 : anchors.at(axis) == Middle ? room / 2 : room;
+}
+
+Size Gravity::place(const Size& part, const Size& whole) const {
+  const auto along = [&](Axis axis) {
+    return narrow<std::size_t>(offset(axis, narrow<std::ptrdiff_t>(whole.at(axis) - part.at(axis))));
+  };
+  return {along(X), along(Y)};
+}
 
 void View::flip(Axis axis) {
   Size far{};

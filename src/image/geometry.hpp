@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstddef>
+#include <string>
+#include <vector>
 
 #include "array/georeferencing.hpp"
 
@@ -18,6 +20,22 @@ struct Rect {
 
   std::size_t area() const { return size[X] * size[Y]; }
   bool operator==(const Rect&) const = default;
+};
+
+/// The side or corner of a rectangle that something smaller holds on to.
+struct Gravity {
+  enum class Anchor { Start, Middle, End };
+
+  /// "center" or a compass point. Throws a usage error.
+  static Gravity parse(std::string_view text);
+  static std::vector<std::string> names();
+
+  /// Where a part starts, along an axis on which it leaves so much room. That is negative if it is the larger.
+  std::ptrdiff_t offset(Axis axis, std::ptrdiff_t room) const;
+  /// For a part that fits.
+  Size place(const Size& part, const Size& whole) const;
+
+  std::array<Anchor, 2> anchors{Anchor::Middle, Anchor::Middle};
 };
 
 /// A source picture seen through turns, flips and crops, none of which costs a pass.

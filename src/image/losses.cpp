@@ -9,8 +9,9 @@ namespace gpuc::image {
 namespace {
 
 bool is_lossy(const Image& image) {
-  return image.format == ImageFormat::Jpeg || image.format == ImageFormat::Hdr ||
-         (image.format == ImageFormat::WebP && !image.lossless);
+  using enum ImageFormat;
+  const bool can_be_either = image.format == WebP || image.format == Avif || image.format == Jxl;
+  return can_be_either ? !image.lossless : image.format == Jpeg || image.format == Hdr || image.format == Heif;
 }
 
 bool loses_precision(const Image& source, const PlannedImage& planned) {
@@ -40,7 +41,10 @@ std::vector<std::string> losses_of(const Image& source, const PlannedImage& plan
          fmt::format("the precision of its {}-bit samples", 8 * size_of(stored_samples(source).dtype())));
 
   Image written{.format = planned.result.format};
-  written.lossless = settings.encode_options(1).is_lossless_webp(planned.result);
+  written.lossless = settings.encode_options(1).is_lossless(planned.result);
+  add_if(written.format == ImageFormat::Gif && source.format != ImageFormat::Gif, "colours, as GIF holds only 256");
+  add_if(source.format == ImageFormat::Avif && source.maximum > 1023 && !written.lossless,
+         "the precision of its 12-bit samples");
   const bool becomes_bitmap = written.format == ImageFormat::Pbm && source.maximum != 1;
   add_if((is_lossy(written) && !is_lossy(source)) || becomes_bitmap,
          fmt::format("precision, as {} does not hold its samples exactly", codec_of(written.format).title));

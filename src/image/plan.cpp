@@ -1,6 +1,8 @@
 #include "image/plan.hpp"
 
+#include "base/fail.hpp"
 #include "image/conversions.hpp"
+#include "io/codecs/formats.hpp"
 
 namespace gpuc::image {
 
@@ -10,6 +12,14 @@ Plan::Plan(const PixelLayout& input, WorkingSpace space, Encoding stored, Facts 
       space_(std::move(space)),
       stored_(stored),
       encoding_(stored) {}
+
+void Plan::require_allowed(const Size& result) const {
+  if (result[X] * result[Y] > facts.max_pixels) {
+    fail("the result would be {}x{}, over the limit of {} pixels; --max-pixels raises it", result[X], result[Y],
+         facts.max_pixels);
+  }
+  require_sides_held_by(facts.format, result[X], result[Y]);
+}
 
 void Plan::reframe(const std::function<void(View&)>& change) {
   change(program_.view);
@@ -33,7 +43,29 @@ Reframing Plan::reframing() const {
   const Affine unscaled{{0, ratio(view.size()[X], scaled[X]), 0, 0, 0, ratio(view.size()[Y], scaled[Y])}};
   const Affine uncut = Affine::translation(static_cast<double>(kept.origin[X]), static_cast<double>(kept.origin[Y]));
   frame.to_source = view.to_source().after(unscaled).after(uncut);
+  if (!on_canvas_) return frame;
+  const std::array margin{static_cast<double>(on_canvas_->origin[X]), static_cast<double>(on_canvas_->origin[Y])};
+  frame.to_source = frame.to_source.after(Affine::translation(-margin[X], -margin[Y]));
+  frame.padded = true;
+  for (const Axis axis : {X, Y}) {
+    frame.offset.at(axis) -= margin.at(axis);
+    frame.kept.at(axis) *= ratio(size().at(axis), on_canvas_->size.at(axis));
+  }
   return frame;
+}
+
+void Plan::extend(const Size& canvas, const Size& origin) {
+  on_canvas_ = {origin, size()};
+  for (const Axis axis : {X, Y}) {
+    const std::size_t length = size().at(axis);
+    if (canvas.at(axis) == length) continue;
+    Filter filter{.axis = axis, .input_length = length, .weights = {1}};
+    for (std::size_t i = 0; i < canvas.at(axis); ++i) {
+      const std::size_t nearest = std::clamp(i, origin.at(axis), origin.at(axis) + length - 1) - origin.at(axis);
+      filter.taps.push_back({narrow<std::int32_t>(nearest), 1, 0});
+    }
+    append(std::move(filter));
+  }
 }
 
 void Plan::prepend(const std::vector<StepPointer>& steps) {
@@ -114,7 +146,6 @@ void Plan::convert(Encoding wanted) {
 
 void Plan::clip() { append(facts.unbounded ? conversion::clip_alpha() : conversion::clip()); }
 
-// In the primaries and encoding that the values now have.
 Triple Plan::in_own_space(Triple srgb) const {
   const Rgba<double> linear{srgb_to_linear(srgb[0]), srgb_to_linear(srgb[1]), srgb_to_linear(srgb[2]), 1};
   const Matrix3 from_srgb = inverse_of(space_.to_srgb.value_or(diagonal({1, 1, 1})));

@@ -16,6 +16,11 @@ enum class Encoding {
   Profile,  ///< Through the curve of the picture's profile, as its integer samples are.
 };
 
+struct Background {
+  Triple colour{1, 1, 1};  ///< In sRGB. Alpha is flattened onto it even if it is transparent.
+  bool is_transparent = false;
+};
+
 /// Builds the Program for one picture. Operations add to it in turn; it tracks what the values mean, and converts
 /// between.
 class Plan {
@@ -27,7 +32,9 @@ class Plan {
     bool linear_filters = true;
     bool coloured = false;
     std::size_t max_pixels = 0;
-    ImageFormat format = ImageFormat::Raw;  ///< Of the result.
+    ImageFormat format = ImageFormat::Raw;      ///< Of the result.
+    std::optional<Background> background = {};  ///< If one was given.
+    Gravity gravity = {};
     std::vector<std::string> warnings = {};
   };
 
@@ -37,7 +44,8 @@ class Plan {
   const Size& size() const { return program_.passes.back().size; }
   const WorkingSpace& space() const { return space_; }
   Encoding stored() const { return stored_; }
-  bool has_alpha() const { return program_.input.has_alpha(); }
+  Encoding encoding() const { return encoding_; }
+  bool has_alpha() const { return program_.input.has_alpha() || has_gained_alpha_; }
 
   /// Where the result lies in the source, so far.
   Reframing reframing() const;
@@ -45,11 +53,22 @@ class Plan {
   /// Whether any operation depended on what the colours mean.
   bool reads_colour() const { return reads_colour_; }
 
+  /// Throws if a result of that size would be over the limit, or too large for its format.
+  void require_allowed(const Size& result) const;
+
   /// Changes the view of the source. Only before any step or filter.
   void reframe(const std::function<void(View&)>& change);
 
   /// Notes that the next filters scale the view to `scaled`, and keep only a part of that.
   void note_resize(const Size& scaled, const Rect& kept) { resize_ = {scaled, kept}; }
+
+  /// Places the picture at `origin` on a larger canvas. The pixels around it repeat its edges, until a step fills them.
+  void extend(const Size& canvas, const Size& origin);
+  /// For a step that makes an opaque picture partly transparent.
+  void gain_alpha() { has_gained_alpha_ = true; }
+
+  /// An sRGB colour in the primaries and encoding that the values now have.
+  Triple in_own_space(Triple srgb) const;
 
   /// Puts steps before all others, to turn the source's samples into those that the plan was told of.
   void prepend(const std::vector<StepPointer>& steps);
@@ -79,14 +98,15 @@ class Plan {
   void append(Filter filter);
   void convert(Encoding wanted);
   void clip();
-  Triple in_own_space(Triple srgb) const;
 
   Program program_;
   WorkingSpace space_;
   Encoding stored_;
   Encoding encoding_;
   bool reads_colour_ = false;
+  bool has_gained_alpha_ = false;
   std::optional<std::pair<Size, Rect>> resize_;
+  std::optional<Rect> on_canvas_;  ///< Where extend() has placed the picture.
 };
 
 }  // namespace gpuc::image

@@ -46,7 +46,7 @@ class Planner {
   PlannedImage plan() && {
     Plan plan = start_plan();
     for (const auto& operation : recipe_.operations) operation->plan(plan);
-    const Triple& background = *settings_.background;
+    const Triple& background = settings_.background->colour;
     const bool flattens = plan.has_alpha() && !masks_ && !output_layout(plan).has_alpha();
     plan.facts.coloured |= flattens && (background[0] != background[1] || background[1] != background[2]);
     const PixelLayout output = output_layout(plan);
@@ -70,8 +70,9 @@ class Planner {
     Image result{.metadata = std::move(edited.metadata),
                  .format = options_.format,
                  .colour = converts ? ColourSpace() : colour,
-                 .lossless = image_.lossless,
+                 .lossless = image_.lossless && image_.format == options_.format,
                  .jpeg = image_.jpeg,
+                 .timing = image_.timing,
                  .omissions = std::move(image_.omissions),
                  .warnings = std::move(plan.facts.warnings)};
     if (result.jpeg) result.jpeg->has_quantisation = !frame.is_cropped() && !frame.is_resized();
@@ -108,9 +109,10 @@ class Planner {
     return Plan(input, std::move(space), stays_linear ? Encoding::Linear : Encoding::Profile,
                 {.orientation = orientation_of(image_.metadata),
                  .unbounded = exceeds_white && depth_ == Depth::F32,
-                 .coloured = input.has_colour(),
+                 .coloured = input.has_colour() || settings_.has_palette_in(options_.format),
                  .max_pixels = options_.max_pixels,
                  .format = options_.format,
+                 .background = settings_.background.chosen(),
                  .warnings = std::move(image_.warnings)});
   }
 
@@ -217,7 +219,7 @@ PlannedImage plan_image(Image image, const Recipe& recipe, const PlanOptions& op
     if (image.no_data) return Planner(std::move(image), recipe, options, true).plan();
   } else if (image.indexed && options.in_place) {
     // The indices may be labels, which their colours do not give back.
-    const bool can_keep = image.format == ImageFormat::Png && options.format == ImageFormat::Png;
+    const bool can_keep = image.format == ImageFormat::Png && options.format == ImageFormat::Png && !image.timing;
     if (can_keep) planned.indexed = image.indexed;
     if (!can_keep) planned.result.omissions.emplace_back("its palette");
   } else if (image.indexed && image.no_data) {

@@ -20,8 +20,9 @@ constexpr std::array<Named<std::string_view>, 7> colour_names{{{"white", "ffffff
                                                                {"green", "008000"},
                                                                {"blue", "0000ff"}}};
 
-Triple parse_colour(std::string_view text) {
+Background parse_background(std::string_view text) {
   const std::string lower = lower_case(trim(text));
+  if (lower == "transparent" || lower == "none") return {.is_transparent = true};
   const std::vector<std::string_view> decimals = split(lower, ',');
   const std::string_view hex =
       value_named(colour_names, lower).value_or(std::string_view(lower).substr(lower.starts_with('#') ? 1 : 0));
@@ -34,10 +35,10 @@ Triple parse_colour(std::string_view text) {
     std::uint8_t level = 0;
     const auto [end, error] = std::from_chars(digits.begin(), digits.end(), level, is_hex ? 16 : 10);
     if (error != std::errc() || end != digits.end())
-      fail_usage("expected #RRGGBB, R,G,B or a name such as white or black, not '{}'", text);
+      fail_usage("expected #RRGGBB, R,G,B or a name such as white, black or transparent, not '{}'", text);
     colour.at(i) = level / (is_hex && hex.size() == 3 ? 15.0 : 255.0);
   }
-  return colour;
+  return {colour};
 }
 
 template <class T>
@@ -51,17 +52,24 @@ std::string listed(const std::vector<T>& values) {
 }  // namespace
 
 OutputSettings::OutputSettings()
-    : format(choice_setting("format", "png, jpg, tif, webp, pnm, pam, pfm, bmp, tga, hdr, npy or raw; may be a list",
-                            image_formats, "F", true)),
+    : format(choice_setting(
+          "format", "png, jpg, webp, avif, jxl, gif, tif, pnm, pam, pfm, bmp, tga, hdr, npy or raw; may be a list",
+          image_formats, "F", true)),
       depth(choice_setting("depth", "Bits in a sample; 32 is linear float", depths)),
       channels(integer_setting("channels", "Grey, with alpha, RGB, with alpha", {1, 4, 3})),
-      background({"background", Parameter::Kind::Text, "COLOUR", "What alpha is flattened onto; default white"},
-                 {1, 1, 1}, parse_colour),
-      quality(integer_setting("quality", "JPEG and WebP; default 90, or a JPEG's own at the same size",
+      background(
+          {"background", Parameter::Kind::Text, "COLOUR", "For --pad, and what alpha is flattened onto; default white"},
+          {}, parse_background),
+      quality(integer_setting("quality", "Default 90; 60 for AVIF; a JPEG's own at the same size",
                               {1, 100, EncodeOptions::default_quality})),
-      subsampling(choice_setting("subsampling", "JPEG; default a JPEG input's own, else 420", subsamplings)),
+      subsampling(choice_setting("subsampling", "JPEG and AVIF; default a JPEG input's own, else 420", subsamplings)),
       compression(integer_setting("compression", "PNG and TIFF; default 1", {0, 9, EncodeOptions().compression})),
-      lossless(switch_setting("lossless", "Write lossless WebP")),
+      lossless(switch_setting("lossless", "Write lossless WebP, AVIF or JPEG XL")),
+      effort(integer_setting("effort", "WebP, AVIF and JPEG XL: more is slower and smaller", {0, 9, 0})),
+      optimize(switch_setting("optimize", "JPEG with Huffman tables made for the picture")),
+      progressive(switch_setting("progressive", "JPEG in several scans, which implies --optimize")),
+      colours(integer_setting("colors", "PNG and GIF: a palette of at most so many", {2, 256, 256})),
+      no_dither(switch_setting("no-dither", "Give each pixel the palette's nearest colour")),
       metadata(choice_setting("metadata", "all, no-gps, copyright or none; default no-gps, or all in place",
                               metadata_policies, "WHICH")),
       srgb(switch_setting("srgb", "Convert to sRGB, whatever the profile")),
@@ -75,8 +83,8 @@ OutputSettings::OutputSettings()
       dtype(choice_setting("dtype", "Of normalised values; default f32", normalised_types)) {}
 
 std::vector<Parameter*> OutputSettings::parameters() {
-  return {&format,   &depth,    &channels, &background, &quality,   &subsampling, &compression,
-          &lossless, &metadata, &srgb,     &layout,     &normalize, &dtype};
+  return {&format,   &depth,       &channels, &background, &quality,  &subsampling, &compression, &lossless,  &effort,
+          &optimize, &progressive, &colours,  &no_dither,  &metadata, &srgb,        &layout,      &normalize, &dtype};
 }
 
 void OutputSettings::require_held_by(ImageFormat wanted, ErrorKind kind) const {
@@ -101,11 +109,29 @@ void OutputSettings::require_honoured_by(const std::set<ImageFormat>& formats) c
     if (option.given_as_flag() && !is_honoured && !formats.empty())
       fail_usage("--{} is for {}, and the output is {}", option.description().name, users, join(titles, " and "));
   };
-  const bool has_lossy_webp = formats.contains(WebP) && !encode_options(1).lossless;
-  require(lossless, formats != std::set{Jpeg}, "WebP");
-  require(quality, formats.contains(Jpeg) || has_lossy_webp, "JPEG and for WebP without --lossless");
-  require(subsampling, formats.contains(Jpeg) || (has_lossy_webp && *subsampling == Subsampling::Quartered), "JPEG");
-  require(compression, formats.contains(Png) || formats.contains(Tiff), "PNG and TIFF");
+  const auto has_any = [&](std::initializer_list<ImageFormat> users) {
+    return std::ranges::any_of(users, [&](ImageFormat each) { return formats.contains(each); });
+  };
+  const bool is_lossy = !encode_options(1).lossless;
+  const bool has_lossy_webp = formats.contains(WebP) && is_lossy;
+  const auto holds_alpha = [](ImageFormat each) { return std::ranges::count(codec_of(each).channels, 4U) > 0; };
+  require(lossless, formats != std::set{Jpeg} && formats != std::set{Gif}, "WebP, AVIF and JPEG XL");
+  require(quality, has_any({Jpeg}) || (is_lossy && has_any({WebP, Avif, Jxl})),
+          "JPEG, and for WebP, AVIF and JPEG XL without --lossless");
+  require(
+      subsampling,
+      has_any({Jpeg}) || (is_lossy && has_any({Avif})) || (has_lossy_webp && *subsampling == Subsampling::Quartered),
+      "JPEG and lossy AVIF");
+  require(compression, has_any({Png, Tiff}), "PNG and TIFF");
+  require(effort, has_any({WebP, Avif, Jxl}), "WebP, AVIF and JPEG XL");
+  require(optimize, has_any({Jpeg}), "JPEG");
+  require(progressive, has_any({Jpeg}), "JPEG");
+  require(colours, has_any({Png, Gif}), "PNG and GIF");
+  require(no_dither, has_any({Gif}) || (has_any({Png}) && colours.given()), "GIF, and for PNG with --colors");
+  require(background, !background->is_transparent || std::ranges::any_of(formats, holds_alpha),
+          "a format with alpha, if it is transparent");
+  if (colours.given_as_flag() && depth.given_as_flag() && *depth != Depth::U8)
+    fail_usage("--colors makes a palette of 8-bit colours, so it cannot go with --depth {}", depth.texts()[0]);
   require(layout, formats.contains(Npy), ".npy");
   require(normalize, formats.contains(Npy), ".npy");
   if (dtype.given_as_flag() && !normalize.given())
@@ -113,18 +139,30 @@ void OutputSettings::require_honoured_by(const std::set<ImageFormat>& formats) c
 }
 
 std::optional<Depth> OutputSettings::depth_for(ImageFormat wanted) const {
+  if (has_palette_in(wanted)) return Depth::U8;
   return std::ranges::count(codec_of(wanted).depths, *depth) > 0 ? depth.chosen() : std::nullopt;
 }
 
 std::optional<std::size_t> OutputSettings::channels_for(ImageFormat wanted) const {
   const auto count = narrow<std::size_t>(*channels);
-  const bool is_held = std::ranges::count(codec_of(wanted).channels, count) > 0;
+  const bool is_held =
+      std::ranges::count(codec_of(wanted).channels, count) > 0 && (count >= 3 || !has_palette_in(wanted));
   return channels.given() && is_held ? std::optional(count) : std::nullopt;
 }
 
 EncodeOptions OutputSettings::encode_options(std::size_t threads) const {
   const bool flag_overrides_preset = quality.given_as_flag() && !lossless.given_as_flag();
-  return {quality.chosen(), subsampling.chosen(), *compression, *lossless && !flag_overrides_preset, threads};
+  return {.quality = quality.chosen(),
+          .subsampling = subsampling.chosen(),
+          .compression = *compression,
+          .lossless = *lossless && !flag_overrides_preset,
+          .threads = threads,
+          .effort = effort.chosen(),
+          .optimize = *optimize,
+          .progressive = *progressive,
+          .colours = colours.given() ? std::optional(narrow<std::size_t>(*colours)) : std::nullopt,
+          .dither = !*no_dither,
+          .finds_palette = !depth.given() && !channels.given() && *compression > 0};
 }
 
 Recipe::Recipe()

@@ -25,6 +25,7 @@ struct OutputSettings {
   /// What was asked for, if the format can hold it. A preset's wishes give way where it cannot.
   std::optional<Depth> depth_for(ImageFormat wanted) const;
   std::optional<std::size_t> channels_for(ImageFormat wanted) const;
+  bool has_palette_in(ImageFormat wanted) const { return wanted == ImageFormat::Png && colours.given(); }
   EncodeOptions encode_options(std::size_t threads) const;
   /// For .npy.
   ModelInput model_input() const { return {*layout, normalize.chosen(), *dtype}; }
@@ -32,11 +33,16 @@ struct OutputSettings {
   Setting<ImageFormat> format;
   Setting<Depth> depth;
   Setting<int> channels;
-  Setting<Triple> background;
+  Setting<Background> background;
   Setting<int> quality;
   Setting<Subsampling> subsampling;
   Setting<int> compression;
   Setting<bool> lossless;
+  Setting<int> effort;
+  Setting<bool> optimize;
+  Setting<bool> progressive;
+  Setting<int> colours;
+  Setting<bool> no_dither;
   Setting<MetadataPolicy> metadata;
   Setting<bool> srgb;
   Setting<AxisOrder> layout;

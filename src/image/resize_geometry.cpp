@@ -34,7 +34,7 @@ ResizeGeometry ResizeGeometry::parse(std::string_view text) {
   return geometry;
 }
 
-ResizeGeometry::Result ResizeGeometry::apply_to(const Size& size) const {
+ResizeGeometry::Result ResizeGeometry::apply_to(const Size& size, const Gravity& gravity) const {
   const std::array now{static_cast<double>(size[X]), static_cast<double>(size[Y])};
   std::array scale{wanted_[X] / (percent_ ? 100 : now[X]), wanted_[Y] / (percent_ ? 100 : now[Y])};
   const bool both = wanted_[X] > 0 && wanted_[Y] > 0;
@@ -51,10 +51,17 @@ ResizeGeometry::Result ResizeGeometry::apply_to(const Size& size) const {
     const std::size_t kept =
         fill_ && both && !percent_ ? std::min(side, static_cast<std::size_t>(wanted_.at(axis))) : side;
     result.scaled.at(axis) = side;
-    result.kept.origin.at(axis) = (side - kept) / 2;
     result.kept.size.at(axis) = kept;
   }
+  result.kept.origin = gravity.place(result.kept.size, result.scaled);
   return result;
+}
+
+Size parse_size_in_pixels(std::string_view text) {
+  const std::optional<std::vector<std::size_t>> sides = parse_counts(lower_case(text), 'x');
+  if (!sides || sides->size() > 2 || std::ranges::min(*sides) == 0 || std::ranges::max(*sides) > max_picture_side)
+    fail_usage("expected WxH, such as 224x224, not '{}'", text);
+  return {sides->front(), sides->back()};
 }
 
 }  // namespace gpuc::image

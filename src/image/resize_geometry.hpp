@@ -15,9 +15,9 @@ class ResizeGeometry {
 
   struct Result {
     Size scaled;
-    Rect kept;  ///< All of it, except that filling keeps only the centre.
+    Rect kept;  ///< All of it, except that filling keeps only what the gravity holds on to.
   };
-  Result apply_to(const Size& size) const;
+  Result apply_to(const Size& size, const Gravity& gravity) const;
 
  private:
   std::array<double, 2> wanted_{};  ///< 0 where a side is left out.
@@ -27,5 +27,8 @@ class ResizeGeometry {
   bool only_shrink_ = false;
   bool only_enlarge_ = false;
 };
+
+/// WxH, or one number for both. Throws a usage error.
+Size parse_size_in_pixels(std::string_view text);
 
 }  // namespace gpuc::image

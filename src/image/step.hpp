@@ -41,6 +41,8 @@ class Step {
     std::string function;
     std::string source;
     std::vector<float> parameters = {};
+    /// Bulk data that many pictures share, such as another picture. See data_of() in step.glsl.
+    std::shared_ptr<const std::vector<std::uint32_t>> data = {};
   };
 
   /// For a function defined in shaders/imgproc/FILE.glsl.
@@ -86,6 +88,13 @@ StepPointer make_step(Step::Shader shader, CpuPath cpu_path, Step::Scope scope =
     CpuPath cpu_path_;
   };
   return std::make_shared<LambdaStep>(std::move(shader), std::move(cpu_path), scope);
+}
+
+/// For parameters that the shader reads as whole numbers, which floats would round. Negative ones wrap.
+template <class Integer>
+std::array<float, 2> as_words(const std::array<Integer, 2>& pair) {
+  return {std::bit_cast<float>(static_cast<std::uint32_t>(pair[X])),
+          std::bit_cast<float>(static_cast<std::uint32_t>(pair[Y]))};
 }
 
 /// Flattens numbers and triples into a step's parameters.

@@ -12,22 +12,13 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 
-// Each use looks its function up once.
-#define ARCHIVE(name)                                                                        \
-  [] {                                                                                       \
-    static auto* const found = archive_function<decltype(archive_##name)>("archive_" #name); \
-    return found;                                                                            \
-  }()
+#define ARCHIVE(name) GPUC_LATE(libarchive, archive_##name)
 
 namespace gpuc {
 namespace {
 
-template <class Function>
-Function* archive_function(const char* name) try {
-  return late_function<Function>("libarchive.so.13", name);
-} catch (const Error& error) {
-  fail("archives need libarchive; install the package libarchive13, or libarchive ({})", error.what());
-}
+constexpr LateLibrary libarchive{"libarchive.so.13",
+                                 "archives need libarchive; install the package libarchive13, or libarchive"};
 
 // libarchive converts names to the thread's locale, and drops those that it cannot.
 class Utf8Locale {

@@ -57,6 +57,11 @@ void InputList::add_listed(const std::string& list, bool null_separated) {
   }
 }
 
+void InputList::require_some(const std::vector<std::string>& paths) const {
+  if (items.empty() && unreadable.empty())
+    fail("{}: no pictures there{}", join(paths, ", "), recursive_ ? "" : "; -r also looks in its folders");
+}
+
 // Such a file gets no output, or IMG_1.CR2 would collide with the IMG_1.JPG beside it. But phones also export JPEG
 // under a HEIC's name, so the content has the last word.
 std::optional<std::string> InputList::refusal_of(const std::string& path) const try {

@@ -23,6 +23,9 @@ class InputList {
   /// Each line of a file, or each string between NULs.
   void add_listed(const std::string& list, bool null_separated);
 
+  /// Throws if nothing was found in these.
+  void require_some(const std::vector<std::string>& paths) const;
+
   std::vector<Item> items;       ///< Pictures and archives.
   std::vector<Item> unreadable;  ///< Folders that cannot be listed, and pictures of a kind that we do not read.
 

@@ -25,8 +25,8 @@ FileName::FileName(std::string_view path) : stem(path.substr(path.rfind('/') + 1
 }
 
 bool names_picture(std::string_view path) {
-  constexpr std::array<std::string_view, 10> also_read{"apng", "btf", "dib",   "jif",  "jps",
-                                                       "mpo",  "pjp", "pjpeg", "rgbe", "tf8"};
+  constexpr std::array<std::string_view, 11> also_read{"heics", "heifs", "btf",   "dib",  "jif", "jps",
+                                                       "mpo",   "pjp",   "pjpeg", "rgbe", "tf8"};
   const FileName name(path);
   const std::string extension = lower_case(name.extension);
   if (name.stem.starts_with('.')) return false;

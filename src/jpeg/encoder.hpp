@@ -7,11 +7,12 @@ namespace gpuc::jpeg {
 Footprint encoding_footprint(const JpegScan& scan);
 
 /// Those that encode() uses for such a picture.
-std::vector<KernelRequest> encoding_kernels(const JpegScan& scan);
+std::vector<KernelRequest> encoding_kernels(const JpegScan& scan, bool optimises);
 
 struct Picture {
-  const JpegScan* scan;  ///< It has no restart interval, and its Huffman tables have every symbol.
+  JpegScan* scan;  ///< It has no restart interval, and its Huffman tables have every symbol.
   Tensor pixels;
+  bool optimises = false;  ///< Its scan is to get Huffman tables that are made for it.
 };
 
 /// Encodes a batch, and waits for it. Gives the bytes of each scan, the same as libjpeg's.

@@ -27,7 +27,8 @@ bool is_acceptable(Wide got, Wide exact, Wide magnitude, Sum plain, const Produc
   if (!std::isfinite(got)) return got == exact || magnitude >= std::numeric_limits<Sum>::max();
   if (std::isinf(exact)) return false;
   // Only in f32 and f64 does the CPU redo what a device has flushed to zero.
-  const Sum least = size_of(product.type) < 4 ? std::numeric_limits<Sum>::min() : std::numeric_limits<Sum>::denorm_min();
+  const Sum least =
+      size_of(product.type) < 4 ? std::numeric_limits<Sum>::min() : std::numeric_limits<Sum>::denorm_min();
   const Wide underflow = static_cast<Wide>(product.dims.k) * least;
   const Wide plain_error = std::isfinite(plain) ? std::abs(plain - exact) : 0;
   const Wide promised = entry_tolerance(product.type, product.dims.k) * magnitude;

@@ -11,12 +11,15 @@ struct StageContext {
   Job& job;
   const Destinations& destinations;
   const std::set<std::string>& inputs_at_risk;
-  Sink& sink;
+  Sink* sink;  ///< Null for an inspection.
   DevicePlan& device;
   bool is_batch;
   std::size_t threads;
   std::size_t threads_per_picture;
   std::stop_token stop;  ///< For the user's interruption, or another thread's failure.
+
+  /// If so, every frame is decoded, and the results are wanted as pixels.
+  bool inspects() const { return !sink; }
 };
 
 }  // namespace gpuc::imgproc

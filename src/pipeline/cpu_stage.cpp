@@ -11,8 +11,11 @@ constexpr std::size_t worth_strips = mebibyte;
 
 bool can_encode_strips(const StageContext& context, const Picture& picture, const Rendition& rendition) {
   const image::PlannedImage& planned = rendition.planned;
-  return codec_of(planned.result.format).strips.encoder && planned.program.output.bytes() >= worth_strips &&
-         planned.is_finished_as_rendered() && !picture.range_check && !context.job.options.verify;
+  const bool is_whole_at_once =
+      planned.result.timing || (rendition.encoding.colours && planned.result.format == ImageFormat::Png);
+  return codec_of(planned.result.format).strips.encoder && !is_whole_at_once &&
+         planned.program.output.bytes() >= worth_strips && planned.is_finished_as_rendered() && !picture.range_check &&
+         !context.job.options.verify;
 }
 
 void render_from(const image::BandSource& source, const image::Program& program, const StageContext& context,
@@ -26,8 +29,7 @@ void render_from(const image::BandSource& source, const image::Program& program,
   rendition.encoded.clear();
   const auto keep = [&](ByteView part) { rendition.encoded.push_back(to_bytes(part)); };
   const Image& result = rendition.planned.result;
-  const EncodeOptions options = picture.conversion->targets[rendition.target].recipe().output.encode_options(1);
-  const auto encoder = codec_of(result.format).strips.encoder(result, program.output, options, keep);
+  const auto encoder = codec_of(result.format).strips.encoder(result, program.output, rendition.encoding, keep);
   image::render_in_bands(program, source, *encoder, threads, context.stop);
   rendition.needs_pixels = false;
 }

@@ -13,7 +13,8 @@ std::string extension_for(std::string_view input, const Look& look) {
   const std::optional<ImageFormat> own = value_named(image_formats, lower_case(own_extension));
   const std::optional<ImageFormat> wanted = look.recipe->output.format.chosen();
   if (wanted && wanted != own) return std::string(name_in(image_formats, *wanted));
-  return std::string(own == ImageFormat::Gif ? "png" : own_extension);
+  const bool changes = !wanted && own && usual_result_of(*own) != own;
+  return std::string(changes ? name_in(image_formats, usual_result_of(*own)) : own_extension);
 }
 
 std::string with_extension_for(std::string_view name, const Look& look) {
@@ -107,7 +108,8 @@ std::optional<ImageFormat> Destinations::format_of(const Item& item, const Targe
     std::error_code ignored;
     if (!is_inherited && !fs::is_other(call_.resolve(output), ignored)) {
       fail_usage(
-          "{}: unknown picture format '{}'; use png, jpg, tif, webp, pnm, pam, pfm, bmp, tga, hdr or npy, or --format",
+          "{}: unknown picture format '{}'; use png, jpg, webp, avif, jxl, gif, tif, pnm, pam, pfm, bmp, tga, hdr or "
+          "npy, or --format",
           output, extension);
     }
   }

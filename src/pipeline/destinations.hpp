@@ -35,6 +35,11 @@ struct Target {
   bool is_skipped = false;
 
   const image::Recipe& recipe() const { return *look->recipe; }
+  /// For messages, given its name if that depended on the size.
+  std::string title(const std::optional<std::string>& sized_name) const {
+    const std::string own = sized_name.value_or(name.title());
+    return own == "-" ? "stdout" : own;
+  }
   bool depends_on_size() const { return pattern->names.has_size(); }
 };
 

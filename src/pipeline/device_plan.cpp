@@ -47,21 +47,18 @@ std::string_view DevicePlan::why_device_does_not_code() {
   return gpu.memory_budget() < least_budget_for_codecs ? "device memory is short" : "";
 }
 
-std::string_view DevicePlan::obstacle(const JpegScan* scan, const jpeg::Footprint& footprint) {
-  if (!scan) return "it is not baseline or progressive, in grey, 4:4:4, 4:2:2 or 4:2:0";
-  return has_room_for(scan->layout, footprint) ? "" : "it is too large for the device";
+std::string_view DevicePlan::obstacle(const PixelLayout& layout, const jpeg::Footprint& footprint) {
+  const std::size_t pixels = layout.bytes();
+  const auto largest = static_cast<double>(std::max(pixels, footprint.largest));
+  const bool has_room = std::max(2 * pixels, footprint.total) <= limits().batch_bytes / 2 &&
+                        largest <= std::min(limits().render.buffer_bytes, double{INT32_MAX});
+  return has_room ? "" : "it is too large for the device";
 }
 
 std::string_view DevicePlan::png_obstacle(const PixelLayout& layout) {
   const std::size_t bytes = png::encoding_bytes(layout);
-  return has_room_for(layout, {bytes, bytes / 2}) ? png::why_not_encodable(layout) : "it is too large for the device";
-}
-
-bool DevicePlan::has_room_for(const PixelLayout& layout, const jpeg::Footprint& coding) {
-  const std::size_t pixels = layout.bytes();
-  const auto largest = static_cast<double>(std::max(pixels, coding.largest));
-  return std::max(2 * pixels, coding.total) <= limits().batch_bytes / 2 &&
-         largest <= std::min(limits().render.buffer_bytes, double{INT32_MAX});
+  const std::string_view reason = obstacle(layout, {bytes, bytes / 2});
+  return reason.empty() ? png::why_not_encodable(layout) : reason;
 }
 
 void DevicePlan::prefetch_passes(const Picture& picture) {
@@ -88,7 +85,7 @@ void DevicePlan::prefetch_codecs(const Picture& picture) {
     if (picture.bitstream) add(jpeg::decoding_kernels(*picture.bitstream));
     const auto is_jpeg = [](const Rendition& rendition) { return rendition.preamble.has_value(); };
     if (const auto jpeg = std::ranges::find_if(picture.renditions, is_jpeg); jpeg != picture.renditions.end())
-      add(jpeg::encoding_kernels(jpeg->preamble.value().scan));
+      add(jpeg::encoding_kernels(jpeg->preamble.value().scan, jpeg->encoding.optimize));
     if (std::ranges::any_of(picture.renditions, &Rendition::is_png_for_device)) add(png::encoding_kernels());
     codecs_.emplace(job_, std::move(requests));
   });

@@ -33,8 +33,8 @@ class DevicePlan {
 
   /// Empty if it does.
   std::string_view why_device_does_not_code();
-  /// If it does, then why not for one picture. The scan is null unless it is of the ordinary kind.
-  std::string_view obstacle(const JpegScan* scan, const jpeg::Footprint& footprint);
+  /// If it does, then why not for one picture.
+  std::string_view obstacle(const PixelLayout& layout, const jpeg::Footprint& footprint);
 
   /// The same for encoding a PNG.
   std::string_view png_obstacle(const PixelLayout& layout);
@@ -51,8 +51,6 @@ class DevicePlan {
   void weigh(Picture& picture, const jpeg::Footprint& decoding);
 
  private:
-  bool has_room_for(const PixelLayout& layout, const jpeg::Footprint& coding);
-
   Job& job_;
   Coder coder_;
   std::once_flag measured_;

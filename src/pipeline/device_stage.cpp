@@ -3,6 +3,7 @@
 #include "base/parallel.hpp"
 #include "image/batch_renderer.hpp"
 #include "image/device_renderer.hpp"
+#include "io/codecs/palette.hpp"
 #include "jpeg/decoder.hpp"
 #include "jpeg/encoder.hpp"
 
@@ -73,7 +74,8 @@ class DeviceBatch {
           rendition->pixels.emplace(renderer.render(rendition->planned.program, source, context_.stop));
       if (rendition->preamble)
         rendition->scan =
-            jpeg::encode(gpu_, std::array{jpeg::Picture{&rendition->preamble->scan, pixels.to_device(gpu_)}})[0];
+            jpeg::encode(gpu_, std::array{jpeg::Picture{&rendition->preamble->scan, pixels.to_device(gpu_),
+                                                        rendition->encoding.optimize}})[0];
     }
   }
 
@@ -95,9 +97,9 @@ class DeviceBatch {
     std::vector<Tensor> wanted;
     std::vector<jpeg::Picture> to_encode;
     for (std::size_t i = 0; i < jobs_.size(); ++i) {
-      const Rendition& rendition = *jobs_[i].rendition;
+      Rendition& rendition = *jobs_[i].rendition;
       if (rendition.needs_pixels) wanted.push_back(results[i]);
-      if (rendition.preamble) to_encode.push_back({&rendition.preamble->scan, results[i]});
+      if (rendition.preamble) to_encode.push_back({&rendition.preamble->scan, results[i], rendition.encoding.optimize});
     }
     const std::vector<Staging> pixels = download_all(gpu_, batch, wanted);
     const Event rendered = batch.submit();
@@ -115,7 +117,7 @@ class DeviceBatch {
     encode_pngs(results);
   }
 
-  // The host gets the pixels of those that have strips left for it.
+  // The host gets the pixels of those that have strips left for it, or that may fit in a palette.
   void encode_pngs(std::span<const Tensor> results) const {
     std::vector<Rendition*> owners;
     std::vector<png::Picture> pictures;
@@ -124,20 +126,45 @@ class DeviceBatch {
       owners.push_back(jobs_[i].rendition);
       pictures.push_back({owners.back()->planned.program.output, results[i]});
     }
+    if (owners.empty()) return;
+    Batch sampling = gpu_.batch();
+    std::vector<std::optional<Staging>> samples;
+    samples.reserve(owners.size());
+    for (std::size_t i = 0; i < owners.size(); ++i)
+      samples.push_back(sample_colours(sampling, *owners[i], pictures[i]));
+    const Event sampled = sampling.submit();
     std::vector<png::Strips> encoded = png::encode(gpu_, pictures);
+    sampled.wait();
 
     std::optional<Batch> downloads;
     for (std::size_t i = 0; i < owners.size(); ++i) {
       Rendition& rendition = *owners[i];
       rendition.strips = std::move(encoded[i]);
-      if (rendition.pixels || std::ranges::all_of(rendition.strips, &std::optional<PngStrip>::has_value)) continue;
       const auto& [layout, pixels] = pictures[i];
+      const bool has_few_colours =
+          samples[i] && ColourIndex(max_palette_size).add(samples[i].value().bytes(), layout.channels);
+      const bool is_whole = std::ranges::all_of(rendition.strips, &std::optional<PngStrip>::has_value);
+      if (rendition.pixels || (is_whole && !has_few_colours)) continue;
       const Staging staging = context_.device.arena().allocate(layout.bytes());
       if (!downloads) downloads = gpu_.batch();
       downloads->download(pixels, staging);
       rendition.pixels = Array(dtype_of(layout.depth), pixel_shape(layout), staging);
     }
     if (downloads) downloads->submit().wait();
+  }
+
+  // Fetches enough of a picture to show that a photograph has too many colours for a palette.
+  std::optional<Staging> sample_colours(Batch& batch, const Rendition& rendition, const png::Picture& picture) const {
+    constexpr std::size_t runs = 2;
+    constexpr std::size_t longest_run = 4096;
+    const PixelLayout& layout = picture.layout;
+    if (rendition.pixels || !may_find_palette(layout, rendition.encoding)) return std::nullopt;
+    const std::size_t spacing = layout.width * layout.height / (runs + 1);
+    const std::size_t run = std::min(spacing, longest_run) * layout.channels;
+    const Staging sample = context_.device.arena().allocate(runs * run);
+    for (std::size_t i = 0; i < runs; ++i)
+      batch.download(picture.pixels.slice((i + 1) * spacing * layout.channels, run), sample.slice(i * run, run));
+    return sample;
   }
 
   // Gives each job's source on the device. Renditions that share one get the same tensor.

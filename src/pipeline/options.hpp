@@ -30,6 +30,7 @@ struct ImgprocOptions {
   bool stack = false;
   bool archive = false;
   std::optional<PixelLayout> raw;
+  std::optional<std::size_t> frame;  ///< From 1.
   bool force = false;
   bool recursive = false;
   std::optional<std::string> files_from;

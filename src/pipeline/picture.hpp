@@ -20,6 +20,7 @@ struct Conversion;
 struct Rendition {
   std::size_t target;  ///< Its place among the conversion's.
   image::PlannedImage planned;
+  EncodeOptions encoding;
   std::optional<std::string> sized_name = {};  ///< If the target's name depends on the size.
   bool is_skipped = false;                     ///< Known only once that is.
 
@@ -43,6 +44,7 @@ struct Picture {
   std::exception_ptr failure = {};
 
   std::optional<EncodedImage> encoded = {};       ///< From reading until planning.
+  std::optional<EncodedImage> original = {};      ///< The same to the end, for an inspection of the first frame.
   std::string name = {};                          ///< For messages.
   std::optional<jpeg::Bitstream> bitstream = {};  ///< Set if the device is to decode it. Its pixels are then deferred.
   std::optional<image::RangeCheck> range_check = {};
@@ -59,6 +61,7 @@ using PicturePointer = std::unique_ptr<Picture>;
 /// What has been written to one target. The layout is the last frame's; the verification covers them all.
 struct Outcome {
   std::unique_ptr<Sink::Entry> entry;
+  std::unique_ptr<FrameWriter> animation;  ///< It writes to the entry.
   PixelLayout layout;
   ImageFormat format = ImageFormat::Raw;
   std::size_t frames = 0;
@@ -107,6 +110,9 @@ std::exception_ptr failure_of(const Work& work) try {
 } catch (const std::bad_alloc&) {
   return std::current_exception();
 }
+
+/// The message of such a failure.
+std::string message_of(const std::exception_ptr& failure, const Item& item);
 
 /// Such a failure goes on with the picture, and is reported in its turn.
 template <class Work>

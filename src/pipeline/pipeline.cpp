@@ -6,6 +6,7 @@
 #include "pipeline/glob_guard.hpp"
 #include "pipeline/scheduler.hpp"
 #include "pipeline/stack_sink.hpp"
+#include "pipeline/write_stage.hpp"
 #include "runtime/replacement.hpp"
 
 namespace gpuc::imgproc {
@@ -35,6 +36,23 @@ std::optional<std::string> output_to_remember(const Work& work, const Invocation
   return stays_foreign || buffer_name(path) ? std::nullopt : std::optional(path);
 }
 
+// `with_last_stage(context, run)` makes the last stage, and calls `run` with it.
+template <class WithLastStage>
+void run_stages(const ImgprocOptions& options, Work& work, Sink* sink, Job& job, const WithLastStage& with_last_stage) {
+  const std::stop_source abort;
+  const std::stop_callback forward_stop(job.call.stop, [&] { abort.request_stop(); });
+  const std::size_t threads = options.threads.value_or(available_threads());
+  const std::size_t threads_per_picture = work.has_archives ? 1 : std::max<std::size_t>(threads / work.tasks.size(), 1);
+  const std::optional<std::size_t> frames =
+      work.is_batch ? std::nullopt : std::optional(frames_at_once(options, threads));
+  DevicePlan device(job, options.codec);
+  const StageContext context{options, job,           *work.destinations,       work.inputs_at_risk, sink,
+                             device,  work.is_batch, frames.value_or(threads), threads_per_picture, abort.get_token()};
+  ReadStage reading(context, work);
+  with_last_stage(context, [&](LastStage& last) { Scheduler(context, reading, last, frames, abort).run(); });
+  throw_if_cancelled(job.call.stop);
+}
+
 }  // namespace
 
 void run_pipeline(const ImgprocOptions& options, Work work, Job& job) {
@@ -43,23 +61,18 @@ void run_pipeline(const ImgprocOptions& options, Work work, Job& job) {
   const std::optional<std::string> remembered = output_to_remember(work, job.call);
   const std::unique_ptr<Sink> sink = sink_for(work, job);
 
-  const std::stop_source abort;
-  const std::stop_callback forward_stop(job.call.stop, [&] { abort.request_stop(); });
-  const std::size_t threads = options.threads.value_or(available_threads());
-  const std::size_t threads_per_picture = work.has_archives ? 1 : std::max<std::size_t>(threads / work.tasks.size(), 1);
-  const std::optional<std::size_t> frames =
-      work.is_batch ? std::nullopt : std::optional(frames_at_once(options, threads));
-  DevicePlan device(job, options.codec);
-  const StageContext context{options, job,           *work.destinations,       work.inputs_at_risk, *sink,
-                             device,  work.is_batch, frames.value_or(threads), threads_per_picture, abort.get_token()};
-  ReadStage reading(context, work);
-  WriteStage writing(context, reporter);
-  Scheduler(context, reading, writing, frames, abort).run();
-
-  throw_if_cancelled(job.call.stop);
+  run_stages(options, work, sink.get(), job, [&](const StageContext& context, const auto& run) {
+    WriteStage writing(context, reporter);
+    run(writing);
+  });
   profiled(job.profiler(), "write", [&] { sink->finish(); });
   reporter.finish();
   if (remembered) remember_output(*remembered, job.call);
+}
+
+void run_inspection(const ImgprocOptions& options, Work work, LastStage& inspector, Job& job) {
+  if (work.tasks.empty()) return;
+  run_stages(options, work, nullptr, job, [&](const StageContext&, const auto& run) { run(inspector); });
 }
 
 }  // namespace gpuc::imgproc

@@ -163,13 +163,13 @@ void place_early(const ImgprocOptions& options, const Work& work, Job& job) {
 }
 
 void place_single(const ImgprocOptions& options, const Item& item, std::span<const Target> targets,
-                  const PictureSize& size, Job& job) {
+                  const PictureSize& size, std::size_t frames, Job& job) {
   // From a pipe to a format that holds frames, it is taken for a stream.
   const Target& first = targets[0];
   const bool is_stream = !size_of_file(item.name, job) && first.name.name == "-" && first.format != ImageFormat::Jpeg &&
                          first.format != ImageFormat::Png;
-  job.place(estimate(options, format_named_by(item.name), targets, size, is_stream ? frames_in_a_pipe : 1,
-                     is_stream ? 4 : 1, job));
+  job.place(estimate(options, format_named_by(item.name), targets, size,
+                     is_stream ? frames_in_a_pipe : static_cast<double>(frames), is_stream || frames > 1 ? 4 : 1, job));
 }
 
 }  // namespace gpuc::imgproc

@@ -12,6 +12,6 @@ void place_early(const ImgprocOptions& options, const Work& work, Job& job);
 
 /// Places a job of one input, now that its header has been read.
 void place_single(const ImgprocOptions& options, const Item& item, std::span<const Target> targets,
-                  const PictureSize& size, Job& job);
+                  const PictureSize& size, std::size_t frames, Job& job);
 
 }  // namespace gpuc::imgproc

@@ -12,6 +12,8 @@
 namespace gpuc::imgproc {
 namespace {
 
+constexpr std::string_view unusual_jpeg = "it is not baseline or progressive, in grey, 4:4:4, 4:2:2 or 4:2:0";
+
 class PicturePlanner {
  public:
   PicturePlanner(const StageContext& context, Picture& picture)
@@ -23,7 +25,9 @@ class PicturePlanner {
         encoded_(std::exchange(picture.encoded, std::nullopt).value()) {}
 
   void run() {
-    if (!job_.is_placed()) place_single(options_, conversion_.item, conversion_.targets, size_if_readable(), job_);
+    if (!job_.is_placed())
+      place_single(options_, conversion_.item, conversion_.targets, size_if_readable(), timing() ? timing()->count : 1,
+                   job_);
     const std::vector<std::size_t> targets = targets_with_room();
     if (targets.empty() || is_up_to_date_by_header(targets)) return;
     Image image = profiled(job_.profiler(), "read", [&] { return decode(); });
@@ -48,6 +52,16 @@ class PicturePlanner {
   }
 
  private:
+  std::optional<FrameTiming> timing() const { return encoded_.samples ? encoded_.samples->timing : std::nullopt; }
+
+  ImageFormat format_for(const Target& target, ImageFormat input) const {
+    return target.format.value_or(usual_result_of(input));
+  }
+
+  bool keeps_animation(const Target& target) const {
+    return context_.inspects() || codec_of(format_for(target, encoded_.codec->format)).animation.writer;
+  }
+
   PictureSize size_if_readable() const try {
     const PictureSize size = encoded_.size();
     decode_options(context_).check_size(size[0], size[1]);
@@ -61,6 +75,10 @@ class PicturePlanner {
     for (std::size_t i = 0; i < conversion_.targets.size(); ++i) {
       const Target& target = conversion_.targets[i];
       if (target.is_skipped) continue;
+      if (timing()) {
+        if (picture_.frame == 0 || keeps_animation(target)) targets.push_back(i);
+        continue;
+      }
       const bool holds_frames =
           context_.destinations.kind() != SinkKind::Stack && (!target.format || codec_of(*target.format).concatenates);
       (picture_.frame == 0 || holds_frames ? targets : picture_.full_targets).push_back(i);
@@ -146,11 +164,11 @@ class PicturePlanner {
   // Gives the reason if it makes none.
   std::string_view prepare_bitstream(const JpegHeader& header) {
     const std::optional<JpegScan>& scan = header.progressive ? header.progressive : header.scan;
-    if (!scan) return context_.device.obstacle(nullptr, {});
+    if (!scan) return unusual_jpeg;
     decoding_ = header.progressive ? jpeg::coefficients_footprint(*scan)
                                    : jpeg::decoding_footprint(*scan, header.scan_bytes.size());
     if (header.progressive && decoding_.largest > largest_staged) return "it is too large for the device";
-    const std::string_view reason = context_.device.obstacle(&*scan, decoding_);
+    const std::string_view reason = context_.device.obstacle(scan->layout, decoding_);
     if (!reason.empty()) return reason;
     StagingArena& arena = context_.device.arena();
     picture_.bitstream = header.progressive ? jpeg::prepare_coefficients(*scan, *encoded_.file, arena)
@@ -160,7 +178,9 @@ class PicturePlanner {
 
   Rendition plan(Image image, std::size_t index) const {
     const Target& target = conversion_.targets[index];
-    Rendition rendition{index, plan_target(std::move(image), target, conversion_.in_place[index])};
+    if (image.timing && !keeps_animation(target)) image = as_still(std::move(image));
+    Rendition rendition{index, plan_target(std::move(image), target, conversion_.in_place[index]),
+                        encode_options_for(target)};
     if (!target.depends_on_size() || picture_.frame > 0) return rendition;
     const PixelLayout& size = rendition.planned.program.output;
     const std::string name = context_.destinations.path_of(conversion_.item, target, conversion_.index,
@@ -175,8 +195,13 @@ class PicturePlanner {
   }
 
   image::PlannedImage plan_target(Image image, const Target& target, bool in_place) const {
-    const ImageFormat format =
-        target.format.value_or(image.format == ImageFormat::Gif ? ImageFormat::Png : image.format);
+    const ImageFormat format = format_for(target, image.format);
+    if (format == ImageFormat::Avif && image.timing && image.timing->plays != FrameTiming::for_ever &&
+        !avif_holds_loop_count()) {
+      image.warnings.emplace_back("it will loop for ever, as this version of libavif writes no loop count");
+      image.omissions.emplace_back("its loop count");
+    }
+    if (options_.frame && in_place && image.frames == 1) image.omissions.emplace_back("any other frames");
     const image::OutputSettings& settings = target.recipe().output;
     if (!target.format && !context_.is_batch) settings.require_honoured_by({format});
     const MetadataPolicy policy = settings.metadata.chosen().value_or(MetadataPolicy::All);
@@ -245,26 +270,33 @@ class PicturePlanner {
     const image::PlannedImage& planned = rendition.planned;
     std::string_view reason = context_.device.why_device_does_not_code();
     if (reason.empty() && !planned.is_finished_as_rendered()) reason = "its samples are finished on the host";
-    if (reason.empty() && encode_options_of(rendition).compression != 1) reason = "--compression is not 1";
+    if (reason.empty() && rendition.encoding.compression != 1) reason = "--compression is not 1";
+    if (reason.empty() && rendition.encoding.colours) reason = "it has a palette";
+    if (reason.empty() && planned.result.timing) reason = "it is an animation";
     if (reason.empty()) reason = context_.device.png_obstacle(planned.program.output);
     rendition.is_png_for_device = reason.empty();
     rendition.needs_pixels = !rendition.is_png_for_device || job_.options.verify || picture_.range_check;
     report_encoder(rendition, reason);
   }
 
-  EncodeOptions encode_options_of(const Rendition& rendition) const {
-    return conversion_.targets[rendition.target].recipe().output.encode_options(1);
+  // The frames of a stream keep one pixel format, since its reader may settle on that of the first.
+  EncodeOptions encode_options_for(const Target& target) const {
+    EncodeOptions options = target.recipe().output.encode_options(context_.threads_per_picture);
+    const bool is_alone =
+        picture_.frame == 0 && (picture_.is_last || (conversion_.may_wait && target.name.name != "-"));
+    options.finds_palette &= is_alone;
+    return options;
   }
 
   void choose_jpeg_encoder(Rendition& rendition) const {
     const image::PlannedImage& planned = rendition.planned;
     std::string_view reason =
         planned.no_data_marker ? "it has cells with no data" : context_.device.why_device_does_not_code();
+    if (reason.empty() && rendition.encoding.progressive) reason = "it is progressive";
     if (reason.empty()) {
-      std::optional<JpegPreamble> preamble =
-          jpeg_preamble(planned.result, planned.program.output, encode_options_of(rendition));
-      reason = preamble ? context_.device.obstacle(&preamble->scan, jpeg::encoding_footprint(preamble->scan))
-                        : context_.device.obstacle(nullptr, {});
+      std::optional<JpegPreamble> preamble = jpeg_preamble(planned.result, planned.program.output, rendition.encoding);
+      reason = preamble ? context_.device.obstacle(preamble->scan.layout, jpeg::encoding_footprint(preamble->scan))
+                        : unusual_jpeg;
       if (reason.empty()) rendition.preamble = std::move(preamble);
     }
     rendition.needs_pixels = !rendition.preamble || job_.options.verify || picture_.range_check;
@@ -273,8 +305,7 @@ class PicturePlanner {
 
   void report_encoder(const Rendition& rendition, std::string_view reason) const {
     if (job_.options.verbosity != Verbosity::Verbose) return;
-    const std::string name = rendition.sized_name.value_or(conversion_.targets[rendition.target].name.title());
-    const std::string title = name == "-" ? "stdout" : name;
+    const std::string title = conversion_.targets[rendition.target].title(rendition.sized_name);
     if (rendition.planned.result.format == ImageFormat::Png) return report_png_encoder(job_.log, title, reason);
     report_codec(job_.log, title, "encoded", reason);
   }
@@ -297,7 +328,9 @@ DecodeOptions decode_options(const StageContext& context) {
     StagingArena* arena = bytes <= largest_staged ? device.arena_if_ready() : nullptr;
     return arena ? Array(dtype, std::move(shape), arena->allocate(bytes)) : Array(dtype, std::move(shape));
   };
-  return {context.options.max_pixels, allocate, context.threads_per_picture};
+  const std::optional<std::size_t> frame = context.options.frame;
+  return {context.options.max_pixels, allocate, context.threads_per_picture,
+          frame ? std::optional(*frame - 1) : std::nullopt};
 }
 
 void plan_picture(const StageContext& context, Picture& picture) {

@@ -22,7 +22,7 @@ std::vector<Item> take_items(std::vector<Task>& tasks) {
 ReadStage::ReadStage(const StageContext& context, Work& work)
     : context_(context),
       claims_names_(context.destinations.kind() == SinkKind::Archives ||
-                    (context.destinations.kind() == SinkKind::Files && work.has_archives)),
+                    (context.destinations.kind() == SinkKind::Files && work.has_archives && !context.inspects())),
       claimed_(work, context.job.call),
       source_(context.job.call, take_items(work.tasks), std::move(work.piped),
               {context.destinations.kind() == SinkKind::Archives, context.stop}) {
@@ -115,12 +115,16 @@ void ReadStage::open(Picture& picture) {
     if (item.kind == Item::Kind::Unreadable) fail("{}", item.problem);
     if (!conversion.failure.empty()) fail("{}", conversion.failure);
     if (item.kind != Item::Kind::Picture || !is_wanted) return;
-    conversion.may_wait =
-        conversion.reader.emplace(source_.open(item), decode_options(context_), context_.options.raw).may_wait();
+    const auto may_animate = [&](const Target& target) {
+      return !target.is_skipped && (context_.inspects() || !target.format || codec_of(*target.format).animation.writer);
+    };
+    const Frames frames = std::ranges::any_of(conversion.targets, may_animate) ? Frames::All : Frames::First;
+    conversion.reader.emplace(source_.open(item), decode_options(context_), context_.options.raw, frames);
+    conversion.may_wait = conversion.reader->may_wait();
     for (std::size_t i = 0; !context_.is_batch && i < conversion.targets.size(); ++i) {
       const Target& target = conversion.targets[i];
       if (!target.is_skipped)
-        conversion.outcomes[i].entry = context_.sink.create(item, target.name, conversion.in_place[i]);
+        conversion.outcomes[i].entry = context_.sink->create(item, target.name, conversion.in_place[i]);
     }
   });
 }
@@ -134,6 +138,7 @@ void ReadStage::read(Picture& picture) const {
     ImageReader& reader = *conversion.reader;
     picture.name = reader.name();
     picture.encoded = reader.next();
+    if (context_.inspects() && picture.frame == 0) picture.original = picture.encoded;
     picture.is_last = !picture.encoded || !reader.may_have_more();
     const bool guards_input = !context_.options.force && std::ranges::count(conversion.in_place, true) > 0;
     if (!picture.encoded && guards_input && reader.has_trailer())

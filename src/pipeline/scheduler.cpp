@@ -19,7 +19,7 @@ Value pop(std::deque<Value>& queue) {
 
 }  // namespace
 
-Scheduler::Scheduler(const StageContext& context, ReadStage& reading, WriteStage& writing,
+Scheduler::Scheduler(const StageContext& context, ReadStage& reading, LastStage& writing,
                      std::optional<std::size_t> frames, std::stop_source abort)
     : context_(context),
       reading_(reading),

@@ -4,8 +4,8 @@
 #include <deque>
 #include <thread>
 
+#include "pipeline/last_stage.hpp"
 #include "pipeline/read_stage.hpp"
-#include "pipeline/write_stage.hpp"
 
 namespace gpuc::imgproc {
 
@@ -19,7 +19,7 @@ class Scheduler {
  public:
   /// For a lone input, `frames` is how many may be in the pipeline, whatever their size.
   /// It requests `abort` if a stage throws.
-  Scheduler(const StageContext& context, ReadStage& reading, WriteStage& writing, std::optional<std::size_t> frames,
+  Scheduler(const StageContext& context, ReadStage& reading, LastStage& writing, std::optional<std::size_t> frames,
             std::stop_source abort);
 
   /// Returns when every input has been dealt with. Rethrows the first exception of any stage.
@@ -49,7 +49,7 @@ class Scheduler {
 
   const StageContext& context_;
   ReadStage& reading_;
-  WriteStage& writing_;
+  LastStage& writing_;
   std::optional<std::size_t> frames_;
   std::stop_source abort_;
   std::shared_ptr<Occupancy> occupancy_ = std::make_shared<Occupancy>();

@@ -79,9 +79,7 @@ void list_batch(Work& work, const Paths& paths, const ImgprocOptions& options, c
   InputList list(call, options.recursive, std::move(output_folders));
   for (const std::string& input : paths.inputs) list.add(input);
   if (options.files_from) list.add_listed(*options.files_from, options.null_separated);
-  if (list.items.empty() && list.unreadable.empty() && !options.files_from)
-    fail("{}: no pictures there{}", join(paths.inputs, ", "),
-         options.recursive ? "" : "; -r also looks in its folders");
+  if (!options.files_from) list.require_some(paths.inputs);
   work.has_archives = std::ranges::count(list.items, Item::Kind::Archive, &Item::kind) > 0;
   if (paths.kind == SinkKind::Files)
     work.inputs_at_risk = deal_with_earlier_outputs(list.items, *work.destinations, options, call);

@@ -16,11 +16,6 @@ void add_notice(Conversion& conversion, std::string notice) {
   if (std::ranges::count(conversion.notices, notice) == 0) conversion.notices.push_back(std::move(notice));
 }
 
-std::string title_of(const Target& target, const std::optional<std::string>& sized_name) {
-  const std::string title = sized_name.value_or(target.name.title());
-  return title == "-" ? "stdout" : title;
-}
-
 }  // namespace
 
 std::vector<ConversionPointer> WriteStage::write(PicturePointer picture) {
@@ -34,7 +29,7 @@ std::vector<ConversionPointer> WriteStage::write(PicturePointer picture) {
       // Other formats that hold frames are only copied.
       const ImageFormat format = rendition.planned.result.format;
       const bool is_compressed = format == ImageFormat::Png || format == ImageFormat::Jpeg;
-      if (!is_early || !is_compressed || rendition.scan || !rendition.pixels) return;
+      if (!is_early || !is_compressed || rendition.scan || !rendition.pixels || rendition.planned.result.timing) return;
       const ProfiledStage stage(context_.job.profiler(), "write");
       encode(target, rendition, [&](ByteView part) { rendition.encoded.push_back(to_bytes(part)); });
     });
@@ -45,7 +40,7 @@ std::vector<ConversionPointer> WriteStage::write(PicturePointer picture) {
   conversion->arrivals.push(frame, std::move(picture), [&](PicturePointer next) {
     if (!conversion->has_failed && !next->failure) attempt(*next, [&] { append(*conversion, *next); });
     if (!conversion->has_failed && next->failure) note_failure(*conversion, next->failure);
-    if (context_.sink.is_ordered()) conversion->reservations.push_back(std::move(next->reservation));
+    if (context_.sink->is_ordered()) conversion->reservations.push_back(std::move(next->reservation));
     const bool is_last = next->is_last;
     next.reset();
     ++conversion->frames_written;
@@ -70,11 +65,17 @@ void WriteStage::finish_rendition(const Picture& picture, const Target& target, 
 }
 
 void WriteStage::encode(const Target& target, const Rendition& rendition, const ByteSink& sink) const {
+  const image::PlannedImage& planned = rendition.planned;
   if (rendition.scan && rendition.preamble) {
     // A small file is worth one system call in place of three.
     const ByteView scan = rendition.scan->bytes();
     const bool is_small = scan.size() < 128 * kibibyte;
-    Bytes start = rendition.preamble->bytes;
+    // The device has made tables of its own if it optimised.
+    const JpegPreamble& preamble = *rendition.preamble;
+    Bytes start =
+        rendition.encoding.optimize
+            ? jpeg_preamble(planned.result, planned.program.output, rendition.encoding, &preamble.scan).value().bytes
+            : preamble.bytes;
     if (is_small) {
       start.reserve(start.size() + scan.size() + jpeg_end.size());
       gpuc::append(start, scan);
@@ -84,9 +85,8 @@ void WriteStage::encode(const Target& target, const Rendition& rendition, const 
     for (const ByteView part : {ByteView(start), scan, bytes_of(jpeg_end)}) sink(part);
     return;
   }
-  const image::PlannedImage& planned = rendition.planned;
-  const EncodeOptions options = target.recipe().output.encode_options(context_.threads_per_picture);
-  with_context(title_of(target, rendition.sized_name), [&] {
+  const EncodeOptions& options = rendition.encoding;
+  with_context(target.title(rendition.sized_name), [&] {
     if (rendition.strips.empty()) return encode_image(planned.result, options, sink);
     encode_png_from(rendition.strips, planned.result, planned.program.output, options, sink);
   });
@@ -120,7 +120,7 @@ void WriteStage::append_rendition(Conversion& conversion, const Rendition& rendi
     outcome.is_skipped = rendition.is_skipped;
     const OutputName name = rendition.sized_name ? OutputName{*rendition.sized_name} : target.name;
     if (!outcome.entry && !outcome.is_skipped)
-      outcome.entry = context_.sink.create(conversion.item, name, conversion.in_place[rendition.target]);
+      outcome.entry = context_.sink->create(conversion.item, name, conversion.in_place[rendition.target]);
   }
   if (!outcome.entry) return;
 
@@ -131,6 +131,12 @@ void WriteStage::append_rendition(Conversion& conversion, const Rendition& rendi
       context_.destinations.kind() == SinkKind::Stack || settings.layout.given() || settings.normalize.given();
   if (!rendition.encoded.empty()) {
     for (const Bytes& part : rendition.encoded) outcome.entry->write(part);
+  } else if (result.timing) {
+    with_context(target.title(outcome.sized_name), [&] {
+      const auto write = [entry = outcome.entry.get()](ByteView bytes) { entry->write(bytes); };
+      if (is_first) outcome.animation = codec_of(result.format).animation.writer(rendition.encoding, write);
+      outcome.animation->add(result);
+    });
   } else if (result.format == ImageFormat::Npy && is_for_model) {
     Array samples = settings.normalize.given() ? result.pixels : stored_samples(result);
     samples.reshape(pixel_shape(result.layout()));
@@ -150,17 +156,11 @@ void WriteStage::append_rendition(Conversion& conversion, const Rendition& rendi
 void WriteStage::note_failure(Conversion& conversion, const std::exception_ptr& failure) const {
   if (!context_.is_batch) std::rethrow_exception(failure);
   conversion.has_failed = true;
-  try {
-    std::rethrow_exception(failure);
-  } catch (const Error& error) {
-    conversion.failure = error.what();
-  } catch (const std::bad_alloc&) {
-    conversion.failure = conversion.item.name + ": out of memory";
-  }
+  conversion.failure = message_of(failure, conversion.item);
 }
 
 void WriteStage::complete(const ConversionPointer& conversion, std::vector<ConversionPointer>& placed) {
-  if (context_.sink.is_ordered()) {
+  if (context_.sink->is_ordered()) {
     return completed_.push(conversion->order, conversion, [&](ConversionPointer next) {
       place(*next);
       placed.push_back(std::move(next));
@@ -183,10 +183,10 @@ void WriteStage::place(Conversion& conversion) const {
   for (const Target& target : conversion.targets) {
     if (!target.is_skipped) names.push_back(target.name);
   }
-  context_.sink.announce(conversion.item, names,
-                         conversion.is_duplicate ? Duplicate
-                         : conversion.has_failed ? Failed
-                                                 : Done);
+  context_.sink->announce(conversion.item, names,
+                          conversion.is_duplicate ? Duplicate
+                          : conversion.has_failed ? Failed
+                                                  : Done);
   for (const Outcome& outcome : conversion.outcomes) {
     if (!outcome.entry || conversion.has_failed) continue;
     if (const std::optional<std::string> refusal = outcome.entry->place()) {

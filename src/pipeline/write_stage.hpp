@@ -1,19 +1,20 @@
 #pragma once
 
 #include "pipeline/context.hpp"
+#include "pipeline/last_stage.hpp"
 #include "pipeline/reporter.hpp"
 
 namespace gpuc::imgproc {
 
 /// Encodes what the device has not, and writes each input's frames in order. No thread waits for another's turn: a
 /// picture that is early stays here until the one before it arrives. Thread-safe.
-class WriteStage {
+class WriteStage final : public LastStage {
  public:
   WriteStage(const StageContext& context, Reporter& reporter) : context_(context), reporter_(reporter) {}
 
-  /// Gives the conversions that have now taken their places in an ordered sink. Each needs a call of commit().
-  std::vector<ConversionPointer> write(PicturePointer picture);
-  void commit(Conversion& conversion) const;
+  /// Those that it gives have now taken their places in an ordered sink.
+  std::vector<ConversionPointer> write(PicturePointer picture) override;
+  void commit(Conversion& conversion) const override;
 
  private:
   void finish_rendition(const Picture& picture, const Target& target, Rendition& rendition) const;

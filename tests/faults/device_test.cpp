@@ -22,8 +22,8 @@ void sweep(Fault::Kind kind, int status, const std::string& cause) {
     CHECK((box.read(task.output()) == wanted));
     box.restore_outputs();
   }
-  for (const std::string words :
-       {"devices --bench", "matmul --tune", "matmul --n 64 --bench", "imgproc in.png in.jpg -o out/"}) {
+  for (const std::string words : {"devices --bench", "matmul --tune", "matmul --n 64 --bench",
+                                  "imgproc in.png in.jpg -o out/", "info --hash in.png in.jpg"}) {
     INFO(words);
     const Fault fault(kind);
     const Outcome outcome = box.run(words_of("-q " + words));

@@ -11,6 +11,8 @@ constexpr std::array reporters{"devices",
                                "matmul --n 4",
                                "calc 1 --stats",
                                "imgproc --list-presets",
+                               "info in.png x.npy",
+                               "info --stats --json in.jpg",
                                "pendulum --count 1 --time 0 --json"};
 
 TEST_SUITE("device") {

@@ -1,11 +1,30 @@
 #include "faults/workshop.hpp"
 
 #include <algorithm>
+#include <random>
 #include <set>
 
+#include "io/codecs/animation.hpp"
 #include "support/picture.hpp"
 
 namespace gpuc::test {
+namespace {
+
+std::string random_animation() {
+  constexpr std::size_t frames = 3;
+  std::string file;
+  const auto writer = png_writer({}, [&](ByteView part) { file += text_of(part); });
+  std::mt19937 random(1);
+  for (std::size_t i = 0; i < frames; ++i) {
+    Image frame{.pixels = make_pixels({160, 160, 3})};
+    std::ranges::generate(frame.pixels.bytes(), [&] { return static_cast<std::uint8_t>(random()); });
+    frame.timing = {i, frames, FrameTiming::for_ever, 40};
+    writer->add(frame);
+  }
+  return file;
+}
+
+}  // namespace
 
 std::string Task::arguments(const std::string& out) const {
   return std::string(words).replace(words.find("OUT"), 3, out) + " --format " + format;
@@ -20,6 +39,10 @@ const std::vector<Task>& tasks() {
   static const std::vector<Task> all{
       {"imgproc --contrast 0.7 in.png OUT", "png", true},
       {"imgproc --codec gpu --contrast 0.7 in.jpg OUT --quality 100", "jpg"},
+      {"imgproc --codec gpu --optimize --pad 250x250 --overlay in.jpg in.png OUT --quality 100", "jpeg"},
+      {"imgproc --lossless --effort 0 in.png OUT", "avif", true},
+      {"imgproc --lossless --effort 0 in.png OUT", "jxl", true},
+      {"imgproc --contrast 0.7 moving.png OUT", "gif", true},
       {"matmul x.npy x.npy -o OUT", "csv", true},
       {"pendulum --count 4000 --time 0.01 -o OUT", "npy", true},
       {"view shader.glsl --size 200x200 --frames 2 -o OUT", "ppm"},
@@ -35,6 +58,7 @@ Workshop::Workshop() {
   environment["GALLIVM_PERF"] = "nopt";  // Lavapipe would spend most of these tests optimising.
   write("in.png", Picture::random({240, 240, 3}).file("png"));
   write("in.jpg", Picture::random({240, 240, 3}).file("jpg"));
+  write("moving.png", random_animation());
   write("x.npy", Picture::random({180, 180, 1, Depth::F32}).file("npy"));
   write("shader.glsl", "void mainImage(out vec4 c, in vec2 at) { c = vec4(at / iResolution.xy, iTime, 1); }");
   write("double.comp", R"(layout(local_size_x = 64) in;

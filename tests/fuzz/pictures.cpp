@@ -6,6 +6,7 @@
 #include "fuzz/target.hpp"
 #include "gpu/context.hpp"
 #include "image/process.hpp"
+#include "io/codecs/boxes.hpp"
 #include "io/codecs/formats.hpp"
 #include "io/codecs/jpeg_metadata.hpp"
 #include "io/codecs/png_metadata.hpp"
@@ -15,6 +16,7 @@
 #include "io/metadata/edit.hpp"
 #include "io/metadata/exif.hpp"
 #include "io/metadata/iptc.hpp"
+#include "io/metadata/summary.hpp"
 #include "jpeg/decoder.hpp"
 #include "jpeg/scan_bytes.hpp"
 
@@ -80,9 +82,70 @@ std::vector<std::string> pnm_seeds() {
 std::vector<std::string> other_seeds() {
   using enum ImageFormat;
   std::vector<std::string> seeds{"GIF89a\1\0\1\0\x80\0\0\xff\xff\xff\0\0\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"s};
-  for (const ImageFormat format : {Png, Tiff, WebP, Bmp, Tga, Hdr, Npy})
+  for (const ImageFormat format : {Png, Tiff, WebP, Gif, Bmp, Tga, Hdr, Npy})
     seeds.push_back(sample(format, {9, 3, 4}, {}, full_metadata()));
   return seeds;
+}
+
+// Its frames are alike in layout, and can all be written as GIF and PNG.
+void animation(std::string_view input) {
+  constexpr std::size_t most_frames = 20;
+  ImageReader reader(file_of(input), {.max_pixels = most_pixels}, {}, Frames::All);
+  const auto discard = [](ByteView) {};
+  const std::array writers{gif_writer({}, discard), png_writer({}, discard)};
+  std::optional<Shape> shape;
+  for (std::size_t i = 0; i < most_frames; ++i) {
+    const std::optional<EncodedImage> encoded = reader.next();
+    if (!encoded) return;
+    const Image frame = encoded->decode({.max_pixels = most_pixels});
+    if (!frame.timing) fail("it is a still picture");
+    if (!shape) shape = frame.pixels.shape();
+    require(frame.timing->index == i && frame.pixels.shape() == shape, "the frames are in order, and alike");
+    if (frame.layout().depth != Depth::U8 || !frame.layout().has_colour()) continue;
+    for (const auto& writer : writers) writer->add(frame);
+  }
+}
+
+std::string animated_sample(ImageFormat format, std::size_t channels) {
+  constexpr std::size_t frames = 3;
+  std::string file;
+  const auto writer = codec_of(format).animation.writer({}, [&](ByteView part) { file += text_of(part); });
+  for (std::size_t i = 0; i < frames; ++i) {
+    Image frame{.pixels = make_pixels({9, 8, channels})};
+    std::ranges::fill(frame.pixels.bytes(), 0xff);
+    std::ranges::fill(frame.pixels.row(i), 0);
+    frame.timing = {i, frames, 2, 40};
+    writer->add(frame);
+  }
+  return file;
+}
+
+std::vector<std::string> animation_seeds() {
+  std::vector<std::string> seeds;
+  for (const ImageFormat format : {ImageFormat::Gif, ImageFormat::Png, ImageFormat::WebP}) {
+    for (const std::size_t channels : {3U, 4U}) seeds.push_back(animated_sample(format, channels));
+  }
+  return seeds;
+}
+
+// What gpuc reads of HEIC and AVIF by itself. Their libraries do the rest.
+void media_boxes(std::string_view input) {
+  const ByteView file = bytes_of(input);
+  Image image;
+  has_brand(file, "avif");
+  exif_after_offset(file);
+  declare_nclx(Cicp::bt2020, Cicp::pq, file, image.metadata);
+  for (const ByteView box : boxes_at(file, "moov/trak/tkhd"))
+    require(box.empty() || &box.back() <= &file.back(), "a box lies inside the file");
+  check_boxes(file, "AVIF", image);
+}
+
+// What info says of a picture.
+void picture_header(std::string_view input) {
+  const Image header = describe_picture(file_of(input), most_pixels);
+  require(header.layout().width > 0 && header.frames > 0, "it has a size");
+  date_taken(header.metadata);
+  has_position(header.metadata);
 }
 
 void jpeg_markers(std::string_view input) {
@@ -233,6 +296,9 @@ std::vector<std::string> entropy_seeds() {
 std::vector<Target> picture_targets() {
   return {{"pnm", picture, pnm_seeds},
           {"pictures", picture, other_seeds},
+          {"headers", picture_header, other_seeds},
+          {"animation", animation, animation_seeds},
+          {"media_boxes", media_boxes, [] { return std::vector{animated_sample(ImageFormat::Avif, 3)}; }},
           {"jpeg_markers", jpeg_markers, jpeg_seeds},
           {"exif", exif, [] { return std::vector{std::string(text_of(full_metadata().exif))}; }},
           {"png_chunk", png_chunk, png_chunk_seeds},

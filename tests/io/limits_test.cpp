@@ -128,7 +128,7 @@ TEST_CASE("a raster whose header claims more than its file could hold is refused
 }
 
 TEST_CASE("a PNG's compressed chunks share one limit") {
-  const std::string text(max_png_metadata_bytes / 16 - 1, 'x');
+  const std::string text(max_expanded_metadata_bytes / 16 - 1, 'x');
   const std::string chunk = png_chunk("zTXt", "key\0\0"s + std::string(text_of(zlib_compress(bytes_of(text)))));
   std::string file = Picture::random({4, 4, 3}).file("png");
   for (int i = 0; i < 300; ++i) file.insert(33, chunk);

@@ -57,28 +57,36 @@ void check_decoding(const std::vector<JpegRecipe>& recipes) {
   }
 }
 
+JpegPreamble preamble_for(const JpegRecipe& recipe, const JpegScan* tables) {
+  const EncodeOptions options{.quality = recipe.quality,
+                              .subsampling = static_cast<Subsampling>(recipe.across + recipe.down - 2),
+                              .optimize = recipe.tables == Optimal};
+  return jpeg_preamble(Image(), recipe.layout, options, tables).value();
+}
+
 void check_encoding(std::vector<JpegRecipe> recipes) {
   const Context gpu = shared_gpu();
   StagingArena arena(gpu);
   std::vector<JpegPreamble> preambles;
   std::vector<Staging> staged;
   for (JpegRecipe& recipe : recipes) {
-    recipe.tables = Standard;
+    if (recipe.tables != Optimal) recipe.tables = Standard;
     recipe.restart_interval = 0;
     const Image image = recipe.picture().image();
-    const EncodeOptions options{.quality = recipe.quality,
-                                .subsampling = static_cast<Subsampling>(recipe.across + recipe.down - 2)};
-    preambles.push_back(jpeg_preamble(image, image.layout(), options).value());
+    preambles.push_back(preamble_for(recipe, nullptr));
     image.pixels.read(0, staged.emplace_back(arena.allocate(image.pixels.size_bytes())).bytes());
   }
   Batch batch = gpu.batch();
   std::vector<jpeg::Picture> pictures;
-  for (const Tensor& pixels : upload_all(gpu, batch, staged))
-    pictures.push_back({&preambles[pictures.size()].scan, pixels});
+  for (std::size_t i = 0; const Tensor& pixels : upload_all(gpu, batch, staged)) {
+    pictures.push_back({&preambles[i].scan, pixels, recipes[i].tables == Optimal});
+    ++i;
+  }
   batch.submit();
   for (std::size_t i = 0; const Staging& scan : jpeg::encode(gpu, pictures)) {
     INFO(recipes[i].description());
-    CHECK((fmt::format("{}{}{}", text_of(preambles[i].bytes), text_of(scan.bytes()), jpeg_end) == recipes[i].file()));
+    const Bytes start = preamble_for(recipes[i], recipes[i].tables == Optimal ? &preambles[i].scan : nullptr).bytes;
+    CHECK((fmt::format("{}{}{}", text_of(start), text_of(scan.bytes()), jpeg_end) == recipes[i].file()));
     ++i;
   }
 }

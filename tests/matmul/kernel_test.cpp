@@ -183,6 +183,7 @@ TEST_SUITE("device") {
                       array_of(F32, {47, 21}, [&](std::size_t) { return normal(random) * 1e20; }));
     operands.multiply(shared_gpu(), matmul::plain_kernel());
     CHECK(operands.error() <= 1e-5);
+    if (!shared_gpu().info().fp64) return skip("the device has no f64 arithmetic");
     for (const auto& [left, right] : {std::pair(1e-310, 1e300), std::pair(1e-154, 1e-154)}) {
       Operands doubles(array_of(F64, {2, 100}, [&](std::size_t) { return left; }),
                        array_of(F64, {100, 2}, [&](std::size_t) { return right; }));

@@ -169,3 +169,25 @@ def with_segment(jpeg, marker, data):
 
 def with_xmp(jpeg, packet):
     return with_segment(jpeg, 0xe1, b"http://ns.adobe.com/xap/1.0/\0" + packet)
+
+
+def tool(*words):
+    """Runs another program, and gives its output."""
+    return subprocess.run(list(map(str, words)), capture_output=True, check=True).stdout
+
+
+def rgba_of(name):
+    """The stored values of a PNG as ImageMagick reads them, from 0 to 1."""
+    width, height = Image.open(name).size
+    data = tool("convert", name, "-set", "colorspace", "sRGB", "-depth", 16, "-endian", "LSB", "rgba:-")
+    return np.frombuffer(data, "<u2").reshape(height, width, 4) / 65535
+
+
+def psnr(got, wanted):
+    return 10 * np.log10(255 ** 2 / max(np.mean((np.asarray(got, float) - wanted) ** 2), 1e-9))
+
+
+def info(*words, status=0):
+    outcome = subprocess.run(["gpuc", "info", "--json", *map(str, words)], capture_output=True, text=True)
+    assert outcome.returncode == status, (words, outcome.stderr)
+    return [json.loads(line) for line in outcome.stdout.splitlines()]

@@ -20,7 +20,7 @@ def test_what_the_reader_leaves_out_is_guarded():
     first, second = Image.fromarray(noise()), Image.fromarray(noise())
     for name, kind in [("a.webp", "WEBP"), ("a.png", "PNG"), ("a.tif", "TIFF"), ("a.jpg", "MPO")]:
         first.save(name, kind, save_all=True, append_images=[second])
-        check_guarded(name, "1 of its 2 ")
+        check_guarded(name, "1 of its 2 ", *(["--frame", 1] if kind in ("WEBP", "PNG") else []))
     jpeg = saved(noise(), "JPEG")
     np.save("a.npy", np.full((4, 4), 0.1))
     for name, file, loss in [

@@ -18,5 +18,18 @@ TEST_CASE("metadata is true of the result") { check_script("reframing.py"); }
 TEST_CASE("an edit in place loses nothing") { check_script("in_place.py"); }
 TEST_CASE("lists, stacks and archives agree with separate runs, NumPy and tarfile") { check_script("datasets.py"); }
 
+void check_with_codec_tools(const std::string& name) {
+  if (Sandbox().has_or_skip("type heif-enc avifenc cjxl pngquant")) check_script(name);
+}
+
+TEST_CASE("HEIC, AVIF and JPEG XL agree with their own tools") { check_with_codec_tools("modern_formats.py"); }
+TEST_CASE("so do the corpus's HEIC, AVIF and JPEG XL files [slow]") {
+  if (corpus_or_skip()) check_with_codec_tools("modern_corpus.py");
+}
+TEST_CASE("an animation keeps its frames, delays and plays") { check_with_codec_tools("animations.py"); }
+TEST_CASE("palettes and optimised JPEG are small, and right") { check_with_codec_tools("small_files.py"); }
+TEST_ON_BOTH_PATHS("gravity, pads and overlays agree with NumPy") { check_with_python("pictures/layout.py"); }
+TEST_CASE("info agrees with Pillow and NumPy") { check_script("inspection.py"); }
+
 }  // namespace
 }  // namespace gpuc::test

@@ -94,7 +94,7 @@ TEST_CASE("damage below a crop is found, and nothing is written") {
 TEST_CASE("a large picture is never held whole [memory]") {
   const Sandbox box;
   if (!box.has_or_skip("python3 -c pass")) return;
-  box.write("small.ppm", Picture::of({1, 1, 3}, {9, 90, 200}).file("ppm"));
+  box.write("small.ppm", Picture::random({40, 40, 3}).file("ppm"));
   const Outcome peak = box.shell_ok(R"(python3 - <<'END'
 import resource, subprocess
 for line in '--resize 7000 --filter nearest small.ppm a.jpg', '--brightness 0.6 a.jpg b.png', '--flip h b.png c.jpg':

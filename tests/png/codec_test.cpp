@@ -111,9 +111,8 @@ TEST_CASE("PngSuite's ordinary files have libpng's values") {
     const std::string name = entry.path().filename();
     if (name.size() != 12 || name[0] == 'x' || name[3] != 'n' || name.substr(6, 2) < "08") continue;
     const std::string file = read_file(entry.path());
-    const auto [width, height] = png_size(bytes_of(file));
-    const std::size_t channels = std::array{1U, 0U, 3U, 1U, 2U, 0U, 4U}.at(bytes_of(file)[25]);
-    const PixelLayout layout{width, height, channels, static_cast<Depth>(file[24])};
+    PixelLayout layout = decode_png(bytes_of(file), {.header_only = true}).layout();
+    layout.channels = std::array{1U, 0U, 3U, 1U, 2U, 0U, 4U}.at(bytes_of(file)[25]);
     const std::optional<Bytes> ours = our_png_values(bytes_of(file), layout);
     if (!ours) continue;
     CHECK_MESSAGE((ours == libpng_values(bytes_of(file))), name);

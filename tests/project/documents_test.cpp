@@ -76,10 +76,12 @@ TEST_CASE("the README lists each page of docs, and each link leads to a file") {
 // Each recipe is a line for gpuc, and then lines that make the same picture with other tools.
 void check_recipes_against(const std::string& tool) {
   const Sandbox box;
-  if (!box.has_or_skip(tool + " --version")) return;
+  if (!box.has_or_skip(tool + " --version && type convert")) return;
   box.write("lake.png", read_file(source_folder() / "samples/lake.png"));
   imgproc_ok(box, "--resize 384 --quality 98 --subsampling 444 lake.png in.jpg");
   box.write("in.png", Picture::of({4, 4, 4}, {200, 90, 20, 128}).file("png"));
+  imgproc_ok(box, "--resize 40 lake.png logo.png");
+  box.shell_ok("convert in.jpg -colors 200 '(' +clone -flop ')' in.gif; convert in.jpg -quality 95 in.heic");
   Picture ours;
   for (const std::string& line : examples_in("docs/cookbook.md")) {
     const std::size_t at = line.find("out.");

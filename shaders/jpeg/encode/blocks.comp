@@ -1,4 +1,5 @@
 // An invocation transforms and quantises one block, and codes all of it but the DC value, which needs its neighbour's.
+// With COUNTS, it only counts the symbols that it would code.
 #version 460
 #include "symbols.glsl"
 #include "bits.glsl"
@@ -9,12 +10,28 @@ layout(local_size_x = GROUP_SIZE) in;
 
 layout(binding = 1) readonly buffer Planes { uvec2 planes[]; };
 layout(binding = 2) writeonly buffer Summaries { uint summaries[]; };  // The DC value, above the count of bits.
-layout(binding = 3) writeonly buffer Coded { uint coded_words[]; };    // Every block's first word, then every second...
 
 // Two to a word, in the file's order. Unlike registers, this can be indexed freely.
 shared uint coefficients[32][GROUP_SIZE];
 
+#ifdef COUNTS
+const uint KIND = 1;
+#include "counts.glsl"
+
+void store_word(uint index, uint word) {}
+void put_symbol(uint component, uint symbol, int value) { count_symbol(component, symbol); }
+#else
+layout(binding = 3) writeonly buffer Coded { uint coded_words[]; };  // Every block's first word, then every second...
+
 void store_word(uint index, uint word) { coded_words[row.coded_at + index * blocks + item_invocation(GROUP_SIZE)] = word; }
+void start_counting() {}
+void finish_counting() {}
+
+void put_symbol(uint component, uint symbol, int value) {
+  uvec2 bits = coded(ac_code(component, symbol), value);
+  put_bits(bits.x, bits.y);
+}
+#endif
 
 void transform(Block block) {
   UNROLL(y, 8) {
@@ -27,15 +44,8 @@ void transform(Block block) {
   UNROLL(i, 64) samples[i] = sign(samples[i]) * int((float(abs(samples[i])) + 0.5) * reciprocal(block.component, i) + 0.5);
 }
 
-void put_symbol(uint component, uint symbol, int value) {
-  uvec2 bits = coded(ac_code(component, symbol), value);
-  put_bits(bits.x, bits.y);
-}
-
-void main() {
-  load_row();
-  uint index = item_invocation(GROUP_SIZE), lane = gl_LocalInvocationIndex;
-  if (index >= blocks) return;
+void code_block(uint index) {
+  uint lane = gl_LocalInvocationIndex;
   Block block = block_in_planes(index);
   transform(block);
 
@@ -56,4 +66,11 @@ void main() {
   if (last != 63) put_symbol(block.component, END_OF_BLOCK, 0);
   flush_bits();
   summaries[row.summaries_at + index] = samples[0] << 16 | position;
+}
+
+void main() {
+  load_row();
+  start_counting();
+  if (item_invocation(GROUP_SIZE) < blocks) code_block(item_invocation(GROUP_SIZE));
+  finish_counting();
 }

@@ -3,10 +3,9 @@
 #version 460
 #define SUM uint
 #include "common/prefix.glsl"
-#include "symbols.glsl"
+#include "dc.glsl"
 #include "bits.glsl"
 
-layout(binding = 1) readonly buffer Summaries { int summaries[]; };
 layout(binding = 2) buffer Totals { uint totals[]; };
 
 #ifdef WRITES
@@ -18,27 +17,13 @@ void store_word(uint index, uint word) { atomicOr(stream[4 * row.stream_at + ind
 void store_word(uint index, uint word) {}
 #endif
 
-// A block that is not visible repeats the last one that is.
-int dc_of(Block block) {
-  if (!is_visible(block)) {
-    if (8 * block.at.y >= size.y) block.at = uvec2(block.at.x | sampling.x - 1, block.at.y - 1);
-    block.at.x = min(block.at.x, (size.x - 1) / 8);
-  }
-  return summaries[row.summaries_at + plane_index(block)] >> 16;
-}
-
-uvec2 coded_dc(uint index, Block block) {
-  uint back = block.component != 0 ? mcu_blocks() : index % mcu_blocks() == 0 ? components : 1;
-  int difference = dc_of(block) - (index < back ? 0 : dc_of(block_in_scan(index - back)));
-  return coded(dc_code(block.component, size_of(difference)), difference);
-}
-
 void main() {
   load_row();
   uint index = min(item_invocation(GROUP_SIZE), blocks - 1), total;
   bool is_real = item_invocation(GROUP_SIZE) < blocks;
   Block block = block_in_scan(index);
-  uvec2 dc = coded_dc(index, block);
+  int difference = dc_difference(index, block);
+  uvec2 dc = coded(dc_code(block.component, size_of(difference)), difference);
   uint stored = plane_index(block), ac_bits = summaries[row.summaries_at + stored] & 0xffff;
   position = sum_before(is_real ? dc.y + ac_bits : 0, total);
 

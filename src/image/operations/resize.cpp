@@ -5,7 +5,6 @@
 
 #include "image/operation.hpp"
 #include "image/resize_geometry.hpp"
-#include "io/codecs/formats.hpp"
 
 namespace gpuc::image {
 namespace {
@@ -81,13 +80,6 @@ void add_filters(std::vector<Filter>& filters, const Shape& shape, Axis axis, st
                              goal.kept.size.at(axis)));
 }
 
-Size parse_centre_crop(std::string_view text) {
-  const std::optional<std::vector<std::size_t>> sides = parse_counts(lower_case(text), 'x');
-  if (!sides || sides->size() > 2 || std::ranges::min(*sides) == 0)
-    fail_usage("expected WxH, such as 224x224, not '{}'", text);
-  return {sides->front(), sides->back()};
-}
-
 // An odd margin is halved as torchvision does it, to the even neighbour.
 Rect centre_of(const Rect& whole, const Size& size) {
   if (size[X] > whole.size[X] || size[Y] > whole.size[Y]) {
@@ -111,13 +103,9 @@ class Resize final : public Operation {
     plan.facts.linear_filters = !*no_linear_;
     if (!geometry_.given() && !centre_crop_.given()) return;
     ResizeGeometry::Result goal{plan.size(), {{}, plan.size()}};
-    if (geometry_.given()) goal = geometry_->apply_to(plan.size());
+    if (geometry_.given()) goal = geometry_->apply_to(plan.size(), plan.facts.gravity);
     if (centre_crop_.given()) goal.kept = centre_of(goal.kept, *centre_crop_);
-    if (goal.kept.area() > plan.facts.max_pixels) {
-      fail("the result would be {}x{}, over the limit of {} pixels; --max-pixels raises it", goal.kept.size[X],
-           goal.kept.size[Y], plan.facts.max_pixels);
-    }
-    require_sides_held_by(plan.facts.format, goal.kept.size[X], goal.kept.size[Y]);
+    plan.require_allowed(goal.kept.size);
     plan.note_resize(goal.scaled, goal.kept);
     std::vector<Filter> filters;
     for (const Axis axis : {X, Y}) add_filters(filters, *shape_, axis, plan.size().at(axis), goal);
@@ -142,7 +130,7 @@ class Resize final : public Operation {
   Setting<Size> centre_crop_{
       {"center-crop", Parameter::Kind::Text, "WxH", "Keep this much of the centre, after the resize"},
       {},
-      parse_centre_crop};
+      parse_size_in_pixels};
 };
 
 }  // namespace

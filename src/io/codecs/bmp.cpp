@@ -89,6 +89,11 @@ void unpack_fixed_point(ByteView packed, std::span<float> samples) {
   }
 }
 
+Depth bmp_depth(const BmpHeader& header) {
+  const bool is_deep = std::ranges::any_of(header.masks, [](std::uint32_t mask) { return std::popcount(mask) > 8; });
+  return header.bits == 64 ? Depth::F32 : is_deep ? Depth::U16 : Depth::U8;
+}
+
 Array read_rows(const BmpHeader& header, const DecodeOptions& options) {
   const std::size_t row_bytes = ceil_div(header.width * header.bits, 8);
   const std::size_t stride = round_up(row_bytes, 4);
@@ -96,8 +101,7 @@ Array read_rows(const BmpHeader& header, const DecodeOptions& options) {
   if (header.data.size() < checked_product(stride, header.height - 1) + row_bytes)
     fail("damaged BMP: the file is cut short");
   const bool is_bgr = header.bits == 24 && header.masks == std::array{0xff0000U, 0xff00U, 0xffU, 0U};
-  const bool is_deep = std::ranges::any_of(header.masks, [](std::uint32_t mask) { return std::popcount(mask) > 8; });
-  const Depth depth = header.bits == 64 ? Depth::F32 : is_deep ? Depth::U16 : Depth::U8;
+  const Depth depth = bmp_depth(header);
   const bool has_alpha = header.bits == 64 || header.masks[3] != 0;
   const std::size_t colours = header.bits <= 8 ? 1 : 3;
   Array pixels = options.make_pixels({header.width, header.height, has_alpha ? 4 : colours, depth});
@@ -121,11 +125,6 @@ Array read_rows(const BmpHeader& header, const DecodeOptions& options) {
 
 }  // namespace
 
-PictureSize bmp_size(ByteView file) {
-  const BmpHeader header(file);
-  return {header.width, header.height};
-}
-
 Image decode_bmp(ByteView file, const DecodeOptions& options) {
   const BmpHeader header(file);
   Image image;
@@ -133,6 +132,10 @@ Image decode_bmp(ByteView file, const DecodeOptions& options) {
     image = decode_jpeg(header.data, options);
   } else if (header.coding == BmpHeader::Coding::Png) {
     image = decode_png(header.data, options);
+  } else if (options.header_only) {
+    image.pixels =
+        options.make_pixels({header.width, header.height, header.alpha_is_declared ? 4U : 3U, bmp_depth(header)});
+    image.metadata = header.metadata;
   } else {
     options.check_size(header.width, header.height);
     image.pixels = (header.coding == BmpHeader::Coding::Runs ? expand_runs : read_rows)(header, options);

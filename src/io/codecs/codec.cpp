@@ -26,7 +26,13 @@ void require_pixel_data(std::string_view format, std::size_t width, std::size_t 
 
 Array DecodeOptions::make_pixels(const PixelLayout& layout) const {
   check_size(layout.width, layout.height);
+  if (header_only) return pixels_on_demand(layout, []() -> Array { fail("only its header has been read"); });
   return gpuc::make_pixels(layout, allocate);
+}
+
+std::size_t DecodeOptions::frame_among(std::size_t count) const {
+  if (frame >= count) fail("it has {} frame{}, so there is no frame {}", count, count == 1 ? "" : "s", *frame + 1);
+  return frame.value_or(0);
 }
 
 Array pixels_on_demand(const PixelLayout& layout, std::function<Array()> decode) {

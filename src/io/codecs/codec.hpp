@@ -10,10 +10,19 @@
 
 namespace gpuc {
 
+/// Of a C library, with the function that frees it.
+template <class T>
+using Owned = std::unique_ptr<T, void (*)(T*)>;
+
 struct DecodeOptions {
   std::size_t max_pixels = default_max_pixels;
   PixelAllocator allocate = {};
   std::size_t threads = 1;
+  std::optional<std::size_t> frame = {};  ///< The frame or page to take, from 0, if one was chosen.
+  bool header_only = false;               ///< The pixels then have a layout, and cannot be read.
+
+  /// Which of so many frames or pages to decode. Throws if the chosen one is not among them.
+  std::size_t frame_among(std::size_t count) const;
 
   /// Throws if a header's size is zero or over the limit.
   void check_size(std::size_t width, std::size_t height) const;
@@ -40,9 +49,15 @@ struct EncodeOptions {
   int compression = 1;
   bool lossless = false;
   std::size_t threads = 1;  ///< The bytes do not depend on it.
+  std::optional<int> effort = {};
+  bool optimize = false;
+  bool progressive = false;
+  std::optional<std::size_t> colours = {};  ///< The most that a palette may have.
+  bool dither = true;
+  bool finds_palette = false;  ///< A PNG whose colours fit in a palette is to have one.
 
-  /// A lossless WebP stays so, unless a quality is given.
-  bool is_lossless_webp(const Image& image) const { return lossless || (image.lossless && !quality); }
+  /// A lossless picture that keeps its format stays so, unless a quality is given.
+  bool is_lossless(const Image& image) const { return lossless || (image.lossless && !quality); }
 };
 
 using ByteSink = std::function<void(ByteView)>;
@@ -74,15 +89,6 @@ constexpr std::string_view png_signature = "\x89PNG\r\n\x1a\n";
 /// Width and height.
 using PictureSize = std::array<std::size_t, 2>;
 
-/// These read no more of a file than its header.
-PictureSize png_size(ByteView file);
-PictureSize jpeg_size(ByteView file);
-PictureSize tiff_size(ByteView file);
-PictureSize webp_size(ByteView file);
-PictureSize bmp_size(ByteView file);
-PictureSize gif_size(ByteView file);
-PictureSize stb_size(ByteView file);
-
 /// Consumes one PNG file and no more, checking each chunk.
 Bytes take_png(Input& input);
 Image decode_png(ByteView file, const DecodeOptions& options);
@@ -92,6 +98,9 @@ Image decode_webp(ByteView file, const DecodeOptions& options);
 Image decode_bmp(ByteView file, const DecodeOptions& options);
 Image decode_tga(ByteView file, const DecodeOptions& options);
 Image decode_gif(ByteView file, const DecodeOptions& options);
+Image decode_heif(ByteView file, const DecodeOptions& options);
+Image decode_avif(ByteView file, const DecodeOptions& options);
+Image decode_jxl(ByteView file, const DecodeOptions& options);
 Image decode_hdr(ByteView file, const DecodeOptions& options);
 
 /// All of a picture but its pixels.
@@ -122,6 +131,9 @@ void encode_png(const Image& image, const EncodeOptions& options, const ByteSink
 void encode_jpeg(const Image& image, const EncodeOptions& options, const ByteSink& sink);
 void encode_tiff(const Image& image, const EncodeOptions& options, const ByteSink& sink);
 void encode_webp(const Image& image, const EncodeOptions& options, const ByteSink& sink);
+void encode_gif(const Image& image, const EncodeOptions& options, const ByteSink& sink);
+void encode_avif(const Image& image, const EncodeOptions& options, const ByteSink& sink);
+void encode_jxl(const Image& image, const EncodeOptions& options, const ByteSink& sink);
 void encode_pnm(const Image& image, const EncodeOptions& options, const ByteSink& sink);
 void encode_bmp(const Image& image, const EncodeOptions& options, const ByteSink& sink);
 void encode_tga(const Image& image, const EncodeOptions& options, const ByteSink& sink);

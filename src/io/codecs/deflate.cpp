@@ -36,11 +36,12 @@ std::size_t deflate_with_isal(MutableBytes from, MutableBytes to, int level, boo
   return stream->total_out;
 }
 
-std::size_t deflate_with_zlib(ByteView from, MutableBytes to, int level, bool last) {
+std::size_t deflate_with_zlib(ByteView from, MutableBytes to, int level, bool last, Matches matches) {
+  const int strategy = matches == Matches::Any ? Z_DEFAULT_STRATEGY : Z_FILTERED;
   z_stream stream{.next_in = from.data(), .avail_in = narrow<uInt>(from.size())};
   stream.next_out = to.data();
   stream.avail_out = narrow<uInt>(to.size());
-  if (deflateInit2(&stream, level, Z_DEFLATED, -MAX_WBITS, MAX_MEM_LEVEL, Z_FILTERED) != Z_OK) throw std::bad_alloc();
+  if (deflateInit2(&stream, level, Z_DEFLATED, -MAX_WBITS, MAX_MEM_LEVEL, strategy) != Z_OK) throw std::bad_alloc();
   const int result = deflate(&stream, last ? Z_FINISH : Z_SYNC_FLUSH);
   deflateEnd(&stream);
   if (result != (last ? Z_STREAM_END : Z_OK) || stream.avail_out == 0) fail("compression failed");
@@ -62,7 +63,7 @@ std::uint32_t combined_adler32(std::uint32_t first, std::uint32_t second, std::s
 Bytes zlib_compress(ByteView bytes) {
   HostBuffer room(deflate_bound(bytes.size()));
   Bytes stream = to_bytes(bytes_of(zlib_header));
-  append(stream, room.bytes().first(deflate_with_zlib(bytes, room.bytes(), Z_BEST_COMPRESSION, true)));
+  append(stream, room.bytes().first(deflate_with_zlib(bytes, room.bytes(), Z_BEST_COMPRESSION, true, Matches::Any)));
   append_integer(stream, adler32_of(bytes));
   return stream;
 }
@@ -93,9 +94,9 @@ bool zlib_is_intact(MutableBytes stream) {
   return state->block_state == ISAL_BLOCK_FINISH;
 }
 
-std::size_t deflate_part(MutableBytes from, MutableBytes to, int level, bool is_last) {
+std::size_t deflate_part(MutableBytes from, MutableBytes to, int level, bool is_last, Matches matches) {
   return level >= 1 && level <= last_isal_level ? deflate_with_isal(from, to, level, is_last)
-                                                : deflate_with_zlib(from, to, level, is_last);
+                                                : deflate_with_zlib(from, to, level, is_last, matches);
 }
 
 struct Inflater::State {

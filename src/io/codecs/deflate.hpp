@@ -26,9 +26,13 @@ bool zlib_is_intact(MutableBytes stream);
 
 constexpr std::size_t deflate_bound(std::size_t size) { return size + size / 4 + 1024; }
 
+/// Which matches zlib takes. Short ones seldom pay among the small differences of a photograph.
+enum class Matches { Any, LongOnly };
+
 /// Writes Deflate blocks that end on a byte boundary, so that another part can follow directly. Gives their size.
 /// Levels 1 to 3 are ISA-L's; 0 and 4 to 9 are zlib's, which are far slower.
-std::size_t deflate_part(MutableBytes from, MutableBytes to, int level, bool is_last);
+std::size_t deflate_part(MutableBytes from, MutableBytes to, int level, bool is_last,
+                         Matches matches = Matches::LongOnly);
 
 /// Expands a zlib stream that comes in pieces, a part at a time. It says nothing of why a stream is bad.
 class Inflater {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "io/codecs/boxes.hpp"
 #include "io/npy.hpp"
 
 namespace gpuc {
@@ -27,6 +28,9 @@ bool sniff_tiff(ByteView start) { return starts_with_any(start, {"II*\0"sv, "MM\
 bool sniff_webp(ByteView start) { return starts_with(start, "RIFF"); }
 bool sniff_bmp(ByteView start) { return starts_with(start, "BM"); }
 bool sniff_gif(ByteView start) { return starts_with(start, "GIF8"); }
+bool sniff_heif(ByteView start) { return has_brand(start, "heic heix heim heis hevc hevx mif1 mif2 msf1"); }
+bool sniff_avif(ByteView start) { return has_brand(start, "avif avis"); }
+bool sniff_jxl(ByteView start) { return starts_with_any(start, {"\xff\x0a", "\0\0\0\x0cJXL "sv}); }
 bool sniff_hdr(ByteView start) { return starts_with_any(start, {"#?RADIANCE", "#?RGBE"}); }
 bool sniff_npy(ByteView start) { return starts_with(start, npy_magic); }
 bool sniff_pnm(ByteView start) {
@@ -47,8 +51,9 @@ const std::vector<Codec>& codecs() {
        true,
        true,
        encode_png,
-       {sniff_png, png_size, decode_png, take_png},
-       {describe_png, png_rows, png_strip_encoder}},
+       {sniff_png, decode_png, take_png},
+       {describe_png, png_rows, png_strip_encoder},
+       {png_frames, png_writer}},
       {Jpeg,
        "JPEG",
        {1, 3},
@@ -57,20 +62,74 @@ const std::vector<Codec>& codecs() {
        true,
        true,
        encode_jpeg,
-       {sniff_jpeg, jpeg_size, decode_jpeg},
+       {sniff_jpeg, decode_jpeg},
        {describe_jpeg, jpeg_rows, jpeg_strip_encoder}},
-      {Tiff, "TIFF", {1, 2, 3, 4}, {U8, U16, F32}, any, true, false, encode_tiff, {sniff_tiff, tiff_size, decode_tiff}},
-      {WebP, "WebP", {3, 4}, {U8}, 16383, true, false, encode_webp, {sniff_webp, webp_size, decode_webp}},
+      {Tiff,
+       "TIFF",
+       {1, 2, 3, 4},
+       {U8, U16, F32},
+       any,
+       true,
+       false,
+       encode_tiff,
+       {sniff_tiff, decode_tiff},
+       {},
+       {},
+       true},
+      {WebP,
+       "WebP",
+       {3, 4},
+       {U8},
+       16383,
+       true,
+       false,
+       encode_webp,
+       {sniff_webp, decode_webp},
+       {},
+       {webp_frames, webp_writer}},
       {Pnm, "PNM", {1, 3}, {U8, U16}, any, false, true, encode_pnm, {.sniff = sniff_pnm, .read = read_pnm}},
       {Pbm, "PBM", {1}, {U8}, any, false, true, encode_pnm},
       {Pgm, "PGM", {1}, {U8, U16}, any, false, true, encode_pnm},
       {Ppm, "PPM", {3}, {U8, U16}, any, false, true, encode_pnm},
       {Pam, "PAM", {1, 2, 3, 4}, {U8, U16}, any, false, true, encode_pnm},
       {Pfm, "PFM", {1, 3}, {F32}, any, false, true, encode_pnm},
-      {Bmp, "BMP", {3, 4}, {U8}, any, false, false, encode_bmp, {sniff_bmp, bmp_size, decode_bmp}},
-      {Tga, "TGA", {1, 3, 4}, {U8}, 65535, false, false, encode_tga, {nullptr, stb_size, decode_tga}},
-      {Gif, "GIF", {}, {}, 0, false, false, nullptr, {sniff_gif, gif_size, decode_gif}},
-      {Hdr, "Radiance HDR", {3}, {F32}, any, false, false, encode_hdr, {sniff_hdr, stb_size, decode_hdr}},
+      {Bmp, "BMP", {3, 4}, {U8}, any, false, false, encode_bmp, {sniff_bmp, decode_bmp}},
+      {Tga, "TGA", {1, 3, 4}, {U8}, 65535, false, false, encode_tga, {nullptr, decode_tga}},
+      {Gif,
+       "GIF",
+       {3, 4},
+       {U8},
+       65535,
+       false,
+       false,
+       encode_gif,
+       {sniff_gif, decode_gif},
+       {},
+       {gif_frames, gif_writer}},
+      {Heif, "HEIC", {}, {}, 0, true, false, nullptr, {sniff_heif, decode_heif}, {}, {}, true},
+      {Avif,
+       "AVIF",
+       {3, 4},
+       {U8, U16},
+       16384,
+       true,
+       false,
+       encode_avif,
+       {sniff_avif, decode_avif},
+       {},
+       {avif_frames, avif_writer}},
+      {Jxl,
+       "JPEG XL",
+       {1, 2, 3, 4},
+       {U8, U16, F32},
+       any,
+       true,
+       false,
+       encode_jxl,
+       {sniff_jxl, decode_jxl},
+       {},
+       {jxl_frames}},
+      {Hdr, "Radiance HDR", {3}, {F32}, any, false, false, encode_hdr, {sniff_hdr, decode_hdr}},
       {Npy,
        ".npy",
        {1, 2, 3, 4},
@@ -94,6 +153,10 @@ const Codec* sniff_codec(ByteView start) {
 }
 
 const Codec& codec_of(ImageFormat format) { return *std::ranges::find(codecs(), format, &Codec::format); }
+
+ImageFormat usual_result_of(ImageFormat input) {
+  return input == ImageFormat::Heif ? ImageFormat::Jpeg : input == ImageFormat::Gif ? ImageFormat::Png : input;
+}
 
 void require_sides_held_by(ImageFormat format, std::size_t width, std::size_t height) {
   const Codec& traits = codec_of(format);

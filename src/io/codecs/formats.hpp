@@ -3,28 +3,29 @@
 #include <array>
 
 #include "base/names.hpp"
-#include "io/codecs/codec.hpp"
+#include "io/codecs/animation.hpp"
 
 namespace gpuc {
 
 /// The names are also the extensions.
-constexpr std::array<Named<ImageFormat>, 20> image_formats{{
-    {"png", ImageFormat::Png},   {"jpg", ImageFormat::Jpeg}, {"jpeg", ImageFormat::Jpeg}, {"jpe", ImageFormat::Jpeg},
-    {"jfif", ImageFormat::Jpeg}, {"tif", ImageFormat::Tiff}, {"tiff", ImageFormat::Tiff}, {"webp", ImageFormat::WebP},
-    {"pnm", ImageFormat::Pnm},   {"pbm", ImageFormat::Pbm},  {"pgm", ImageFormat::Pgm},   {"ppm", ImageFormat::Ppm},
-    {"pam", ImageFormat::Pam},   {"bmp", ImageFormat::Bmp},  {"tga", ImageFormat::Tga},   {"gif", ImageFormat::Gif},
-    {"hdr", ImageFormat::Hdr},   {"npy", ImageFormat::Npy},  {"raw", ImageFormat::Raw},   {"pfm", ImageFormat::Pfm},
+constexpr std::array<Named<ImageFormat>, 27> image_formats{{
+    {"png", ImageFormat::Png},   {"jpg", ImageFormat::Jpeg}, {"jpeg", ImageFormat::Jpeg},  {"jpe", ImageFormat::Jpeg},
+    {"jfif", ImageFormat::Jpeg}, {"tif", ImageFormat::Tiff}, {"tiff", ImageFormat::Tiff},  {"webp", ImageFormat::WebP},
+    {"pnm", ImageFormat::Pnm},   {"pbm", ImageFormat::Pbm},  {"pgm", ImageFormat::Pgm},    {"ppm", ImageFormat::Ppm},
+    {"pam", ImageFormat::Pam},   {"bmp", ImageFormat::Bmp},  {"tga", ImageFormat::Tga},    {"gif", ImageFormat::Gif},
+    {"hdr", ImageFormat::Hdr},   {"npy", ImageFormat::Npy},  {"raw", ImageFormat::Raw},    {"pfm", ImageFormat::Pfm},
+    {"avif", ImageFormat::Avif}, {"jxl", ImageFormat::Jxl},  {"heic", ImageFormat::Heif},  {"heif", ImageFormat::Heif},
+    {"hif", ImageFormat::Heif},  {"apng", ImageFormat::Png}, {"avifs", ImageFormat::Avif},
 }};
 
 /// How a format is read. Its files are recognised by their content.
 struct Decoder {
   /// Whether a file of this format could start with these bytes, which are sniffed_bytes unless it is shorter.
   bool (*sniff)(ByteView start) = nullptr;
-  PictureSize (*header)(ByteView file) = nullptr;
   Image (*decode)(ByteView file, const DecodeOptions& options) = nullptr;
   /// If another picture may follow: consumes just one. Without it, a picture is all of its input.
   Bytes (*take)(Input& input) = nullptr;
-  /// In place of the last three, for a format that has no encoding to speak of: consumes and decodes one picture.
+  /// In place of the last two, for a format that has no encoding to speak of: consumes and decodes one picture.
   Image (*read)(Input& input, const DecodeOptions& options) = nullptr;
 };
 constexpr std::size_t sniffed_bytes = 18;
@@ -34,6 +35,12 @@ struct StripCodec {
   std::optional<DescribedImage> (*describe)(ByteView file, const DecodeOptions& options) = nullptr;
   RowDecoder (*decoder)(ByteView file, const RowOptions& options) = nullptr;
   std::unique_ptr<StripEncoder> (*encoder)(const Image&, const PixelLayout&, const EncodeOptions&, ByteSink) = nullptr;
+};
+
+/// How a format's animations are read and written.
+struct AnimationCodec {
+  std::unique_ptr<FrameReader> (*reader)(ByteView file, const DecodeOptions& options) = nullptr;
+  std::unique_ptr<FrameWriter> (*writer)(const EncodeOptions& options, ByteSink sink) = nullptr;
 };
 
 /// A format: what it can hold, and how it is read and written. Each is one row of the table in formats.cpp.
@@ -48,12 +55,17 @@ struct Codec {
   void (*encode)(const Image&, const EncodeOptions&, const ByteSink&);
   Decoder decoder = {};    ///< Empty if another row reads it, or nothing marks it.
   StripCodec strips = {};  ///< Empty for most.
+  AnimationCodec animation = {};
+  bool has_pages = false;  ///< Its decoder takes DecodeOptions::frame.
 };
 
 /// The one whose signature the bytes have, if any.
 const Codec* sniff_codec(ByteView start);
 
 const Codec& codec_of(ImageFormat format);
+
+/// What a picture becomes if no format is named.
+ImageFormat usual_result_of(ImageFormat input);
 
 void require_sides_held_by(ImageFormat format, std::size_t width, std::size_t height);
 

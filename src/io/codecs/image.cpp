@@ -36,6 +36,18 @@ void Image::note_unread(std::size_t count, std::string_view things, std::size_t 
                                  used == 1 ? "the first is" : fmt::format("{} are", used)));
 }
 
+void Image::note_frames(std::size_t count, std::string_view things, bool was_chosen) {
+  frames = std::max(frames, count);
+  note_unread(count, things);
+  if (was_chosen && count > 1) warnings.pop_back();
+}
+
+Image as_still(Image frame, bool was_chosen) {
+  if (frame.timing) frame.note_frames(frame.timing->count, "frames", was_chosen);
+  frame.timing.reset();
+  return frame;
+}
+
 void Image::note_trailer(ByteView trailer) {
   if (!is_padding(trailer)) omissions.push_back(fmt::format("the trailer of {} after it", format_size(trailer.size())));
 }

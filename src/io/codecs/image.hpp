@@ -75,7 +75,27 @@ struct JpegCoding {
   bool has_sampling = false;     ///< Only YCbCr's factors mean anything for the YCbCr that we write.
 };
 
-enum class ImageFormat { Png, Jpeg, Tiff, WebP, Pnm, Pbm, Pgm, Ppm, Pam, Pfm, Bmp, Tga, Gif, Hdr, Npy, Raw };
+enum class ImageFormat {
+  Png,
+  Jpeg,
+  Tiff,
+  WebP,
+  Pnm,
+  Pbm,
+  Pgm,
+  Ppm,
+  Pam,
+  Pfm,
+  Bmp,
+  Tga,
+  Gif,
+  Hdr,
+  Npy,
+  Raw,
+  Heif,
+  Avif,
+  Jxl
+};
 
 /// A palette picture as its file stores it.
 struct IndexedPixels {
@@ -94,14 +114,28 @@ struct NoData {
   std::vector<bool> cells;  ///< Set for each of them, in the order of the pixels.
 };
 
+/// A frame's place in its animation.
+struct FrameTiming {
+  static constexpr std::size_t for_ever = 0;
+
+  std::size_t index = 0;
+  std::size_t count = 1;
+  std::size_t plays = for_ever;
+  double delay_ms = 0;  ///< For how long it is shown.
+
+  bool is_last() const { return index + 1 == count; }
+};
+
 /// A picture's samples, with what they mean and what its file says of them.
 struct Image {
   Array pixels;  ///< CMYK has four channels, or five with alpha.
   Metadata metadata;
   ImageFormat format = ImageFormat::Raw;
   ColourSpace colour;
-  bool lossless = false;  ///< Set for WebP, which can be either.
+  bool lossless = false;  ///< Set for WebP, AVIF and JPEG XL, which can be either.
   std::optional<JpegCoding> jpeg;
+  std::size_t frames = 1;             ///< Or pages, in its file.
+  std::optional<FrameTiming> timing;  ///< Set if it is being read or written as one frame of an animation.
 
   /// The stored value that became white, if that was not the most that the depth holds.
   std::optional<double> maximum;
@@ -121,11 +155,16 @@ struct Image {
 
   /// Notes, with a warning, that only the first `used` of the file's frames, pages or bands were read.
   void note_unread(std::size_t count, std::string_view things, std::size_t used = 1);
+  /// The same for frames or pages, of which it is one. There is no warning if the user chose that.
+  void note_frames(std::size_t count, std::string_view things, bool was_chosen = false);
   /// Notes what follows the picture in its file, unless that is only padding.
   void note_trailer(ByteView trailer);
   /// Notes how many bytes of other programs' chunks or segments were passed over, unless they are too few to matter.
   void note_foreign_data(std::size_t bytes);
 };
+
+/// A frame as a picture by itself.
+Image as_still(Image frame, bool was_chosen = false);
 
 /// Whether the bytes are only what programs fill space with.
 bool is_padding(ByteView bytes);

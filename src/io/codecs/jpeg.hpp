@@ -61,6 +61,8 @@ struct JpegPreamble {
 constexpr std::string_view jpeg_end = "\xff\xd9";
 
 /// For an image that is to have pixels of this layout. Nothing unless its scan would be of the ordinary kind.
-std::optional<JpegPreamble> jpeg_preamble(const Image& image, const PixelLayout& layout, const EncodeOptions& options);
+/// It has the standard's Huffman tables, or else those of `tables`, whose two chroma components share theirs.
+std::optional<JpegPreamble> jpeg_preamble(const Image& image, const PixelLayout& layout, EncodeOptions options,
+                                          const JpegScan* tables = nullptr);
 
 }  // namespace gpuc

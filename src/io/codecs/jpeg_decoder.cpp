@@ -217,17 +217,14 @@ RowDecoder jpeg_rows(ByteView file, const RowOptions& options) {
   };
 }
 
-PictureSize jpeg_size(ByteView file) {
-  JpegState<jpeg_decompress_struct> jpeg(on_error, on_message);
-  jpeg_create_decompress(&jpeg);
-  jpeg_mem_src(&jpeg, file.data(), file.size());
-  jpeg_read_header(&jpeg, TRUE);
-  return {jpeg.image_width, jpeg.image_height};
-}
-
 Image decode_jpeg(ByteView file, const DecodeOptions& options) {
   JpegState<jpeg_decompress_struct> jpeg(on_error, on_message);
   JpegHeader header = start_reading(jpeg, file, options);
+  if (options.header_only) {
+    header.image.pixels =
+        options.make_pixels({jpeg.image_width, jpeg.image_height, narrow<std::size_t>(jpeg.num_components)});
+    return std::move(header.image);
+  }
   jpeg_start_decompress(&jpeg);
   const DecodedScan scan = decode_with_libjpeg(jpeg, options);
   header.note_trailer(scan.trailer);

@@ -62,13 +62,24 @@ void set_sampling(jpeg_compress_struct& jpeg, const Image& image, const EncodeOp
   }
 }
 
+void set_huffman_tables(jpeg_compress_struct& jpeg, const JpegScan& scan) {
+  const auto set = [](const HuffmanTable& table, JHUFF_TBL& theirs) {
+    std::ranges::copy(table.counts, &theirs.bits[1]);
+    std::ranges::copy(table.symbols, &theirs.huffval[0]);
+  };
+  for (std::size_t i = 0; i < scan.components.size(); ++i) {
+    set(scan.components[i].dc, *jpeg.dc_huff_tbl_ptrs[jpeg.comp_info[i].dc_tbl_no]);
+    set(scan.components[i].ac, *jpeg.ac_huff_tbl_ptrs[jpeg.comp_info[i].ac_tbl_no]);
+  }
+}
+
 [[noreturn]] void on_writing_error(j_common_ptr state) { fail("cannot write JPEG: {}", jpeg_message(state)); }
 
 void ignore_message(j_common_ptr /*state*/, int /*level*/) {}
 
 // Writes the segments of metadata.
 void start_writing(jpeg_compress_struct& jpeg, Destination& destination, const Image& image, const PixelLayout& layout,
-                   const EncodeOptions& options) {
+                   const EncodeOptions& options, const JpegScan* tables = nullptr) {
   jpeg_create_compress(&jpeg);
   jpeg.dest = &destination;
   jpeg.image_width = narrow<JDIMENSION>(layout.width);
@@ -78,6 +89,9 @@ void start_writing(jpeg_compress_struct& jpeg, Destination& destination, const I
   jpeg_set_defaults(&jpeg);
   set_quantisation(jpeg, image, options);
   set_sampling(jpeg, image, options);
+  jpeg.optimize_coding = options.optimize ? TRUE : FALSE;
+  if (options.progressive) jpeg_simple_progression(&jpeg);
+  if (tables) set_huffman_tables(jpeg, *tables);
   if (const auto& dots = image.metadata.dots_per_inch) {
     jpeg.density_unit = 1;
     jpeg.X_density = static_cast<UINT16>(std::clamp(std::round((*dots)[0]), 1.0, 65535.0));
@@ -121,12 +135,15 @@ class JpegEncoder final : public StripEncoder {
 
 }  // namespace
 
-std::optional<JpegPreamble> jpeg_preamble(const Image& image, const PixelLayout& layout, const EncodeOptions& options) {
+std::optional<JpegPreamble> jpeg_preamble(const Image& image, const PixelLayout& layout, EncodeOptions options,
+                                          const JpegScan* tables) {
+  if (options.progressive) return std::nullopt;
+  options.optimize = false;
   Bytes bytes;
   const ByteSink sink = [&](ByteView part) { append(bytes, part); };
   Destination destination(sink, 4 * kibibyte);
   JpegState<jpeg_compress_struct> jpeg(on_writing_error, ignore_message);
-  start_writing(jpeg, destination, image, layout, options);
+  start_writing(jpeg, destination, image, layout, options, tables);
   std::optional<JpegScan> scan = scan_of(jpeg);
   if (!scan) return std::nullopt;
   jpeg_write_scanlines(&jpeg, nullptr, 0);  // This brings out the last of the headers.

@@ -71,11 +71,18 @@ TiffFile::Contents TiffFile::survey() const {
   return contents;
 }
 
+std::size_t TiffFile::skip_pages(std::size_t count) {
+  std::size_t skipped = 0;
+  while (skipped < count && visit_later_images([&] { return is_at_page(*this); })) ++skipped;
+  has_moved_ |= skipped > 0;
+  return skipped;
+}
+
 // A file that has nothing but reduced images, such as GDAL's overviews, stays at its first.
 void TiffFile::skip_thumbnails() {
   if (is_at_page(*this)) return;
-  skipped_thumbnail_ = visit_later_images([&] { return is_at_page(*this); });
-  if (!skipped_thumbnail_) check(TIFFSetDirectory(get(), 0) == 1);
+  has_moved_ = visit_later_images([&] { return is_at_page(*this); });
+  if (!has_moved_) check(TIFFSetDirectory(get(), 0) == 1);
 }
 
 // Those that follow the present image, and then those that hang from it. Returns whether `stops` said true at one.

@@ -53,7 +53,7 @@ class TiffFile {
   /// this throws at a complaint too.
   void decode(const std::function<bool()>& call) const;
 
-  bool is_at_first_image() const { return !skipped_thumbnail_; }
+  bool is_at_first_image() const { return !has_moved_; }
 
   /// Reduced copies do not count.
   struct Contents {
@@ -62,6 +62,8 @@ class TiffFile {
   };
   /// Reads on to the last image, and stays there.
   Contents survey() const;
+  /// Moves on by so many pages, or as many as there are. Gives how many.
+  std::size_t skip_pages(std::size_t count);
 
   /// Ends the writing, and gives what is in memory.
   Bytes finish();
@@ -84,7 +86,7 @@ class TiffFile {
   std::string error_ = "unknown error";
   mutable bool complained_ = false;
   bool lost_a_tag_ = false;
-  bool skipped_thumbnail_ = false;
+  bool has_moved_ = false;
   std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};  ///< Last, since closing uses the rest.
 };
 

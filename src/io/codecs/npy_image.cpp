@@ -32,7 +32,7 @@ Image read_npy_image(Input& input, const DecodeOptions& options) {
     image.maximum = 1;
   }
   image.pixels = options.make_pixels({shape[1], shape[0], shape.size() == 2 ? 1 : shape[2], depth});
-  std::ranges::copy(array.bytes(), image.pixels.bytes().begin());
+  if (!options.header_only) std::ranges::copy(array.bytes(), image.pixels.bytes().begin());
   return image;
 }
 

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "io/codecs/codec.hpp"
 #include "io/codecs/deflate.hpp"
+#include "io/codecs/png_chunks.hpp"
 #include "io/codecs/png_metadata.hpp"
 #include "io/codecs/png_rows.hpp"
 
@@ -121,6 +122,8 @@ Image decode_pixels(ByteView file, const DecodeOptions& options) {
   Image image{.format = ImageFormat::Png, .has_key_colour = reader.has_key_colour()};
   if (reader.is_indexed()) {
     const std::size_t channels = reader.has_transparency() ? 4 : 3;
+    if (options.header_only)
+      return {.pixels = options.make_pixels({layout.width, layout.height, channels}), .format = ImageFormat::Png};
     IndexedPixels indexed{Array(DType::U8, {layout.height, layout.width}), reader.palette()};
     read_png_values(reader, options.threads, indexed.indices.bytes());
     image.pixels = indexed.expand(channels, options.allocate);
@@ -129,7 +132,7 @@ Image decode_pixels(ByteView file, const DecodeOptions& options) {
   }
   if (reader.bits() < 8) image.maximum = (1 << reader.bits()) - 1;
   image.pixels = options.make_pixels(layout);
-  read_png_values(reader, options.threads, image.pixels.bytes());
+  if (!options.header_only) read_png_values(reader, options.threads, image.pixels.bytes());
   return image;
 }
 
@@ -160,25 +163,23 @@ bool is_registered_chunk(std::string_view type) {
 }
 
 void read_ancillary_chunks(ByteView file, Image& image) {
-  std::size_t room = max_png_metadata_bytes;
+  std::size_t room = max_expanded_metadata_bytes;
   std::size_t foreign_bytes = 0;
-  std::size_t later_frames = 0;
-  bool past_first_frame = false;
-  for (ByteReader reader(file.subspan(png_signature.size())); reader.remaining() > 0; reader.take(4)) {
-    const auto size = reader.read<std::uint32_t>();
-    const std::string_view type = text_of(reader.take(4));
-    if (!absorb_png_chunk(type, reader.take(size), image.metadata, room)) {
+  std::size_t frames = 0;
+  bool is_outside_animation = false;
+  for (const auto& [type, data] : chunks_in_png(file)) {
+    if (!absorb_png_chunk(type, data, image.metadata, room)) {
       image.warnings.push_back(fmt::format("ignoring its {} chunk, which is damaged or expands past {} in all", type,
-                                           format_size(max_png_metadata_bytes)));
+                                           format_size(max_expanded_metadata_bytes)));
       image.omissions.push_back(fmt::format("its {} chunk", type));
     }
-    if (!is_registered_chunk(type)) foreign_bytes += size;
-    past_first_frame |= type == "IDAT";
-    if (past_first_frame && type == "fcTL") ++later_frames;
-    if (type == "IEND") break;
+    if (!is_registered_chunk(type)) foreign_bytes += data.size();
+    if (type == "fcTL") ++frames;
+    // An animation may leave out the picture that other readers show.
+    if (type == "IDAT" && frames == 0) is_outside_animation = true;
   }
   interpret_png_colour(image.metadata);
-  image.note_unread(1 + later_frames, "frames");
+  image.note_frames(frames == 1 && is_outside_animation ? 2 : frames, "frames");
   image.note_foreign_data(foreign_bytes);
 }
 
@@ -209,12 +210,6 @@ Bytes take_png(Input& input) {
     at += chunk.size();
   }
   return input.read(at);
-}
-
-PictureSize png_size(ByteView file) {
-  constexpr std::size_t width_at = 16;
-  ByteReader header(file.subspan(std::min(width_at, file.size())), std::endian::big);
-  return {header.read<std::uint32_t>(), header.read<std::uint32_t>()};
 }
 
 Image decode_png(ByteView file, const DecodeOptions& options) {

@@ -67,6 +67,39 @@ Array strip_buffer(std::size_t bytes) {
   return Array(DType::U8, {PngStrip::room_before + bytes + PngStrip::room_after});
 }
 
+// Rows to be filtered and deflated.
+struct StripTrial {
+  PngStrip compress(std::optional<PngFilter> filter, int level) const {
+    filter_rows(layout, above, rows, filter, filtered);
+    HostBuffer room(deflate_bound(filtered.size()));
+    const Matches matches =
+        filter == PngFilter::None || level == default_level_of_zlib ? Matches::Any : Matches::LongOnly;
+    const std::size_t size = deflate_part(filtered, room.bytes(), level, is_last, matches);
+    const Array buffer = strip_buffer(size);
+    std::ranges::copy(room.bytes().first(size), &buffer.bytes()[PngStrip::room_before]);
+    return {buffer, size, adler32_of(filtered)};
+  }
+
+  // Text repeats best as it is, and gradients as differences.
+  PngStrip compress_with_best_filter(int level, PngContent content) const {
+    constexpr std::size_t ratio_worth_zlib = 5;
+    const std::optional<PngFilter> for_gradients = level > 1 ? std::nullopt : std::optional(PngFilter::Up);
+    PngStrip filtered_strip = compress(for_gradients, 1);
+    const bool is_drawing = content == PngContent::Indices || filtered_strip.size * ratio_worth_zlib < filtered.size();
+    if (!is_drawing) return level > 1 ? compress(for_gradients, level) : filtered_strip;
+    const bool is_best_plain = compress(PngFilter::None, 1).size < filtered_strip.size;
+    return compress(is_best_plain ? PngFilter::None : for_gradients, std::max(level, default_level_of_zlib));
+  }
+
+  static constexpr int default_level_of_zlib = 6;
+
+  const PixelLayout& layout;
+  ByteView above;
+  ByteView rows;
+  bool is_last;
+  MutableBytes filtered;
+};
+
 }  // namespace
 
 std::size_t png_strip_rows(const PixelLayout& layout) { return ceil_div(256 * kibibyte, layout.row_bytes()); }
@@ -84,12 +117,13 @@ std::optional<LiteralCode> literal_code_for(const ByteCounts& counts, ByteView s
   return saving_by_matches(sample, code) > most_saving ? std::nullopt : std::optional(code);
 }
 
-PngStrip compress_png_strip(const PixelLayout& layout, std::size_t top, ByteView above, ByteView rows, int level) {
+PngStrip compress_png_strip(const PixelLayout& layout, std::size_t top, ByteView above, ByteView rows, int level,
+                            PngContent content) {
   const std::size_t count = rows.size() / layout.row_bytes();
   const bool is_last = top + count == layout.height;
   HostBuffer scratch(rows.size() + count);
   const MutableBytes filtered = scratch.bytes();
-  if (level == 1) {
+  if (level == 1 && content == PngContent::Samples) {
     filter_rows(layout, above, rows, PngFilter::Paeth, filtered);
     const PngSample sample(filtered.size());
     if (const auto code = literal_code_for(count_bytes(filtered), filtered.subspan(sample.first, sample.size))) {
@@ -98,13 +132,8 @@ PngStrip compress_png_strip(const PixelLayout& layout, std::size_t top, ByteView
       return {buffer, code->block_bytes(), adler32_of(filtered)};
     }
   }
-  const PngFilter fixed = level == 0 ? PngFilter::None : PngFilter::Up;
-  filter_rows(layout, above, rows, level > 1 ? std::nullopt : std::optional(fixed), filtered);
-  HostBuffer room(deflate_bound(filtered.size()));
-  const std::size_t size = deflate_part(filtered, room.bytes(), level, is_last);
-  const Array buffer = strip_buffer(size);
-  std::ranges::copy(room.bytes().first(size), &buffer.bytes()[PngStrip::room_before]);
-  return {buffer, size, adler32_of(filtered)};
+  const StripTrial trial{layout, above, rows, is_last, filtered};
+  return level == 0 ? trial.compress(PngFilter::None, 0) : trial.compress_with_best_filter(level, content);
 }
 
 }  // namespace gpuc

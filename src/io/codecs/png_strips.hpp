@@ -8,7 +8,8 @@
 // A PNG is written in strips of rows that are compressed apart from one another, each in an IDAT chunk of its own.
 //
 // At the default level, most strips of a photograph get the Paeth filter and a Huffman code alone, which the device can
-// also do, to the same bytes. A strip that would gain by matches gets the Up filter and ISA-L, on the host.
+// also do, to the same bytes. A strip that would gain by matches is left to the host. That tries filters with ISA-L,
+// and then gives a strip that shrinks well, as drawings and text do, to zlib.
 
 namespace gpuc {
 
@@ -42,10 +43,17 @@ struct PngSample {
 /// For a strip under the Paeth filter. Nothing if it needs matches.
 std::optional<LiteralCode> literal_code_for(const ByteCounts& counts, ByteView sample);
 
-/// Compresses the strip of `rows` that starts at row `top`. `above` is the row before it, and empty for the first.
-PngStrip compress_png_strip(const PixelLayout& layout, std::size_t top, ByteView above, ByteView rows, int level);
+enum class PngContent { Samples, Indices };
 
-/// As encode_png(), given the strips that the device has made. The image needs pixels only if some are missing.
+/// Compresses the strip of `rows` that starts at row `top`. `above` is the row before it, and empty for the first.
+PngStrip compress_png_strip(const PixelLayout& layout, std::size_t top, ByteView above, ByteView rows, int level,
+                            PngContent content = PngContent::Samples);
+
+/// Whether the picture gets a palette if its colours are few enough.
+bool may_find_palette(const PixelLayout& layout, const EncodeOptions& options);
+
+/// As encode_png(), given the strips that the device has made. The image needs pixels only if some are missing, or if
+/// they may fit in a palette.
 void encode_png_from(std::span<const std::optional<PngStrip>> strips, const Image& image, const PixelLayout& layout,
                      const EncodeOptions& options, const ByteSink& sink);
 

@@ -181,13 +181,15 @@ Image read_pnm(Input& input, const DecodeOptions& options) {
   const bool bitmap = header.kind == '1' || header.kind == '4';
   options.check_size(header.layout.width, header.layout.height);
   // In text, a sample of either depth may be a single digit.
-  input.expect(header.layout.bytes() / (bitmap ? 8 : header.kind < '4' ? header.layout.sample_bytes() : 1));
+  if (!options.header_only)
+    input.expect(header.layout.bytes() / (bitmap ? 8 : header.kind < '4' ? header.layout.sample_bytes() : 1));
   Image image{.pixels = options.make_pixels(header.layout),
               .format = header.is_float()    ? ImageFormat::Pfm
                         : header.kind == '7' ? ImageFormat::Pam
                                              : ImageFormat::Pnm,
               .colour = {header.cmyk ? ColourModel::Cmyk : ColourModel::Rgb},
               .maximum = header.maxval};
+  if (options.header_only) return image;
   if (header.is_float()) {
     read_floats(input, header, image.pixels);
   } else if (bitmap) {

@@ -13,11 +13,21 @@ namespace {
 
 bool has_format(ByteView start, ImageFormat format) { return codec_of(format).decoder.sniff(start); }
 
+void refuse_raw_tiff(const Codec& codec, ByteView file, const std::string& name) {
+  if (const auto refusal = codec.format == ImageFormat::Tiff ? refusal_of_raw_tiff(file, name) : std::nullopt)
+    fail("{}", *refusal);
+}
+
 }  // namespace
 
 PictureSize EncodedImage::size() const {
-  if (samples) return {samples->layout().width, samples->layout().height};
-  return with_context(name, [&] { return codec->decoder.header(*file); });
+  const PixelLayout layout = describe({.max_pixels = SIZE_MAX}).layout();
+  return {layout.width, layout.height};
+}
+
+Image EncodedImage::describe(DecodeOptions options) const {
+  options.header_only = true;
+  return samples ? *samples : with_context(name, [&] { return codec->decoder.decode(*file, options); });
 }
 
 Image EncodedImage::decode(const DecodeOptions& options) const {
@@ -29,7 +39,7 @@ Image EncodedImage::decode(const DecodeOptions& options) const {
 }
 
 std::optional<Image> EncodedImage::defer(const DecodeOptions& options) const {
-  if (!codec->strips.describe) return std::nullopt;
+  if (!file || !codec->strips.describe) return std::nullopt;
   return with_context(name, [&]() -> std::optional<Image> {
     std::optional<DescribedImage> described = codec->strips.describe(*file, options);
     if (!described) return std::nullopt;
@@ -41,8 +51,8 @@ std::optional<Image> EncodedImage::defer(const DecodeOptions& options) const {
   });
 }
 
-ImageReader::ImageReader(Input input, DecodeOptions options, std::optional<PixelLayout> raw)
-    : input_(std::move(input)), options_(std::move(options)), raw_(raw) {}
+ImageReader::ImageReader(Input input, DecodeOptions options, std::optional<PixelLayout> raw, Frames frames)
+    : input_(std::move(input)), options_(std::move(options)), raw_(raw), frames_(frames) {}
 
 std::optional<EncodedImage> ImageReader::next() {
   std::optional<EncodedImage> frame;
@@ -58,13 +68,33 @@ std::optional<EncodedImage> ImageReader::next() {
   return frame;
 }
 
-bool ImageReader::may_have_more() { return (raw_ || stream_) && (input_.may_wait() || !input_.at_end()); }
+bool ImageReader::may_have_more() {
+  return animation_ || (!options_.frame && (raw_ || stream_) && (input_.may_wait() || !input_.at_end()));
+}
 
 std::string ImageReader::frame_name() const {
   return count_ == 0 ? name() : fmt::format("{}: frame {}", name(), count_ + 1);
 }
 
 std::optional<EncodedImage> ImageReader::take_frame() {
+  if (animation_) {
+    const Image frame = animation_->next();
+    if (frame.timing.value().is_last()) animation_.reset();
+    return EncodedImage{frame_name(), &codec_of(frame.format), {}, frame};
+  }
+  if (options_.frame && count_ > 0) return std::nullopt;
+  std::optional<EncodedImage> picture = take_picture();
+  // The chosen one may be a later picture of a stream.
+  const bool was_found = animation_file_ || (picture && picture->codec->has_pages);
+  for (; !was_found && count_ < options_.frame; picture = take_picture()) {
+    if (!picture) break;
+    ++count_;
+  }
+  if (!picture && options_.frame) options_.frame_among(std::exchange(count_, 0));
+  return picture;
+}
+
+std::optional<EncodedImage> ImageReader::take_picture() {
   if (count_ == 0 && input_.at_end()) fail("the file is empty");
   if (raw_) {
     if (input_.at_end()) return std::nullopt;
@@ -76,27 +106,28 @@ std::optional<EncodedImage> ImageReader::take_frame() {
     stream_ = nullptr;
     return std::nullopt;
   }
-  const Codec& codec = count_ == 0 ? first_codec() : *stream_;
+  const Codec& codec = count_ == 0 ? find_codec(input_) : *stream_;
   const Decoder& decoder = codec.decoder;
   if (decoder.read || decoder.take) stream_ = &codec;
   if (decoder.read) return EncodedImage{frame_name(), &codec, {}, decoder.read(input_, options_)};
   const auto file = std::make_shared<const Bytes>(decoder.take ? decoder.take(input_) : input_.read_rest());
-  if (const auto refusal = codec.format == ImageFormat::Tiff ? refusal_of_raw_tiff(*file, name()) : std::nullopt)
-    fail("{}", *refusal);
-  return EncodedImage{frame_name(), &codec, file};
+  refuse_raw_tiff(codec, *file, name());
+  return count_ == 0 ? choose_from(codec, file) : EncodedImage{frame_name(), &codec, file};
 }
 
-const Codec& ImageReader::first_codec() {
-  // An editor may have saved a text PNM file with a byte-order mark.
-  if (input_.peek(1)[0] == 0xef && starts_with(input_.peek(4), "\xef\xbb\xbfP")) input_.read(3);
-  // A whole frame of PNM may be shorter than a signature.
-  if (has_format(input_.peek(2), ImageFormat::Pnm)) return codec_of(ImageFormat::Pnm);
-  const ByteView start = input_.peek(sniffed_bytes);
-  if (const Codec* codec = sniff_codec(start)) return *codec;
-  if (const std::optional<std::string> refusal = refusal_by_signature(start)) fail("{}", *refusal);
-  if (const std::optional<std::string> refusal = refusal_by_extension(extension_of(name()))) fail("{}", *refusal);
-  if (looks_like_tga(start)) return codec_of(ImageFormat::Tga);
-  fail("not a picture in a known format (PNG, JPEG, TIFF, WebP, PNM, BMP, TGA, GIF, HDR or .npy)");
+// A codec's own decoder gives the first frame of an animation, and notes the others.
+EncodedImage ImageReader::choose_from(const Codec& codec, std::shared_ptr<const Bytes> file) {
+  const bool wants_others = options_.frame || frames_ == Frames::All;
+  if (wants_others && codec.animation.reader) animation_ = codec.animation.reader(*file, options_);
+  if (!animation_) return {name(), &codec, file};
+  animation_file_ = std::move(file);
+  stream_ = nullptr;
+  for (std::size_t skipped = options_.frame_among(animation_->count()); skipped > 0; --skipped) animation_->next();
+  Image frame = animation_->next();
+  frame.frames = animation_->count();
+  if (!options_.frame) return {name(), &codec, {}, frame};
+  animation_.reset();
+  return {name(), &codec, {}, as_still(std::move(frame), true)};
 }
 
 // Anything else after a picture is padding or somebody's trailer, as other readers hold too.
@@ -112,6 +143,31 @@ bool ImageReader::has_another_frame() {
 }
 
 bool ImageReader::has_trailer() { return !is_padding(input_.read_rest()); }
+
+const Codec& find_codec(Input& input) {
+  // An editor may have saved a text PNM file with a byte-order mark.
+  if (input.peek(1)[0] == 0xef && starts_with(input.peek(4), "\xef\xbb\xbfP")) input.read(3);
+  // A whole frame of PNM may be shorter than a signature.
+  if (has_format(input.peek(2), ImageFormat::Pnm)) return codec_of(ImageFormat::Pnm);
+  const ByteView start = input.peek(sniffed_bytes);
+  if (const Codec* codec = sniff_codec(start)) return *codec;
+  if (const std::optional<std::string> refusal = refusal_by_signature(start)) fail("{}", *refusal);
+  if (const std::optional<std::string> refusal = refusal_by_extension(extension_of(input.name()))) fail("{}", *refusal);
+  if (looks_like_tga(start)) return codec_of(ImageFormat::Tga);
+  fail("not a picture in a known format (PNG, JPEG, TIFF, WebP, HEIC, AVIF, JPEG XL, GIF, PNM, BMP, TGA, HDR or .npy)");
+}
+
+Image describe_picture(Input input, std::size_t max_pixels) {
+  return with_context(std::string(input.name()), [&] {
+    if (input.at_end()) fail("the file is empty");
+    const Codec& codec = find_codec(input);
+    const DecodeOptions options{.max_pixels = max_pixels, .header_only = true};
+    if (codec.decoder.read) return codec.decoder.read(input, options);
+    const HostBuffer file = input.map_rest();
+    refuse_raw_tiff(codec, file.bytes(), input.name());
+    return codec.decoder.decode(file.bytes(), options);
+  });
+}
 
 bool looks_like_tiff(ByteView start) { return has_format(start, ImageFormat::Tiff); }
 

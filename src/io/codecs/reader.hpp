@@ -17,6 +17,8 @@ struct EncodedImage {
 
   /// From its header.
   PictureSize size() const;
+  /// All but its pixels, which have a layout and cannot be read.
+  Image describe(DecodeOptions options) const;
   /// With its colour space worked out.
   Image decode(const DecodeOptions& options) const;
 
@@ -26,12 +28,15 @@ struct EncodedImage {
   RowDecoder rows(const RowOptions& options) const { return codec->strips.decoder(*file, options); }
 };
 
+/// What an ImageReader gives of an animation, unless a frame was chosen.
+enum class Frames { First, All };
+
 /// Takes pictures from a file or a pipe, recognising the format by content. PNG, PNM, .npy and raw frames may follow
 /// one another. For one thread at a time.
 class ImageReader {
  public:
   /// With `raw`, the input is headerless frames of that layout.
-  ImageReader(Input input, DecodeOptions options, std::optional<PixelLayout> raw = {});
+  ImageReader(Input input, DecodeOptions options, std::optional<PixelLayout> raw = {}, Frames frames = Frames::First);
 
   const std::string& name() const { return input_.name(); }
   bool may_wait() const { return input_.may_wait(); }
@@ -47,16 +52,26 @@ class ImageReader {
 
  private:
   std::optional<EncodedImage> take_frame();
-  const Codec& first_codec();
+  std::optional<EncodedImage> take_picture();
+  EncodedImage choose_from(const Codec& codec, std::shared_ptr<const Bytes> file);
   bool has_another_frame();
   std::string frame_name() const;
 
   Input input_;
   DecodeOptions options_;
   std::optional<PixelLayout> raw_;
-  const Codec* stream_ = nullptr;  ///< Set if more frames may follow.
+  Frames frames_;
+  std::shared_ptr<const Bytes> animation_file_;
+  std::unique_ptr<FrameReader> animation_;  ///< Set while it has frames left to give.
+  const Codec* stream_ = nullptr;           ///< Set if more frames may follow.
   std::size_t count_ = 0;
 };
+
+/// The format of the picture that the input starts with. Throws if there is none.
+const Codec& find_codec(Input& input);
+
+/// As EncodedImage::describe(), reading as little as it can.
+Image describe_picture(Input input, std::size_t max_pixels);
 
 /// Whether the input starts as a picture does, and as no text could. It consumes nothing.
 bool looks_like_picture(Input& input);

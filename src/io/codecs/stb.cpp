@@ -85,8 +85,12 @@ Image decode_with_stb(ByteView file, ImageFormat format, const DecodeOptions& op
   constexpr std::size_t most_pixels_in_a_byte = 64;  // In the longest runs.
   require_pixel_data(title, across, down, across * down / most_pixels_in_a_byte, file);
 
-  Source source{file};
   const bool is_float = format == ImageFormat::Hdr;
+  const Depth depth = is_float ? Depth::F32 : Depth::U8;
+  if (options.header_only)
+    return {.pixels = options.make_pixels({across, down, narrow<std::size_t>(channels), depth}), .format = format};
+
+  Source source{file};
   const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> decoded(
       is_float
           ? reinterpret_cast<stbi_uc*>(stbi_loadf_from_callbacks(&callbacks, &source, &width, &height, &channels, 0))
@@ -96,7 +100,7 @@ Image decode_with_stb(ByteView file, ImageFormat format, const DecodeOptions& op
   if (!decoded) fail("damaged {}: {}", title, stbi_failure_reason());
 
   const PixelLayout layout{narrow<std::size_t>(width), narrow<std::size_t>(height), narrow<std::size_t>(channels),
-                           is_float ? Depth::F32 : Depth::U8};
+                           depth};
   Image image{.pixels = options.make_pixels(layout), .format = format};
   std::copy_n(decoded.get(), layout.bytes(), image.pixels.bytes().begin());
   return image;
@@ -108,14 +112,6 @@ Bytes bmp_from_stb(const Image& image) {
 
 Bytes tga_from_stb(const Image& image, ByteView samples) {
   return encode_with_stb(stbi_write_tga_to_func, image, samples.data());
-}
-
-PictureSize stb_size(ByteView file) {
-  int width = 0;
-  int height = 0;
-  if (stbi_info_from_memory(file.data(), narrow<int>(file.size()), &width, &height, nullptr) == 0)
-    fail("its header cannot be read");
-  return {narrow<std::size_t>(std::abs(std::int64_t{width})), narrow<std::size_t>(std::abs(std::int64_t{height}))};
 }
 
 Image decode_hdr(ByteView file, const DecodeOptions& options) {

@@ -74,6 +74,7 @@ bool looks_like_tga(ByteView start) {
 Image decode_tga(ByteView file, const DecodeOptions& options) {
   using Alpha = TgaExtension::Alpha;
   Image image = decode_with_stb(file, ImageFormat::Tga, options);
+  if (options.header_only) return image;
   if ((file[tga_descriptor] & tga_right_to_left) != 0) mirror(image.pixels);
   image.indexed = tga_indices(file, options);
   const std::optional<TgaExtension> extension = tga_extension(file);

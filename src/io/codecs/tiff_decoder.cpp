@@ -72,7 +72,8 @@ bool read_mask(Image& image, const TiffFile& tiff, std::uint64_t directory) {
 }
 
 // It leaves libtiff at another image.
-void read_other_contents(Image& image, const TiffFile& tiff, const TiffBands& bands, const Exif& tags) {
+void read_other_contents(Image& image, const TiffFile& tiff, const TiffBands& bands, const Exif& tags,
+                         const DecodeOptions& options) {
   const auto has_any = [&](std::initializer_list<std::uint16_t> wanted) {
     return std::ranges::any_of(wanted, [&](std::uint16_t tag) { return tags.main.contains(tag); });
   };
@@ -84,9 +85,9 @@ void read_other_contents(Image& image, const TiffFile& tiff, const TiffBands& ba
   if (!std::ranges::is_sorted(bands.colour_bands)) image.omissions.emplace_back("the order of its bands");
   image.note_unread(tiff.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH).value_or(1), "slices");
   const TiffFile::Contents contents = tiff.survey();
-  image.note_unread(contents.pages, "pages");
-  if (contents.pages == 1) image.note_unread(count_imagej_slices(tags), "slices");
-  if (contents.mask && !read_mask(image, tiff, *contents.mask)) note("its transparency mask");
+  image.note_frames(options.frame.value_or(0) + contents.pages, "pages", options.frame.has_value());
+  if (image.frames == 1) image.note_unread(count_imagej_slices(tags), "slices");
+  if (contents.mask && !options.header_only && !read_mask(image, tiff, *contents.mask)) note("its transparency mask");
 
   constexpr std::uint16_t photoshop_layers = 37724;
   constexpr std::uint16_t imagej_overlays = 50839;
@@ -98,13 +99,9 @@ void read_other_contents(Image& image, const TiffFile& tiff, const TiffBands& ba
 
 }  // namespace
 
-PictureSize tiff_size(ByteView file) {
-  const TiffLayout layout{TiffFile(file)};
-  return {layout.width, layout.height};
-}
-
 Image decode_tiff(ByteView file, const DecodeOptions& options) {
-  const TiffFile tiff(file);
+  TiffFile tiff(file);
+  options.frame_among(1 + tiff.skip_pages(options.frame.value_or(0)));
   const Exif tags = Exif::parse(file).value_or(Exif());
   const TiffBands bands(tiff, tags);
   Image image = read_tiff_samples(tiff, bands, options);
@@ -112,8 +109,9 @@ Image decode_tiff(ByteView file, const DecodeOptions& options) {
   if (const std::vector<double> white = tags.numbers(tags.main, exif_tag::white_point);
       white.size() == 2 && Chromaticity{white[0], white[1]}.could_be_white())
     image.colour.lab_white = {white[0], white[1]};
-  if (const std::optional<double> marker = gdal_no_data(tags)) declare_no_data(image, *marker);
-  read_other_contents(image, tiff, bands, tags);
+  if (const std::optional<double> marker = gdal_no_data(tags); marker && !options.header_only)
+    declare_no_data(image, *marker);
+  read_other_contents(image, tiff, bands, tags, options);
   return image;
 }
 

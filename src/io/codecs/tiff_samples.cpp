@@ -202,6 +202,12 @@ TiffBands::TiffBands(const TiffFile& tiff, const Exif& tags) : TiffLayout(tiff) 
 Image read_tiff_samples(const TiffFile& tiff, const TiffBands& bands, const DecodeOptions& options) {
   Image image{.format = ImageFormat::Tiff, .colour = {bands.model}};
   options.check_size(bands.width, bands.height);
+  if (options.header_only) {
+    const bool has_palette = bands.photometric == PHOTOMETRIC_PALETTE;
+    const Depth depth = has_palette || bands.needs_libtiff_conversion ? Depth::U8 : nearest_depth(bands);
+    image.pixels = options.make_pixels({bands.width, bands.height, bands.used() + (has_palette ? 2 : 0), depth});
+    return image;
+  }
   if (bands.needs_libtiff_conversion) {
     image.pixels = read_converted(tiff, bands, options);
     if (bands.bits > 8) image.omissions.emplace_back("the precision and range of its samples");

@@ -42,7 +42,7 @@ bool is_dng_thumbnail(const Exif& image) {
 }  // namespace
 
 std::optional<std::string> refusal_by_signature(ByteView start) {
-  constexpr std::array<Named<std::string_view>, 18> kinds{{{"IIRO", camera_raw},
+  constexpr std::array<Named<std::string_view>, 16> kinds{{{"IIRO", camera_raw},
                                                            {"IIRS", camera_raw},
                                                            {"MMOR", camera_raw},
                                                            {"IIU\0"sv, camera_raw},
@@ -50,8 +50,6 @@ std::optional<std::string> refusal_by_signature(ByteView start) {
                                                            {"FUJIFILMCCD", camera_raw},
                                                            {"\0MRM"sv, camera_raw},
                                                            {"FOVb", camera_raw},
-                                                           {"\xff\x0a", "JPEG XL"},
-                                                           {"\0\0\0\x0cJXL"sv, "JPEG XL"},
                                                            {"\0\0\0\x0cjP "sv, "JPEG 2000"},
                                                            {"\xff\x4f\xff\x51", "JPEG 2000"},
                                                            {"II\xbc", "JPEG XR"},
@@ -65,17 +63,14 @@ std::optional<std::string> refusal_by_signature(ByteView start) {
   }
   const ByteView box = start.subspan(std::min<std::size_t>(start.size(), 4));
   if (starts_with(box, "ftypcrx")) return refusal_of(camera_raw);
-  if (starts_with(box, "ftyp")) return "HEIF, AVIF and video files are not supported";
+  if (starts_with(box, "ftyp")) return "video files are not supported; pipe their frames from ffmpeg";
   return std::nullopt;
 }
 
 std::optional<std::string> refusal_by_extension(std::string_view extension) {
-  constexpr std::array<Named<std::string_view>, 16> kinds{
+  constexpr std::array<Named<std::string_view>, 13> kinds{
       {{"3fr arw cr2 cr3 crw dcr dng erf fff gpr iiq k25 kdc mef mos mrw nef nrw orf pef raf rw2 rwl sr2 srf srw x3f",
         camera_raw},
-       {"heic heics heif heifs hif", "HEIF"},
-       {"avif avifs", "AVIF"},
-       {"jxl", "JPEG XL"},
        {"j2c j2k jp2 jpf jpx", "JPEG 2000"},
        {"jxr wdp", "JPEG XR"},
        {"exr", "OpenEXR"},

@@ -7,13 +7,11 @@
 namespace gpuc {
 namespace {
 
-constexpr std::uint8_t srgb_transfer = 13;
-
 std::optional<Primaries> primaries_coded(std::uint8_t code) {
   constexpr Chromaticity illuminant_c{0.310, 0.316};
   constexpr Primaries smpte170{{0.630, 0.340}, {0.310, 0.595}, {0.155, 0.070}, d65};
   static const std::map<std::uint8_t, Primaries> table{
-      {1, srgb_primaries},
+      {Cicp::bt709, srgb_primaries},
       {4, {{0.67, 0.33}, {0.21, 0.71}, {0.14, 0.08}, illuminant_c}},  // BT.470 M
       {5, {{0.64, 0.33}, {0.29, 0.60}, {0.15, 0.06}, d65}},           // BT.470 B and G
       {6, smpte170},
@@ -71,7 +69,7 @@ std::optional<ToneCurve> curve_coded(std::uint8_t code) {
       return logarithmic_curve(2);
     case 10:
       return logarithmic_curve(2.5);
-    case srgb_transfer:
+    case Cicp::srgb:
       return ToneCurve::srgb();
     case Cicp::pq:
       return ToneCurve::tabulate(pq_to_light);
@@ -96,7 +94,7 @@ std::optional<Colorimetry> Cicp::colorimetry(int bits) const {
   const std::optional<Primaries> primaries = primaries_coded(primaries_code);
   const std::optional<ToneCurve> curve = curve_coded(transfer_code);
   if (!primaries || !curve) return std::nullopt;
-  if (transfer_code == srgb_transfer && full_range) return Colorimetry{*primaries};
+  if (transfer_code == Cicp::srgb && full_range) return Colorimetry{*primaries};
   return Colorimetry{*primaries, for_each_channel(full_range ? *curve : in_narrow_range(*curve, bits))};
 }
 

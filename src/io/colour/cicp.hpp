@@ -9,7 +9,9 @@ namespace gpuc {
 
 /// A colour space by the code points of ITU-T H.273, as video and PNG's cICP chunk give it.
 struct Cicp {
+  static constexpr std::uint8_t bt709 = 1;
   static constexpr std::uint8_t bt2020 = 9;
+  static constexpr std::uint8_t srgb = 13;
   static constexpr std::uint8_t pq = 16;
   static constexpr std::uint8_t hlg = 18;
 

@@ -69,6 +69,12 @@ ProfileHandle open_profile(ByteView icc) {
           cmsCloseProfile};
 }
 
+std::string description_of(const ProfileHandle& profile) {
+  std::array<char, 256> text{};
+  cmsGetProfileInfoASCII(profile.get(), cmsInfoDescription, "en", "US", text.data(), text.size() - 1);
+  return text.data();
+}
+
 ToneCurve read_curve(const ProfileHandle& profile, cmsTagSignature tag) {
   const Bytes raw = raw_tag(profile, tag);
   ByteReader reader(raw);

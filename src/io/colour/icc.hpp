@@ -17,6 +17,9 @@ using ProfileHandle = std::unique_ptr<std::remove_pointer_t<cmsHPROFILE>, declty
 /// Null if the bytes are not a profile.
 ProfileHandle open_profile(ByteView icc);
 
+/// What it calls itself, with a question mark for each character that is not ASCII.
+std::string description_of(const ProfileHandle& profile);
+
 /// Throws if the tag is missing or damaged, or the curve does not rise.
 ToneCurve read_curve(const ProfileHandle& profile, cmsTagSignature tag);
 

@@ -24,8 +24,7 @@ bool is_copyright(const Name& name) {
 
 // Previews, and directories of gain maps and videos that followed the old picture in its file.
 bool is_stale(const Name& name) {
-  return name == Name{"http://ns.adobe.com/xap/1.0/", "Thumbnails"} ||
-         name.space == "http://ns.adobe.com/hdr-gain-map/1.0/" ||
+  return name == Name{xmp_namespace::basic, "Thumbnails"} || name.space == "http://ns.adobe.com/hdr-gain-map/1.0/" ||
          name.space == "http://ns.google.com/photos/1.0/container/" || name.local.starts_with("MotionPhoto") ||
          name.local.starts_with("MicroVideo");
 }
@@ -146,6 +145,7 @@ class Editor {
 }  // namespace
 
 int orientation_of(const Metadata& metadata) {
+  if (metadata.orientation) return *metadata.orientation;
   std::optional<std::uint64_t> code;
   if (const std::optional<Exif> exif = Exif::parse(metadata.exif))
     code = exif->integer(exif->main, exif_tag::orientation);
@@ -158,6 +158,7 @@ int orientation_of(const Metadata& metadata) {
 
 EditedMetadata edit_metadata(Metadata metadata, MetadataPolicy policy, const PictureFacts& facts) {
   Editor editor(policy, facts);
+  metadata.orientation.reset();
   editor.edit_texts(metadata.texts);
   editor.edit_exif(metadata.exif, metadata.texts);
   editor.edit_xmp(metadata.xmp);

@@ -2,6 +2,7 @@
 
 #include "base/byte_reader.hpp"
 #include "base/checked.hpp"
+#include "io/metadata/exif.hpp"
 
 namespace gpuc {
 namespace {
@@ -64,6 +65,20 @@ Bytes iptc_copyright(ByteView records) {
     return is_rights || id == character_set || id == version;
   });
   return has_rights ? kept : Bytes();
+}
+
+Bytes exif_with_iptc(const Metadata& metadata) {
+  if (metadata.iptc.empty()) return metadata.exif;
+  Exif exif = Exif::parse(metadata.exif).value_or(Exif());
+  exif.main[exif_tag::iptc] = Exif::Field::of_bytes(metadata.iptc);
+  return exif.serialise();
+}
+
+void take_iptc_from_exif(Metadata& metadata) {
+  std::optional<Exif> exif = Exif::parse(metadata.exif);
+  if (!exif || !exif->main.contains(exif_tag::iptc)) return;
+  metadata.iptc = exif->main.extract(exif_tag::iptc).mapped().value;
+  metadata.exif = exif->serialise();
 }
 
 }  // namespace gpuc

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "base/bytes.hpp"
+#include "io/metadata/metadata.hpp"
 
 namespace gpuc {
 
@@ -16,5 +17,9 @@ Bytes filter_iptc(ByteView records, const std::function<bool(std::uint16_t id, B
 
 /// Only the by-line, credit and copyright notice; empty if there are none.
 Bytes iptc_copyright(ByteView records);
+
+/// A format that has no place for IPTC carries it in the EXIF tag that TIFF uses.
+Bytes exif_with_iptc(const Metadata& metadata);
+void take_iptc_from_exif(Metadata& metadata);
 
 }  // namespace gpuc

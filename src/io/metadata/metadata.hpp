@@ -28,6 +28,8 @@ struct Metadata {
   Bytes exif;       ///< From the TIFF header on.
   std::string xmp;  ///< One packet, with any extension merged in.
   Bytes iptc;       ///< IIM records.
+  /// Set by a format whose container says how to turn the picture. It overrides EXIF's, in the same code.
+  std::optional<int> orientation;
   std::vector<TextEntry> texts;
   std::optional<std::array<double, 2>> dots_per_inch;
   Bytes geotiff;       ///< A TIFF of one blank pixel with the file's georeferencing tags, until GDAL has read them.

@@ -19,8 +19,9 @@ struct Reframing {
   Affine to_source = {};              ///< From a place in the result to the same place in the source, as it is stored.
   bool turned = false;                ///< Or flipped.
   bool transposed = false;
+  bool padded = false;  ///< `kept` may then be over 1, and `offset` negative.
 
-  bool is_cropped() const { return kept != Pair{1, 1}; }
+  bool is_cropped() const { return kept != Pair{1, 1} || padded; }
   bool is_resized() const { return scale != Pair{1, 1}; }
   bool changes_anything() const { return turned || is_cropped() || is_resized(); }
 

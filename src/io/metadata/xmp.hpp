@@ -13,6 +13,7 @@ class xml_document;  // NOLINT(readability-identifier-naming)
 namespace gpuc {
 
 namespace xmp_namespace {
+constexpr std::string_view basic = "http://ns.adobe.com/xap/1.0/";
 constexpr std::string_view camera_raw = "http://ns.adobe.com/camera-raw-settings/1.0/";
 constexpr std::string_view dublin_core = "http://purl.org/dc/elements/1.1/";
 constexpr std::string_view exif = "http://ns.adobe.com/exif/1.0/";

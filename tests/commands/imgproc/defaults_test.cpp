@@ -111,7 +111,7 @@ TEST_CASE("a picture in a folder that cannot be read is an error for that file a
   const Outcome outcome = imgproc(box, "--json in -o out/{stem}.jpg");
   CHECK(outcome.status == 1);
   CHECK(outcome.err == Holding{"in/1.NEF: camera raw is not supported"});
-  CHECK(outcome.out == Holding{"in/2.HEIC: HEIF is not supported"});
+  CHECK(outcome.out == Holding{"in/2.HEIC: damaged HEIF"});
   CHECK(box.files("out") == std::vector{"1.jpg"s, "3.jpg"s});
 }
 

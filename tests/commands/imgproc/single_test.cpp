@@ -48,7 +48,7 @@ TEST_CASE("bad usage is exit 2, with one line that says what was expected") {
       {"--shard 5/4 in.png -o o/", "K from 1 to N"},
       {"--depth 16 in.png o.jpg", "o.jpg: JPEG holds a --depth of 8, not 16"},
       {"--channels 4 in.png o.jpg", "JPEG holds 1 or 3 --channels"},
-      {"in.png o.gif", "GIF is read but not written"},
+      {"in.png o.heic", "HEIC is read but not written"},
       {"in.png o.xyz", "unknown picture format 'xyz'"},
       {"in.png", "needs IN and OUT"},
       {"in.png in.png o.png", "needs IN and OUT"},

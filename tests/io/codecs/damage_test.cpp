@@ -86,8 +86,7 @@ TEST_CASE("--max-pixels is checked from the header of every format") {
 TEST_CASE("what is not a picture says so") {
   CHECK(error_of([] { decoded(""); }) == "picture: the file is empty");
   CHECK(error_of([] { decoded("<html>Not found</html>"); }) == Holding{"not a picture in a known format"});
-  CHECK(error_of([] { decoded("\0\0\0\x18"s + "ftypheic"); }) ==
-        Holding{"HEIF, AVIF and video files are not supported"});
+  CHECK(error_of([] { decoded("\0\0\0\x18"s + "ftypmp42"); }) == Holding{"video files are not supported"});
   CHECK(error_of([] { decoded("P2 1 1 15 16"); }) == Holding{"a sample is 16, above the maxval of 15"});
   CHECK(error_of([] { decoded("P2 0 1 15"); }) == Holding{"the picture is empty"});
 }

@@ -191,8 +191,8 @@ TEST_CASE("of several pages or frames, the first is used with a warning") {
   if (!box.has_or_skip("convert -version")) return;
   for (const std::string name : {"in.gif", "in.tif", "in.webp"}) {
     box.shell_ok("convert -size 8x8 xc:red xc:lime xc:blue -depth 8 -define webp:lossless=true " + name);
-    CHECK(imgproc_ok(box, "--channels 3 " + name + " out.png").err == Holding{name + ": it has 3 "});
-    CHECK(distance(load(box, "out.png"), Picture::of({8, 8, 3}, {255, 0, 0})) == 0);
+    CHECK(imgproc_ok(box, "--channels 3 " + name + " out.ppm").err == Holding{name + ": it has 3 "});
+    CHECK(distance(load(box, "out.ppm"), Picture::of({8, 8, 3}, {255, 0, 0})) == 0);
   }
   const std::string jpeg = Picture({8, 8, 3}).file("jpg");
   CHECK(imgproc_ok(box, "- out.png", jpeg + jpeg).err == Holding{"only the first is used"});

@@ -1,0 +1,116 @@
+#include "commands/info/facts.hpp"
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "io/codecs/unsupported.hpp"
+#include "io/colour/icc.hpp"
+#include "io/gdal/ascii_grid.hpp"
+#include "io/metadata/edit.hpp"
+#include "io/metadata/summary.hpp"
+#include "io/npy.hpp"
+
+namespace gpuc::info {
+namespace {
+
+template <class Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+std::optional<ImageFormat> format_by_name(const Item& item) {
+  return value_named(image_formats, extension_of(item.name));
+}
+
+// Only an array can give all of a TIFF's bands, in their own type, and with their place on the map.
+bool is_raster(Input tiff) {
+  const Image header = describe_picture(std::move(tiff), SIZE_MAX);
+  const auto is_of_values = [](const std::string& omission) {
+    return omission.ends_with(" bands") || omission.ends_with("64-bit floats");
+  };
+  return !header.metadata.geotiff.empty() || header.integers || std::ranges::any_of(header.omissions, is_of_values);
+}
+
+std::string format_of_array(Input& input) {
+  if (starts_with(input.peek(npy_magic.size()), npy_magic)) return "npy";
+  if (looks_like_tiff(input.peek(4))) return "tif";
+  if (gdal::is_ascii_grid(input)) return "asc";
+  return is_picture_or_raster(input) ? "raster" : "text";
+}
+
+std::optional<std::string> profile_of(const Image& header) {
+  const ColourSpace space = declared_colour_space(header);
+  const std::optional<Cicp>& cicp = header.metadata.cicp;
+  if (cicp && (space.hdr || !space.icc.empty()))
+    return fmt::format("CICP primaries {}, transfer {}", cicp->primaries_code, cicp->transfer_code);
+  if (header.metadata.icc.empty()) return space.icc.empty() ? std::nullopt : std::optional("primaries or gamma");
+  const ProfileHandle profile = open_profile(header.metadata.icc);
+  return profile ? description_of(profile) : "damaged";
+}
+
+std::string_view model_of(const Image& header) {
+  if (header.colour.model == ColourModel::Cmyk) return "cmyk";
+  if (header.colour.model == ColourModel::Lab) return "lab";
+  return header.layout().has_colour() ? "rgb" : "gray";
+}
+
+}  // namespace
+
+Input open_item(const Item& item, const Job& job) {
+  return item.member ? Input::of_bytes(item.content, item.name) : job.call.open(item.name);
+}
+
+bool holds_array(const Item& item, const Job& job) try {
+  const std::optional<ImageFormat> named = format_by_name(item);
+  if (named && named != ImageFormat::Tiff && named != ImageFormat::Npy && named != ImageFormat::Raw) return false;
+  if (!item.member && job.buffer_at(item.name)) return true;
+  Input input = open_item(item, job);
+  if (looks_like_tiff(input.peek(4))) return is_raster(std::move(input));
+  return !input.at_end() && !looks_like_picture(input) && !refusal_by_signature(input.peek(sniffed_bytes));
+} catch (const Error& error) {
+  if (error.kind() != ErrorKind::Job) throw;
+  return false;
+}
+
+DescribedArray describe_array(const Item& item, const Job& job) {
+  std::optional<AnnotatedArray> array = item.member ? std::nullopt : job.buffer_at(item.name);
+  std::string format = "buffer";
+  std::vector<std::string> columns;
+  if (!array) {
+    Input input = open_item(item, job);
+    format = format_of_array(input);
+    ArrayFile file = open_array_file(std::move(input));
+    for (const std::string& warning : file.warnings) job.log.notice(warning);
+    if (file.table) columns = file.table->names;
+    array = std::move(file.array);
+  }
+  const ArrayInfo& info = array->info();
+  Json facts{{"format", format}, {"shape", info.shape}, {"dtype", name_of(info.dtype)}};
+  const bool has_bands = format == "tif" || format == "asc" || format == "raster";
+  if (has_bands) {
+    facts.update({{"width", info.shape.at(1)}, {"height", info.shape[0]}, {"channels", info.bands()}});
+    facts["georeferenced"] = info.geo.is_placed();
+  }
+  if (info.nodata)
+    facts["nodata"] = std::isfinite(*info.nodata) ? Json(*info.nodata) : Json(fmt::format("{}", *info.nodata));
+  if (!columns.empty()) facts["columns"] = columns;
+  const bool is_by_band = has_bands || (info.bands() >= 1 && info.bands() <= 4);
+  return {*array, std::move(facts), is_by_band ? info.bands() : 1};
+}
+
+Json facts_of(const Image& header) {
+  constexpr int first_turned = 5;
+  const PixelLayout layout = header.layout();
+  const bool is_turned = orientation_of(header.metadata) >= first_turned;
+  return {{"format", name_in(image_formats, header.format)},
+          {"width", is_turned ? layout.height : layout.width},
+          {"height", is_turned ? layout.width : layout.height},
+          {"channels", layout.channels},
+          {"depth", static_cast<int>(layout.depth)},
+          {"model", model_of(header)},
+          {"frames", header.frames},
+          {"profile", or_null(profile_of(header))},
+          {"date", or_null(date_taken(header.metadata))},
+          {"has_position", has_position(header.metadata)}};
+}
+
+}  // namespace gpuc::info

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "io/array_file.hpp"
+#include "io/codecs/reader.hpp"
+#include "io/item.hpp"
+#include "runtime/job.hpp"
+#include "runtime/json.hpp"
+
+// What a file's header says, under the keys of gpuc-info(1).
+
+namespace gpuc::info {
+
+/// It can be called again for the same item.
+Input open_item(const Item& item, const Job& job);
+
+/// Whether it is a table, a .npy file, a raster or a named buffer, whose values are not colours. If it cannot be read,
+/// it is taken for a picture.
+bool holds_array(const Item& item, const Job& job);
+
+struct DescribedArray {
+  AnnotatedArray array;
+  Json facts;
+  std::size_t channels;  ///< 1 unless its last axis is one of bands or colours.
+};
+DescribedArray describe_array(const Item& item, const Job& job);
+
+Json facts_of(const Image& header);
+
+}  // namespace gpuc::info

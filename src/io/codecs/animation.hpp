@@ -1,0 +1,93 @@
+#pragma once
+
+#include "io/codecs/codec.hpp"
+
+// Animations are read and written a frame at a time. Each frame is a whole picture, as a browser would show it, and has
+// its Image::timing. All the frames of one animation have the same layout.
+
+namespace gpuc {
+
+/// For one thread at a time. The file's bytes must outlive it.
+class FrameReader {
+ public:
+  virtual ~FrameReader() = default;
+
+  virtual std::size_t count() const = 0;
+  /// At most count() times.
+  virtual Image next() = 0;
+};
+
+/// For one thread at a time.
+class FrameWriter {
+ public:
+  virtual ~FrameWriter() = default;
+
+  /// In order. The first gives the file its metadata, and the last completes it.
+  virtual void add(const Image& frame) = 0;
+};
+
+/// These give null unless the file has several frames.
+std::unique_ptr<FrameReader> gif_frames(ByteView file, const DecodeOptions& options);
+std::unique_ptr<FrameReader> png_frames(ByteView file, const DecodeOptions& options);
+std::unique_ptr<FrameReader> webp_frames(ByteView file, const DecodeOptions& options);
+std::unique_ptr<FrameReader> avif_frames(ByteView file, const DecodeOptions& options);
+std::unique_ptr<FrameReader> jxl_frames(ByteView file, const DecodeOptions& options);
+
+std::unique_ptr<FrameWriter> gif_writer(const EncodeOptions& options, ByteSink sink);
+std::unique_ptr<FrameWriter> png_writer(const EncodeOptions& options, ByteSink sink);
+std::unique_ptr<FrameWriter> webp_writer(const EncodeOptions& options, ByteSink sink);
+std::unique_ptr<FrameWriter> avif_writer(const EncodeOptions& options, ByteSink sink);
+
+/// libavif writes one from version 1 on. Without it, an animation plays for ever.
+bool avif_holds_loop_count();
+
+/// Gives delays in a format's whole units, so that their rounding does not add up.
+class DelayRounder {
+ public:
+  explicit DelayRounder(double unit_ms) : unit_ms_(unit_ms) {}
+
+  std::size_t next(double delay_ms, std::size_t least, std::size_t most);
+
+ private:
+  double unit_ms_;
+  double owed_ = 0;
+};
+
+/// A part of a picture, in pixels.
+struct Region {
+  std::size_t left = 0;
+  std::size_t top = 0;
+  std::size_t width = 0;
+  std::size_t height = 0;
+};
+
+Array copy_of_region(const Array& pixels, const Region& region);
+
+/// The least that holds every pixel in which two pictures differ, and at least one.
+Region changed_region(const Array& before, const Array& after);
+
+/// Composes the partial frames of GIF and PNG. It starts transparent.
+class Canvas {
+ public:
+  enum class Blend { Replace, Over };
+  /// What becomes of a frame's region before the next is drawn.
+  enum class Disposal { Keep, Clear, Restore };
+
+  /// With alpha, and of integers.
+  explicit Canvas(const PixelLayout& layout);
+
+  /// `patch` has the canvas's channels and depth. What lies outside the canvas is left out.
+  void draw(const Array& patch, std::size_t left, std::size_t top, Blend blend, Disposal disposal);
+
+  const Array& pixels() const { return pixels_; }
+  Array snapshot(bool with_alpha, const DecodeOptions& options) const;
+
+ private:
+  MutableBytes row_of(const Region& region, std::size_t y) const;
+
+  Array pixels_;
+  Region last_;
+  std::optional<Array> replacement_;  ///< For that region, unless it is to be kept.
+};
+
+}  // namespace gpuc
