@@ -51,7 +51,7 @@ def export_beside_vips(setting: Setting, folder: Path, formats: Sequence[str], p
 
     def from_the_greatest_width(photos: Sequence[Path]) -> None:
         run(*vips, *photos, "--size", f"{WIDTHS[-1]}x", "-o", out / "%s.v")
-        save_each([out / f"{photo.stem}.v" for photo in photos], vips[:-1])
+        save_each([out / f"{photo.stem}.v" for photo in photos], (*vips[:-1], "--no-rotate"))
 
     def ours() -> None:
         run(setting.gpuc, "-q", "imgproc", "--preset=web", "--resize", ",".join(WIDTHS), "--format", ",".join(formats),
@@ -72,6 +72,7 @@ def export(setting: Setting) -> Iterator[Row]:
     require("vipsthumbnail")
     many = folder_of_links(setting, "many", setting.photo, 16 * CORES)
     few = folder_of_links(setting, "few", setting.photo, 4 * CORES)
+    yield from export_beside_vips(setting, many, ["jpg"], 8 * CORES)
     yield from export_beside_vips(setting, many, ["jpg", "webp"], 4 * CORES)
     yield from export_beside_vips(setting, few, ["jpg", "webp", "avif"], 2 * CORES)
 

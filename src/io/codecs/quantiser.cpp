@@ -68,10 +68,10 @@ struct Sample {
   std::uint8_t cluster = 0;
 };
 
-// Of a large picture it takes one pixel in several, and the first of each opacity.
-std::vector<Sample> samples_of(const ShadeSource& source) {
+// Of a large picture it takes one pixel in several, and the first of each opacity. Colours that agree in the bits of
+// `mask` share a sample. It stops once there are `most`.
+std::vector<Sample> samples_of(const ShadeSource& source, std::uint32_t mask, std::size_t most) {
   constexpr std::size_t enough_pixels = 1 << 19;
-  constexpr std::uint32_t upper_six_bits = 0xfcfcfcfc;
   const std::size_t count = source.layout.width * source.layout.height;
   std::size_t step = ceil_div(count, enough_pixels);
   while (std::gcd(step, source.layout.width) > 1) ++step;
@@ -79,19 +79,28 @@ std::vector<Sample> samples_of(const ShadeSource& source) {
   std::vector<Sample> samples;
   std::unordered_map<std::uint64_t, std::size_t> places;
   std::array<bool, Opacities> has_seen{};
-  for (std::size_t pixel = 0, next = 0; pixel < count; ++pixel) {
+  for (std::size_t pixel = 0, next = 0; pixel < count && samples.size() < most; ++pixel) {
     const IndexedPixels::Colour colour = source.colour(pixel);
     const Opacity opacity = ShadeSource::opacity_of(colour);
     const bool is_due = pixel == next;
     if (is_due) next += step;
     if (std::exchange(has_seen.at(opacity), true) && !is_due) continue;
-    const std::uint64_t cell = (std::bit_cast<std::uint32_t>(colour) & upper_six_bits) | std::uint64_t{opacity} << 32;
+    const std::uint64_t cell = (std::bit_cast<std::uint32_t>(colour) & mask) | std::uint64_t{opacity} << 32;
     const auto [place, is_new] = places.try_emplace(cell, samples.size());
     if (is_new) samples.push_back({.opacity = opacity});
     Sample& sample = samples[place->second];
     sample.shade += (shade_of(colour) - sample.shade) / ++sample.weight;
   }
   return samples;
+}
+
+// A picture of few colours gets a palette with fine steps, so its samples must be fine too.
+std::vector<Sample> samples_of(const ShadeSource& source) {
+  constexpr std::size_t many = 20'000;
+  for (const std::uint32_t mask : {0xffffffff, 0xfefefefe}) {
+    if (std::vector<Sample> samples = samples_of(source, mask, many); samples.size() < many) return samples;
+  }
+  return samples_of(source, 0xfcfcfcfc, SIZE_MAX);
 }
 
 struct Cluster {
