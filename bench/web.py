@@ -57,7 +57,7 @@ def export_beside_vips(setting: Setting, folder: Path, formats: Sequence[str], p
         run(setting.gpuc, "-q", "imgproc", "--preset=web", "--resize", ",".join(WIDTHS), "--format", ",".join(formats),
             "--update", folder, "-o", out / "{stem}-{width}.{ext}")
 
-    own = afresh(setting, ours, 3) / len(files)
+    own = afresh(setting, ours, 3 if len(formats) == 1 else 1) / len(files)
     own_size = kilobytes_each(setting, formats[-1])
     shares = [files[core:peer_count:CORES] for core in range(CORES)]
     for way in from_the_photos, from_the_greatest_width:

@@ -45,6 +45,9 @@ std::vector<std::string> losses_of(const Image& source, const PlannedImage& plan
   add_if(written.format == ImageFormat::Gif && source.format != ImageFormat::Gif, "colours, as GIF holds only 256");
   add_if(source.format == ImageFormat::Avif && source.maximum > 1023 && !written.lossless,
          "the precision of its 12-bit samples");
+  const bool has_unknown_quality = source.format == ImageFormat::Avif || source.format == ImageFormat::Jxl;
+  add_if(has_unknown_quality && is_lossy(source) && is_lossy(written) && !settings.quality.given(),
+         "its quality, which the file does not record and --quality would choose");
   const bool becomes_bitmap = written.format == ImageFormat::Pbm && source.maximum != 1;
   add_if((is_lossy(written) && !is_lossy(source)) || becomes_bitmap,
          fmt::format("precision, as {} does not hold its samples exactly", codec_of(written.format).title));

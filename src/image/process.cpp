@@ -72,6 +72,7 @@ class Planner {
                  .colour = converts ? ColourSpace() : colour,
                  .lossless = image_.lossless && image_.format == options_.format,
                  .jpeg = image_.jpeg,
+                 .subsampling = image_.subsampling,
                  .timing = image_.timing,
                  .omissions = std::move(image_.omissions),
                  .warnings = std::move(plan.facts.warnings)};

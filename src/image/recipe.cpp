@@ -62,7 +62,7 @@ OutputSettings::OutputSettings()
           {}, parse_background),
       quality(integer_setting("quality", "Default 90; 60 for AVIF; a JPEG's own at the same size",
                               {1, 100, EncodeOptions::default_quality})),
-      subsampling(choice_setting("subsampling", "JPEG and AVIF; default a JPEG input's own, else 420", subsamplings)),
+      subsampling(choice_setting("subsampling", "JPEG and AVIF; default the input's own, else 420", subsamplings)),
       compression(integer_setting("compression", "PNG and TIFF; default 1", {0, 9, EncodeOptions().compression})),
       lossless(switch_setting("lossless", "Write lossless WebP, AVIF or JPEG XL")),
       effort(integer_setting("effort", "WebP, AVIF and JPEG XL: more is slower and smaller", {0, 9, 0})),
@@ -96,6 +96,8 @@ void OutputSettings::require_held_by(ImageFormat wanted, ErrorKind kind) const {
                 fmt::format("{} holds a --depth of {}, not {}", traits.title, listed(traits.depths), depth.texts()[0]));
   }
   if (channels.given_as_flag() && !channels_for(wanted)) {
+    if (has_palette_in(wanted))
+      throw Error(kind, fmt::format("--colors makes a colour palette, so it cannot go with --channels {}", *channels));
     throw Error(kind, fmt::format("{} holds {} --channels, not {}", traits.title, listed(traits.channels), *channels));
   }
 }
@@ -128,8 +130,9 @@ void OutputSettings::require_honoured_by(const std::set<ImageFormat>& formats) c
   require(progressive, has_any({Jpeg}), "JPEG");
   require(colours, has_any({Png, Gif}), "PNG and GIF");
   require(no_dither, has_any({Gif}) || (has_any({Png}) && colours.given()), "GIF, and for PNG with --colors");
-  require(background, !background->is_transparent || std::ranges::any_of(formats, holds_alpha),
-          "a format with alpha, if it is transparent");
+  if (background.given_as_flag() && background->is_transparent && !formats.empty() &&
+      std::ranges::none_of(formats, holds_alpha))
+    fail_usage("--background transparent needs a format with alpha, and the output is {}", join(titles, " and "));
   if (colours.given_as_flag() && depth.given_as_flag() && *depth != Depth::U8)
     fail_usage("--colors makes a palette of 8-bit colours, so it cannot go with --depth {}", depth.texts()[0]);
   require(layout, formats.contains(Npy), ".npy");

@@ -87,6 +87,7 @@ struct Conversion {
 
   std::atomic<std::size_t> frames_written = 0;
   std::atomic<bool> has_failed = false;
+  std::atomic<bool> is_up_to_date = false;  ///< Its first frame has shown that no output needs the others.
 
   // These belong to whichever thread is taking frames from `arrivals`, and then to the one that commits it.
   InOrder<PicturePointer> arrivals;

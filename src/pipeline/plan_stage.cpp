@@ -86,17 +86,26 @@ class PicturePlanner {
     return targets;
   }
 
-  // A name with {width} takes a plan to find, but for a JPEG that need not mean decoding it.
+  // A name with {width} takes a plan to find, but that needs only the picture's size, unless it has a --range.
   bool is_up_to_date_by_header(const std::vector<std::size_t>& targets) {
-    const bool has_sized_names =
-        std::ranges::all_of(targets, [&](std::size_t i) { return conversion_.targets[i].depends_on_size(); });
-    if (!has_sized_names || !(options_.skip_existing || options_.update) || encoded_.codec->format != ImageFormat::Jpeg)
+    if (picture_.frame > 0) return conversion_.is_up_to_date;
+    const auto needs_only_size = [](const Target& target) {
+      return target.is_skipped || (target.depends_on_size() && !target.recipe().range.given());
+    };
+    if (!(options_.skip_existing || options_.update) || !std::ranges::all_of(conversion_.targets, needs_only_size))
       return false;
+    const Image header = encoded_.describe(decode_options(context_));
+    const PixelLayout layout{header.layout().width, header.layout().height, 3};
+    const Image outline{.pixels = pixels_on_demand(layout, [layout] { return make_pixels(layout); }),
+                        .metadata = {.orientation = orientation_of(header.metadata)},
+                        .format = header.format};
     with_context(picture_.name, [&] {
-      const Image image = jpeg_header().image;
-      for (const std::size_t target : targets) picture_.renditions.push_back(plan(image, target));
+      for (const std::size_t target : targets) picture_.renditions.push_back(plan(outline, target));
     });
-    if (std::ranges::all_of(picture_.renditions, &Rendition::is_skipped)) return true;
+    if (std::ranges::all_of(picture_.renditions, &Rendition::is_skipped)) {
+      picture_.conversion->is_up_to_date = true;
+      return true;
+    }
     picture_.renditions.clear();
     return false;
   }
@@ -201,6 +210,8 @@ class PicturePlanner {
       image.warnings.emplace_back("it will loop for ever, as this version of libavif writes no loop count");
       image.omissions.emplace_back("its loop count");
     }
+    if (format == ImageFormat::Gif && image.timing && image.timing->delay_ms < least_gif_delay_ms)
+      image.warnings.emplace_back("it will play more slowly, as GIF shows at most 50 frames a second");
     if (options_.frame && in_place && image.frames == 1) image.omissions.emplace_back("any other frames");
     const image::OutputSettings& settings = target.recipe().output;
     if (!target.format && !context_.is_batch) settings.require_honoured_by({format});

@@ -133,7 +133,7 @@ void ReadStage::read(Picture& picture) const {
   Conversion& conversion = *picture.conversion;
   picture.frame = conversion.frames_read++;
   picture.is_last = true;
-  if (picture.failure || !conversion.reader || conversion.has_failed) return;
+  if (picture.failure || !conversion.reader || conversion.has_failed || conversion.is_up_to_date) return;
   attempt(picture, [&] {
     ImageReader& reader = *conversion.reader;
     picture.name = reader.name();

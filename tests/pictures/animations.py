@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 from PIL import Image, ImageSequence
 
-from files import assert_close, info, noise, ok, psnr, random, read, refused, scene, tiff, tool, write
+from files import assert_close, info, noise, ok, psnr, random, read, refused, run, scene, tiff, tool, write
 
 DELAYS = [40, 120, 70, 500, 30]
 
@@ -142,3 +142,29 @@ def test_memory_does_not_grow_with_the_frames():
         return usage.ru_maxrss
 
     assert peak_kibibytes(150) < peak_kibibytes(30) + 30_000
+
+
+def test_a_still_gif_keeps_its_transparency():
+    frame = moving_square(True)[0]
+    Image.fromarray(frame).save("in.png")
+    ok("in.png", "out.gif")
+    assert_close(visible(Image.open("out.gif").convert("RGBA")), visible(frame), 0)
+    assert "loop" not in Image.open("out.gif").info
+
+
+def test_what_an_output_cannot_keep_is_said():
+    assert "more slowly" in ok(save_frames("fast.png", moving_square(), duration=16), "out.gif")
+    save_frames("poster.png", moving_square(), default_image=True, duration=40)
+    refused("its still picture", "--flip", "h", "poster.png", "-o", "poster.png")
+
+
+def test_update_decodes_no_file_whose_outputs_are_newer():
+    os.mkdir("in")
+    save_frames("in/a.gif", moving_square())
+    write("in/b.ppm", b"P6 32 24 255 " + noise().tobytes())
+    ok("--rotate", 90, "in/b.ppm", "in/c.webp")
+    words = "--update", "--json", "--resize", "8,12", "--format", "png", "in", "-o", "out/{stem}-{width}.png"
+    ok(*words)
+    whole = read("in/c.webp")
+    os.utime(write("in/c.webp", whole[:40] + bytes(len(whole) - 40)), (0, 0))
+    assert run(*words).stdout.count("skipped") == 6

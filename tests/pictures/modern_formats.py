@@ -121,3 +121,12 @@ def test_a_cut_file_is_an_error():
 
 def test_heic_is_not_written():
     refused("read but not written", write("in.png", png(noise())), "out.heic", status=2)
+
+
+def test_an_edit_in_place_does_not_lower_the_quality_unasked():
+    write("in.png", png(scene()))
+    for kind in ("avif", "jxl"):
+        ENCODERS[kind]("in.png", "in." + kind)
+        refused("--quality", "--flip", "h", "in." + kind, "-o", "in." + kind)
+        ok("--flip", "h", "--quality", 95, "in." + kind, "-o", "in." + kind)
+    assert b"YUV444" in tool("avifdec", "--info", "in.avif")

@@ -38,6 +38,9 @@ std::unique_ptr<FrameWriter> png_writer(const EncodeOptions& options, ByteSink s
 std::unique_ptr<FrameWriter> webp_writer(const EncodeOptions& options, ByteSink sink);
 std::unique_ptr<FrameWriter> avif_writer(const EncodeOptions& options, ByteSink sink);
 
+/// Browsers show a frame with a shorter delay for 100 ms.
+constexpr std::size_t least_gif_delay_ms = 20;
+
 /// libavif writes one from version 1 on. Without it, an animation plays for ever.
 bool avif_holds_loop_count();
 

@@ -93,6 +93,8 @@ class AvifReader final : public FrameReader {
     avifImage& coded = *decoder_->image;
     Image image = common_;
     image.lossless = coded.matrixCoefficients == AVIF_MATRIX_COEFFICIENTS_IDENTITY;
+    if (coded.yuvFormat == AVIF_PIXEL_FORMAT_YUV444 && !image.lossless) image.subsampling = Subsampling::Full;
+    if (coded.yuvFormat == AVIF_PIXEL_FORMAT_YUV422) image.subsampling = Subsampling::Halved;
     if (coded.depth > 8) image.maximum = (1U << coded.depth) - 1;
     image.metadata = {.icc = to_bytes({coded.icc.data, coded.icc.size}),
                       .exif = without_exif_prefix({coded.exif.data, coded.exif.size}),

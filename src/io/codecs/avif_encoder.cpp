@@ -30,8 +30,9 @@ unsigned avif_bits(const Image& image, const EncodeOptions& options) {
   fail("AVIF holds at most 12 bits, so it would not be lossless; write jxl or png, or give --quality or --depth 8");
 }
 
-avifPixelFormat avif_sampling(const EncodeOptions& options, bool lossless) {
-  const Subsampling subsampling = lossless ? Subsampling::Full : options.subsampling.value_or(Subsampling::Quartered);
+avifPixelFormat avif_sampling(const Image& image, const EncodeOptions& options, bool lossless) {
+  const Subsampling usual = image.subsampling.value_or(Subsampling::Quartered);
+  const Subsampling subsampling = lossless ? Subsampling::Full : options.subsampling.value_or(usual);
   if (subsampling == Subsampling::Full) return AVIF_PIXEL_FORMAT_YUV444;
   return subsampling == Subsampling::Halved ? AVIF_PIXEL_FORMAT_YUV422 : AVIF_PIXEL_FORMAT_YUV420;
 }
@@ -79,7 +80,7 @@ class AvifWriter final : public FrameWriter {
     const PixelLayout layout = frame.layout();
     const Owned<avifImage> coded(
         AVIF(ImageCreate)(narrow<std::uint32_t>(layout.width), narrow<std::uint32_t>(layout.height), bits_,
-                          avif_sampling(options_, lossless_)),
+                          avif_sampling(frame, options_, lossless_)),
         AVIF(ImageDestroy));
     describe_avif_colour(frame, lossless_, *coded);
     describe_avif_metadata(frame.metadata, *coded);

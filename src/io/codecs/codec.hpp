@@ -39,8 +39,6 @@ void require_pixel_data(std::string_view format, std::size_t width, std::size_t 
 void apply_palette(Image& image, std::vector<IndexedPixels::Colour> palette, std::size_t channels,
                    const DecodeOptions& options);
 
-enum class Subsampling { Full, Halved, Quartered };  ///< 4:4:4, 4:2:2 and 4:2:0.
-
 struct EncodeOptions {
   static constexpr int default_quality = 90;
 

@@ -183,7 +183,8 @@ class GifFrames final : public FrameReader {
   // It has alpha only if it needs it, and keeps its indices.
   Image first_alone() {
     if (!options_.header_only) return as_still(compose(false));
-    Image image{.pixels = options_.make_pixels({layout_.width, layout_.height, may_start_transparent_ ? 4U : 3U}),
+    const bool may_have_alpha = may_start_transparent_ || (count_ > 1 && uncovers_);
+    Image image{.pixels = options_.make_pixels({layout_.width, layout_.height, may_have_alpha ? 4U : 3U}),
                 .metadata = {.icc = icc_},
                 .format = ImageFormat::Gif};
     image.note_frames(count_, "frames");

@@ -34,10 +34,10 @@ class GifWriter final : public FrameWriter {
 
   void add(const Image& frame) override {
     const FrameTiming timing = frame.timing.value_or(FrameTiming());
-    if (timing.index == 0) start(frame.layout(), timing);
     const Array pixels = with_binary_alpha(frame.pixels);
     const auto is_clear = [](const IndexedPixels::Colour& colour) { return colour[3] == 0; };
     const bool has_holes = std::ranges::any_of(view_as<IndexedPixels::Colour>(pixels.bytes()), is_clear);
+    if (timing.index == 0) start(frame.layout(), timing, has_holes);
     const bool adds_to_last = last_ && !has_holes;
     const IndexedPixels indexed = adds_to_last ? changes_to(pixels) : reduced(pixels);
     // cgif clears the frame before one that has holes, and that frame itself stays.
@@ -50,7 +50,8 @@ class GifWriter final : public FrameWriter {
     config.numLocalPaletteEntries = narrow<std::uint16_t>(indexed.palette.size());
     config.pImageData = indexed.indices.bytes().data();
     config.attrFlags = CGIF_FRAME_ATTR_USE_LOCAL_TABLE;
-    config.delay = narrow<std::uint16_t>(frame.timing ? delays_.next(timing.delay_ms, 2, UINT16_MAX) : 0);
+    config.delay =
+        narrow<std::uint16_t>(frame.timing ? delays_.next(timing.delay_ms, least_gif_delay_ms / 10, UINT16_MAX) : 0);
     if (const auto clear = std::ranges::find_if(indexed.palette, is_clear); clear != indexed.palette.end()) {
       config.transIndex = narrow<std::uint8_t>(clear - indexed.palette.begin());
       config.attrFlags |= has_holes ? CGIF_FRAME_ATTR_HAS_ALPHA : CGIF_FRAME_ATTR_HAS_SET_TRANS;
@@ -65,13 +66,14 @@ class GifWriter final : public FrameWriter {
     if (result != CGIF_OK) fail("cannot write GIF: cgif reports error {}", result);
   }
 
-  void start(const PixelLayout& layout, const FrameTiming& timing) {
+  void start(const PixelLayout& layout, const FrameTiming& timing, bool has_holes) {
     CGIF_Config config{};
     config.width = narrow<std::uint16_t>(layout.width);
     config.height = narrow<std::uint16_t>(layout.height);
     config.attrFlags = CGIF_ATTR_NO_GLOBAL_TABLE;
-    if (timing.count > 1) config.attrFlags |= CGIF_ATTR_IS_ANIMATED;
-    if (timing.plays == 1) config.attrFlags |= CGIF_ATTR_NO_LOOP;
+    // cgif marks a frame's transparent colour only in an animation.
+    if (timing.count > 1 || has_holes) config.attrFlags |= CGIF_ATTR_IS_ANIMATED;
+    if (timing.count == 1 || timing.plays == 1) config.attrFlags |= CGIF_ATTR_NO_LOOP;
     if (timing.plays > 1) config.numLoops = narrow<std::uint16_t>(std::min<std::size_t>(timing.plays - 1, UINT16_MAX));
     config.pContext = &written_;
     config.pWriteFn = [](auto* written, const std::uint8_t* data, std::size_t size) {

@@ -63,6 +63,8 @@ auto with_samples(const Array& pixels, const Work& work) {
   return work(mutable_view_as<float>(pixels.bytes()));
 }
 
+enum class Subsampling { Full, Halved, Quartered };  ///< 4:4:4, 4:2:2 and 4:2:0.
+
 /// How a JPEG file was compressed, so that it can be written the same way.
 struct JpegCoding {
   struct Component {
@@ -134,8 +136,9 @@ struct Image {
   ColourSpace colour;
   bool lossless = false;  ///< Set for WebP, AVIF and JPEG XL, which can be either.
   std::optional<JpegCoding> jpeg;
-  std::size_t frames = 1;             ///< Or pages, in its file.
-  std::optional<FrameTiming> timing;  ///< Set if it is being read or written as one frame of an animation.
+  std::optional<Subsampling> subsampling;  ///< Set for lossy AVIF that has more chroma than 4:2:0.
+  std::size_t frames = 1;                  ///< Or pages, in its file.
+  std::optional<FrameTiming> timing;       ///< Set if it is being read or written as one frame of an animation.
 
   /// The stored value that became white, if that was not the most that the depth holds.
   std::optional<double> maximum;

@@ -31,7 +31,8 @@ class JxlPass {
     check(JXL(DecoderSetUnpremultiplyAlpha)(get(), JXL_TRUE));
     check(JXL(DecoderSetDecompressBoxes)(get(), JXL_TRUE));
     check(JXL(DecoderSetInput)(get(), file.data(), file.size()));
-    JXL(DecoderCloseInput)(get());
+    // Only a container needs this, to find its last box. With it, libjxl may print its own error for a cut file.
+    if (!starts_with(file, "\xff\x0a")) JXL(DecoderCloseInput)(get());
   }
 
   JxlDecoder* get() const { return decoder_.get(); }

@@ -60,6 +60,7 @@ class PngFrames final : public FrameReader {
     std::erase_if(common_.omissions, [](const std::string& text) { return text.ends_with(" frames"); });
     std::erase_if(common_.warnings, [](const std::string& text) { return text.find(" frames;") != std::string::npos; });
     std::size_t declared = 0;
+    bool has_poster = false;
     for (const auto& [type, data] : chunks_in_png(file)) {
       ByteReader reader(data);
       if (type == "IHDR") header_ = data;
@@ -69,9 +70,11 @@ class PngFrames final : public FrameReader {
         plays_ = reader.read<std::uint32_t>();
       }
       if (type == "fcTL") frames_.emplace_back(data);
+      has_poster |= type == "IDAT" && frames_.empty();
       if (type == "fdAT") reader.take(sequence_number_bytes);
       if ((type == "IDAT" || type == "fdAT") && !frames_.empty()) frames_.back().data.push_back(reader.rest());
     }
+    if (has_poster) common_.omissions.emplace_back("its still picture, for viewers that show no animation");
     if (frames_.size() < declared) fail("damaged PNG: it has {} of its {} frames", frames_.size(), declared);
   }
 
