@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
-"""Runs the cases of run.py, and those of pictures.py, products.py and web.py."""
+"""Runs the cases of run.py, and those of the other modules."""
 
+import grading
 import pictures
 import products
 import run
 import web
 
 if __name__ == "__main__":
-    run.CASES.update({case.__name__: case for case in (*pictures.CASES, *products.CASES, *web.CASES)})
+    for module in pictures, products, web, grading:
+        run.CASES.update({case.__name__: case for case in module.CASES})
     run.main()

@@ -19,7 +19,7 @@ if(GPUC_SHADERC_FILE AND NOT GPUC_SDK)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libshaderc1")
 endif()
 string(REPLACE ".so." "" codecs "${cgif_SONAME}, ${avif_SONAME}, ${jxl_SONAME}")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mesa-vulkan-drivers | vulkan-icd, gdal-bin, libheif1, ${codecs}")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mesa-vulkan-drivers | vulkan-icd, gdal-bin, libheif1, libpangocairo-1.0-0, ${codecs}")
 
 include(CPack)
 add_custom_target(deb COMMAND ${CMAKE_CPACK_COMMAND} DEPENDS gpuc WORKING_DIRECTORY ${PROJECT_BINARY_DIR} VERBATIM)

@@ -18,9 +18,10 @@ pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 
-# Loaded on first use rather than linked; see src/io/archive.cpp and src/matmul/cpu.cpp.
+# Loaded on first use rather than linked; see src/io/archive.cpp, src/matmul/cpu.cpp and src/image/lettering.cpp.
 pkg_check_modules(archive REQUIRED libarchive)
 pkg_check_modules(openblas REQUIRED openblas)
+pkg_check_modules(pango REQUIRED pangocairo)
 
 # Likewise, in src/io/codecs/. The last two change their interfaces, so the program asks for the very version it was built for.
 pkg_check_modules(cgif REQUIRED cgif>=0.3)

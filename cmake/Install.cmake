@@ -46,7 +46,7 @@ file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_I
 configure_file(cmake/gpuc.pc.in gpuc.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/gpuc.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-# Those that are loaded on first use. The tarball leaves GDAL, libarchive and libheif to the system.
+# Those that are loaded on first use. The tarball leaves GDAL, libarchive, libheif and Pango to the system.
 set(loaded_libraries ${openblas_LIBDIR}/libopenblas.so.0 ${GPUC_SHADERC_FILE} ${cgif_LIBDIR}/${cgif_SONAME}
     ${avif_LIBDIR}/${avif_SONAME} ${jxl_LIBDIR}/${jxl_SONAME})
 add_custom_target(tarball

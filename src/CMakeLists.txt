@@ -22,6 +22,8 @@ gpuc_layer(matmul gpuc_array)
 target_include_directories(gpuc_matmul SYSTEM PRIVATE ${openblas_INCLUDE_DIRS})
 
 gpuc_layer(image gpuc_io PRIVATE PkgConfig::toml)
+target_include_directories(gpuc_image SYSTEM PRIVATE ${pango_INCLUDE_DIRS})
+set_property(SOURCE image/lettering.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON) # GLib's macros have common names.
 gpuc_embed(gpuc_image ${PROJECT_SOURCE_DIR}/presets embedded_presets)
 gpuc_register_operations(gpuc_image)
 gpuc_vectorise(gpuc_image)

@@ -19,11 +19,27 @@ struct Variant {
 
 std::vector<Variant> fixed_shaders() {
   std::vector<Variant> all;
-  for (const char* name :
-       {"jpeg/decode/synchronise", "jpeg/decode/locate", "jpeg/decode/blocks", "jpeg/decode/coefficients",
-        "jpeg/decode/colour", "jpeg/encode/colour", "jpeg/encode/blocks", "jpeg/encode/join", "jpeg/encode/stuff",
-        "jpeg/encode/count_dc", "png/filter", "png/code", "matmul/split/glance", "matmul/split/scan",
-        "matmul/split/summarise", "matmul/modular/survey", "pendulum/advance", "pendulum/draw"})
+  for (const char* name : {"jpeg/decode/synchronise",
+                           "jpeg/decode/locate",
+                           "jpeg/decode/blocks",
+                           "jpeg/decode/coefficients",
+                           "jpeg/decode/colour",
+                           "jpeg/encode/colour",
+                           "jpeg/encode/blocks",
+                           "jpeg/encode/join",
+                           "jpeg/encode/stuff",
+                           "jpeg/encode/count_dc",
+                           "png/filter",
+                           "png/code",
+                           "yuv/to_rgb",
+                           "yuv/from_rgb",
+                           "compare/similarity",
+                           "matmul/split/glance",
+                           "matmul/split/scan",
+                           "matmul/split/summarise",
+                           "matmul/modular/survey",
+                           "pendulum/advance",
+                           "pendulum/draw"})
     all.push_back({name});
   for (const char* name : {"jpeg/encode/join", "jpeg/encode/stuff"}) all.push_back({name, {{"WRITES"}}});
   all.push_back({"jpeg/encode/blocks", {{"COUNTS"}}});

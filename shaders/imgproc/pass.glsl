@@ -1,8 +1,8 @@
 // One pass over a batch of tiles: fetch each pixel, run it through `apply_steps`, which the includer defines, and store it.
 //
-// The first pass fetches from the file's own samples, through any turn or crop. A later one is a filter along one axis of
-// the vec4 pixels that the pass before it stored. The last pass stores the output's own samples, four pixels to a
-// thread, because four pixels of any layout are whole words.
+// The first pass fetches from the file's own samples, through any turn or crop. A later one is a filter along one
+// axis, or a gather, of the vec4 pixels that the pass before it stored. The last pass stores the output's own samples,
+// four pixels to a thread, because four pixels of any layout are whole words.
 #include "step.glsl"
 
 layout(local_size_x_id = 0, local_size_y_id = 1) in;
@@ -24,11 +24,13 @@ vec4 fetch() {
   uvec2 at = position;
   vec4 sum = vec4(0);
   for (uint i = 0; i < count; i++) {
-    at[FILTER_AXIS] = clamp(first + int(i), 0, int(pass.input_length) - 1);
+    at[FILTER_AXIS] = clamp(first + int(i), 0, int(pass.input_size[FILTER_AXIS]) - 1);
     sum += parameter(weights + i) * inputs[start + at.y * pass.input_width + at.x];
   }
   return sum;
 }
+#elif defined(GATHER)
+vec4 fetch() { return GATHER(pass.gather_at); }
 #else
 layout(binding = 2) readonly buffer Source { uint source[]; };
 

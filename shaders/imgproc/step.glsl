@@ -13,7 +13,8 @@ struct Pass {
   int source_first, source_across, source_down;  // The tile's first pixel in the source, and the steps from it.
   uint input_at, second_at, output_at;           // In the buffers' own elements.
   uint steps_at;                                 // In the table: where each step's parameters start.
-  uint weights_at, taps_at, input_length;
+  uint weights_at, taps_at, gather_at;
+  uvec2 input_size;                              // Of the whole picture that a filter or a gather reads.
   uint groups_across;
 } pass;
 
@@ -22,7 +23,7 @@ void load_pass() {
   pass = Pass(table_pair(at), table_pair(at + 2), table_pair(at + 4), table_pair(at + 6), table_pair(at + 8),
               table[at + 10], table[at + 11], int(table[at + 12]), int(table[at + 13]), int(table[at + 14]),
               table[at + 15], table[at + 16], table[at + 17], table[at + 18], table[at + 19], table[at + 20],
-              table[at + 21], table[at + 22]);
+              table[at + 21], table_pair(at + 22), table[at + 24]);
 }
 
 layout(binding = 1) readonly buffer Second { vec4 second_inputs[]; };

@@ -14,6 +14,8 @@ constexpr std::size_t max_overlay_pixels = 50'000'000;
 constexpr std::size_t max_xmp_depth = 64;
 constexpr std::size_t max_xmp_attributes = 1024;  ///< Of one element.
 constexpr std::size_t max_curve_points = 65536;
+constexpr std::size_t max_curve_knots = 64;  ///< Of --curve.
+constexpr std::size_t max_y4m_line_bytes = 4096;
 constexpr std::size_t max_lattice_side = 256;
 
 constexpr std::size_t max_archive_member_bytes = 4 * gibibyte;  ///< Of one that is read, once expanded.

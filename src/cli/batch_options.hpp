@@ -5,7 +5,9 @@
 
 namespace gpuc {
 
-/// Those of every command that takes many pictures: how they are listed, and the limits on decoding them.
+/// For the commands that take pictures through the batch pipeline.
+void declare_folder_options(Options& add, ImgprocOptions& options);
+/// Those, and lists of inputs.
 void declare_batch_options(Options& add, ImgprocOptions& options);
 
 }  // namespace gpuc

@@ -4,6 +4,8 @@
 #include "cli/subcommands.hpp"
 #include "cli/values.hpp"
 #include "commands/imgproc/presets.hpp"
+#include "io/codecs/yuv.hpp"
+#include "pipeline/work.hpp"
 
 namespace gpuc {
 namespace {
@@ -18,14 +20,29 @@ constexpr std::array<Named<PixelLayout>, 6> raw_formats{{{"rgb24", {0, 0, 3, Dep
 
 constexpr std::array<Named<Coder>, 3> codecs{{{"auto", Coder::Auto}, {"gpu", Coder::Gpu}, {"cpu", Coder::Cpu}}};
 
-PixelLayout parse_raw(const std::string& text) {
+constexpr std::array<Named<YuvFormat>, 6> planar_formats{{{"yuv420p", {0, 0, 8, Subsampling::Quartered}},
+                                                          {"yuv422p", {0, 0, 8, Subsampling::Halved}},
+                                                          {"yuv444p", {0, 0, 8, Subsampling::Full}},
+                                                          {"yuv420p10le", {0, 0, 10, Subsampling::Quartered}},
+                                                          {"yuv422p10le", {0, 0, 10, Subsampling::Halved}},
+                                                          {"yuv444p10le", {0, 0, 10, Subsampling::Full}}}};
+
+constexpr std::array<Named<YuvMatrix>, 3> matrices{
+    {{"601", YuvMatrix::Bt601}, {"709", YuvMatrix::Bt709}, {"2020", YuvMatrix::Bt2020}}};
+
+RawFormat parse_raw(const std::string& text) {
   const std::string lower = lower_case(text);
   const std::vector<std::string_view> parts = split(lower, ':');
   const auto size = parse_pair(parts.front(), 'x');
-  const std::optional<PixelLayout> layout = value_named(raw_formats, parts.back());
-  if (parts.size() != 2 || !size || !layout)
-    fail_usage("expected WxH:FORMAT, with one of {}, not '{}'", join(names_in(raw_formats), ", "), text);
-  return {(*size)[0], (*size)[1], layout->channels, layout->depth};
+  std::optional<YuvFormat> planar = value_named(planar_formats, parts.back());
+  const std::optional<PixelLayout> layout = planar ? layout_of(*planar) : value_named(raw_formats, parts.back());
+  if (parts.size() != 2 || !size || !layout) {
+    fail_usage("expected WxH:FORMAT, with one of {}, {}, not '{}'", join(names_in(raw_formats), ", "),
+               join(names_in(planar_formats), ", "), text);
+  }
+  const auto [width, height] = *size;
+  if (planar) planar = {width, height, planar->bits, planar->subsampling};
+  return {{width, height, layout->channels, layout->depth}, planar};
 }
 
 Shard parse_shard(const std::string& text) {
@@ -73,6 +90,9 @@ Command declare_imgproc(Options& add) {
            [options](const std::string& text) { options->outputs.push_back(text); });
   add.flag("--stack", "Write all the pictures as the rows of one .npy or @name", options->stack);
   add.flag("--archive", "Write a tar archive, whatever the output's name", options->archive);
+  add.count("--sheet", "Put all the results on one contact sheet, with so many columns", options->sheet,
+            std::size_t{1});
+  declare_graphics(add, options->graphics);
   add.flag("--force", "Replace an input even if that loses frames, bands or precision", options->force);
   declare_parameters(add, options->recipe.output.parameters());
   add.group("Presets");
@@ -90,8 +110,9 @@ Command declare_imgproc(Options& add) {
   add.value("--shard", "K/N", "Do part K of N; every machine splits alike",
             [options](const std::string& text) { options->shard = parse_shard(text); });
   add.choice("--codec", "Where JPEG is coded and PNG encoded; the bytes are the same", codecs, options->codec);
-  add.value("--raw", "WxH:FORMAT", "Headerless frames in and out: rgb24, rgba or rgb48le",
+  add.value("--raw", "WxH:FORMAT", "Headerless frames in and out: rgb24, rgba, rgb48le, yuv420p, yuv420p10le...",
             [options](const std::string& text) { options->raw = parse_raw(text); });
+  add.choice("--matrix", "Of YUV; default 709 from 720 lines up, else 601", matrices, options->matrix);
   add.count("--frame", "Take only this frame or page, from 1", options->frame, std::size_t{1});
   // The user's own preset may hold an expression.
   const auto may_have_expression = [options](const Invocation& call) {
@@ -101,7 +122,12 @@ Command declare_imgproc(Options& add) {
     };
     return options->recipe.needs_vulkan() || !std::ranges::all_of(options->presets, is_built_in);
   };
+  const auto may_show_pictures = [options](const Invocation& call) {
+    const bool has_out = options->outputs.empty() && !options->paths.empty();
+    return imgproc::goes_to_terminal(has_out ? std::vector{options->paths.back()} : options->outputs, call);
+  };
   return {.work = [options](Job& job) { run_imgproc(*options, job); },
+          .stays_local = may_show_pictures,
           .runs_user_code = may_have_expression,
           .check_words = hint_at_quality};
 }
@@ -109,17 +135,18 @@ Command declare_imgproc(Options& add) {
 }  // namespace
 
 Subcommand imgproc_subcommand() {
-  return {
-      "imgproc", "Grade, resize and convert pictures",
-      "  gpuc imgproc [OPTIONS] IN OUT\n"
-      "  gpuc imgproc [OPTIONS] IN... -o FOLDER/ | TEMPLATE | ARCHIVE.tar | STACK.npy",
-      "  gpuc imgproc --brightness 0.6 in.png out.png\n"
-      "  gpuc imgproc --preset warm shoot/ -o export/\n"
-      "  gpuc imgproc -r --resize '400x400^' --sharpen 0.5 site/ -o 'thumbs/{dir}/{stem}.webp'\n"
-      "  gpuc imgproc --resize 320,640,1280 --format jpg,webp photos/ -o 'web/{stem}-{width}.{ext}'\n"
-      "  gpuc imgproc --resize 400x400 --pad 400x400 --background transparent --overlay logo.png in.heic tile.png\n"
-      "  ffmpeg -i in.mp4 -f rawvideo -pix_fmt rgb24 - | gpuc imgproc --raw 1920x1080:rgb24 --lut film.cube - - | ...",
-      declare_imgproc};
+  return {"imgproc", "Grade, resize and convert pictures",
+          "  gpuc imgproc [OPTIONS] IN OUT\n"
+          "  gpuc imgproc [OPTIONS] IN... -o FOLDER/ | TEMPLATE | ARCHIVE.tar | STACK.npy",
+          "  gpuc imgproc --brightness 0.6 in.png out.png\n"
+          "  gpuc imgproc --preset warm shoot/ -o export/\n"
+          "  gpuc imgproc -r --resize '400x400^' --sharpen 0.5 site/ -o 'thumbs/{dir}/{stem}.webp'\n"
+          "  gpuc imgproc --resize 320,640,1280 --format jpg,webp photos/ -o 'web/{stem}-{width}.{ext}'\n"
+          "  gpuc imgproc --resize 400x400 --pad 400x400 --background transparent --overlay logo.png in.heic tile.png\n"
+          "  gpuc imgproc --rotate 1.5 --auto-white --auto-levels --shadows 0.7 --denoise 0.3 shoot/ -o export/\n"
+          "  gpuc imgproc --resize 400 --preset warm,cool,moody,noir --sheet 2 photo.jpg looks.jpg\n"
+          "  ffmpeg -i in.mov -f yuv4mpegpipe -strict -1 - | gpuc imgproc --lut film.cube - - | ffmpeg -i - out.mov",
+          declare_imgproc};
 }
 
 }  // namespace gpuc

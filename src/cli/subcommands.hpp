@@ -34,6 +34,7 @@ struct Subcommand {
 
 Subcommand buffer_subcommand();
 Subcommand calc_subcommand();
+Subcommand compare_subcommand();
 Subcommand devices_subcommand();
 Subcommand imgproc_subcommand();
 Subcommand info_subcommand();

@@ -42,6 +42,11 @@ void declare_force(Options& add, bool& force) {
   add.flag("--force", "Replace an input even if something of it is lost", force);
 }
 
+void declare_graphics(Options& add, std::optional<Graphics>& graphics) {
+  add.choice("--graphics", "Show pictures by kitty, sixel or blocks; by default, the terminal is asked",
+             graphics_protocols, graphics, "HOW");
+}
+
 void declare_live_options(Options& add, LiveOptions& options) {
   add.value("--fps", "RATE", "Frames a second; default 60",
             [&](const std::string& text) { options.fps = parse_between(text, 0.001, 10000); });

@@ -7,6 +7,7 @@
 #include "cli/command_line.hpp"
 #include "commands/live.hpp"
 #include "runtime/array_input.hpp"
+#include "term/graphics.hpp"
 
 // Kinds of option that several commands have. The parsers throw usage errors.
 namespace gpuc {
@@ -26,5 +27,6 @@ void declare_alignment(Options& add, InputOptions& options);
 void declare_force(Options& add, bool& force);
 
 void declare_live_options(Options& add, LiveOptions& options);
+void declare_graphics(Options& add, std::optional<Graphics>& graphics);
 
 }  // namespace gpuc

@@ -9,7 +9,7 @@ namespace {
 
 Command declare_view(Options& add) {
   const auto options = std::make_shared<ViewOptions>();
-  add.positionals("SHADER", "GLSL that defines mainImage", options->shaders);
+  add.positionals("FILE", "GLSL that defines mainImage, or pictures", options->files);
   add.value("-o,--output", "FILE", "Write a picture or frames, instead of drawing in the terminal", options->output);
   add.choice("--format", "png, ppm, raw..., if the extension does not say", image_formats, options->format, "F");
   add.value("--size", "WxH", "In pixels; default the terminal's, or with -o 1280x720",
@@ -18,6 +18,7 @@ Command declare_view(Options& add) {
             [options](const std::string& text) { options->time = parse_between(text, -1e9, 1e9); });
   add.count("--frames", "Stop after this many; with -o, default 1", options->frames, std::size_t{1});
   declare_live_options(add, options->live);
+  declare_graphics(add, options->graphics);
   for (std::size_t i = 0; i < options->channels.size(); ++i)
     add.value(fmt::format("--channel{}", i), "IMAGE", fmt::format("The picture in iChannel{}", i),
               options->channels.at(i));
@@ -29,8 +30,10 @@ Command declare_view(Options& add) {
 }  // namespace
 
 Subcommand view_subcommand() {
-  return {"view", "Draw a Shadertoy shader in the terminal, or into files",
+  return {"view", "Show pictures in the terminal, or draw a Shadertoy shader there or into files",
+          "  gpuc view PICTURE...\n"
           "  gpuc view SHADER [--size WxH] [--time T] [--frames N] [-o FILE]",
+          "  gpuc view samples/lake.png\n"
           "  gpuc view samples/shaders/lake.glsl\n"
           "  gpuc view samples/shaders/pillars.glsl --size 1920x1080 --time 3 -o pillars.png\n"
           "  gpuc view samples/shaders/tunnel.glsl --frames 600 -o - | ffmpeg -framerate 60 -i - tunnel.mp4",

@@ -5,6 +5,7 @@
 #include "base/parallel.hpp"
 #include "commands/imgproc/looks.hpp"
 #include "commands/imgproc/presets.hpp"
+#include "commands/imgproc/viewing.hpp"
 #include "image/cpu_renderer.hpp"
 #include "image/device_renderer.hpp"
 #include "image/process.hpp"
@@ -119,9 +120,15 @@ void run_imgproc(ImgprocOptions& options, Job& job) {
   const bool may_skip = options.skip_existing || options.update;
   if (!only_exports && !may_skip) job.warm_up();
 
-  const std::vector<Look> looks = expand_lists(presets, paths.kind, job);
+  const bool is_for_viewing = paths.kind == SinkKind::Viewing;
+  const Viewing viewing = is_for_viewing ? viewing_for(options, paths, presets[0], job.call) : Viewing();
+  std::vector<Look> looks = presets;
+  for (Look& look : looks) look = is_for_viewing ? look_for_viewing(look, viewing) : look;
+  looks = expand_lists(looks, paths.kind, job);
+  if (is_for_viewing) fit_for_viewing(looks, viewing);
   if (!only_exports || options.export_cube) require_vulkan_if_needed(options, looks, paths, job);
   Work work = only_exports ? Work() : list_work(options, std::move(paths), looks, job.call);
+  work.viewing = viewing;
   if (!only_exports && !may_skip) place_early(options, work, job);
   if (!only_exports) select_work(work, options, job.call);
   if ((may_skip && !work.tasks.empty()) || options.export_cube) place_early(options, work, job);

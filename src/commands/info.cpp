@@ -15,11 +15,7 @@ using namespace imgproc;
 Look look_with(std::initializer_list<std::pair<std::string_view, std::string>> settings) {
   Look look{std::make_shared<image::Recipe>()};
   look.recipe->output.format.set("npy");
-  for (const auto& [name, text] : settings) {
-    for (image::Parameter* parameter : look.recipe->parameters()) {
-      if (parameter->description().name == name) parameter->set(text);
-    }
-  }
+  for (const auto& [name, text] : settings) look.recipe->parameter(name).set(text);
   return look;
 }
 
@@ -37,20 +33,14 @@ std::vector<Look> looks_for(const InfoOptions& options) {
   return looks;
 }
 
-// A pipe's content is held as that of an archive's member is, so that it can be opened more than once.
 void add_input(const std::string& path, InputList& list, Work& work, const Job& job) {
-  std::error_code ignored;
-  if (path != "-" && !std::filesystem::is_fifo(job.call.resolve(path), ignored)) return list.add(path);
-  if (archive_stem(path)) return list.add(path);
+  if (!is_pipe(job.call, path) || archive_stem(path)) return list.add(path);
   Input input = job.call.open(path);
   if (path == "-" && looks_like_archive(input)) {
     work.piped = std::move(input);
     return list.add(path);
   }
-  list.items.push_back({.name = input.name(),
-                        .archive = path,
-                        .member = std::make_shared<const ArchiveMember>(),
-                        .content = input.read_rest()});
+  list.items.push_back(hold_content(std::move(input), path));
 }
 
 Work list_inputs(const InfoOptions& options, Job& job) {

@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include "base/fail.hpp"
+#include "commands/imgproc.hpp"
 #include "commands/reloader.hpp"
 #include "image/process.hpp"
 #include "io/codecs/reader.hpp"
+#include "io/input_list.hpp"
 #include "runtime/json.hpp"
 #include "runtime/picture_output.hpp"
 #include "term/progress.hpp"
@@ -17,7 +19,7 @@ namespace gpuc {
 namespace {
 
 void check_usage(const ViewOptions& options, const Job& job) {
-  if (options.shaders.size() != 1) fail_usage("view needs one shader; see 'gpuc view --help'");
+  if (options.files.size() != 1) fail_usage("view needs one shader, or pictures; see 'gpuc view --help'");
   if (job.options.verify) fail_usage("a shader has no CPU path, so view cannot --verify");
   if (options.output || options.format) return;
   if (job.options.json) fail_usage("--json reports on what -o wrote; name an output file");
@@ -100,9 +102,27 @@ void write_frames(const ViewOptions& options, const ShaderSource& source, const 
                        {"frames", frames}}));
 }
 
+bool is_picture_or_folder(const std::string& path, const Invocation& call) {
+  if (names_picture(path) || is_folder(call, path) || is_archive(call, path)) return true;
+  std::error_code ignored;
+  if (path == "-" || !std::filesystem::is_regular_file(call.resolve(path), ignored)) return false;
+  Input input = call.open(path);
+  return looks_like_picture(input);
+}
+
+void show_pictures(const ViewOptions& options, Job& job) {
+  if (options.output || options.format || isatty(job.call.out) != 1)
+    fail_usage("view shows pictures only on a terminal; to convert one, use imgproc");
+  ImgprocOptions showing{.paths = options.files, .outputs = {"-"}, .graphics = options.graphics};
+  if (options.size)
+    showing.recipe.parameter("resize").set(fmt::format("{}x{}", (*options.size)[0], (*options.size)[1]));
+  run_imgproc(showing, job);
+}
+
 }  // namespace
 
 void run_view(const ViewOptions& options, Job& job) {
+  if (!options.files.empty() && is_picture_or_folder(options.files[0], job.call)) return show_pictures(options, job);
   check_usage(options, job);
   std::optional<PictureOutput> output;
   if (options.output || options.format) {
@@ -111,7 +131,7 @@ void run_view(const ViewOptions& options, Job& job) {
                    options.frames.value_or(1), job);
   }
   job.use_vulkan("view");
-  const ShaderSource source = read_shader(options.shaders[0], job.call);
+  const ShaderSource source = read_shader(options.files[0], job.call);
   const view::Channels channels = read_channels(options, job);
   job.move_to_device_for_shader(source.name, view::capabilities_of_shadertoy(job.gpu(), source));
   output ? write_frames(options, source, channels, *output, job) : show_live(options, source, channels, job);

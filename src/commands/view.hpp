@@ -2,11 +2,13 @@
 
 #include "commands/live.hpp"
 #include "io/codecs/image.hpp"
+#include "term/graphics.hpp"
 
 namespace gpuc {
 
 struct ViewOptions {
-  std::vector<std::string> shaders;
+  std::vector<std::string> files;  ///< One shader, or any number of pictures.
+  std::optional<Graphics> graphics;
   std::array<std::optional<std::string>, 4> channels;
   std::optional<std::array<std::size_t, 2>> size;
   double time = 0;

@@ -21,7 +21,8 @@ struct PassRow {
   std::array<std::int32_t, 3> walk;
   std::uint32_t input_at, second_at, output_at;
   std::uint32_t steps_at;
-  std::uint32_t weights_at, taps_at, input_length;
+  std::uint32_t weights_at, taps_at, gather_at;
+  Pair input_size;
   std::uint32_t groups_across;
 };
 
@@ -48,13 +49,13 @@ struct Node {
 
 // Of two nodes with one source.
 bool give_same_pixels(const Node& a, const Node& b) {
-  const auto are_alike = [](const StepPointer& one, const StepPointer& other) {
-    const auto bits = [](const StepPointer& step) { return bytes_of(std::span(step->shader().parameters)); };
-    return std::ranges::equal(bits(one), bits(other)) && one->shader().data == other->shader().data;
+  const auto are_alike = [](const auto& one, const auto& other) {
+    const auto bits = [](const auto& part) { return bytes_of(std::span(part->shader().parameters)); };
+    return one == other || (std::ranges::equal(bits(one), bits(other)) && one->shader().data == other->shader().data);
   };
   return a.kernel == b.kernel && a.input == b.input && a.second_input == b.second_input && a.rect == b.rect &&
          a.walk() == b.walk() && a.pass().size == b.pass().size && a.pass().filter == b.pass().filter &&
-         std::ranges::equal(a.pass().steps, b.pass().steps, are_alike);
+         are_alike(a.pass().gather, b.pass().gather) && std::ranges::equal(a.pass().steps, b.pass().steps, are_alike);
 }
 
 bool have_same_source(const Tile& a, const Tile& b) {
@@ -197,10 +198,11 @@ class Graph {
         .walk = {narrow<std::int32_t>(walk.first), narrow<std::int32_t>(walk.across), narrow<std::int32_t>(walk.down)},
         .steps_at = table_.add_words(steps),
     };
+    if (!pass.reads_source()) row.input_size = pair_of(node.program().passes[node.index - 1].size);
+    if (pass.gather) row.gather_at = add_step(pass.gather->shader());
     if (!pass.filter) return row;
     row.weights_at = table_.add_floats(pass.filter->weights);
     row.taps_at = table_.add_words(view_as<std::uint32_t>(bytes_of(std::span(pass.filter->taps))));
-    row.input_length = narrow<std::uint32_t>(pass.filter->input_length);
     return row;
   }
 
@@ -237,13 +239,14 @@ std::vector<Tensor> add_tiles(const Context& gpu, Batch& batch, std::span<const 
 }
 
 std::size_t table_bytes(const Program& program) {
+  const auto bytes_for = [](const Step::Shader& shader) {
+    return sizeof(float) * (2 + shader.parameters.size() + (shader.data ? shader.data->size() : 0));
+  };
   std::size_t bytes = 2 * arena_alignment;
   for (const Pass& pass : program.passes) {
     bytes += sizeof(PassRow) + arena_alignment;
-    for (const StepPointer& step : pass.steps) {
-      const Step::Shader& shader = step->shader();
-      bytes += sizeof(float) * (2 + shader.parameters.size() + (shader.data ? shader.data->size() : 0));
-    }
+    for (const StepPointer& step : pass.steps) bytes += bytes_for(step->shader());
+    if (pass.gather) bytes += bytes_for(pass.gather->shader());
     if (pass.filter) bytes += std::span(pass.filter->weights).size_bytes() + std::span(pass.filter->taps).size_bytes();
   }
   return bytes;

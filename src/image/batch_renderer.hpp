@@ -11,6 +11,13 @@ struct Tile {
   Rect rect;
   Tensor source;     ///< Dense pixels, at an offset that can be bound.
   Rect source_rect;  ///< The part of the source that those are.
+
+  static Tile whole(const Program& program, Tensor source) {
+    return {&program,
+            {{}, {program.output.width, program.output.height}},
+            std::move(source),
+            {{}, {program.input.width, program.input.height}}};
+  }
 };
 
 /// Adds every pass over the tiles to the batch, and gives the bytes that will hold each tile's pixels, in one

@@ -107,6 +107,7 @@ class Plane {
         memory_(sizeof(Rgba<Real>) * (holds_one_row ? rect.size[X] : rect.area())),
         pixels_(mutable_view_as<Rgba<Real>>(memory_.bytes())) {}
 
+  Neighbours<Real> neighbours(const Size& picture_size) const { return {pixels_, rect_, picture_size}; }
   std::size_t left() const { return rect_.origin[X]; }
   std::span<Rgba<Real>> row(std::size_t y) const {
     return pixels_.subspan((y - rect_.origin[Y]) * row_stride_, rect_.size[X]);
@@ -195,7 +196,9 @@ void evaluate(const Program& program, const Patch& source, const Rect& tile, std
     const Rect& rect = rects[index];
     Run<Real> run{.position = {rect.origin[X], rect.origin[Y] + down}, .picture_size = pass.size};
     run.pixels = planes[index].row(run.position[Y]);
-    if (!pass.filter) {
+    if (pass.gather) {
+      pass.gather->apply(planes[index - 1].neighbours(program.passes[index - 1].size), run);
+    } else if (!pass.filter) {
       fetch(SourceRun{source.bytes, walk.first + static_cast<std::ptrdiff_t>(down) * walk.down, walk.across},
             run.pixels);
     } else if (pass.filter->axis == X) {

@@ -51,9 +51,23 @@ void View::transpose() {
   transposed_ = !transposed_;
 }
 
+void View::orient(int code) {
+  if (code >= 5) transpose();
+  if (code == 2 || code == 3 || code == 6 || code == 7) flip(X);
+  if (code == 3 || code == 4 || code == 7 || code == 8) flip(Y);
+}
+
 void View::crop(const Rect& rect) {
   origin_ = source_point(rect.origin);
   size_ = rect.size;
+}
+
+void View::subsample(std::size_t step) {
+  origin_ = source_point({(size_[X] - 1) % step / 2, (size_[Y] - 1) % step / 2});
+  for (const Axis axis : {X, Y}) {
+    size_.at(axis) = ceil_div(size_.at(axis), step);
+    for (std::ptrdiff_t& part : steps_.at(axis)) part *= narrow<std::ptrdiff_t>(step);
+  }
 }
 
 Size View::halve_source() {
@@ -72,7 +86,7 @@ Rect View::source_of(const Rect& rect) const {
   const Point near = source_point(rect.origin);
   const Point far = source_point({rect.origin[X] + rect.size[X] - 1, rect.origin[Y] + rect.size[Y] - 1});
   return {{narrow<std::size_t>(std::min(near[X], far[X])), narrow<std::size_t>(std::min(near[Y], far[Y]))},
-          transposed_ ? Size{rect.size[Y], rect.size[X]} : rect.size};
+          {narrow<std::size_t>(std::abs(far[X] - near[X]) + 1), narrow<std::size_t>(std::abs(far[Y] - near[Y]) + 1)}};
 }
 
 View::Walk View::walk(const Rect& rect, const Rect& held) const {

@@ -51,7 +51,11 @@ class View {
   /// Each applies to the picture as it now looks.
   void flip(Axis axis);
   void transpose();
+  /// By one of EXIF's codes.
+  void orient(int code);
   void crop(const Rect& rect);
+  /// Keeps one pixel in so many, each way.
+  void subsample(std::size_t step);
 
   /// Shows the same of a source with half the pixels each way. Along each axis, what was pixel i becomes part of pixel
   /// (i + phase) / 2, and it gives those phases.

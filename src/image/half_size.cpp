@@ -52,6 +52,7 @@ Filter with_halved_input(const Filter& filter, std::size_t phase, std::size_t in
 std::optional<Program> for_half_size_source(const Program& program) {
   const std::vector<Pass>& passes = program.passes;
   if (passes.size() != 3 || program.output.depth != Depth::U8) return std::nullopt;
+  if (passes[1].gather || passes[2].gather) return std::nullopt;
   if (!passes[0].steps.empty() || !only_clips(passes[2]) || passes[1].filter->axis == passes[2].filter->axis)
     return std::nullopt;
   if (!averages_widely(*passes[1].filter) || !averages_widely(*passes[2].filter)) return std::nullopt;

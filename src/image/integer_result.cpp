@@ -25,7 +25,7 @@ std::vector<std::ptrdiff_t> places_in_view(const Program& program, Axis axis) {
 
 bool only_moves_pixels(const Program& program) {
   return program.input.channels == program.output.channels && std::ranges::all_of(program.passes, [](const Pass& pass) {
-           return pass.steps.empty() && (!pass.filter || pass.filter->most_taps() == 1);
+           return pass.steps.empty() && !pass.gather && pass.taps() == 1;
          });
 }
 

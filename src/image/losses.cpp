@@ -11,7 +11,8 @@ namespace {
 bool is_lossy(const Image& image) {
   using enum ImageFormat;
   const bool can_be_either = image.format == WebP || image.format == Avif || image.format == Jxl;
-  return can_be_either ? !image.lossless : image.format == Jpeg || image.format == Hdr || image.format == Heif;
+  return can_be_either ? !image.lossless
+                       : image.format == Jpeg || image.format == Hdr || image.format == Heif || image.format == Y4m;
 }
 
 bool loses_precision(const Image& source, const PlannedImage& planned) {

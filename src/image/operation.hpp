@@ -31,6 +31,9 @@ class Operation {
   /// The name of a parameter that is set and has no CPU path, if there is one.
   virtual std::optional<std::string> needs_vulkan() const { return std::nullopt; }
 
+  /// Tells the others what they need to know, before any of them plans.
+  virtual void declare(Plan::Facts& /*facts*/) const {}
+
   /// Adds its work for one picture, if it has any. Called from several threads at once.
   virtual void plan(Plan& plan) const = 0;
 

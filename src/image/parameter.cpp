@@ -22,6 +22,12 @@ Setting<T> ranged_setting(std::string name, const std::string& help, Range<T> ra
 
 }  // namespace
 
+void copy_settings(const std::vector<Parameter*>& from, const std::vector<Parameter*>& to) {
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    for (const std::string& text : from[i]->texts()) to.at(i)->set(text, from[i]->origin());
+  }
+}
+
 Setting<bool> switch_setting(std::string name, std::string help) {
   return {{std::move(name), Parameter::Kind::Switch, "", std::move(help)}, false, [](std::string_view text) {
             if (text != "true" && text != "false") fail_usage("expected true or false, not '{}'", text);

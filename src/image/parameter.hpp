@@ -69,6 +69,9 @@ class Parameter {
   Origin origin_ = Origin::Flag;
 };
 
+/// Sets each of `to` as the same one of `from` was set.
+void copy_settings(const std::vector<Parameter*>& from, const std::vector<Parameter*>& to);
+
 /// A parameter with its typed value.
 template <class T>
 class Setting final : public Parameter {

@@ -25,6 +25,10 @@ ShaderSource fuse(const Pass& pass) {
   std::set<std::string> included;
   std::string definitions;
   std::string calls;
+  if (pass.gather) {
+    names.push_back(pass.gather->shader().function);
+    definitions = pass.gather->shader().source;
+  }
   for (std::size_t i = 0; i < pass.steps.size(); ++i) {
     const Step::Shader& shader = pass.steps[i]->shader();
     if (included.insert(shader.source).second) definitions += shader.source;
@@ -50,6 +54,8 @@ KernelRequest pass_kernel(const Program& program, std::size_t pass) {
   };
   if (const std::optional<Filter>& filter = program.passes[pass].filter) {
     options.defines.push_back({"FILTER_AXIS", std::to_string(filter->axis)});
+  } else if (const GatherPointer& gather = program.passes[pass].gather) {
+    options.defines.push_back({"GATHER", gather->shader().function});
   } else {
     describe("IN", program.input);
   }
@@ -63,10 +69,11 @@ KernelRequest pass_kernel(const Program& program, std::size_t pass) {
 Digest kernel_key(const Program& program, std::size_t pass) {
   const auto code_of = [](const PixelLayout& layout) { return layout.channels + 8 * layout.sample_bytes(); };
   const std::optional<Filter>& filter = program.passes[pass].filter;
-  const std::array<std::size_t, 3> form{workgroup_shape(program, pass)[X],
-                                        filter ? std::size_t{filter->axis} : code_of(program.input),
+  const std::size_t input = filter ? std::size_t{filter->axis} : pass == 0 ? code_of(program.input) : 0;
+  const std::array<std::size_t, 3> form{workgroup_shape(program, pass)[X], input,
                                         is_last(program, pass) ? code_of(program.output) : 0};
   Digest key = digest_of(bytes_of_value(form));
+  if (const GatherPointer& gather = program.passes[pass].gather) key.add(gather->shader().function);
   for (const StepPointer& step : program.passes[pass].steps)
     key.add(step->shader().function).add(step->shader().source);
   return key;

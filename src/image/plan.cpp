@@ -31,18 +31,20 @@ Reframing Plan::reframing() const {
   Size source{program_.input.width, program_.input.height};
   if (view.transposed()) std::swap(source[X], source[Y]);
   const Rect cropped = view.source_of({{0, 0}, view.size()});
-  const auto [scaled, kept] = resize_.value_or(std::pair(view.size(), Rect{{0, 0}, view.size()}));
+  const Gather::Footprint warp = warp_.value_or(Gather::Footprint{view.size(), view.size()});
+  const Size& unscaled_size = warp.output_size;
+  const auto [scaled, kept] = resize_.value_or(std::pair(unscaled_size, Rect{{0, 0}, unscaled_size}));
   const auto ratio = [](std::size_t a, std::size_t b) { return static_cast<double>(a) / static_cast<double>(b); };
-  Reframing frame{.size = size(), .turned = view.is_turned(), .transposed = view.transposed()};
+  Reframing frame{.size = size(), .turned = view.is_turned() || warp_, .transposed = view.transposed()};
   for (const Axis axis : {X, Y}) {
-    frame.scale.at(axis) = ratio(scaled.at(axis), view.size().at(axis));
-    frame.kept.at(axis) = ratio(view.size().at(axis), source.at(axis)) * ratio(kept.size.at(axis), scaled.at(axis));
+    frame.scale.at(axis) = ratio(scaled.at(axis), unscaled_size.at(axis));
+    frame.kept.at(axis) = ratio(unscaled_size.at(axis), source.at(axis)) * ratio(kept.size.at(axis), scaled.at(axis));
     frame.offset.at(axis) =
         static_cast<double>(cropped.origin.at(axis)) * frame.scale.at(axis) + static_cast<double>(kept.origin.at(axis));
   }
-  const Affine unscaled{{0, ratio(view.size()[X], scaled[X]), 0, 0, 0, ratio(view.size()[Y], scaled[Y])}};
+  const Affine unscaled{{0, ratio(unscaled_size[X], scaled[X]), 0, 0, 0, ratio(unscaled_size[Y], scaled[Y])}};
   const Affine uncut = Affine::translation(static_cast<double>(kept.origin[X]), static_cast<double>(kept.origin[Y]));
-  frame.to_source = view.to_source().after(unscaled).after(uncut);
+  frame.to_source = view.to_source().after(warp.to_input).after(unscaled).after(uncut);
   if (!on_canvas_) return frame;
   const std::array margin{static_cast<double>(on_canvas_->origin[X]), static_cast<double>(on_canvas_->origin[Y])};
   frame.to_source = frame.to_source.after(Affine::translation(-margin[X], -margin[Y]));
@@ -80,20 +82,47 @@ void Plan::add(StepPointer step, Encoding takes, Encoding gives) {
   encoding_ = gives;
 }
 
+void Plan::add(Analysis analysis, Encoding encoding) {
+  const StepPointer placeholder = analysis.step_for(analysis.measure({}));
+  add(placeholder, encoding, encoding);
+  program_.adaptive.push_back({placeholder, std::move(analysis), reframing().to_source});
+}
+
+void Plan::add(GatherPointer gather, Encoding encoding) {
+  reads_colour_ |= encoding != stored_;
+  convert(encoding);
+  append(std::move(gather));
+}
+
+void Plan::warp(GatherPointer gather, bool mixes) {
+  warp_ = gather->footprint();
+  if (mixes) start_mixing();
+  append(std::move(gather));
+  if (mixes) finish_mixing();
+}
+
+void Plan::start_mixing() {
+  reads_colour_ |= facts.linear_filters;
+  convert(mixing_encoding());
+  if (has_alpha()) append(conversion::premultiply());
+}
+
+void Plan::finish_mixing() {
+  if (has_alpha()) append(conversion::unpremultiply());
+  clip();
+}
+
 void Plan::filter(std::vector<Filter> filters) {
   if (filters.empty()) return;
   // Copying pixels mixes nothing, so it needs no conversion that might round them.
   const bool mixes = std::ranges::any_of(filters, [](const Filter& f) { return f.most_taps() > 1; });
-  reads_colour_ |= mixes && facts.linear_filters;
-  if (mixes) convert(facts.linear_filters ? Encoding::Linear : stored_);
-  if (mixes && has_alpha()) append(conversion::premultiply());
+  if (mixes) start_mixing();
   for (Filter& filter : filters) {
     append(std::move(filter));
     if (!facts.linear_filters && stored_ != Encoding::Linear)
       clip();  // As Pillow does, holding integers between passes.
   }
-  if (mixes && has_alpha()) append(conversion::unpremultiply());
-  if (mixes) clip();
+  if (mixes) finish_mixing();
 }
 
 void Plan::add_after_blur(std::vector<Filter> filters, StepPointer step) {
@@ -116,7 +145,7 @@ Program Plan::finish(const Target& target) && {
   if (has_alpha() && !target.layout.has_alpha()) {
     convert(target.encoding);
     clip();
-    append(conversion::flatten(in_own_space(target.background)));
+    append(conversion::flatten(in_own_space(target.background, encoding_)));
   }
   if (facts.coloured && !target.layout.has_colour()) {
     convert(Encoding::Linear);
@@ -133,6 +162,10 @@ void Plan::append(Filter filter) {
   program_.passes.push_back({size, std::move(filter)});
 }
 
+void Plan::append(GatherPointer gather) {
+  program_.passes.push_back({.size = gather->footprint().output_size, .gather = std::move(gather)});
+}
+
 void Plan::convert(Encoding wanted) {
   const auto actual = [&](Encoding e) { return e == Encoding::Profile && !space_.curves ? Encoding::Srgb : e; };
   const Encoding from = actual(std::exchange(encoding_, wanted));
@@ -146,16 +179,16 @@ void Plan::convert(Encoding wanted) {
 
 void Plan::clip() { append(facts.unbounded ? conversion::clip_alpha() : conversion::clip()); }
 
-Triple Plan::in_own_space(Triple srgb) const {
+Triple Plan::in_own_space(Triple srgb, Encoding encoding) const {
   const Rgba<double> linear{srgb_to_linear(srgb[0]), srgb_to_linear(srgb[1]), srgb_to_linear(srgb[2]), 1};
   const Matrix3 from_srgb = inverse_of(space_.to_srgb.value_or(diagonal({1, 1, 1})));
   Triple own{};
   for (std::size_t i = 0; i < own.size(); ++i) {
     const double value = to_unit(dot(from_srgb.at(i), linear));
-    const bool profiled = encoding_ == Encoding::Profile && space_.curves;
-    own.at(i) = encoding_ == Encoding::Linear ? value
-                : profiled                    ? space_.curves->at(i).invert(value)
-                                              : linear_to_srgb(value);
+    const bool profiled = encoding == Encoding::Profile && space_.curves;
+    own.at(i) = encoding == Encoding::Linear ? value
+                : profiled                   ? space_.curves->at(i).invert(value)
+                                             : linear_to_srgb(value);
   }
   return own;
 }

@@ -19,6 +19,8 @@ enum class Encoding {
 struct Background {
   Triple colour{1, 1, 1};  ///< In sRGB. Alpha is flattened onto it even if it is transparent.
   bool is_transparent = false;
+
+  bool is_grey() const { return colour[0] == colour[1] && colour[1] == colour[2]; }
 };
 
 /// Builds the Program for one picture. Operations add to it in turn; it tracks what the values mean, and converts
@@ -30,6 +32,7 @@ class Plan {
     int orientation = 1;     ///< EXIF's code for how the picture is still to be turned.
     bool unbounded = false;  ///< Floats in and out: values may leave 0..1.
     bool linear_filters = true;
+    bool interpolates = true;  ///< Otherwise, each pixel of a resampled picture is a copy of the nearest.
     bool coloured = false;
     std::size_t max_pixels = 0;
     ImageFormat format = ImageFormat::Raw;      ///< Of the result.
@@ -44,6 +47,8 @@ class Plan {
   const Size& size() const { return program_.passes.back().size; }
   const WorkingSpace& space() const { return space_; }
   Encoding stored() const { return stored_; }
+  /// The stored one, unless that is linear.
+  Encoding perceptual_encoding() const { return stored_ == Encoding::Linear ? Encoding::Srgb : stored_; }
   Encoding encoding() const { return encoding_; }
   bool has_alpha() const { return program_.input.has_alpha() || has_gained_alpha_; }
 
@@ -67,14 +72,28 @@ class Plan {
   /// For a step that makes an opaque picture partly transparent.
   void gain_alpha() { has_gained_alpha_ = true; }
 
-  /// An sRGB colour in the primaries and encoding that the values now have.
-  Triple in_own_space(Triple srgb) const;
+  /// An sRGB colour in the picture's primaries.
+  Triple in_own_space(Triple srgb, Encoding encoding) const;
 
   /// Puts steps before all others, to turn the source's samples into those that the plan was told of.
   void prepend(const std::vector<StepPointer>& steps);
 
   /// Adds a step that takes straight alpha and values in one encoding, and gives them in another.
   void add(StepPointer step, Encoding takes, Encoding gives);
+
+  /// The same for a step that depends on the picture's statistics, and keeps the encoding. No step before it may depend
+  /// on a pixel's place.
+  void add(Analysis analysis, Encoding encoding);
+
+  /// Adds a gather that keeps each pixel in its place. It takes and gives straight alpha, and values in that encoding.
+  void add(GatherPointer gather, Encoding encoding);
+
+  /// That in which filter() and warp() mix pixels.
+  Encoding mixing_encoding() const { return facts.linear_filters ? Encoding::Linear : stored_; }
+
+  /// Resamples the view by a gather that keeps its scale. If that `mixes` pixels, it gets them as a filter would. Only
+  /// once, and before any filter.
+  void warp(GatherPointer gather, bool mixes);
 
   /// Resamples or blurs, with premultiplied alpha, and in linear light unless the facts say otherwise.
   void filter(std::vector<Filter> filters);
@@ -96,6 +115,9 @@ class Plan {
  private:
   void append(StepPointer step) { program_.passes.back().steps.push_back(std::move(step)); }
   void append(Filter filter);
+  void append(GatherPointer gather);
+  void start_mixing();
+  void finish_mixing();
   void convert(Encoding wanted);
   void clip();
 
@@ -105,6 +127,7 @@ class Plan {
   Encoding encoding_;
   bool reads_colour_ = false;
   bool has_gained_alpha_ = false;
+  std::optional<Gather::Footprint> warp_;
   std::optional<std::pair<Size, Rect>> resize_;
   std::optional<Rect> on_canvas_;  ///< Where extend() has placed the picture.
 };

@@ -1,12 +1,15 @@
 #include "image/process.hpp"
 
 #include "base/parallel.hpp"
+#include "image/adaptation.hpp"
 #include "image/cpu_renderer.hpp"
 #include "image/hdr.hpp"
 #include "image/integer_result.hpp"
 #include "io/codecs/integer_samples.hpp"
 #include "io/codecs/no_data.hpp"
 #include "io/codecs/reader.hpp"
+#include "io/codecs/y4m.hpp"
+#include "io/codecs/yuv.hpp"
 #include "io/metadata/gdal_tags.hpp"
 
 namespace gpuc::image {
@@ -45,10 +48,10 @@ class Planner {
 
   PlannedImage plan() && {
     Plan plan = start_plan();
-    for (const auto& operation : recipe_.operations) operation->plan(plan);
+    recipe_.plan(plan);
     const Triple& background = settings_.background->colour;
     const bool flattens = plan.has_alpha() && !masks_ && !output_layout(plan).has_alpha();
-    plan.facts.coloured |= flattens && (background[0] != background[1] || background[1] != background[2]);
+    plan.facts.coloured |= flattens && !settings_.background->is_grey();
     const PixelLayout output = output_layout(plan);
 
     const ColourSpace& colour = image_.colour;
@@ -73,6 +76,7 @@ class Planner {
                  .lossless = image_.lossless && image_.format == options_.format,
                  .jpeg = image_.jpeg,
                  .subsampling = image_.subsampling,
+                 .yuv = result_video(output, frame),
                  .timing = image_.timing,
                  .omissions = std::move(image_.omissions),
                  .warnings = std::move(plan.facts.warnings)};
@@ -137,6 +141,16 @@ class Planner {
       image_.metadata.exif = tags->serialise();
     }
     return marker;
+  }
+
+  std::optional<YuvFrame> result_video(const PixelLayout& output, const Reframing& frame) const {
+    const bool stays_planar = image_.yuv && image_.format == ImageFormat::Raw && options_.format == ImageFormat::Raw;
+    if (options_.format != ImageFormat::Y4m && !stays_planar) return std::nullopt;
+    YuvFrame video = image_.yuv.value_or(YuvFrame());
+    video.format = yuv_format_for(output, image_.yuv, settings_.subsampling.chosen(), options_.matrix);
+    video.planes.reset();
+    reframe_y4m_tags(video.stream_tags, frame);
+    return video;
   }
 
   MetadataPolicy policy() const {
@@ -218,6 +232,9 @@ PlannedImage plan_image(Image image, const Recipe& recipe, const PlanOptions& op
   PlannedImage planned = Planner(image, recipe, options, false).plan();
   if (!keeps_samples(image, planned, recipe)) {
     if (image.no_data) return Planner(std::move(image), recipe, options, true).plan();
+  } else if (image.yuv && planned.result.yuv) {
+    planned.is_copy = image.yuv->format == planned.result.yuv->format && !planned.frame.changes_anything();
+    if (planned.is_copy) planned.result.yuv->planes = image.yuv->planes;
   } else if (image.indexed && options.in_place) {
     // The indices may be labels, which their colours do not give back.
     const bool can_keep = image.format == ImageFormat::Png && options.format == ImageFormat::Png && !image.timing;
@@ -232,13 +249,14 @@ PlannedImage plan_image(Image image, const Recipe& recipe, const PlanOptions& op
 std::vector<Pass> outline_passes(const Recipe& recipe, const PixelLayout& layout, ImageFormat format,
                                  std::size_t max_pixels) {
   Plan plan(layout, {}, Encoding::Profile, {.coloured = true, .max_pixels = max_pixels, .format = format});
-  for (const auto& operation : recipe.operations) operation->plan(plan);
+  recipe.plan(plan);
   const PixelLayout output{plan.size()[X], plan.size()[Y], layout.channels};
   return std::move(plan).finish({output, Encoding::Profile}).passes;
 }
 
 Image process_on_cpu(Image image, const Recipe& recipe, ImageFormat format) {
   PlannedImage planned = plan_image(std::move(image), recipe, {.format = format, .threads = available_threads()});
+  if (!planned.program.adaptive.empty()) adapt(planned.program, take_sample(planned.program, planned.source));
   planned.finish(CpuRenderer(available_threads()).render(planned.program, planned.source));
   return std::move(planned.result);
 }

@@ -12,6 +12,7 @@ struct PlanOptions {
   std::size_t threads = 1;  ///< For what the passes cannot do, such as CMYK.
   /// The result is to replace its source, and so keeps the camera's position unless told otherwise.
   bool in_place = false;
+  std::optional<YuvMatrix> matrix = {};  ///< For video, if one was chosen.
 };
 
 /// A picture with everything decided: rendering `program` over `source` gives the pixels that `result` still lacks.
@@ -25,6 +26,8 @@ struct PlannedImage {
   std::shared_ptr<const IndexedPixels> indexed = {};  ///< The source's, if the result is to have its palette.
   /// If set, the program's output has alpha that the result is not to have: transparent cells are to hold this.
   std::optional<double> no_data_marker = {};
+  /// If so, the result is a frame of video that has its source's planes, and there is nothing to render.
+  bool is_copy = false;
 
   /// Whether finish() would leave the rendered pixels as they are, and add nothing.
   bool is_finished_as_rendered() const { return !no_data_marker && !integers && !indexed; }

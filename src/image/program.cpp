@@ -4,15 +4,21 @@
 
 namespace gpuc::image {
 
+Size Pass::reach(Size tile) const {
+  if (filter) tile.at(filter->axis) = filter->reach(tile.at(filter->axis));
+  return gather ? gather->reach(tile) : tile;
+}
+
 std::vector<Rect> Program::rects_for(const Rect& tile) const {
   std::vector<Rect> rects(passes.size(), tile);
-  for (std::size_t i = passes.size() - 1; i > 0; --i) rects[i - 1] = passes[i].filter->input_for(rects[i]);
+  for (std::size_t i = passes.size() - 1; i > 0; --i)
+    rects[i - 1] = passes[i].gather ? passes[i].gather->input_for(rects[i]) : passes[i].filter->input_for(rects[i]);
   return rects;
 }
 
 bool Program::is_read_row_by_row(std::size_t pass) const {
   if (std::ranges::any_of(passes, [&](const Pass& later) { return later.second_input == pass; })) return false;
-  return pass + 1 == passes.size() || passes[pass + 1].filter->axis == X;
+  return pass + 1 == passes.size() || (passes[pass + 1].filter && passes[pass + 1].filter->axis == X);
 }
 
 std::optional<std::pair<Program, Program>> Program::cut_in_two() const {

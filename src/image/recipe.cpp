@@ -53,7 +53,7 @@ std::string listed(const std::vector<T>& values) {
 
 OutputSettings::OutputSettings()
     : format(choice_setting(
-          "format", "png, jpg, webp, avif, jxl, gif, tif, pnm, pam, pfm, bmp, tga, hdr, npy or raw; may be a list",
+          "format", "png, jpg, webp, avif, jxl, gif, tif, pnm, pam, pfm, bmp, tga, hdr, npy, y4m or raw; may be a list",
           image_formats, "F", true)),
       depth(choice_setting("depth", "Bits in a sample; 32 is linear float", depths)),
       channels(integer_setting("channels", "Grey, with alpha, RGB, with alpha", {1, 4, 3})),
@@ -62,7 +62,7 @@ OutputSettings::OutputSettings()
           {}, parse_background),
       quality(integer_setting("quality", "Default 90; 60 for AVIF; a JPEG's own at the same size",
                               {1, 100, EncodeOptions::default_quality})),
-      subsampling(choice_setting("subsampling", "JPEG and AVIF; default the input's own, else 420", subsamplings)),
+      subsampling(choice_setting("subsampling", "JPEG, AVIF and Y4M; default the input's own, else 420", subsamplings)),
       compression(integer_setting("compression", "PNG and TIFF; default 1", {0, 9, EncodeOptions().compression})),
       lossless(switch_setting("lossless", "Write lossless WebP, AVIF or JPEG XL")),
       effort(integer_setting("effort", "WebP, AVIF and JPEG XL: more is slower and smaller", {0, 9, 0})),
@@ -117,13 +117,14 @@ void OutputSettings::require_honoured_by(const std::set<ImageFormat>& formats) c
   const bool is_lossy = !encode_options(1).lossless;
   const bool has_lossy_webp = formats.contains(WebP) && is_lossy;
   const auto holds_alpha = [](ImageFormat each) { return std::ranges::count(codec_of(each).channels, 4U) > 0; };
-  require(lossless, formats != std::set{Jpeg} && formats != std::set{Gif}, "WebP, AVIF and JPEG XL");
+  require(lossless, formats != std::set{Jpeg} && formats != std::set{Gif} && formats != std::set{Y4m},
+          "WebP, AVIF and JPEG XL");
   require(quality, has_any({Jpeg}) || (is_lossy && has_any({WebP, Avif, Jxl})),
           "JPEG, and for WebP, AVIF and JPEG XL without --lossless");
-  require(
-      subsampling,
-      has_any({Jpeg}) || (is_lossy && has_any({Avif})) || (has_lossy_webp && *subsampling == Subsampling::Quartered),
-      "JPEG and lossy AVIF");
+  require(subsampling,
+          has_any({Jpeg, Y4m}) || (is_lossy && has_any({Avif})) ||
+              (has_lossy_webp && *subsampling == Subsampling::Quartered),
+          "JPEG, lossy AVIF and Y4M");
   require(compression, has_any({Png, Tiff}), "PNG and TIFF");
   require(effort, has_any({WebP, Avif, Jxl}), "WebP, AVIF and JPEG XL");
   require(optimize, has_any({Jpeg}), "JPEG");
@@ -187,12 +188,26 @@ std::vector<Parameter*> Recipe::parameters() {
   return all;
 }
 
-void Recipe::copy_settings(Recipe& other) {
-  const std::vector<Parameter*> own = parameters();
-  for (std::size_t i = 0; const Parameter* theirs : other.parameters()) {
-    for (const std::string& text : theirs->texts()) own[i]->set(text, theirs->origin());
-    ++i;
+void Recipe::copy_settings(Recipe& other) { image::copy_settings(other.parameters(), parameters()); }
+
+Parameter& Recipe::parameter(std::string_view name) {
+  const std::vector<Parameter*> all = parameters();
+  return **std::ranges::find(all, name,
+                             [](const Parameter* one) -> std::string_view { return one->description().name; });
+}
+
+void Recipe::shrink_to_fit(const Size& largest) {
+  Recipe fitting;
+  Parameter& resize = fitting.parameter("resize");
+  resize.set(fmt::format("{}x{}>", largest[X], largest[Y]));
+  for (auto& operation : fitting.operations) {
+    if (std::ranges::count(operation->parameters(), &resize) > 0) operations.push_back(std::move(operation));
   }
+}
+
+void Recipe::plan(Plan& plan) const {
+  for (const auto& operation : operations) operation->declare(plan.facts);
+  for (const auto& operation : operations) operation->plan(plan);
 }
 
 std::optional<std::string> Recipe::needs_vulkan() const {

@@ -58,6 +58,16 @@ struct Recipe {
   std::vector<Parameter*> operation_parameters();
   std::vector<Parameter*> parameters();
 
+  /// There must be one of that name.
+  Parameter& parameter(std::string_view name);
+
+  /// Adds a last operation, which scales the finished picture down for showing. Its settings cannot be copied after
+  /// that.
+  void shrink_to_fit(const Size& largest);
+
+  /// Adds the work of all the operations.
+  void plan(Plan& plan) const;
+
   /// The name of a parameter that is set and has no CPU path.
   std::optional<std::string> needs_vulkan() const;
 

@@ -55,10 +55,10 @@ Workload workload_of(const Program& program, const Size& tile) {
   };
   Size part = tile;
   for (std::size_t i = program.passes.size(); i-- > 0;) {
-    const std::optional<Filter>& filter = program.passes[i].filter;
+    const Pass& pass = program.passes[i];
     hold(part, i + 1 == program.passes.size() ? program.output.pixel_bytes() : sizeof(Rgba<float>));
-    workload.taps += static_cast<double>(part[X] * part[Y]) * static_cast<double>(filter ? filter->most_taps() : 1);
-    if (filter) part.at(filter->axis) = filter->reach(part.at(filter->axis));
+    workload.taps += static_cast<double>(part[X] * part[Y]) * static_cast<double>(pass.taps());
+    part = pass.reach(part);
   }
   hold(part, program.input.pixel_bytes());
   return workload;

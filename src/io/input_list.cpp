@@ -28,6 +28,22 @@ bool is_archive(const Invocation& call, const std::string& path) {
   return archive_stem(path) && !is_folder(call, path);
 }
 
+bool is_pipe(const Invocation& call, const std::string& path) {
+  std::error_code ignored;
+  return path == "-" || fs::is_fifo(call.resolve(path), ignored);
+}
+
+Item hold_content(Input pipe, const std::string& path) {
+  return {.name = pipe.name(),
+          .archive = path,
+          .member = std::make_shared<const ArchiveMember>(),
+          .content = pipe.read_rest()};
+}
+
+Input open_item(const Item& item, const Invocation& call) {
+  return item.member ? Input::of_bytes(item.content, item.name) : call.open(item.name);
+}
+
 void InputList::add(const std::string& path) {
   if (is_folder(call_, path)) return walk(path, {});
   if (path == "-" || archive_stem(path))

@@ -41,5 +41,11 @@ class InputList {
 /// By its name.
 bool is_archive(const Invocation& call, const std::string& path);
 bool is_folder(const Invocation& call, const std::string& path);
+/// Or stdin.
+bool is_pipe(const Invocation& call, const std::string& path);
+
+/// Holds a pipe's content as that of an archive's member is, so that it can be opened more than once.
+Item hold_content(Input pipe, const std::string& path);
+Input open_item(const Item& item, const Invocation& call);
 
 }  // namespace gpuc

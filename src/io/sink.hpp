@@ -13,6 +13,7 @@ struct OutputName {
   std::string name;            ///< A file's path, or a member's name. Empty for a row of a stack.
   std::string container = {};  ///< The path of the archive or the stack.
   std::string link = {};       ///< For a member that is a link: the new name of what it points to.
+  std::string caption = {};    ///< For a picture on a contact sheet or a terminal.
 
   /// For messages and reports.
   std::string title() const { return container.empty() ? name : name.empty() ? container : container + "/" + name; }

@@ -106,6 +106,7 @@ class EarlierOutputs {
 
 // The outputs of one input are told apart by the template alone, whatever the input is.
 void refuse_like_targets(const Destinations& destinations, const Item& item) {
+  if (destinations.kind() == SinkKind::Viewing) return;
   const std::vector<Target> targets = destinations.targets_of(item, "1");
   for (std::size_t i = 1; i < targets.size(); ++i) {
     const std::string title = targets[i].name.title();

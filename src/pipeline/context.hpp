@@ -16,7 +16,8 @@ struct StageContext {
   bool is_batch;
   std::size_t threads;
   std::size_t threads_per_picture;
-  std::stop_token stop;  ///< For the user's interruption, or another thread's failure.
+  std::stop_token stop;          ///< For the user's interruption, or another thread's failure.
+  bool keeps_results_on_device;  ///< Where it can, for an inspection that goes on there.
 
   /// If so, every frame is decoded, and the results are wanted as pixels.
   bool inspects() const { return !sink; }

@@ -34,6 +34,12 @@ void render_from(const image::BandSource& source, const image::Program& program,
   rendition.needs_pixels = false;
 }
 
+// A band of a rotated picture would read much of the source. One that was sampled has been decoded already.
+bool needs_whole_source(const image::Program& program) {
+  return program.has_adapted ||
+         std::ranges::any_of(program.passes, [](const image::Pass& pass) { return pass.gather != nullptr; });
+}
+
 // False if it cannot be done, or the result is not close enough to keep.
 bool render_from_half_size(const EncodedImage& encoded, const StageContext& context, const Picture& picture,
                            Rendition& rendition) {
@@ -55,13 +61,17 @@ bool render_from_half_size(const EncodedImage& encoded, const StageContext& cont
 void render_on_cpu(const StageContext& context, const EncodedImage& encoded, Picture& picture) {
   const ProfiledStage stage(context.job.profiler(), "render");
   const RowOptions options{context.threads_per_picture};
-  const bool has_one_reader = std::ranges::count(picture.renditions, false, &Rendition::is_skipped) == 1;
+  const bool has_one_reader = std::ranges::count_if(picture.renditions, &Rendition::needs_rendering) == 1;
   std::optional<Array> decoded;
   for (Rendition& rendition : picture.renditions) {
-    if (rendition.is_skipped) continue;
+    if (!rendition.needs_rendering()) continue;
     const image::Program& program = rendition.planned.program;
     image::BandSource source = rendition.planned.source;
-    const bool is_deferred = !rendition.planned.source.is_on_host();
+    if (!rendition.planned.source.is_on_host() && (encoded.samples || needs_whole_source(program))) {
+      if (!decoded) decoded = rendition.planned.source.to_host();
+      source = *decoded;
+    }
+    const bool is_deferred = !std::get<Array>(source).is_on_host();
     if (!context.job.options.verify) rendition.planned.source = {};
     if (is_deferred && render_from_half_size(encoded, context, picture, rendition)) continue;
     if (is_deferred && has_one_reader) {

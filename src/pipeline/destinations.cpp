@@ -47,8 +47,9 @@ std::vector<Target> Destinations::targets_of(const Item& item, std::string_view 
   for (const Pattern& pattern : patterns_) {
     for (const Look& look : looks_) {
       Target& target = targets.emplace_back(Target{&look, &pattern});
-      if (kind_ == SinkKind::Stack) {
+      if (takes_arrays(kind_)) {
         target.name.container = pattern.names.expand({});
+        if (kind_ == SinkKind::Viewing) target.name.caption = caption_of(item, look);
       } else if (kind_ == SinkKind::Archives) {
         target.name = member_name(item, target);
       } else {
@@ -74,6 +75,19 @@ std::string Destinations::path_of(const Item& item, const Target& target, std::s
   return extension.empty() ? name : name + "." + extension;
 }
 
+// It says what tells the result from the others.
+std::string Destinations::caption_of(const Item& item, const Look& look) const {
+  const auto varies = [&](auto Look::* member) {
+    return std::ranges::any_of(looks_, [&](const Look& other) { return other.*member != look.*member; });
+  };
+  std::vector<std::string> parts;
+  if (!has_one_input_ || (options_.sheet && looks_.size() == 1))
+    parts.push_back(within(item.from_folder ? item.folder : "", item.name.substr(item.name.rfind('/') + 1)));
+  if (varies(&Look::preset)) parts.push_back(look.preset);
+  if (varies(&Look::size_choice)) parts.push_back(join(look.recipe->parameter("resize").texts(), ""));
+  return join(parts, ", ");
+}
+
 OutputName Destinations::member_name(const Item& item, const Target& target) const {
   const Look& look = *target.look;
   OutputName name{.container = target.pattern->names.expand({.preset = look.preset, .archive = archive_field(item)})};
@@ -94,7 +108,7 @@ OutputName Destinations::member_name(const Item& item, const Target& target) con
 
 std::optional<ImageFormat> Destinations::format_of(const Item& item, const Target& target) const {
   const image::OutputSettings& settings = target.recipe().output;
-  const std::string& output = kind_ == SinkKind::Stack ? target.name.container : target.name.name;
+  const std::string& output = takes_arrays(kind_) ? target.name.container : target.name.name;
   const std::string extension = extension_of(output);
   std::optional<ImageFormat> format =
       settings.format.given() ? *settings.format : value_named(image_formats, extension);
@@ -108,8 +122,8 @@ std::optional<ImageFormat> Destinations::format_of(const Item& item, const Targe
     std::error_code ignored;
     if (!is_inherited && !fs::is_other(call_.resolve(output), ignored)) {
       fail_usage(
-          "{}: unknown picture format '{}'; use png, jpg, webp, avif, jxl, gif, tif, pnm, pam, pfm, bmp, tga, hdr or "
-          "npy, or --format",
+          "{}: unknown picture format '{}'; use png, jpg, webp, avif, jxl, gif, tif, pnm, pam, pfm, bmp, tga, hdr, "
+          "npy or y4m, or --format",
           output, extension);
     }
   }

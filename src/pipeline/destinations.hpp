@@ -23,7 +23,15 @@ struct Pattern {
   bool is_one_file;  ///< Neither a folder nor a template.
 };
 
-enum class SinkKind { Files, Archives, Stack };
+enum class SinkKind {
+  Files,
+  Archives,
+  Stack,
+  Viewing,  ///< A contact sheet, or a terminal.
+};
+
+/// Each result is then one frame's pixels, and not a file.
+inline bool takes_arrays(SinkKind kind) { return kind == SinkKind::Stack || kind == SinkKind::Viewing; }
 
 /// One output of one input.
 struct Target {
@@ -47,8 +55,13 @@ struct Target {
 class Destinations {
  public:
   Destinations(const ImgprocOptions& options, const Invocation& call, SinkKind kind, std::vector<Look> looks,
-               std::vector<Pattern> patterns)
-      : options_(options), call_(call), kind_(kind), looks_(std::move(looks)), patterns_(std::move(patterns)) {}
+               std::vector<Pattern> patterns, bool has_one_input = false)
+      : options_(options),
+        call_(call),
+        kind_(kind),
+        looks_(std::move(looks)),
+        patterns_(std::move(patterns)),
+        has_one_input_(has_one_input) {}
 
   SinkKind kind() const { return kind_; }
   const std::vector<Look>& looks() const { return looks_; }
@@ -65,6 +78,7 @@ class Destinations {
   bool is_up_to_date(const std::string& output, const Item& input) const;
 
  private:
+  std::string caption_of(const Item& item, const Look& look) const;
   OutputName member_name(const Item& item, const Target& target) const;
   std::optional<ImageFormat> format_of(const Item& item, const Target& target) const;
 
@@ -73,6 +87,7 @@ class Destinations {
   SinkKind kind_;
   std::vector<Look> looks_;
   std::vector<Pattern> patterns_;
+  bool has_one_input_;
 };
 
 }  // namespace gpuc::imgproc

@@ -3,6 +3,7 @@
 #include "image/batch_renderer.hpp"
 #include "image/device_renderer.hpp"
 #include "image/pass_kernel.hpp"
+#include "io/codecs/yuv.hpp"
 #include "jpeg/decoder.hpp"
 #include "jpeg/encoder.hpp"
 
@@ -61,12 +62,17 @@ std::string_view DevicePlan::png_obstacle(const PixelLayout& layout) {
   return reason.empty() ? png::why_not_encodable(layout) : reason;
 }
 
+bool DevicePlan::converts(const YuvFormat& format) {
+  return why_device_does_not_code().empty() && format.bytes() <= largest_staged &&
+         obstacle(layout_of(format), {format.bytes(), format.bytes()}).empty();
+}
+
 void DevicePlan::prefetch_passes(const Picture& picture) {
   std::call_once(passes_started_, [&] {
     std::map<Digest, KernelRequest> kernels;
     for (const Rendition& rendition : picture.renditions) {
       const image::Program& program = rendition.planned.program;
-      for (std::size_t i = 0; !rendition.is_skipped && i < program.passes.size(); ++i)
+      for (std::size_t i = 0; rendition.needs_rendering() && i < program.passes.size(); ++i)
         kernels.try_emplace(image::kernel_key(program, i), image::pass_kernel(program, i));
     }
     std::vector<KernelRequest> requests;
@@ -108,7 +114,7 @@ void DevicePlan::weigh(Picture& picture, const jpeg::Footprint& decoding) {
   auto coding_bytes = static_cast<double>(decoding.total);
   double pixels = 0;
   for (const Rendition& rendition : picture.renditions) {
-    if (rendition.is_skipped) continue;
+    if (!rendition.needs_rendering()) continue;
     const image::Program& program = rendition.planned.program;
     const image::Workload own = image::workload_of(program, {program.output.width, program.output.height});
     all.total_bytes += own.total_bytes + static_cast<double>(image::table_bytes(program));
@@ -119,6 +125,7 @@ void DevicePlan::weigh(Picture& picture, const jpeg::Footprint& decoding) {
     if (rendition.preamble)
       coding_bytes += static_cast<double>(jpeg::encoding_footprint(rendition.preamble->scan).total);
     if (rendition.is_png_for_device) coding_bytes += static_cast<double>(png::encoding_bytes(program.output));
+    if (rendition.is_yuv_for_device) coding_bytes += static_cast<double>(program.output.bytes());
     picture.needs_tiles |=
         (rendition.needs_pixels || rendition.is_png_for_device) && program.output.bytes() > largest_staged;
   }

@@ -39,6 +39,9 @@ class DevicePlan {
   /// The same for encoding a PNG.
   std::string_view png_obstacle(const PixelLayout& layout);
 
+  /// Whether it converts between such frames and RGB.
+  bool converts(const YuvFormat& format);
+
   /// These start to compile the kernels of the job's first picture. The first does not wait for the device to open.
   void prefetch_passes(const Picture& picture);
   void prefetch_codecs(const Picture& picture);

@@ -3,9 +3,11 @@
 #include "base/parallel.hpp"
 #include "image/batch_renderer.hpp"
 #include "image/device_renderer.hpp"
+#include "image/device_yuv.hpp"
 #include "io/codecs/palette.hpp"
 #include "jpeg/decoder.hpp"
 #include "jpeg/encoder.hpp"
+#include "pipeline/adapt_stage.hpp"
 
 namespace gpuc::imgproc {
 namespace {
@@ -16,16 +18,21 @@ class DeviceBatch {
       : context_(context), gpu_(context.job.gpu()), pictures_(pictures) {}
 
   void run() {
-    const std::vector<std::optional<Array>> decoded = decode();
+    std::vector<std::optional<Array>> decoded = decode();
+    convert_video(decoded);
+    std::vector<AdaptiveJob> adaptive;
     for (std::size_t i = 0; i < pictures_.size(); ++i) {
       if (pictures_[i]->failure) continue;
       for (Rendition& rendition : pictures_[i]->renditions) {
-        if (rendition.is_skipped) continue;
+        if (!rendition.needs_rendering()) continue;
         Array& source = rendition.planned.source;
         jobs_.push_back({&rendition, source.is_on_host() ? source : decoded[i].value()});
+        if (!rendition.planned.program.adaptive.empty())
+          adaptive.push_back({&rendition.planned.program, jobs_.back().source});
         if (!context_.job.options.verify) source = {};
       }
     }
+    adapt_after_decoding(context_, adaptive);
     const ProfiledStage stage(context_.job.profiler(), "render");
     pictures_[0]->needs_tiles ? render_in_tiles() : render_together();
   }
@@ -67,6 +74,24 @@ class DeviceBatch {
     return decoded;
   }
 
+  void convert_video(std::vector<std::optional<Array>>& decoded) const {
+    for (std::size_t i = 0; i < pictures_.size(); ++i) {
+      const std::optional<YuvFrame> frame = std::exchange(pictures_[i]->planes, std::nullopt);
+      if (!frame) continue;
+      Batch batch = gpu_.batch();
+      const Tensor planes = upload_all(gpu_, batch, std::array{in_staging(frame->planes.value())})[0];
+      decoded[i] = Array(image::add_yuv_to_rgb(gpu_, batch, frame->format, planes));
+      batch.submit();
+    }
+  }
+
+  Staging in_staging(const Array& array) const {
+    if (const Staging* own = array.staging()) return *own;
+    Staging copy = context_.device.arena().allocate(array.size_bytes());
+    array.read(0, copy.bytes());
+    return copy;
+  }
+
   void render_in_tiles() const {
     const image::DeviceRenderer renderer(gpu_, context_.device.limits().render_bytes);
     for (const auto& [rendition, source] : jobs_) {
@@ -85,13 +110,8 @@ class DeviceBatch {
     const std::vector<Tensor> sources = upload_sources(batch);
     std::vector<image::Tile> tiles;
     tiles.reserve(jobs_.size());
-    for (std::size_t i = 0; i < jobs_.size(); ++i) {
-      const image::Program& program = jobs_[i].rendition->planned.program;
-      tiles.push_back({&program,
-                       {{}, {program.output.width, program.output.height}},
-                       sources[i],
-                       {{}, {program.input.width, program.input.height}}});
-    }
+    for (std::size_t i = 0; i < jobs_.size(); ++i)
+      tiles.push_back(image::Tile::whole(jobs_[i].rendition->planned.program, sources[i]));
     const std::vector<Tensor> results = image::add_tiles(gpu_, batch, tiles);
 
     std::vector<Tensor> wanted;
@@ -99,6 +119,8 @@ class DeviceBatch {
     for (std::size_t i = 0; i < jobs_.size(); ++i) {
       Rendition& rendition = *jobs_[i].rendition;
       if (rendition.needs_pixels) wanted.push_back(results[i]);
+      if (context_.keeps_results_on_device) rendition.pixels = Array(results[i]);
+      if (rendition.is_yuv_for_device) add_planes(batch, results[i], rendition.planned.result.yuv.value());
       if (rendition.preamble) to_encode.push_back({&rendition.preamble->scan, results[i], rendition.encoding.optimize});
     }
     const std::vector<Staging> pixels = download_all(gpu_, batch, wanted);
@@ -115,6 +137,12 @@ class DeviceBatch {
       if (rendition->preamble) rendition->scan = *next_scan++;
     }
     encode_pngs(results);
+  }
+
+  // They can be read once the batch has run.
+  void add_planes(Batch& batch, const Tensor& pixels, YuvFrame& frame) const {
+    const Tensor planes = image::add_rgb_to_yuv(gpu_, batch, frame.format, pixels);
+    frame.planes = Array(frame.format.dtype(), {frame.format.samples()}, download_all(gpu_, batch, {&planes, 1})[0]);
   }
 
   // The host gets the pixels of those that have strips left for it, or that may fit in a palette.
@@ -181,9 +209,7 @@ class DeviceBatch {
     std::vector<Staging> staged;
     for (std::size_t i = 0; i < jobs_.size(); ++i) {
       const Array& source = jobs_[i].source;
-      if (repeats_last(i) || !goes_together(source)) continue;
-      staged.push_back(source.staging() ? *source.staging() : context_.device.arena().allocate(source.size_bytes()));
-      if (!source.staging()) source.read(0, staged.back().bytes());
+      if (!repeats_last(i) && goes_together(source)) staged.push_back(in_staging(source));
     }
     const std::vector<Tensor> uploaded = upload_all(gpu_, batch, staged);
 

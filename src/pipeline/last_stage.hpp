@@ -12,6 +12,9 @@ class LastStage {
   /// Gives the conversions that have work left, which any thread can do. Each then gets a call of commit().
   virtual std::vector<ConversionPointer> write(PicturePointer picture) = 0;
   virtual void commit(Conversion& /*conversion*/) const {}
+
+  /// If so, a rendition's pixels may be left on the device, as an array of bytes.
+  virtual bool takes_device_arrays() const { return false; }
 };
 
 }  // namespace gpuc::imgproc

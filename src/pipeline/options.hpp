@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "image/recipe.hpp"
+#include "io/codecs/reader.hpp"
+#include "term/graphics.hpp"
 
 namespace gpuc {
 
@@ -29,7 +31,10 @@ struct ImgprocOptions {
   std::vector<std::string> outputs;
   bool stack = false;
   bool archive = false;
-  std::optional<PixelLayout> raw;
+  std::optional<std::size_t> sheet;  ///< Its columns.
+  std::optional<Graphics> graphics;
+  std::optional<RawFormat> raw;
+  std::optional<YuvMatrix> matrix;
   std::optional<std::size_t> frame;  ///< From 1.
   bool force = false;
   bool recursive = false;

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <future>
+#include <map>
+
 #include "base/in_order.hpp"
+#include "image/adaptation.hpp"
 #include "image/cpu_renderer.hpp"
 #include "image/process.hpp"
 #include "io/codecs/jpeg.hpp"
@@ -27,13 +31,19 @@ struct Rendition {
   bool needs_pixels = true;                   ///< On the host.
   std::optional<JpegPreamble> preamble = {};  ///< Set if the device is to encode it as JPEG.
   bool is_png_for_device = false;
+  bool is_yuv_for_device = false;
 
-  std::optional<Array> pixels = {};
+  std::optional<Array> pixels = {};  ///< They are on the device only if the last stage takes them so.
   std::optional<Staging> scan = {};  ///< From the device's encoder.
   png::Strips strips = {};           ///< Likewise. If any is missing, there are pixels.
   std::vector<Bytes> encoded = {};   ///< The parts of the file, if that was made before its turn to be written.
   std::optional<image::Verification> verification = {};
+
+  bool needs_rendering() const { return !is_skipped && !planned.is_copy; }
 };
+
+/// By target.
+using FrameHistories = std::map<std::size_t, image::FrameHistory>;
 
 /// One frame of one input. The last may be empty, and only mark the end.
 struct Picture {
@@ -47,9 +57,14 @@ struct Picture {
   std::optional<EncodedImage> original = {};      ///< The same to the end, for an inspection of the first frame.
   std::string name = {};                          ///< For messages.
   std::optional<jpeg::Bitstream> bitstream = {};  ///< Set if the device is to decode it. Its pixels are then deferred.
+  std::optional<YuvFrame> planes = {};            ///< Likewise, for a frame of video that the device is to convert.
   std::optional<image::RangeCheck> range_check = {};
   std::vector<Rendition> renditions = {};
   std::vector<std::size_t> full_targets = {};  ///< Those that hold one frame, and so have no room for this.
+
+  /// Frames are planned side by side, and pass their automatic corrections on through these.
+  std::future<FrameHistories> earlier_history = {};
+  std::optional<std::promise<FrameHistories>> history = {};
 
   Share share = 0;  ///< Of a batch.
   bool is_for_device = false;
@@ -84,10 +99,11 @@ struct Conversion {
   std::optional<ImageReader> reader;
   bool may_wait = false;
   std::size_t frames_read = 0;
+  std::future<FrameHistories> latest_history;
 
   std::atomic<std::size_t> frames_written = 0;
   std::atomic<bool> has_failed = false;
-  std::atomic<bool> is_up_to_date = false;  ///< Its first frame has shown that no output needs the others.
+  std::atomic<bool> needs_no_more_frames = false;
 
   // These belong to whichever thread is taking frames from `arrivals`, and then to the one that commits it.
   InOrder<PicturePointer> arrivals;

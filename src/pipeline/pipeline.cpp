@@ -12,11 +12,12 @@
 namespace gpuc::imgproc {
 namespace {
 
-std::unique_ptr<Sink> sink_for(const Work& work, Job& job) {
+std::unique_ptr<Sink> sink_for(const ImgprocOptions& options, const Work& work, Job& job) {
   const SinkKind kind = work.destinations->kind();
   if (kind == SinkKind::Archives) return archive_sink(job.call, work.replaces_archive);
-  return kind == SinkKind::Stack ? stack_sink(work.tasks[0].targets[0].name.container, job)
-                                 : file_sink(job.call, !work.is_batch);
+  if (kind == SinkKind::Files) return file_sink(job.call, !work.is_batch);
+  const std::string& path = work.tasks[0].targets[0].name.container;
+  return kind == SinkKind::Stack ? stack_sink(path, job) : viewing_sink(work.viewing, path, options.max_pixels, job);
 }
 
 // Of a lone stream, reading, the device and writing take a frame each. Compressed frames can use more.
@@ -38,7 +39,8 @@ std::optional<std::string> output_to_remember(const Work& work, const Invocation
 
 // `with_last_stage(context, run)` makes the last stage, and calls `run` with it.
 template <class WithLastStage>
-void run_stages(const ImgprocOptions& options, Work& work, Sink* sink, Job& job, const WithLastStage& with_last_stage) {
+void run_stages(const ImgprocOptions& options, Work& work, Sink* sink, bool keeps_results_on_device, Job& job,
+                const WithLastStage& with_last_stage) {
   const std::stop_source abort;
   const std::stop_callback forward_stop(job.call.stop, [&] { abort.request_stop(); });
   const std::size_t threads = options.threads.value_or(available_threads());
@@ -46,8 +48,17 @@ void run_stages(const ImgprocOptions& options, Work& work, Sink* sink, Job& job,
   const std::optional<std::size_t> frames =
       work.is_batch ? std::nullopt : std::optional(frames_at_once(options, threads));
   DevicePlan device(job, options.codec);
-  const StageContext context{options, job,           *work.destinations,       work.inputs_at_risk, sink,
-                             device,  work.is_batch, frames.value_or(threads), threads_per_picture, abort.get_token()};
+  const StageContext context{options,
+                             job,
+                             *work.destinations,
+                             work.inputs_at_risk,
+                             sink,
+                             device,
+                             work.is_batch,
+                             frames.value_or(threads),
+                             threads_per_picture,
+                             abort.get_token(),
+                             keeps_results_on_device};
   ReadStage reading(context, work);
   with_last_stage(context, [&](LastStage& last) { Scheduler(context, reading, last, frames, abort).run(); });
   throw_if_cancelled(job.call.stop);
@@ -59,9 +70,9 @@ void run_pipeline(const ImgprocOptions& options, Work work, Job& job) {
   Reporter reporter(job, work);
   if (work.tasks.empty()) return reporter.finish();
   const std::optional<std::string> remembered = output_to_remember(work, job.call);
-  const std::unique_ptr<Sink> sink = sink_for(work, job);
+  const std::unique_ptr<Sink> sink = sink_for(options, work, job);
 
-  run_stages(options, work, sink.get(), job, [&](const StageContext& context, const auto& run) {
+  run_stages(options, work, sink.get(), false, job, [&](const StageContext& context, const auto& run) {
     WriteStage writing(context, reporter);
     run(writing);
   });
@@ -72,7 +83,8 @@ void run_pipeline(const ImgprocOptions& options, Work work, Job& job) {
 
 void run_inspection(const ImgprocOptions& options, Work work, LastStage& inspector, Job& job) {
   if (work.tasks.empty()) return;
-  run_stages(options, work, nullptr, job, [&](const StageContext&, const auto& run) { run(inspector); });
+  run_stages(options, work, nullptr, inspector.takes_device_arrays(), job,
+             [&](const StageContext&, const auto& run) { run(inspector); });
 }
 
 }  // namespace gpuc::imgproc

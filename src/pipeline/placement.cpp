@@ -18,6 +18,7 @@ constexpr double decoding_ms = 7;  // Of JPEG, and a guess for the formats that 
 constexpr double png_decoding_ms = 12;
 constexpr double jpeg_encoding_ms = 5.5;
 constexpr double png_encoding_ms = 8;
+constexpr double yuv_ms = 8;  // To or from RGB.
 constexpr double transfer_ms = 0.3;
 constexpr double allocation_ms = 1.5;
 
@@ -53,10 +54,11 @@ struct Rendering {
 // The CPU path takes the first steps from a table, for as long as they treat each channel alone.
 double ms_for_megapixel(const image::Pass& pass, bool is_only) {
   const auto mixes = [](const image::StepPointer& step) { return step->scope() != image::Step::Scope::Channel; };
-  const auto steps = pass.steps.end() - (pass.filter ? pass.steps.begin() : std::ranges::find_if(pass.steps, mixes));
+  const auto steps =
+      pass.steps.end() - (pass.reads_source() ? std::ranges::find_if(pass.steps, mixes) : pass.steps.begin());
   if (is_only && steps == 0) return table_ms;
   return pass_ms + step_ms * static_cast<double>(steps) +
-         tap_ms * static_cast<double>(pass.filter ? pass.filter->most_taps() : 0);
+         tap_ms * static_cast<double>(pass.reads_source() ? 0 : pass.taps());
 }
 
 Rendering rendering_of(const ImgprocOptions& options, const Target& target, const PictureSize& size) {
@@ -86,8 +88,9 @@ Estimate estimate(const ImgprocOptions& options, std::optional<ImageFormat> inpu
   const bool is_jpeg = input == ImageFormat::Jpeg;
 
   // Of one picture, on one core. Each picture's decoding and JPEG encoding have one thread.
-  const double reading_ms = options.raw ? 0 : (is_png ? png_decoding_ms : decoding_ms) * megapixels;
-  double filtering_ms = 0;
+  const bool is_video = input == ImageFormat::Y4m || (options.raw && options.raw->yuv);
+  const double reading_ms = options.raw || is_video ? 0 : (is_png ? png_decoding_ms : decoding_ms) * megapixels;
+  double filtering_ms = is_video ? yuv_ms * megapixels : 0;
   double jpeg_ms = 0;
   double png_ms = 0;
   for (const Target& target : targets) {
@@ -95,6 +98,7 @@ Estimate estimate(const ImgprocOptions& options, std::optional<ImageFormat> inpu
     filtering_ms += rendering.ms;
     const std::optional<ImageFormat> output = target.format ? target.format : input;
     if (output == ImageFormat::Jpeg) jpeg_ms += jpeg_encoding_ms * rendering.megapixels;
+    if (output == ImageFormat::Y4m) filtering_ms += yuv_ms * rendering.megapixels;
     if (output == ImageFormat::Png) png_ms += png_encoding_ms * rendering.megapixels;
   }
   const auto host_ms = [&](double serial_ms, double parallel_ms) {
@@ -118,9 +122,9 @@ Estimate estimate(const ImgprocOptions& options, std::optional<ImageFormat> inpu
           count * moved_ms / cores_in_a_gpu};
 }
 
-std::optional<PictureSize> probe(const std::string& path, std::size_t max_pixels, const Job& job) try {
+std::optional<Image> probe(const std::string& path, std::size_t max_pixels, const Job& job) try {
   if (!size_of_file(path, job)) return std::nullopt;
-  return ImageReader(job.call.open(path), {.max_pixels = max_pixels}).next().value().size();
+  return describe_picture(job.call.open(path), max_pixels);
 } catch (const Error&) {
   return std::nullopt;
 }
@@ -139,37 +143,43 @@ Estimate estimate_batch(const ImgprocOptions& options, const std::vector<Task>& 
   for (const auto& [item, index, targets] : std::span(tasks).first(std::min(tasks.size(), sample))) {
     if (item.kind == Item::Kind::Archive)
       return estimate(options, ImageFormat::Jpeg, targets, member_size, bytes / member_bytes, SIZE_MAX, job);
-    if (const std::optional<PictureSize> size = probe(item.name, options.max_pixels, job))
-      return estimate(options, format_named_by(item.name), targets, *size,
-                      bytes / size_of_file(item.name, job).value_or(bytes), tasks.size(), job);
+    const std::optional<Image> header = probe(item.name, options.max_pixels, job);
+    if (!header) continue;
+    const double each =
+        header->yuv ? static_cast<double>(header->yuv->format.bytes()) : size_of_file(item.name, job).value_or(bytes);
+    return estimate(options, header->format, targets, {header->layout().width, header->layout().height}, bytes / each,
+                    tasks.size(), job);
   }
   return {static_cast<double>(tasks.size()), 0};
 }
 
 }  // namespace
 
+double frames_in(const Item& item, std::size_t frame_bytes, const Job& job) {
+  const std::optional<double> size = size_of_file(item.name, job);
+  return size ? std::ceil(*size / static_cast<double>(frame_bytes)) : frames_in_a_pipe;
+}
+
 void place_early(const ImgprocOptions& options, const Work& work, Job& job) {
   if (!is_automatic(job) || work.tasks.empty()) return job.place({});
   if (options.raw) {
-    const auto frame_bytes = static_cast<double>(options.raw->bytes());
     double frames = 0;
-    for (const Task& task : work.tasks)
-      frames += size_of_file(task.item.name, job).value_or(frames_in_a_pipe * frame_bytes) / frame_bytes;
-    job.place(estimate(options, ImageFormat::Raw, work.tasks[0].targets, {options.raw->width, options.raw->height},
-                       frames, 4, job));
+    for (const Task& task : work.tasks) frames += frames_in(task.item, options.raw->bytes(), job);
+    job.place(estimate(options, ImageFormat::Raw, work.tasks[0].targets,
+                       {options.raw->layout.width, options.raw->layout.height}, frames, 4, job));
   } else if (work.is_batch || options.export_cube) {
     job.place(estimate_batch(options, work.tasks, job));
   }
 }
 
 void place_single(const ImgprocOptions& options, const Item& item, std::span<const Target> targets,
-                  const PictureSize& size, std::size_t frames, Job& job) {
+                  const PictureSize& size, double frames, Job& job) {
   // From a pipe to a format that holds frames, it is taken for a stream.
   const Target& first = targets[0];
   const bool is_stream = !size_of_file(item.name, job) && first.name.name == "-" && first.format != ImageFormat::Jpeg &&
                          first.format != ImageFormat::Png;
-  job.place(estimate(options, format_named_by(item.name), targets, size,
-                     is_stream ? frames_in_a_pipe : static_cast<double>(frames), is_stream || frames > 1 ? 4 : 1, job));
+  job.place(estimate(options, format_named_by(item.name), targets, size, is_stream ? frames_in_a_pipe : frames,
+                     is_stream || frames > 1 ? 4 : 1, job));
 }
 
 }  // namespace gpuc::imgproc

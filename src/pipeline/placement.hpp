@@ -12,6 +12,9 @@ void place_early(const ImgprocOptions& options, const Work& work, Job& job);
 
 /// Places a job of one input, now that its header has been read.
 void place_single(const ImgprocOptions& options, const Item& item, std::span<const Target> targets,
-                  const PictureSize& size, std::size_t frames, Job& job);
+                  const PictureSize& size, double frames, Job& job);
+
+/// How many frames of that size an input holds. For a pipe it is a guess.
+double frames_in(const Item& item, std::size_t frame_bytes, const Job& job);
 
 }  // namespace gpuc::imgproc

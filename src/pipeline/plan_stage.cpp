@@ -3,6 +3,7 @@
 #include "image/losses.hpp"
 #include "jpeg/decoder.hpp"
 #include "jpeg/encoder.hpp"
+#include "pipeline/adapt_stage.hpp"
 #include "pipeline/collisions.hpp"
 #include "pipeline/cpu_stage.hpp"
 #include "pipeline/georeferencing.hpp"
@@ -26,8 +27,7 @@ class PicturePlanner {
 
   void run() {
     if (!job_.is_placed())
-      place_single(options_, conversion_.item, conversion_.targets, size_if_readable(), timing() ? timing()->count : 1,
-                   job_);
+      place_single(options_, conversion_.item, conversion_.targets, size_if_readable(), frame_count(), job_);
     const std::vector<std::size_t> targets = targets_with_room();
     if (targets.empty() || is_up_to_date_by_header(targets)) return;
     Image image = profiled(job_.profiler(), "read", [&] { return decode(); });
@@ -41,11 +41,13 @@ class PicturePlanner {
       picture_.renditions.push_back(plan(std::move(image), targets.back()));
       skip_repeated_sizes();
       if (is_likely_for_device()) context_.device.prefetch_passes(picture_);
+      adapt_on_host(picture_);
+      picture_.history.reset();
       job_.on_cpu() ? use_cpu() : prepare_for_device();
     });
     // Results are held for only part of the time.
     for (const Rendition& rendition : picture_.renditions) {
-      if (rendition.needs_pixels || rendition.is_png_for_device)
+      if (rendition.needs_pixels || rendition.is_png_for_device || rendition.is_yuv_for_device)
         host_bytes += rendition.planned.program.output.bytes() / 8;
     }
     picture_.share = std::max(picture_.share, share_of_host(host_bytes, layout.width * layout.height));
@@ -53,6 +55,15 @@ class PicturePlanner {
 
  private:
   std::optional<FrameTiming> timing() const { return encoded_.samples ? encoded_.samples->timing : std::nullopt; }
+
+  const YuvFrame* video() const {
+    return encoded_.samples && encoded_.samples->yuv ? &*encoded_.samples->yuv : nullptr;
+  }
+
+  double frame_count() const {
+    if (video()) return frames_in(conversion_.item, video()->format.bytes(), job_);
+    return static_cast<double>(timing() ? timing()->count : 1);
+  }
 
   ImageFormat format_for(const Target& target, ImageFormat input) const {
     return target.format.value_or(usual_result_of(input));
@@ -80,15 +91,18 @@ class PicturePlanner {
         continue;
       }
       const bool holds_frames =
-          context_.destinations.kind() != SinkKind::Stack && (!target.format || codec_of(*target.format).concatenates);
+          !takes_arrays(context_.destinations.kind()) &&
+          (!target.format || target.format == ImageFormat::Y4m || codec_of(*target.format).concatenates);
       (picture_.frame == 0 || holds_frames ? targets : picture_.full_targets).push_back(i);
     }
+    if (targets.empty() && context_.destinations.kind() == SinkKind::Viewing)
+      picture_.conversion->needs_no_more_frames = true;
     return targets;
   }
 
   // A name with {width} takes a plan to find, but that needs only the picture's size, unless it has a --range.
   bool is_up_to_date_by_header(const std::vector<std::size_t>& targets) {
-    if (picture_.frame > 0) return conversion_.is_up_to_date;
+    if (picture_.frame > 0) return conversion_.needs_no_more_frames;
     const auto needs_only_size = [](const Target& target) {
       return target.is_skipped || (target.depends_on_size() && !target.recipe().range.given());
     };
@@ -103,7 +117,7 @@ class PicturePlanner {
       for (const std::size_t target : targets) picture_.renditions.push_back(plan(outline, target));
     });
     if (std::ranges::all_of(picture_.renditions, &Rendition::is_skipped)) {
-      picture_.conversion->is_up_to_date = true;
+      picture_.conversion->needs_no_more_frames = true;
       return true;
     }
     picture_.renditions.clear();
@@ -144,6 +158,7 @@ class PicturePlanner {
   }
 
   Image decode() {
+    if (video()) return encoded_.samples.value();
     const DecodeOptions options = decode_options(context_);
     if (encoded_.codec->strips.describe && !job_.options.verify && is_known_to_be_for_cpu()) {
       if (std::optional<Image> image = encoded_.defer(options)) {
@@ -222,7 +237,7 @@ class PicturePlanner {
       image.warnings.emplace_back("its georeferencing is left out");
       image.omissions.emplace_back("its georeferencing");
     }
-    const image::PlanOptions how{format, options_.max_pixels, context_.threads_per_picture, in_place};
+    const image::PlanOptions how{format, options_.max_pixels, context_.threads_per_picture, in_place, options_.matrix};
     if (!in_place || options_.force) return image::plan_image(std::move(image), target.recipe(), how);
 
     image::PlannedImage planned = image::plan_image(image, target.recipe(), how);
@@ -263,18 +278,41 @@ class PicturePlanner {
   void prepare_for_device() {
     bool needs_decoding = false;
     for (Rendition& rendition : picture_.renditions) {
-      if (rendition.is_skipped) continue;
+      if (!rendition.needs_rendering()) continue;
       picture_.is_for_device = true;
+      if (context_.keeps_results_on_device) rendition.needs_pixels = picture_.range_check.has_value();
       needs_decoding |= !rendition.planned.source.is_on_host();
+      if (context_.keeps_results_on_device) continue;
+      if (rendition.planned.result.yuv) choose_yuv_encoder(rendition);
       if (rendition.planned.result.format == ImageFormat::Jpeg) choose_jpeg_encoder(rendition);
       if (rendition.planned.result.format == ImageFormat::Png) choose_png_encoder(rendition);
     }
+    if (video() && needs_decoding) choose_yuv_decoder(*video());
     if (picture_.bitstream && !needs_decoding) {
       picture_.bitstream.reset();
       report_codec(job_.log, picture_.name, "decoded", "its samples are converted on the host");
     }
-    context_.device.weigh(picture_, picture_.bitstream ? decoding_ : jpeg::Footprint());
+    context_.device.weigh(picture_, picture_.bitstream || picture_.planes ? decoding_ : jpeg::Footprint());
     context_.device.prefetch_codecs(picture_);
+  }
+
+  void choose_yuv_decoder(const YuvFrame& frame) {
+    if (context_.device.converts(frame.format)) {
+      picture_.planes = frame;
+      decoding_ = {frame.format.bytes(), frame.format.bytes()};
+      return;
+    }
+    const Array pixels = encoded_.samples.value().pixels.to_host();
+    for (Rendition& rendition : picture_.renditions) {
+      if (!rendition.planned.source.is_on_host()) rendition.planned.source = pixels;
+    }
+  }
+
+  void choose_yuv_encoder(Rendition& rendition) const {
+    const image::PlannedImage& planned = rendition.planned;
+    rendition.is_yuv_for_device =
+        planned.is_finished_as_rendered() && context_.device.converts(planned.result.yuv.value().format);
+    rendition.needs_pixels = !rendition.is_yuv_for_device || job_.options.verify || picture_.range_check;
   }
 
   void choose_png_encoder(Rendition& rendition) const {
@@ -340,13 +378,17 @@ DecodeOptions decode_options(const StageContext& context) {
     return arena ? Array(dtype, std::move(shape), arena->allocate(bytes)) : Array(dtype, std::move(shape));
   };
   const std::optional<std::size_t> frame = context.options.frame;
-  return {context.options.max_pixels, allocate, context.threads_per_picture,
-          frame ? std::optional(*frame - 1) : std::nullopt};
+  return {context.options.max_pixels,
+          allocate,
+          context.threads_per_picture,
+          frame ? std::optional(*frame - 1) : std::nullopt,
+          false,
+          context.options.matrix};
 }
 
 void plan_picture(const StageContext& context, Picture& picture) {
-  if (!picture.encoded || picture.failure) return;
-  attempt(picture, [&] { PicturePlanner(context, picture).run(); });
+  if (picture.encoded && !picture.failure) attempt(picture, [&] { PicturePlanner(context, picture).run(); });
+  picture.history.reset();  // The next frame may be waiting for it.
   if (picture.failure) picture.is_for_device = false;
 }
 

@@ -133,13 +133,15 @@ void ReadStage::read(Picture& picture) const {
   Conversion& conversion = *picture.conversion;
   picture.frame = conversion.frames_read++;
   picture.is_last = true;
-  if (picture.failure || !conversion.reader || conversion.has_failed || conversion.is_up_to_date) return;
+  if (picture.failure || !conversion.reader || conversion.has_failed || conversion.needs_no_more_frames) return;
   attempt(picture, [&] {
     ImageReader& reader = *conversion.reader;
     picture.name = reader.name();
     picture.encoded = reader.next();
     if (context_.inspects() && picture.frame == 0) picture.original = picture.encoded;
     picture.is_last = !picture.encoded || !reader.may_have_more();
+    picture.earlier_history = std::move(conversion.latest_history);
+    if (!picture.is_last) conversion.latest_history = picture.history.emplace().get_future();
     const bool guards_input = !context_.options.force && std::ranges::count(conversion.in_place, true) > 0;
     if (!picture.encoded && guards_input && reader.has_trailer())
       with_context(reader.name(), [] { refuse_losses({"the trailer after it"}); });

@@ -9,7 +9,9 @@ Reporter::Reporter(Job& job, const Work& work)
   for (const auto& [input, output] : work.skipped) report_skipped(input, output);
   if (!work.skipped.empty()) job.log.detail(fmt::format("skipping {} whose output exists", work.skipped.size()));
   for (const Item& item : work.unreadable) report_failure(item.name, "", item.problem);
-  if (counts_files_) progress_.emplace(job.log, "files", work.has_archives ? 0 : work.tasks.size());
+  // A bar would draw over the pictures.
+  if (counts_files_ && !work.viewing.terminal)
+    progress_.emplace(job.log, "files", work.has_archives ? 0 : work.tasks.size());
 }
 
 void Reporter::frame_written(Conversion& conversion, bool counts) {

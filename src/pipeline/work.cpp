@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include <unistd.h>
+
 #include "base/parallel.hpp"
 #include "io/buffer_name.hpp"
 #include "io/input_list.hpp"
@@ -38,8 +40,12 @@ SinkKind kind_of_sink(const Paths& paths, const ImgprocOptions& options, const I
   if (to_archive && options.stack) fail_usage("--stack writes one array, so it cannot go to an archive");
   if ((to_archive || options.stack) && paths.outputs.size() > 1)
     fail_usage("an archive or a stack must be the only -o");
-  if (to_archive) return SinkKind::Archives;
   const std::string& output = paths.outputs[0];
+  if (options.sheet &&
+      (to_archive || options.stack || paths.outputs.size() > 1 || !pattern_for(output, options, call).is_one_file))
+    fail_usage("--sheet writes one picture, so it needs one output that is a file, such as -o sheet.jpg");
+  if (to_archive) return SinkKind::Archives;
+  if (options.sheet || (!options.stack && goes_to_terminal(paths.outputs, call))) return SinkKind::Viewing;
   const bool implies_stack = paths.outputs.size() == 1 && could_be_stack(output) &&
                              pattern_for(output, options, call).is_one_file &&
                              has_several_pictures(paths, options, call);
@@ -146,6 +152,10 @@ void leave_out_what_is_up_to_date(Work& work) {
 
 }  // namespace
 
+bool goes_to_terminal(const std::vector<std::string>& outputs, const Invocation& call) {
+  return outputs.size() == 1 && outputs[0] == "-" && isatty(call.out) == 1;
+}
+
 Paths read_paths(const ImgprocOptions& options, const Invocation& call) {
   Paths paths{options.paths, options.outputs};
   if (paths.outputs.empty()) {
@@ -175,12 +185,15 @@ Work list_work(const ImgprocOptions& options, Paths paths, std::vector<Look> loo
   }
   const bool is_batch = paths.kind != SinkKind::Files || !std::ranges::all_of(patterns, &Pattern::is_one_file);
   Work work{.destinations =
-                std::make_unique<const Destinations>(options, call, paths.kind, std::move(looks), std::move(patterns)),
+                std::make_unique<const Destinations>(options, call, paths.kind, std::move(looks), std::move(patterns),
+                                                     !has_several_pictures(paths, options, call)),
             .is_batch = is_batch};
-  if (is_batch && std::ranges::count(paths.inputs, "-") > 0 && !paths.has_piped_archive)
+  const bool is_listed = is_batch && (paths.kind != SinkKind::Viewing ||
+                                      paths.inputs != std::vector<std::string>{"-"} || paths.has_piped_archive);
+  if (is_listed && std::ranges::count(paths.inputs, "-") > 0 && !paths.has_piped_archive)
     fail_usage("stdin has no name to give its output, and is not an archive; name the output file");
-  if (is_batch) list_batch(work, paths, options, call);
-  if (!is_batch) work.tasks.push_back({{paths.inputs[0]}});
+  if (is_listed) list_batch(work, paths, options, call);
+  if (!is_listed) work.tasks.push_back({{paths.inputs[0]}});
   work.piped = std::move(paths.piped);
 
   check_fields(work, options);

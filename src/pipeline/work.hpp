@@ -3,6 +3,7 @@
 #include <set>
 
 #include "pipeline/destinations.hpp"
+#include "pipeline/viewing_sink.hpp"
 
 // The pipeline's first stage: listing the inputs, and pairing them with outputs.
 
@@ -16,6 +17,8 @@ struct Paths {
   std::optional<Input> piped = {};  ///< Stdin, if it has been peeked at.
   bool has_piped_archive = false;
 };
+
+bool goes_to_terminal(const std::vector<std::string>& outputs, const Invocation& call);
 
 /// Throws usage errors.
 Paths read_paths(const ImgprocOptions& options, const Invocation& call);
@@ -37,6 +40,7 @@ struct Work {
   std::vector<std::pair<std::string, std::string>> skipped = {};  ///< Inputs, each with an output that is up to date.
   std::optional<Input> piped = {};
   std::set<std::string> inputs_at_risk = {};  ///< Of an output whose name depends on its size.
+  Viewing viewing = {};
 };
 
 /// Lists all the inputs, with their targets. Throws usage errors.

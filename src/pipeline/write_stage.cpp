@@ -128,10 +128,10 @@ void WriteStage::append_rendition(Conversion& conversion, const Rendition& rendi
   const Image& result = rendition.planned.result;
   const image::OutputSettings& settings = target.recipe().output;
   const bool is_for_model =
-      context_.destinations.kind() == SinkKind::Stack || settings.layout.given() || settings.normalize.given();
+      takes_arrays(context_.destinations.kind()) || settings.layout.given() || settings.normalize.given();
   if (!rendition.encoded.empty()) {
     for (const Bytes& part : rendition.encoded) outcome.entry->write(part);
-  } else if (result.timing) {
+  } else if (result.timing || result.format == ImageFormat::Y4m) {
     with_context(target.title(outcome.sized_name), [&] {
       const auto write = [entry = outcome.entry.get()](ByteView bytes) { entry->write(bytes); };
       if (is_first) outcome.animation = codec_of(result.format).animation.writer(rendition.encoding, write);

@@ -57,6 +57,19 @@ std::string Painter::paint(ByteView rgb, Cells size, std::size_t rows) {
   return text;
 }
 
+std::string Painter::paint_lines(ByteView rgb, std::size_t columns) const {
+  // An odd last row fills both halves of its cells.
+  Bytes even = to_bytes(rgb);
+  if (rgb.size() % (6 * columns) != 0) append(even, rgb.last(3 * columns));
+  std::string text;
+  for (std::size_t y = 0; y < even.size() / (6 * columns); ++y) {
+    Cell pen{unknown, unknown};
+    for (std::size_t x = 0; x < columns; ++x) put(text, cell_at(even, columns, x, y), pen);
+    text += palette_ == Palette::Ascii ? "\n" : "\x1b[0m\n";
+  }
+  return text;
+}
+
 Painter::Cell Painter::cell_at(ByteView rgb, std::size_t columns, std::size_t x, std::size_t y) const {
   const auto pixel = [&](std::size_t half) {
     const ByteView samples = rgb.subspan(((2 * y + half) * columns + x) * 3, 3);

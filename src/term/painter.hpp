@@ -23,6 +23,8 @@ class Painter {
 
   /// `rgb` is 8-bit sRGB that fills `size`. Only the first `rows` are drawn; the caller may write over the rest.
   std::string paint(ByteView rgb, Cells size, std::size_t rows);
+  /// The text that draws a picture of any height at the cursor, as lines.
+  std::string paint_lines(ByteView rgb, std::size_t columns) const;
   /// The screen no longer shows what was painted.
   void forget() { shown_.clear(); }
 

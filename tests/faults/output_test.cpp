@@ -12,6 +12,7 @@ constexpr std::array reporters{"devices",
                                "calc 1 --stats",
                                "imgproc --list-presets",
                                "info in.png x.npy",
+                               "compare in.png in.jpg",
                                "info --stats --json in.jpg",
                                "pendulum --count 1 --time 0 --json"};
 

@@ -46,8 +46,12 @@ void geometry(std::string_view input) {
 }
 
 std::vector<std::string> geometry_seeds() {
-  return {"resize=40x30^\nfilter=bicubic\ncrop=4x2+1+0", "resize=250%x50%\nrotate=90\nblur=1.5", "resize=x2>\nflip=h",
-          "resize=3x9!\nbackground=#fa0\nsharpen=1\nsharpen-radius=2", "background=1,2,3\nchannels=3"};
+  return {"resize=40x30^\nfilter=bicubic\ncrop=4x2+1+0",
+          "resize=250%x50%\nrotate=90\nblur=1.5",
+          "resize=x2>\nflip=h",
+          "resize=3x9!\nbackground=#fa0\nsharpen=1\nsharpen-radius=2",
+          "background=1,2,3\nchannels=3",
+          "rotate=-12.5\nbackground=red\ncurve=0:0.1,0.5:0.4,1:1\nshadows=1\ndenoise=0.2\nauto-white=true"};
 }
 
 void preset(std::string_view input) {

@@ -79,6 +79,12 @@ std::vector<std::string> pnm_seeds() {
           sample(ImageFormat::Pam, {3, 2, 2})};
 }
 
+std::vector<std::string> y4m_seeds() {
+  return {
+      "YUV4MPEG2 W3 H3 F25:1 It A4:3 C420mpeg2 XCOLORRANGE=FULL\nFRAME\nabcdefghijklmnopqFRAME Ip\nabcdefghijklmnopq",
+      "YUV4MPEG2 W1 H2 Cmono10\nFRAME\nabcd", sample(ImageFormat::Y4m, {5, 2, 3, Depth::U16})};
+}
+
 std::vector<std::string> other_seeds() {
   using enum ImageFormat;
   std::vector<std::string> seeds{"GIF89a\1\0\1\0\x80\0\0\xff\xff\xff\0\0\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"s};
@@ -295,6 +301,7 @@ std::vector<std::string> entropy_seeds() {
 
 std::vector<Target> picture_targets() {
   return {{"pnm", picture, pnm_seeds},
+          {"y4m", picture, y4m_seeds},
           {"pictures", picture, other_seeds},
           {"headers", picture_header, other_seeds},
           {"animation", animation, animation_seeds},

@@ -29,6 +29,19 @@ TEST_CASE("so do the corpus's HEIC, AVIF and JPEG XL files [slow]") {
 TEST_CASE("an animation keeps its frames, delays and plays") { check_with_codec_tools("animations.py"); }
 TEST_CASE("palettes and optimised JPEG are small, and right") { check_with_codec_tools("small_files.py"); }
 TEST_ON_BOTH_PATHS("gravity, pads and overlays agree with NumPy") { check_with_python("pictures/layout.py"); }
+
+void check_with(const std::string& needs, const std::string& script) {
+  if (Sandbox().has_or_skip(needs)) check_with_python("pictures/" + script);
+}
+
+constexpr auto scikit_image = "for one in $(type -aP python3); do $one -c 'import skimage' && exit; done; false";
+
+TEST_ON_BOTH_PATHS("corrections follow their formulas") { check_with(scikit_image, "corrections.py"); }
+TEST_ON_BOTH_PATHS("video agrees with NumPy and ffmpeg") {
+  check_with(std::string("type ffmpeg && ") + scikit_image, "video.py");
+}
+TEST_ON_BOTH_PATHS("compare agrees with scikit-image") { check_with(scikit_image, "comparison.py"); }
+TEST_CASE("a sheet and a terminal show the results") { check_with("type sixel2png", "viewing.py"); }
 TEST_CASE("info agrees with Pillow and NumPy") { check_script("inspection.py"); }
 
 }  // namespace

@@ -52,10 +52,7 @@ void add_defaults_of_stack(image::OutputSettings& settings) {
 void number_sizes(std::vector<Look>& looks) {
   std::map<std::vector<std::string>, std::size_t> numbers;
   for (Look& look : looks) {
-    const std::vector<Parameter*> parameters = look.recipe->parameters();
-    const auto is_resize = [](const Parameter* parameter) { return parameter->description().name == "resize"; };
-    look.size_choice =
-        numbers.try_emplace((*std::ranges::find_if(parameters, is_resize))->texts(), numbers.size()).first->second;
+    look.size_choice = numbers.try_emplace(look.recipe->parameter("resize").texts(), numbers.size()).first->second;
   }
 }
 

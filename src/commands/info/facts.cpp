@@ -5,6 +5,7 @@
 #include "io/codecs/unsupported.hpp"
 #include "io/colour/icc.hpp"
 #include "io/gdal/ascii_grid.hpp"
+#include "io/input_list.hpp"
 #include "io/metadata/edit.hpp"
 #include "io/metadata/summary.hpp"
 #include "io/npy.hpp"
@@ -55,15 +56,11 @@ std::string_view model_of(const Image& header) {
 
 }  // namespace
 
-Input open_item(const Item& item, const Job& job) {
-  return item.member ? Input::of_bytes(item.content, item.name) : job.call.open(item.name);
-}
-
 bool holds_array(const Item& item, const Job& job) try {
   const std::optional<ImageFormat> named = format_by_name(item);
   if (named && named != ImageFormat::Tiff && named != ImageFormat::Npy && named != ImageFormat::Raw) return false;
   if (!item.member && job.buffer_at(item.name)) return true;
-  Input input = open_item(item, job);
+  Input input = open_item(item, job.call);
   if (looks_like_tiff(input.peek(4))) return is_raster(std::move(input));
   return !input.at_end() && !looks_like_picture(input) && !refusal_by_signature(input.peek(sniffed_bytes));
 } catch (const Error& error) {
@@ -76,7 +73,7 @@ DescribedArray describe_array(const Item& item, const Job& job) {
   std::string format = "buffer";
   std::vector<std::string> columns;
   if (!array) {
-    Input input = open_item(item, job);
+    Input input = open_item(item, job.call);
     format = format_of_array(input);
     ArrayFile file = open_array_file(std::move(input));
     for (const std::string& warning : file.warnings) job.log.notice(warning);
@@ -98,9 +95,8 @@ DescribedArray describe_array(const Item& item, const Job& job) {
 }
 
 Json facts_of(const Image& header) {
-  constexpr int first_turned = 5;
   const PixelLayout layout = header.layout();
-  const bool is_turned = orientation_of(header.metadata) >= first_turned;
+  const bool is_turned = is_transposed(header.metadata);
   return {{"format", name_in(image_formats, header.format)},
           {"width", is_turned ? layout.height : layout.width},
           {"height", is_turned ? layout.width : layout.height},

@@ -10,9 +10,6 @@
 
 namespace gpuc::info {
 
-/// It can be called again for the same item.
-Input open_item(const Item& item, const Job& job);
-
 /// Whether it is a table, a .npy file, a raster or a named buffer, whose values are not colours. If it cannot be read,
 /// it is taken for a picture.
 bool holds_array(const Item& item, const Job& job);

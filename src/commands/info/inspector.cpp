@@ -2,6 +2,7 @@
 
 #include "commands/info/sentence.hpp"
 #include "image/perceptual_hash.hpp"
+#include "io/input_list.hpp"
 
 namespace gpuc::info {
 namespace {
@@ -89,7 +90,7 @@ void Inspector::examine_frame(Picture& picture, Findings& findings) const {
 
 void Inspector::examine_undecoded(const Item& item, Findings& findings) const {
   if (!holds_array(item, job_)) {
-    const Image header = describe_picture(open_item(item, job_), SIZE_MAX);
+    const Image header = describe_picture(open_item(item, job_.call), SIZE_MAX);
     findings.facts = with_context(item.name, [&] { return facts_of(header); });
     return;
   }

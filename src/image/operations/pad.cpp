@@ -39,12 +39,12 @@ class Pad final : public Operation {
     plan.require_allowed(canvas);
     const Background background = plan.facts.background.value_or(Background{.is_transparent = plan.has_alpha()});
     const Triple& colour = background.colour;
-    plan.facts.coloured |= colour[0] != colour[1] || colour[1] != colour[2];
+    plan.facts.coloured |= !background.is_grey();
     if (background.is_transparent) plan.gain_alpha();
     const Rect picture{plan.facts.gravity.place(size, canvas), size};
     plan.extend(canvas, picture.origin);
-    plan.add(fill_around(picture, plan.in_own_space(colour), background.is_transparent ? 0 : 1), plan.encoding(),
-             plan.encoding());
+    plan.add(fill_around(picture, plan.in_own_space(colour, plan.encoding()), background.is_transparent ? 0 : 1),
+             plan.encoding(), plan.encoding());
   }
 
  private:

@@ -1,4 +1,4 @@
-// Orientation, cropping, turning and flipping. They only change how the first pass walks the source.
+// Orientation and cropping. They only change how the first pass walks the source.
 
 #include <algorithm>
 #include <cmath>
@@ -8,22 +8,6 @@
 
 namespace gpuc::image {
 namespace {
-
-// EXIF's codes for the same turns.
-enum class Turn { None = 1, Clockwise = 6, Half = 3, Anticlockwise = 8 };
-
-constexpr std::array<Named<Turn>, 5> turns{{{"0", Turn::None},
-                                            {"90", Turn::Clockwise},
-                                            {"180", Turn::Half},
-                                            {"270", Turn::Anticlockwise},
-                                            {"-90", Turn::Anticlockwise}}};
-constexpr std::array<Named<Axis>, 2> flips{{{"h", X}, {"v", Y}}};
-
-void orient(View& view, int code) {
-  if (code >= 5) view.transpose();
-  if (code == 2 || code == 3 || code == 6 || code == 7) view.flip(X);
-  if (code == 3 || code == 4 || code == 7 || code == 8) view.flip(Y);
-}
 
 struct AspectRatio {
   double across;
@@ -56,15 +40,13 @@ class Reframe final : public Operation {
  public:
   Reframe() : Operation({.order = 10}) {}
 
-  std::vector<Parameter*> parameters() override { return {&as_stored_, &gravity_, &crop_, &rotate_, &flip_}; }
+  std::vector<Parameter*> parameters() override { return {&as_stored_, &gravity_, &crop_}; }
 
   void plan(Plan& plan) const override {
     plan.facts.gravity = *gravity_;
     plan.reframe([&](View& view) {
-      if (!*as_stored_) orient(view, std::exchange(plan.facts.orientation, 1));
+      if (!*as_stored_) view.orient(std::exchange(plan.facts.orientation, 1));
       if (crop_.given()) view.crop(clipped(view.size(), plan));
-      orient(view, static_cast<int>(*rotate_));
-      for (const Axis axis : flip_.each()) view.flip(axis);
     });
   }
 
@@ -97,11 +79,6 @@ class Reframe final : public Operation {
                        "Keep this part of the upright picture, or the largest of that shape"},
                       {},
                       parse_crop};
-  Setting<Turn> rotate_ = choice_setting("rotate", "Turn clockwise", turns, "90|180|270");
-  Setting<Axis> flip_{{"flip", Parameter::Kind::Text, "h|v", "Mirror left to right, or top to bottom; may repeat",
-                       names_in(flips), true},
-                      X,
-                      [](std::string_view text) { return parse_choice(flips, text); }};
 };
 
 }  // namespace

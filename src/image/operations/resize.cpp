@@ -99,8 +99,12 @@ class Resize final : public Operation {
 
   std::vector<Parameter*> parameters() override { return {&geometry_, &shape_, &no_linear_, &centre_crop_}; }
 
+  void declare(Plan::Facts& facts) const override {
+    if (*no_linear_) facts.linear_filters = false;
+    if (!shape_->weight) facts.interpolates = false;
+  }
+
   void plan(Plan& plan) const override {
-    plan.facts.linear_filters = !*no_linear_;
     if (!geometry_.given() && !centre_crop_.given()) return;
     ResizeGeometry::Result goal{plan.size(), {{}, plan.size()}};
     if (geometry_.given()) goal = geometry_->apply_to(plan.size(), plan.facts.gravity);
@@ -126,7 +130,7 @@ class Resize final : public Operation {
   Setting<Shape> shape_ =
       choice_setting("filter", "lanczos3 (default), bicubic, bilinear, box or nearest", shapes, "NAME");
   Setting<bool> no_linear_ =
-      switch_setting("no-linear", "Resize and blur the stored values, as Pillow does, not light");
+      switch_setting("no-linear", "Rotate, resize and blur the stored values, as Pillow does, not light");
   Setting<Size> centre_crop_{
       {"center-crop", Parameter::Kind::Text, "WxH", "Keep this much of the centre, after the resize"},
       {},

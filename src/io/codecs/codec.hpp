@@ -20,6 +20,7 @@ struct DecodeOptions {
   std::size_t threads = 1;
   std::optional<std::size_t> frame = {};  ///< The frame or page to take, from 0, if one was chosen.
   bool header_only = false;               ///< The pixels then have a layout, and cannot be read.
+  std::optional<YuvMatrix> matrix = {};   ///< Of video, if one was chosen.
 
   /// Which of so many frames or pages to decode. Throws if the chosen one is not among them.
   std::size_t frame_among(std::size_t count) const;

@@ -4,13 +4,15 @@
 
 #include "base/fail.hpp"
 #include "io/codecs/boxes.hpp"
+#include "io/codecs/y4m.hpp"
+#include "io/codecs/yuv.hpp"
 #include "io/npy.hpp"
 
 namespace gpuc {
 namespace {
 
-void encode_raw(const Image& image, const EncodeOptions& /*options*/, const ByteSink& sink) {
-  sink(image.pixels.bytes());
+void encode_raw(const Image& image, const EncodeOptions& options, const ByteSink& sink) {
+  sink((image.yuv ? planes_of(image, options.threads) : image.pixels).bytes());
 }
 
 using namespace std::string_view_literals;
@@ -32,6 +34,7 @@ bool sniff_heif(ByteView start) { return has_brand(start, "heic heix heim heis h
 bool sniff_avif(ByteView start) { return has_brand(start, "avif avis"); }
 bool sniff_jxl(ByteView start) { return starts_with_any(start, {"\xff\x0a", "\0\0\0\x0cJXL "sv}); }
 bool sniff_hdr(ByteView start) { return starts_with_any(start, {"#?RADIANCE", "#?RGBE"}); }
+bool sniff_y4m(ByteView start) { return starts_with(start, y4m_signature); }
 bool sniff_npy(ByteView start) { return starts_with(start, npy_magic); }
 bool sniff_pnm(ByteView start) {
   return start.size() >= 2 && start[0] == 'P' &&
@@ -139,6 +142,17 @@ const std::vector<Codec>& codecs() {
        true,
        encode_npy,
        {.sniff = sniff_npy, .read = read_npy_image}},
+      {Y4m,
+       "Y4M",
+       {1, 3},
+       {U8, U16},
+       any,
+       false,
+       false,
+       encode_y4m,
+       {.sniff = sniff_y4m, .read = read_y4m},
+       {},
+       {nullptr, y4m_writer}},
       {Raw, "raw video", {1, 2, 3, 4}, {U8, U16, F32}, any, false, true, encode_raw},
   };
   return table;

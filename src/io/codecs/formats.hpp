@@ -8,14 +8,14 @@
 namespace gpuc {
 
 /// The names are also the extensions.
-constexpr std::array<Named<ImageFormat>, 27> image_formats{{
+constexpr std::array<Named<ImageFormat>, 28> image_formats{{
     {"png", ImageFormat::Png},   {"jpg", ImageFormat::Jpeg}, {"jpeg", ImageFormat::Jpeg},  {"jpe", ImageFormat::Jpeg},
     {"jfif", ImageFormat::Jpeg}, {"tif", ImageFormat::Tiff}, {"tiff", ImageFormat::Tiff},  {"webp", ImageFormat::WebP},
     {"pnm", ImageFormat::Pnm},   {"pbm", ImageFormat::Pbm},  {"pgm", ImageFormat::Pgm},    {"ppm", ImageFormat::Ppm},
     {"pam", ImageFormat::Pam},   {"bmp", ImageFormat::Bmp},  {"tga", ImageFormat::Tga},    {"gif", ImageFormat::Gif},
     {"hdr", ImageFormat::Hdr},   {"npy", ImageFormat::Npy},  {"raw", ImageFormat::Raw},    {"pfm", ImageFormat::Pfm},
     {"avif", ImageFormat::Avif}, {"jxl", ImageFormat::Jxl},  {"heic", ImageFormat::Heif},  {"heif", ImageFormat::Heif},
-    {"hif", ImageFormat::Heif},  {"apng", ImageFormat::Png}, {"avifs", ImageFormat::Avif},
+    {"hif", ImageFormat::Heif},  {"apng", ImageFormat::Png}, {"avifs", ImageFormat::Avif}, {"y4m", ImageFormat::Y4m},
 }};
 
 /// How a format is read. Its files are recognised by their content.

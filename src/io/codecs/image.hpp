@@ -8,6 +8,7 @@
 
 #include "array/array.hpp"
 #include "base/checked.hpp"
+#include "io/codecs/yuv_frame.hpp"
 #include "io/colour/colour_space.hpp"
 #include "io/metadata/metadata.hpp"
 
@@ -63,8 +64,6 @@ auto with_samples(const Array& pixels, const Work& work) {
   return work(mutable_view_as<float>(pixels.bytes()));
 }
 
-enum class Subsampling { Full, Halved, Quartered };  ///< 4:4:4, 4:2:2 and 4:2:0.
-
 /// How a JPEG file was compressed, so that it can be written the same way.
 struct JpegCoding {
   struct Component {
@@ -96,7 +95,8 @@ enum class ImageFormat {
   Raw,
   Heif,
   Avif,
-  Jxl
+  Jxl,
+  Y4m
 };
 
 /// A palette picture as its file stores it.
@@ -137,8 +137,10 @@ struct Image {
   bool lossless = false;  ///< Set for WebP, AVIF and JPEG XL, which can be either.
   std::optional<JpegCoding> jpeg;
   std::optional<Subsampling> subsampling;  ///< Set for lossy AVIF that has more chroma than 4:2:0.
-  std::size_t frames = 1;                  ///< Or pages, in its file.
-  std::optional<FrameTiming> timing;       ///< Set if it is being read or written as one frame of an animation.
+  /// Set for a frame of video. Those that are read have deferred pixels, which convert its planes.
+  std::optional<YuvFrame> yuv;
+  std::size_t frames = 1;             ///< Or pages, in its file.
+  std::optional<FrameTiming> timing;  ///< Set if it is being read or written as one frame of an animation.
 
   /// The stored value that became white, if that was not the most that the depth holds.
   std::optional<double> maximum;

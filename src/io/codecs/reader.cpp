@@ -6,6 +6,8 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "io/codecs/unsupported.hpp"
+#include "io/codecs/y4m.hpp"
+#include "io/codecs/yuv.hpp"
 #include "io/npy.hpp"
 
 namespace gpuc {
@@ -34,6 +36,7 @@ Image EncodedImage::decode(const DecodeOptions& options) const {
   return with_context(name, [&] {
     Image image = samples ? *samples : codec->decoder.decode(*file, options);
     image.colour = declared_colour_space(image);
+    if (image.yuv) image.pixels = image.pixels.to_host();
     return image;
   });
 }
@@ -51,7 +54,7 @@ std::optional<Image> EncodedImage::defer(const DecodeOptions& options) const {
   });
 }
 
-ImageReader::ImageReader(Input input, DecodeOptions options, std::optional<PixelLayout> raw, Frames frames)
+ImageReader::ImageReader(Input input, DecodeOptions options, std::optional<RawFormat> raw, Frames frames)
     : input_(std::move(input)), options_(std::move(options)), raw_(raw), frames_(frames) {}
 
 std::optional<EncodedImage> ImageReader::next() {
@@ -96,12 +99,9 @@ std::optional<EncodedImage> ImageReader::take_frame() {
 
 std::optional<EncodedImage> ImageReader::take_picture() {
   if (count_ == 0 && input_.at_end()) fail("the file is empty");
-  if (raw_) {
-    if (input_.at_end()) return std::nullopt;
-    const Image image{.pixels = options_.make_pixels(*raw_)};
-    input_.read(image.pixels.bytes());
-    return EncodedImage{frame_name(), &codec_of(ImageFormat::Raw), {}, image};
-  }
+  if ((raw_ || video_) && input_.at_end()) return std::nullopt;
+  if (raw_) return EncodedImage{frame_name(), &codec_of(ImageFormat::Raw), {}, read_raw(*raw_)};
+  if (video_) return EncodedImage{frame_name(), stream_, {}, read_y4m_frame(input_, *video_, options_)};
   if (count_ > 0 && !has_another_frame()) {
     stream_ = nullptr;
     return std::nullopt;
@@ -109,10 +109,21 @@ std::optional<EncodedImage> ImageReader::take_picture() {
   const Codec& codec = count_ == 0 ? find_codec(input_) : *stream_;
   const Decoder& decoder = codec.decoder;
   if (decoder.read || decoder.take) stream_ = &codec;
-  if (decoder.read) return EncodedImage{frame_name(), &codec, {}, decoder.read(input_, options_)};
+  if (decoder.read) {
+    Image image = decoder.read(input_, options_);
+    if (image.yuv) video_ = {.format = image.yuv->format, .stream_tags = image.yuv->stream_tags};
+    return EncodedImage{frame_name(), &codec, {}, std::move(image)};
+  }
   const auto file = std::make_shared<const Bytes>(decoder.take ? decoder.take(input_) : input_.read_rest());
   refuse_raw_tiff(codec, *file, name());
   return count_ == 0 ? choose_from(codec, file) : EncodedImage{frame_name(), &codec, file};
+}
+
+Image ImageReader::read_raw(const RawFormat& format) {
+  if (format.yuv) return read_yuv_frame(input_, {*format.yuv}, options_);
+  Image image{.pixels = options_.make_pixels(format.layout)};
+  input_.read(image.pixels.bytes());
+  return image;
 }
 
 // A codec's own decoder gives the first frame of an animation, and notes the others.
@@ -154,7 +165,9 @@ const Codec& find_codec(Input& input) {
   if (const std::optional<std::string> refusal = refusal_by_signature(start)) fail("{}", *refusal);
   if (const std::optional<std::string> refusal = refusal_by_extension(extension_of(input.name()))) fail("{}", *refusal);
   if (looks_like_tga(start)) return codec_of(ImageFormat::Tga);
-  fail("not a picture in a known format (PNG, JPEG, TIFF, WebP, HEIC, AVIF, JPEG XL, GIF, PNM, BMP, TGA, HDR or .npy)");
+  fail(
+      "not a picture in a known format (PNG, JPEG, TIFF, WebP, HEIC, AVIF, JPEG XL, GIF, PNM, BMP, TGA, HDR, Y4M or "
+      ".npy)");
 }
 
 Image describe_picture(Input input, std::size_t max_pixels) {

@@ -28,15 +28,23 @@ struct EncodedImage {
   RowDecoder rows(const RowOptions& options) const { return codec->strips.decoder(*file, options); }
 };
 
+/// Of frames that have no header.
+struct RawFormat {
+  PixelLayout layout;
+  std::optional<YuvFormat> yuv = {};  ///< Set if they are planar.
+
+  std::size_t bytes() const { return yuv ? yuv->bytes() : layout.bytes(); }
+};
+
 /// What an ImageReader gives of an animation, unless a frame was chosen.
 enum class Frames { First, All };
 
-/// Takes pictures from a file or a pipe, recognising the format by content. PNG, PNM, .npy and raw frames may follow
-/// one another. For one thread at a time.
+/// Takes pictures from a file or a pipe, recognising the format by content. PNG, PNM, .npy, Y4M and raw frames may
+/// follow one another. For one thread at a time.
 class ImageReader {
  public:
-  /// With `raw`, the input is headerless frames of that layout.
-  ImageReader(Input input, DecodeOptions options, std::optional<PixelLayout> raw = {}, Frames frames = Frames::First);
+  /// With `raw`, the input is headerless frames of that format.
+  ImageReader(Input input, DecodeOptions options, std::optional<RawFormat> raw = {}, Frames frames = Frames::First);
 
   const std::string& name() const { return input_.name(); }
   bool may_wait() const { return input_.may_wait(); }
@@ -53,17 +61,19 @@ class ImageReader {
  private:
   std::optional<EncodedImage> take_frame();
   std::optional<EncodedImage> take_picture();
+  Image read_raw(const RawFormat& format);
   EncodedImage choose_from(const Codec& codec, std::shared_ptr<const Bytes> file);
   bool has_another_frame();
   std::string frame_name() const;
 
   Input input_;
   DecodeOptions options_;
-  std::optional<PixelLayout> raw_;
+  std::optional<RawFormat> raw_;
   Frames frames_;
   std::shared_ptr<const Bytes> animation_file_;
   std::unique_ptr<FrameReader> animation_;  ///< Set while it has frames left to give.
   const Codec* stream_ = nullptr;           ///< Set if more frames may follow.
+  std::optional<YuvFrame> video_;           ///< What a Y4M header said.
   std::size_t count_ = 0;
 };
 

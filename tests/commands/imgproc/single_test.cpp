@@ -39,7 +39,7 @@ TEST_CASE("bad usage is exit 2, with one line that says what was expected") {
       {"--contrast nan in.png o.png", "from 0 to 1"},
       {"--exposure 0,5 in.png o.png", "from -20 to 20"},
       {"--quality 0 in.png o.jpg", "a whole number from 1 to 100"},
-      {"--rotate 45 in.png o.png", "90, 180, 270"},
+      {"--rotate left in.png o.png", "-360 to 360"},
       {"--crop 0x5 in.png o.png", "WxH+X+Y"},
       {"--filter sinc in.png o.png", "lanczos3, bicubic, bilinear, box, nearest"},
       {"--background #12 in.png o.png", "#RRGGBB"},

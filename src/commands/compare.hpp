@@ -1,0 +1,18 @@
+#pragma once
+
+#include "pipeline/options.hpp"
+#include "runtime/job.hpp"
+
+namespace gpuc {
+
+struct CompareOptions {
+  ImgprocOptions batch;  ///< Its paths are the two files or folders.
+  std::optional<std::string> output;
+  std::optional<ImageFormat> format;
+  std::optional<double> min_psnr;
+  std::optional<double> min_ssim;
+};
+
+void run_compare(const CompareOptions& options, Job& job);
+
+}  // namespace gpuc
