@@ -109,7 +109,7 @@ Command declare_imgproc(Options& add) {
   add.flag("--update", "The same, unless the output is older than the input", options->update);
   add.value("--shard", "K/N", "Do part K of N; every machine splits alike",
             [options](const std::string& text) { options->shard = parse_shard(text); });
-  add.choice("--codec", "Where JPEG is coded and PNG encoded; the bytes are the same", codecs, options->codec);
+  add.choice("--codec", "Where JPEG, PNG and YUV are coded; the bytes are the same", codecs, options->codec);
   add.value("--raw", "WxH:FORMAT", "Headerless frames in and out: rgb24, rgba, rgb48le, yuv420p, yuv420p10le...",
             [options](const std::string& text) { options->raw = parse_raw(text); });
   add.choice("--matrix", "Of YUV; default 709 from 720 lines up, else 601", matrices, options->matrix);
