@@ -93,7 +93,7 @@ def extras(setting: Setting) -> Iterator[Row]:
         return afresh(setting, lambda: run(*command, "-o", setting.scratch / "out"), 3)
 
     plain = batch()
-    for options in ["--optimize"], ["--overlay", logo, "--overlay-size=15%", "--overlay-opacity=0.7"]:
+    for options in ["--optimize"], ["--overlay", str(logo), "--overlay-size=15%", "--overlay-opacity=0.7"]:
         time = batch(*options)
         yield Row(f"{count} JPEGs graded with {options[0]}", time, plain, "s", "gpuc, without",
                   f"{count / time:.0f} and {count / plain:.0f} files/s")
@@ -135,7 +135,8 @@ def palettes(setting: Setting) -> Iterator[Row]:
 
     for photo in REPOSITORY / "samples/lake.png", *corpus("photos-l*/*.[jp][pn]g"):
         run(setting.gpuc, "-q", "imgproc", "--resize=1024x1024>", "--metadata=none", "--depth=8", photo, "-o", source)
-        for own_options, peer_options in ([], []), (["--no-dither"], ["--nofs"]):
+        for own_options in list[str](), ["--no-dither"]:
+            peer_options = ["--nofs"] if own_options else []
             run(setting.gpuc, "-q", "imgproc", "--colors=256", *own_options, source, "-o", ours)
             run("pngquant", "--force", *peer_options, "--output", theirs, "256", source)
             yield Row(f"{photo.stem} in 256 colours {' '.join(own_options)}", ours.stat().st_size / 1e3,

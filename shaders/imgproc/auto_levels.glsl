@@ -1,6 +1,3 @@
-// The parameters are the value that becomes black, the gain, and whether to clip at white.
+// The parameters are the value that becomes black, and the gain.
 
-vec4 auto_levels(vec4 c, uint at) {
-  vec3 stretched = (c.rgb - parameter(at)) * parameter(at + 1);
-  return vec4(parameter(at + 2) != 0 ? to_unit(stretched) : max(stretched, 0), c.a);
-}
+vec4 auto_levels(vec4 c, uint at) { return vec4(to_unit((c.rgb - parameter(at)) * parameter(at + 1)), c.a); }

@@ -27,9 +27,6 @@ constexpr std::array<Named<YuvFormat>, 6> planar_formats{{{"yuv420p", {0, 0, 8, 
                                                           {"yuv422p10le", {0, 0, 10, Subsampling::Halved}},
                                                           {"yuv444p10le", {0, 0, 10, Subsampling::Full}}}};
 
-constexpr std::array<Named<YuvMatrix>, 3> matrices{
-    {{"601", YuvMatrix::Bt601}, {"709", YuvMatrix::Bt709}, {"2020", YuvMatrix::Bt2020}}};
-
 RawFormat parse_raw(const std::string& text) {
   const std::string lower = lower_case(text);
   const std::vector<std::string_view> parts = split(lower, ':');
@@ -41,7 +38,12 @@ RawFormat parse_raw(const std::string& text) {
                join(names_in(planar_formats), ", "), text);
   }
   const auto [width, height] = *size;
-  if (planar) planar = {width, height, planar->bits, planar->subsampling};
+  if (planar)
+    planar = {.width = width,
+              .height = height,
+              .bits = planar->bits,
+              .subsampling = planar->subsampling,
+              .matrix = usual_matrix(height)};
   return {{width, height, layout->channels, layout->depth}, planar};
 }
 
@@ -112,7 +114,7 @@ Command declare_imgproc(Options& add) {
   add.choice("--codec", "Where JPEG, PNG and YUV are coded; the bytes are the same", codecs, options->codec);
   add.value("--raw", "WxH:FORMAT", "Headerless frames in and out: rgb24, rgba, rgb48le, yuv420p, yuv420p10le...",
             [options](const std::string& text) { options->raw = parse_raw(text); });
-  add.choice("--matrix", "Of YUV; default 709 from 720 lines up, else 601", matrices, options->matrix);
+  add.choice("--matrix", "Of YUV; default 709 from 720 lines up, else 601", yuv_matrices, options->matrix);
   add.count("--frame", "Take only this frame or page, from 1", options->frame, std::size_t{1});
   // The user's own preset may hold an expression.
   const auto may_have_expression = [options](const Invocation& call) {
@@ -122,12 +124,8 @@ Command declare_imgproc(Options& add) {
     };
     return options->recipe.needs_vulkan() || !std::ranges::all_of(options->presets, is_built_in);
   };
-  const auto may_show_pictures = [options](const Invocation& call) {
-    const bool has_out = options->outputs.empty() && !options->paths.empty();
-    return imgproc::goes_to_terminal(has_out ? std::vector{options->paths.back()} : options->outputs, call);
-  };
   return {.work = [options](Job& job) { run_imgproc(*options, job); },
-          .stays_local = may_show_pictures,
+          .stays_local = [options](const Invocation& call) { return imgproc::goes_to_terminal(*options, call); },
           .runs_user_code = may_have_expression,
           .check_words = hint_at_quality};
 }

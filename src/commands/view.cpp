@@ -111,8 +111,8 @@ bool is_picture_or_folder(const std::string& path, const Invocation& call) {
 }
 
 void show_pictures(const ViewOptions& options, Job& job) {
-  if (options.output || options.format || isatty(job.call.out) != 1)
-    fail_usage("view shows pictures only on a terminal; to convert one, use imgproc");
+  if (options.output || options.format || (!options.graphics && isatty(job.call.out) != 1))
+    fail_usage("view shows pictures only on a terminal, or with --graphics; to convert one, use imgproc");
   ImgprocOptions showing{.paths = options.files, .outputs = {"-"}, .graphics = options.graphics};
   if (options.size)
     showing.recipe.parameter("resize").set(fmt::format("{}x{}", (*options.size)[0], (*options.size)[1]));

@@ -6,7 +6,6 @@ namespace gpuc::image {
 namespace {
 
 constexpr double sample_points = 40'000;
-constexpr float newest_frames_weight = 0.05F;
 constexpr std::size_t histogram_bins = 32;
 
 std::vector<Rgba<float>> colours_of(const Array& pixels) {
@@ -65,11 +64,6 @@ std::vector<SamplePoint> points_for(const AdaptiveStep& step, const View& view, 
   return points;
 }
 
-void smooth(std::vector<float>& measures, std::span<const float> earlier) {
-  for (std::size_t i = 0; i < measures.size() && i < earlier.size(); ++i)
-    measures[i] = std::lerp(earlier[i], measures[i], newest_frames_weight);
-}
-
 }  // namespace
 
 Program sampling_program(const Program& program) {
@@ -109,11 +103,10 @@ FrameHistory adapt(Program& program, const Array& sample, const FrameHistory& ea
     for (StepPointer& step : pass.steps) {
       const std::size_t index = history.measures.size();
       if (const AdaptiveStep& next = waiting.at(index); step == next.placeholder) {
-        std::vector<float>& measures =
-            history.measures.emplace_back(next.analysis.measure(points_for(next, view, pass.size, colours)));
-        if (continues && next.analysis.is_smoothed && index < earlier.measures.size())
-          smooth(measures, earlier.measures[index]);
-        step = next.analysis.step_for(measures);
+        const bool has_earlier = continues && index < earlier.measures.size();
+        history.measures.push_back(next.analysis.measure(points_for(next, view, pass.size, colours),
+                                                         has_earlier ? earlier.measures[index] : Analysis::Measures()));
+        step = next.analysis.step_for(history.measures.back());
         if (index + 1 == waiting.size()) return history;
       }
       step->apply(Run<float>{.pixels = colours});

@@ -14,13 +14,22 @@ struct SamplePoint {
 
 /// Makes a step from a picture's own statistics.
 struct Analysis {
-  /// The points come row by row. With none, it gives as many numbers as ever, and they change nothing.
-  std::function<std::vector<float>(std::span<const SamplePoint> sample)> measure;
+  using Measures = std::vector<float>;
+
+  /// The points come row by row. With none, it gives as many numbers as ever, and they change nothing. `earlier` is
+  /// what it gave for the frame before, and is empty for a still or the first frame of a scene.
+  std::function<Measures(std::span<const SamplePoint> sample, const Measures& earlier)> measure;
   /// Its shader's function is always the same.
-  std::function<StepPointer(const std::vector<float>& measures)> step_for;
-  /// If so, each frame of a stream gets a running average of the measures, so that it does not flicker.
-  bool is_smoothed = true;
+  std::function<StepPointer(const Measures& measures)> step_for;
 };
+
+/// A running average over frames, so that a correction does not flicker.
+inline Analysis::Measures eased(Analysis::Measures now, const Analysis::Measures& earlier) {
+  constexpr float newest_frames_weight = 0.05F;
+  for (std::size_t i = 0; i < now.size() && i < earlier.size(); ++i)
+    now[i] = std::lerp(earlier[i], now[i], newest_frames_weight);
+  return now;
+}
 
 /// The value that so large a share of them lies below. It reorders them, and there must be some.
 inline float quantile(std::span<float> values, double share) {

@@ -70,6 +70,19 @@ void Plan::extend(const Size& canvas, const Size& origin) {
   }
 }
 
+void Plan::gain_alpha_over(const Background& backdrop) {
+  gain_alpha();
+  backdrop_ = backdrop;
+}
+
+void Plan::add_backdrop() {
+  if (!backdrop_) return;
+  if (facts.interpolates) convert(mixing_encoding());
+  append(conversion::flatten(in_own_space(backdrop_->colour, encoding_)));
+  facts.coloured |= !backdrop_->is_grey();
+  has_gained_alpha_ = false;
+}
+
 void Plan::prepend(const std::vector<StepPointer>& steps) {
   std::vector<StepPointer>& first = program_.passes.front().steps;
   first.insert(first.begin(), steps.begin(), steps.end());
@@ -83,7 +96,7 @@ void Plan::add(StepPointer step, Encoding takes, Encoding gives) {
 }
 
 void Plan::add(Analysis analysis, Encoding encoding) {
-  const StepPointer placeholder = analysis.step_for(analysis.measure({}));
+  const StepPointer placeholder = analysis.step_for(analysis.measure({}, {}));
   add(placeholder, encoding, encoding);
   program_.adaptive.push_back({placeholder, std::move(analysis), reframing().to_source});
 }

@@ -36,6 +36,7 @@ class Plan {
     bool coloured = false;
     std::size_t max_pixels = 0;
     ImageFormat format = ImageFormat::Raw;      ///< Of the result.
+    bool prefers_even_sides = false;            ///< Video encoders refuse odd ones if chroma is subsampled.
     std::optional<Background> background = {};  ///< If one was given.
     Gravity gravity = {};
     std::vector<std::string> warnings = {};
@@ -61,6 +62,11 @@ class Plan {
   /// Throws if a result of that size would be over the limit, or too large for its format.
   void require_allowed(const Size& result) const;
 
+  /// For a side that an operation has worked out, and that the user did not give.
+  std::size_t preferred_side(std::size_t side) const {
+    return facts.prefers_even_sides && side > 1 ? side / 2 * 2 : side;
+  }
+
   /// Changes the view of the source. Only before any step or filter.
   void reframe(const std::function<void(View&)>& change);
 
@@ -71,6 +77,9 @@ class Plan {
   void extend(const Size& canvas, const Size& origin);
   /// For a step that makes an opaque picture partly transparent.
   void gain_alpha() { has_gained_alpha_ = true; }
+  /// The same, until add_backdrop() flattens it onto this. The operations in between do not change that colour.
+  void gain_alpha_over(const Background& backdrop);
+  void add_backdrop();
 
   /// An sRGB colour in the picture's primaries.
   Triple in_own_space(Triple srgb, Encoding encoding) const;
@@ -127,6 +136,7 @@ class Plan {
   Encoding encoding_;
   bool reads_colour_ = false;
   bool has_gained_alpha_ = false;
+  std::optional<Background> backdrop_;
   std::optional<Gather::Footprint> warp_;
   std::optional<std::pair<Size, Rect>> resize_;
   std::optional<Rect> on_canvas_;  ///< Where extend() has placed the picture.

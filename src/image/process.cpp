@@ -76,7 +76,7 @@ class Planner {
                  .lossless = image_.lossless && image_.format == options_.format,
                  .jpeg = image_.jpeg,
                  .subsampling = image_.subsampling,
-                 .yuv = result_video(output, frame),
+                 .yuv = result_video(output, plan),
                  .timing = image_.timing,
                  .omissions = std::move(image_.omissions),
                  .warnings = std::move(plan.facts.warnings)};
@@ -117,6 +117,7 @@ class Planner {
                  .coloured = input.has_colour() || settings_.has_palette_in(options_.format),
                  .max_pixels = options_.max_pixels,
                  .format = options_.format,
+                 .prefers_even_sides = halves_chroma(),
                  .background = settings_.background.chosen(),
                  .warnings = std::move(image_.warnings)});
   }
@@ -143,13 +144,24 @@ class Planner {
     return marker;
   }
 
-  std::optional<YuvFrame> result_video(const PixelLayout& output, const Reframing& frame) const {
+  bool writes_video() const {
     const bool stays_planar = image_.yuv && image_.format == ImageFormat::Raw && options_.format == ImageFormat::Raw;
-    if (options_.format != ImageFormat::Y4m && !stays_planar) return std::nullopt;
+    return options_.format == ImageFormat::Y4m || stays_planar;
+  }
+
+  bool halves_chroma() const {
+    return writes_video() &&
+           yuv_format_for(image_.layout(), image_.yuv, settings_.subsampling.chosen(), {}).halves_columns();
+  }
+
+  std::optional<YuvFrame> result_video(const PixelLayout& output, Plan& plan) const {
+    if (!writes_video()) return std::nullopt;
     YuvFrame video = image_.yuv.value_or(YuvFrame());
     video.format = yuv_format_for(output, image_.yuv, settings_.subsampling.chosen(), options_.matrix);
     video.planes.reset();
-    reframe_y4m_tags(video.stream_tags, frame);
+    reshape_y4m_pixels(video.stream_tags, plan.reframing());
+    if (!reorder_y4m_fields(video.stream_tags, plan.reframing()))
+      plan.facts.warnings.emplace_back("it is interlaced, and this mixes its fields; deinterlace it first");
     return video;
   }
 

@@ -208,6 +208,7 @@ void Recipe::shrink_to_fit(const Size& largest) {
 void Recipe::plan(Plan& plan) const {
   for (const auto& operation : operations) operation->declare(plan.facts);
   for (const auto& operation : operations) operation->plan(plan);
+  plan.add_backdrop();
 }
 
 std::optional<std::string> Recipe::needs_vulkan() const {

@@ -19,6 +19,9 @@ class ResizeGeometry {
   };
   Result apply_to(const Size& size, const Gravity& gravity) const;
 
+  /// Whether the user gave this very length.
+  bool names(Axis axis, std::size_t side) const { return !percent_ && wanted_.at(axis) == static_cast<double>(side); }
+
  private:
   std::array<double, 2> wanted_{};  ///< 0 where a side is left out.
   bool percent_ = false;

@@ -42,8 +42,8 @@ class BatchEncoder {
     BufferLayout summaries(word);
     BufferLayout coded(word);
     BufferLayout totals(word);
-    for (std::size_t i = 0; i < pictures.size(); ++i) {
-      const JpegScan& scan = *pictures[i].scan;
+    for (const Picture& picture : pictures) {
+      const JpegScan& scan = *picture.scan;
       EncodingRow& row = rows_.emplace_back(EncodingRow{Frame(scan)});
       row.planes_at = planes.add(row.frame.plane_bytes() / (2 * word));
       row.summaries_at = summaries.add(row.frame.blocks);

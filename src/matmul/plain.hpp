@@ -5,6 +5,6 @@
 namespace gpuc::matmul {
 
 std::vector<TileChoice> plain_tilings(const DeviceInfo& device, DType type);
-std::unique_ptr<Multiplier> prepare_plain(const Context& gpu, DType type, const Tiling& tiling);
+std::unique_ptr<Multiplier> prepare_plain(const Context& gpu, DType type, const Tiling& chosen);
 
 }  // namespace gpuc::matmul

@@ -189,7 +189,7 @@ class DeviceBatch {
     if (rendition.pixels || !may_find_palette(layout, rendition.encoding)) return std::nullopt;
     const std::size_t spacing = layout.width * layout.height / (runs + 1);
     const std::size_t run = std::min(spacing, longest_run) * layout.channels;
-    const Staging sample = context_.device.arena().allocate(runs * run);
+    Staging sample = context_.device.arena().allocate(runs * run);
     for (std::size_t i = 0; i < runs; ++i)
       batch.download(picture.pixels.slice((i + 1) * spacing * layout.channels, run), sample.slice(i * run, run));
     return sample;

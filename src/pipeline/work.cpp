@@ -45,7 +45,7 @@ SinkKind kind_of_sink(const Paths& paths, const ImgprocOptions& options, const I
       (to_archive || options.stack || paths.outputs.size() > 1 || !pattern_for(output, options, call).is_one_file))
     fail_usage("--sheet writes one picture, so it needs one output that is a file, such as -o sheet.jpg");
   if (to_archive) return SinkKind::Archives;
-  if (options.sheet || (!options.stack && goes_to_terminal(paths.outputs, call))) return SinkKind::Viewing;
+  if (options.sheet || (!options.stack && goes_to_terminal(options, call))) return SinkKind::Viewing;
   const bool implies_stack = paths.outputs.size() == 1 && could_be_stack(output) &&
                              pattern_for(output, options, call).is_one_file &&
                              has_several_pictures(paths, options, call);
@@ -152,8 +152,10 @@ void leave_out_what_is_up_to_date(Work& work) {
 
 }  // namespace
 
-bool goes_to_terminal(const std::vector<std::string>& outputs, const Invocation& call) {
-  return outputs.size() == 1 && outputs[0] == "-" && isatty(call.out) == 1;
+bool goes_to_terminal(const ImgprocOptions& options, const Invocation& call) {
+  const bool has_out = options.outputs.empty() && !options.paths.empty();
+  const std::vector<std::string> outputs = has_out ? std::vector{options.paths.back()} : options.outputs;
+  return outputs.size() == 1 && outputs[0] == "-" && (options.graphics || isatty(call.out) == 1);
 }
 
 Paths read_paths(const ImgprocOptions& options, const Invocation& call) {

@@ -18,7 +18,8 @@ struct Paths {
   bool has_piped_archive = false;
 };
 
-bool goes_to_terminal(const std::vector<std::string>& outputs, const Invocation& call);
+/// With --graphics, it may go there by way of a file or a pipe.
+bool goes_to_terminal(const ImgprocOptions& options, const Invocation& call);
 
 /// Throws usage errors.
 Paths read_paths(const ImgprocOptions& options, const Invocation& call);

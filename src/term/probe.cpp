@@ -87,7 +87,7 @@ TerminalWindow probe_terminal(int descriptor, std::string_view term) {
     if (size.ws_xpixel >= size.ws_col && size.ws_ypixel >= size.ws_row)
       window.cell_pixels = {size.ws_xpixel / window.size.columns, size.ws_ypixel / window.size.rows};
   }
-  if (term.empty() || term == "dumb") return window;
+  if (term.empty() || term == "dumb" || isatty(descriptor) != 1) return window;
 
   // A multiplexer would take the first query for a title.
   const bool is_multiplexed = term.starts_with("tmux") || term.starts_with("screen");

@@ -64,7 +64,8 @@ def test_pictures_are_compared_as_they_are_seen():
     tag(write("turned.png", png(np.rot90(samples))), "-Orientation#=6")
     write("deep.png", png(samples.astype(np.uint16) * 257))
     write("opaque.png", png(np.dstack([samples, np.full(samples.shape[:2], 255, np.uint8)])))
-    write("tagged.png", saved(samples, "PNG", icc_profile=ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()))
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
+    write("tagged.png", saved(samples, "PNG", icc_profile=srgb.tobytes()))
     for name in "turned.png", "deep.png", "opaque.png", "tagged.png":
         assert compare("a.png", name)[0]["max_error"] == 0, name
     write("linear.png", png(samples, (b"gAMA", (100000).to_bytes(4, "big"))))

@@ -9,7 +9,8 @@ from scipy import interpolate, ndimage
 from files import (assert_close, noise, ok, png, psnr, random, read, refused, samples_of, saved, scene, srgb_levels,
                    srgb_light, write)
 
-EVERYTHING = "--rotate 3.5 --denoise 0.4 --auto-white --auto-levels --shadows 0.8 --highlights 0.3 --curve 0.4:0.5".split()
+EVERYTHING = ["--rotate=3.5", "--denoise=0.4", "--auto-white", "--auto-levels", "--shadows=0.8", "--highlights=0.3",
+              "--curve=0.4:0.5"]
 
 
 def result(samples, *options):
@@ -30,7 +31,7 @@ def test_a_rotation_is_pillows_cropped_to_the_same_shape():
         cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
         # It lies inside the source, and would not if it were two pixels larger.
         corner = np.abs([[cos, sin], [sin, cos]]) @ (width, height) / (90, 60)
-        assert 0.95 < corner.max() <= 1 and abs(max(width, height) / min(width, height) - 1.5) < 0.04
+        assert 0.95 < corner.max() <= 1.001 and abs(max(width, height) / min(width, height) - 1.5) < 0.04
         turn = (cos, sin, 45 - (cos * width + sin * height) / 2, -sin, cos, 30 + (sin * width - cos * height) / 2)
         wanted = Image.fromarray(samples).transform((width, height), Image.AFFINE, turn, Image.BICUBIC)
         assert psnr(got, np.asarray(wanted)) > 44, degrees
@@ -43,7 +44,8 @@ def test_a_rotation_with_a_background_keeps_all_the_light():
     assert got.shape == (60, 64, 4) and got[0, 0, 3] == 0 and abs(got[..., 3].sum() / 255 - 40 * 50) < 5
     light = (srgb_light(got[..., :3] / 255) * got[..., 3:] / 255).sum((0, 1))
     assert_close(light / srgb_light(samples / 255).sum((0, 1)), 1, 0.005)
-    assert list(result(samples[..., :1], "--rotate", 30, "--background", "red")[0, 0]) == [255, 0, 0]
+    assert list(result(samples[..., :1], "--rotate", 30, "--background", "red", "--exposure", -1)[0, 0]) == [255, 0, 0]
+    assert list(result(noise(channels=4), "--rotate", 30, "--background", "red")[0, 0]) == [255, 0, 0, 255]
     labels = noise(channels=1) // 64 * 50
     assert set(np.unique(result(labels, "--rotate", 17, "--filter", "nearest"))) == {0, 50, 100, 150}
 
@@ -71,7 +73,8 @@ def test_a_curve_is_scipys_pchip_and_goes_into_a_cube():
     for count in 0, 1, 5:
         x, y = [0, *np.sort(random.choice(np.arange(1, 20), count, False)) / 20, 1], random.random(count + 2).round(3)
         points = ",".join(f"{a}:{b}" for a, b in zip(x, y))
-        assert_close(result(ramp, "--curve", points), 255 * interpolate.PchipInterpolator(x, y)(ramp[..., 0] / 255), 0.51)
+        wanted = 255 * interpolate.PchipInterpolator(x, y)(ramp[..., 0] / 255)
+        assert_close(result(ramp, "--curve", points), wanted, 0.51)
     assert ok("--curve", "0.3:0.2", "--export-cube", "curve.cube") == ""
     assert_close(result(ramp, "--lut", "curve.cube"), result(ramp, "--curve", "0:0,0.3:0.2,1:1"), 1)
     for bad, cause in ("0:0,128:140", "from 0 to 1"), ("0.5:0.5,0.4:1", "to the right"), ("", "IN:OUT"):
@@ -120,14 +123,28 @@ def test_shadows_keep_detail_hue_and_order_with_no_halo():
         assert steps.min() >= 0 and steps.max() <= 6 and steps.sum() == 255
 
 
+def levelled(frames):
+    done = subprocess.run(["gpuc", "imgproc", "--auto-levels", "--raw", "80x60:rgb24", "-", "-"],
+                          input=np.array(frames, np.uint8).tobytes(), stdout=subprocess.PIPE, check=True)
+    return np.frombuffer(done.stdout, np.uint8).reshape(-1, 60, 80, 3).astype(float)
+
+
+def test_levels_do_not_clip_a_fade_or_stretch_a_wide_gamut():
+    picture = tiles_of_colour() * 0.9
+    assert (levelled([picture * i / 25 for i in range(26)]) == 255).mean((1, 2, 3)).max() < 0.02
+    vivid = np.array([[[255, 0, 0], [0, 255, 0], [90, 90, 90]]] * 3) / 255
+    to_p3 = np.array([[0.8225, 0.1775, 0], [0.0332, 0.9668, 0], [0.0171, 0.0724, 0.9105]])
+    stored = srgb_levels(srgb_light(vivid) @ to_p3.T).round().astype(np.uint8)
+    write("p3.png", png(stored, (b"cICP", bytes([12, 13, 0, 1]))))
+    assert_close(samples_of("p3.png", "--auto-levels"), samples_of("p3.png"), 2)
+
+
 def test_a_stream_does_not_flicker_but_follows_a_cut():
     dull = (70 + tiles_of_colour() * 0.4).astype(np.uint8)
     glint = dull.copy()
     glint[:4, :4] = 255
     frames = [dull, glint, dull, glint, dull // 2]
-    done = subprocess.run(["gpuc", "imgproc", "--auto-levels", "--raw", "80x60:rgb24", "-", "-"],
-                          input=np.array(frames).tobytes(), stdout=subprocess.PIPE, check=True)
-    got = np.frombuffer(done.stdout, np.uint8).reshape(-1, *dull.shape).astype(float)
+    got = levelled(frames)
     flicker_of_stills = (result(dull, "--auto-levels") - result(glint, "--auto-levels"))[5:].mean()
     assert np.abs(np.diff(got[:4, 5:].mean((1, 2, 3)))).max() < flicker_of_stills / 8
     assert_close(got[4], result(frames[4], "--auto-levels"), 0)

@@ -90,7 +90,7 @@ def test_archives_and_pipes_are_read_too():
     with tarfile.open("set.tar", "w") as archive:
         for name in (write("a.png", png(noise())), write("a.json", b"{}"), write("b.jpg", saved(noise(), "JPEG"))):
             archive.add(name)
-    for options in ([], ["--check"]):
+    for options in (["-q"], ["--check"]):
         assert [line["input"] for line in info(*options, "set.tar")] == ["set.tar/a.png", "set.tar/b.jpg"]
         for name, inputs in (("a.png", ["-"]), ("set.tar", ["stdin/a.png", "stdin/b.jpg"])):
             lines = subprocess.check_output(["gpuc", "info", "--json", *options, "-"], input=read(name)).splitlines()

@@ -76,7 +76,8 @@ def test_it_keeps_its_colours_in_another_space():
 
 def test_tiles_and_batches_change_nothing():
     write("logo.png", png(noise(90, 300, 4)))
-    look = ["--resize", "380x380", "--sharpen", 0.5, "--pad", "400x400", "--overlay", "logo.png", "--overlay-at", "center"]
+    look = ["--resize", "380x380", "--sharpen", 0.5, "--pad", "400x400", "--overlay", "logo.png",
+            "--overlay-at", "center"]
     names = [write(f"{i}.png", png(scene(300 + 70 * i, 450))) for i in range(3)]
     ok(*look, *names, "-o", "batch/{stem}.npy")
     for name in names:

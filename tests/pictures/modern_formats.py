@@ -63,11 +63,12 @@ def test_a_turn_in_the_container_applies_once():
     samples = noise()
     write("in.png", png(samples))
     for quarters in range(4):
-        for mirror, flip in (([], lambda same: same), (["--imir", 0], np.flipud), (["--imir", 1], np.fliplr)):
+        for axes in ((), (0,), (1,)):
+            mirror = [word for axis in axes for word in ("--imir", axis)]
             tool("avifenc", "-l", "-s", 9, "--irot", quarters, *mirror, "in.png", "in.avif")
             tag("in.avif", "-EXIF:Orientation#=6")
             ok("in.avif", "out.png")
-            assert_close(ImageOps.exif_transpose(Image.open("out.png")), flip(np.rot90(samples, quarters)), 0)
+            assert_close(ImageOps.exif_transpose(Image.open("out.png")), np.flip(np.rot90(samples, quarters), axes), 0)
 
 
 def test_an_orientation_that_is_kept_still_holds():

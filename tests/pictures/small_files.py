@@ -56,7 +56,7 @@ def test_a_chosen_palette_is_about_as_good_as_pngquants():
     samples = scene(200, 300)
     write("in.png", png(samples))
     for count in (16, 256):
-        for ours, theirs in (([], []), (["--no-dither"], ["--nofs"])):
+        for ours, theirs in ((["-q"], ["--floyd"]), (["--no-dither"], ["--nofs"])):
             ok("--colors", count, *ours, "in.png", "-o", "out.png", "-o", "out.gif")
             tool("pngquant", "--force", *theirs, "--output", "peer.png", count, "in.png")
             for name in ("out.png", "out.gif"):
@@ -83,6 +83,6 @@ def test_optimised_and_progressive_jpegs_are_libjpegs():
 
 def test_an_option_for_another_format_is_refused():
     write("in.png", png(noise()))
-    for words in (["--optimize"], ["--progressive"], ["--effort", 3], ["--no-dither"]):
+    for words in (["--optimize"], ["--progressive"], ["--effort", "3"], ["--no-dither"]):
         refused(f"{words[0]} is for", *words, "in.png", "out.png", status=2)
     refused("--colors is for", "--colors", 8, "in.png", "out.jpg", status=2)

@@ -74,7 +74,8 @@ def test_matrix_range_and_siting_are_obeyed():
         assert_close(got, white * as_rgb(planes, kind, matrix, is_full), 0.55 if white == 255 else 10)
     for height, matrix in (719, 601), (720, 709):
         planes = random_planes("444", height, 2)
-        assert_close(samples_of(write("in.y4m", y4m("444", [planes]))), 255 * as_rgb(planes, "444", matrix, False), 0.55)
+        write("in.y4m", y4m("444", [planes]))
+        assert_close(samples_of("in.y4m"), 255 * as_rgb(planes, "444", matrix, False), 0.55)
 
 
 def test_cosited_chroma_survives_the_round_trip_and_the_cpu_agrees():
@@ -90,7 +91,7 @@ def test_cosited_chroma_survives_the_round_trip_and_the_cpu_agrees():
 
 
 def test_each_field_keeps_its_own_colour():
-    luma, chroma = np.full((8, 4), 128, np.uint8), np.tile(np.uint8([[100], [150]]), (2, 2))
+    luma, chroma = np.full((8, 4), 128, np.uint8), np.tile(np.array([[100], [150]], "u1"), (2, 2))
     got = samples_of(write("in.y4m", y4m("420mpeg2", [[luma, chroma, chroma]], "It")), *CODEC)
     assert (got[::2] == got[0, 0]).all() and (got[1::2] == got[1, 0]).all() and got[1, 0, 0] > got[0, 0, 0] + 50
 
@@ -137,6 +138,22 @@ def test_the_header_follows_the_pixels():
                             ("--rotate 90 --depth 8", "W12 H18 F24:1 A3:4 C420mpeg2")]:
         ok(*options.split(), "in.y4m", "-o", "out.y4m")
         assert read("out.y4m").startswith(f"YUV4MPEG2 {header}\n".encode())
+
+
+def test_a_crop_keeps_the_matrix_and_the_order_of_fields():
+    write("in.y4m", y4m("444", [random_planes("444", 720, 4, 0.4, 0.6)], "It"))
+    assert ok("--crop", "4x10+0+1", "in.y4m", "-o", "out.y4m") == ""
+    assert read("out.y4m").startswith(b"YUV4MPEG2 W4 H10 Ib C444 XMATRIX=709\n")
+    assert_close(samples_of("out.y4m"), samples_of("in.y4m")[1:11], 2)
+    assert "deinterlace" in ok("--resize", "50%", "in.y4m", "-o", "out.y4m")
+
+
+def test_sides_that_are_worked_out_are_even():
+    write("in.y4m", y4m("420", [random_planes("420", 54, 96)]))
+    for options, sides in [("--rotate 3", (86, 48)), ("--rotate 3 --background red", (100, 60)),
+                           ("--resize 80", (80, 44)), ("--resize 81", (81, 46)), ("--crop 9:16", (30, 54))]:
+        ok(*options.split(), "in.y4m", "-o", "out.y4m")
+        assert tuple(info("out.y4m")[0][side] for side in ("width", "height")) == sides, options
 
 
 def test_a_damaged_stream_is_an_error():

@@ -37,7 +37,8 @@ def on_terminal(answer, *words, typed_ahead=b""):
     modes = termios.tcgetattr(device)
     os.write(terminal, typed_ahead)
     environment = {**os.environ, "TERM": "xterm", "COLORTERM": "truecolor", "LC_ALL": "C.UTF-8"}
-    process = subprocess.Popen(["sh", "-c", 'gpuc "$@"; echo "[$?]"', "-", *map(str, words)], stdout=device, env=environment)
+    command = ["sh", "-c", 'gpuc "$@"; echo "[$?]"', "-", *map(str, words)]
+    process = subprocess.Popen(command, stdout=device, env=environment)
     shown = b""
     while not re.search(rb"\[\d\]\r\n$", shown):
         shown += os.read(terminal, 1 << 16)
@@ -51,9 +52,10 @@ def on_terminal(answer, *words, typed_ahead=b""):
 
 
 def pixels_of_blocks(text):
-    rows = []
+    rows: list[tuple] = []
     for line in text.splitlines():
-        pen, cells = {}, []
+        pen: dict[str, list[int]] = {}
+        cells = []
         for layer, colour, mark in re.findall(r"\x1b\[([34])8;2;([\d;]+)m|([▀ ])", line):
             if mark:
                 cells.append((pen["3" if mark == "▀" else "4"], pen["4"]))
@@ -87,7 +89,7 @@ def test_a_sheet_of_a_folder_shrinks_large_pictures_and_goes_on_after_a_bad_one(
     original = read("in/wide.png")
     refused("also an input", "--sheet", 2, "in", "-o", "in/wide.png", status=2)
     refused("one output", "--sheet", 2, "in", "-o", "out/", status=2)
-    refused("the contact sheet", "--sheet", 1, "--max-pixels", 200_000, "--resize", "440x440!", "in/wide.png", "big.png")
+    refused("the contact sheet", "--sheet", 1, "--max-pixels", 200_000, "--resize=440x440!", "in/wide.png", "big.png")
     assert read("in/wide.png") == original and not os.path.exists("big.png")
 
 
@@ -110,3 +112,4 @@ def test_several_pictures_have_captions_that_cannot_drive_the_terminal():
     assert "a.png\r\n" in shown and "\x1b[2J" not in shown and pixels_of_blocks(shown).shape == (12, 7, 3)
     assert "▀" in on_terminal(KITTY, "view", "a.png", typed_ahead=b"ls\n")
     assert subprocess.run(["gpuc", "view", "a.png"], capture_output=True).returncode == 2
+    assert tool("gpuc", "view", "--graphics", "sixel", "a.png").startswith(b"\x1bP")

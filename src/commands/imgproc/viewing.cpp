@@ -28,7 +28,7 @@ Viewing viewing_for(const ImgprocOptions& options, const Paths& paths, const Loo
     writing->output.require_honoured_by({format});
     viewing.sheet = {*options.sheet, writing, format};
   }
-  if (goes_to_terminal(paths.outputs, call)) viewing.terminal.emplace(call, options.graphics);
+  if (goes_to_terminal(options, call)) viewing.terminal.emplace(call, options.graphics);
   return viewing;
 }
 

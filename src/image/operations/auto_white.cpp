@@ -78,12 +78,23 @@ Cast nearest_grey(const Colours& colours) {
   return mode;
 }
 
-std::vector<float> measure_cast(std::span<const SamplePoint> sample) {
+// No light would make grey look like this, so it is the colour of a thing.
+bool is_vivid(const SamplePoint& point) {
+  constexpr double least_stops = 2;
+  const Cast cast = cast_of({point.colour.r, point.colour.g, point.colour.b});
+  return dot_of(cast, cast) >= least_stops * least_stops;
+}
+
+std::vector<float> measure_cast(std::span<const SamplePoint> all) {
+  constexpr std::size_t least_percent = 2;
+  constexpr double reach = 1.5;  // Beyond the most cautious estimate.
+  std::vector<SamplePoint> sample;
+  std::ranges::remove_copy_if(all, std::back_inserter(sample), is_vivid);
   Colours colours;
   for (const auto& [place, c] : sample) {
     if (std::max({c.r, c.g, c.b}) < blown_level) colours.push_back({c.r, c.g, c.b});
   }
-  if (colours.empty()) return {0, 0};
+  if (100 * colours.size() <= least_percent * all.size()) return {0, 0};
   const std::array estimates{shades_of_grey(colours), grey_edge(colours), white_patch(sample), nearest_grey(colours)};
   const auto median_of = [&](std::size_t part) {
     std::array values{estimates[0][part], estimates[1][part], estimates[2][part], estimates[3][part]};
@@ -93,7 +104,8 @@ std::vector<float> measure_cast(std::span<const SamplePoint> sample) {
   const Cast median{median_of(0), median_of(1)};
   const double squared_length = dot_of(median, median) + 1e-9;
   double share = std::min(1.0, largest_cast / std::sqrt(squared_length));
-  for (const Cast& estimate : estimates) share = std::clamp(2 * dot_of(estimate, median) / squared_length, 0.0, share);
+  for (const Cast& estimate : estimates)
+    share = std::clamp(reach * dot_of(estimate, median) / squared_length, 0.0, share);
   return parameters_of(share * median[0], share * median[1]);
 }
 
@@ -126,7 +138,8 @@ class AutoWhite final : public Operation {
     const auto step_for = [luminance = plan.space().luminance, clips = !plan.facts.unbounded](const auto& cast) {
       return remove_cast(cast, luminance, clips);
     };
-    plan.add(Analysis{measure_cast, step_for}, Encoding::Linear);
+    const auto measure = [](auto sample, const auto& earlier) { return eased(measure_cast(sample), earlier); };
+    plan.add(Analysis{measure, step_for}, Encoding::Linear);
   }
 
  private:

@@ -44,9 +44,8 @@ std::vector<Knot> parse_curve(std::string_view text) {
     if (knots.size() == max_curve_knots) fail_usage("a curve has at most {} points", max_curve_knots);
     knots.push_back({static_cast<float>(x), static_cast<float>(y)});
   }
-  const float black = knots.back().y < knots.front().y ? 1 : 0;
-  if (knots.front().x >= least_gap) knots.insert(knots.begin(), {0, black});
-  if (knots.back().x <= 1 - least_gap) knots.push_back({1, 1 - black});
+  if (knots.front().x >= least_gap) knots.insert(knots.begin(), {0, 0});
+  if (knots.back().x <= 1 - least_gap) knots.push_back({1, 1});
   choose_slopes(knots);
   return knots;
 }

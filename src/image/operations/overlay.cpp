@@ -51,7 +51,8 @@ struct OverlayWidth {
   static OverlayWidth parse(std::string_view text) {
     const bool is_percentage = text.ends_with('%');
     const double value = parse_number(text.substr(0, text.size() - (is_percentage ? 1 : 0))).value_or(0);
-    if (!(value > 0 && value <= max_picture_side) || (!is_percentage && value != std::floor(value)))
+    const bool is_in_range = value > 0 && value <= max_picture_side;
+    if (!is_in_range || (!is_percentage && value != std::floor(value)))
       fail_usage("expected a share of the width, such as 15%, or a width in pixels, not '{}'", text);
     return {value, is_percentage};
   }

@@ -31,8 +31,8 @@ Crop parse_crop(std::string_view text) {
     return Rect{{x, y}, {width, height}};
   }
   const AspectRatio ratio{parse_number(terms[0]).value_or(0), parse_number(terms[1]).value_or(0)};
-  if (terms.size() > 2 || !(ratio.across > 0 && ratio.down > 0 && std::isnormal(ratio.across / ratio.down)))
-    fail_usage("expected W:H, such as 16:9, or WxH+X+Y, not '{}'", text);
+  const bool is_a_shape = ratio.across > 0 && ratio.down > 0 && std::isnormal(ratio.across / ratio.down);
+  if (terms.size() > 2 || !is_a_shape) fail_usage("expected W:H, such as 16:9, or WxH+X+Y, not '{}'", text);
   return ratio;
 }
 
@@ -52,8 +52,11 @@ class Reframe final : public Operation {
 
  private:
   Rect clipped(const Size& size, Plan& plan) const {
-    if (const auto* ratio = std::get_if<AspectRatio>(&*crop_))
-      return {gravity_->place(ratio->largest_in(size), size), ratio->largest_in(size)};
+    if (const auto* ratio = std::get_if<AspectRatio>(&*crop_)) {
+      Size part = ratio->largest_in(size);
+      for (std::size_t& side : part) side = plan.preferred_side(side);
+      return {gravity_->place(part, size), part};
+    }
     const Rect& wanted = std::get<Rect>(*crop_);
     Rect rect = wanted;
     for (const Axis axis : {X, Y}) {

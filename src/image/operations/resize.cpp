@@ -108,6 +108,12 @@ class Resize final : public Operation {
     if (!geometry_.given() && !centre_crop_.given()) return;
     ResizeGeometry::Result goal{plan.size(), {{}, plan.size()}};
     if (geometry_.given()) goal = geometry_->apply_to(plan.size(), plan.facts.gravity);
+    for (const Axis axis : {X, Y}) {
+      std::size_t& side = goal.scaled.at(axis);
+      const bool is_derived =
+          side != plan.size().at(axis) && side == goal.kept.size.at(axis) && !geometry_->names(axis, side);
+      if (is_derived && !centre_crop_.given()) goal.kept.size.at(axis) = side = plan.preferred_side(side);
+    }
     if (centre_crop_.given()) goal.kept = centre_of(goal.kept, *centre_crop_);
     plan.require_allowed(goal.kept.size);
     plan.note_resize(goal.scaled, goal.kept);

@@ -111,15 +111,18 @@ Size rotated_size(const Size& size, double radians, bool keeps_corners) {
   const double across = width * std::cos(radians) + height * std::abs(std::sin(radians));
   const double down = height * std::cos(radians) + width * std::abs(std::sin(radians));
   const auto side = [](double length) { return std::max<std::size_t>(static_cast<std::size_t>(length), 1); };
-  if (keeps_corners) return {side(std::ceil(across)), side(std::ceil(down))};
+  constexpr double slack = 0.05;  // A slight turn is not to change the size.
+  if (keeps_corners) return {side(std::ceil(across - slack)), side(std::ceil(down - slack))};
   const double scale = std::min(width / across, height / down);
-  return {side(width * scale), side(height * scale)};
+  return {side(width * scale + slack), side(height * scale + slack)};
 }
 
 // Clockwise about the middle.
 void add_warp(Plan& plan, double radians) {
   const std::optional<Background>& background = plan.facts.background;
-  const Size size = rotated_size(plan.size(), radians, background.has_value());
+  Size size = rotated_size(plan.size(), radians, background.has_value());
+  for (std::size_t& side : size)
+    side = background && plan.preferred_side(side) < side ? side + 1 : plan.preferred_side(side);
   if (background) plan.require_allowed(size);
   const auto from_middle = [](const Size& of) {
     return Affine::translation(static_cast<double>(of[X]) / 2, static_cast<double>(of[Y]) / 2);
@@ -129,10 +132,11 @@ void add_warp(Plan& plan, double radians) {
                                     from_middle(plan.size()).after(turn).after(from_middle(size).inverse()), 2, 16};
 
   Warp warp{PlaceTable(footprint), plan.facts.interpolates};
-  if (background && background->is_transparent) {
-    plan.gain_alpha();
+  if (background && (background->is_transparent || !plan.has_alpha())) {
+    background->is_transparent ? plan.gain_alpha() : plan.gain_alpha_over(*background);
     warp.fill = Rgba<double>{};
   } else if (background) {
+    // The picture's own alpha is to stay, so the corners cannot wait to be filled.
     const auto [r, g, b] =
         plan.in_own_space(background->colour, warp.interpolates ? plan.mixing_encoding() : plan.encoding());
     plan.facts.coloured |= !background->is_grey();

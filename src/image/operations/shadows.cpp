@@ -176,10 +176,8 @@ class Shadows final : public Operation {
     const ToneMapping mapping{GridShape(plan.size()), plan.space().luminance, (2 * *shadows_ - 1) * most_shadow_stops,
                               (2 * *highlights_ - 1) * most_highlight_stops};
     // The gains belong to places, so an average over frames would trail behind what moves.
-    plan.add(Analysis{.measure = std::bind_front(&ToneMapping::gains_for, mapping),
-                      .step_for = std::bind_front(&ToneMapping::step_for, mapping),
-                      .is_smoothed = false},
-             Encoding::Linear);
+    const auto measure = [mapping](auto sample, const auto& /*earlier*/) { return mapping.gains_for(sample); };
+    plan.add(Analysis{measure, std::bind_front(&ToneMapping::step_for, mapping)}, Encoding::Linear);
   }
 
  private:

@@ -37,6 +37,16 @@ avifPixelFormat avif_sampling(const Image& image, const EncodeOptions& options, 
   return subsampling == Subsampling::Halved ? AVIF_PIXEL_FORMAT_YUV422 : AVIF_PIXEL_FORMAT_YUV420;
 }
 
+// From version 1 on, libavif's setters give a result.
+template <class Setter>
+void attach(Setter set, avifImage& coded, ByteView data) {
+  if constexpr (std::is_void_v<decltype(set(&coded, data.data(), data.size()))>) {
+    set(&coded, data.data(), data.size());
+  } else if (set(&coded, data.data(), data.size()) != AVIF_RESULT_OK) {
+    fail("cannot write AVIF: libavif refuses its metadata");
+  }
+}
+
 void describe_avif_colour(const Image& image, bool lossless, avifImage& coded) {
   const Metadata& metadata = image.metadata;
   coded.yuvRange = AVIF_RANGE_FULL;
@@ -51,15 +61,15 @@ void describe_avif_colour(const Image& image, bool lossless, avifImage& coded) {
     coded.colorPrimaries = Cicp::bt709;
     coded.transferCharacteristics = Cicp::srgb;
   } else {
-    static_cast<void>(AVIF(ImageSetProfileICC)(&coded, metadata.icc.data(), metadata.icc.size()));
+    attach(AVIF(ImageSetProfileICC), coded, metadata.icc);
   }
 }
 
 void describe_avif_metadata(const Metadata& metadata, avifImage& coded) {
   const Bytes exif = exif_with_iptc(metadata);
   const ByteView xmp = bytes_of(metadata.xmp);
-  if (!exif.empty()) static_cast<void>(AVIF(ImageSetMetadataExif)(&coded, exif.data(), exif.size()));
-  if (!xmp.empty()) static_cast<void>(AVIF(ImageSetMetadataXMP)(&coded, xmp.data(), xmp.size()));
+  if (!exif.empty()) attach(AVIF(ImageSetMetadataExif), coded, exif);
+  if (!xmp.empty()) attach(AVIF(ImageSetMetadataXMP), coded, xmp);
   const AvifTurn turn = avif_turns.at(narrow<std::size_t>(orientation_of(metadata) - 1));
   coded.transformFlags = AVIF_TRANSFORM_NONE;
   if (turn.quarters != 0) coded.transformFlags |= AVIF_TRANSFORM_IROT;

@@ -41,16 +41,17 @@ bool sniff_pnm(ByteView start) {
          "1234567Ff"sv.find(static_cast<char>(start[1])) != std::string_view::npos;
 }
 
-const std::vector<Codec>& codecs() {
+constexpr std::size_t any_side = max_picture_side;
+
+std::vector<Codec> compressed_formats() {
   using enum ImageFormat;
   using enum Depth;
-  constexpr std::size_t any = max_picture_side;
-  static const std::vector<Codec> table{
+  return {
       {Png,
        "PNG",
        {1, 2, 3, 4},
        {U8, U16},
-       any,
+       any_side,
        true,
        true,
        encode_png,
@@ -71,7 +72,7 @@ const std::vector<Codec>& codecs() {
        "TIFF",
        {1, 2, 3, 4},
        {U8, U16, F32},
-       any,
+       any_side,
        true,
        false,
        encode_tiff,
@@ -90,14 +91,6 @@ const std::vector<Codec>& codecs() {
        {sniff_webp, decode_webp},
        {},
        {webp_frames, webp_writer}},
-      {Pnm, "PNM", {1, 3}, {U8, U16}, any, false, true, encode_pnm, {.sniff = sniff_pnm, .read = read_pnm}},
-      {Pbm, "PBM", {1}, {U8}, any, false, true, encode_pnm},
-      {Pgm, "PGM", {1}, {U8, U16}, any, false, true, encode_pnm},
-      {Ppm, "PPM", {3}, {U8, U16}, any, false, true, encode_pnm},
-      {Pam, "PAM", {1, 2, 3, 4}, {U8, U16}, any, false, true, encode_pnm},
-      {Pfm, "PFM", {1, 3}, {F32}, any, false, true, encode_pnm},
-      {Bmp, "BMP", {3, 4}, {U8}, any, false, false, encode_bmp, {sniff_bmp, decode_bmp}},
-      {Tga, "TGA", {1, 3, 4}, {U8}, 65535, false, false, encode_tga, {nullptr, decode_tga}},
       {Gif,
        "GIF",
        {3, 4},
@@ -125,19 +118,34 @@ const std::vector<Codec>& codecs() {
        "JPEG XL",
        {1, 2, 3, 4},
        {U8, U16, F32},
-       any,
+       any_side,
        true,
        false,
        encode_jxl,
        {sniff_jxl, decode_jxl},
        {},
        {jxl_frames}},
-      {Hdr, "Radiance HDR", {3}, {F32}, any, false, false, encode_hdr, {sniff_hdr, decode_hdr}},
+  };
+}
+
+std::vector<Codec> simple_formats() {
+  using enum ImageFormat;
+  using enum Depth;
+  return {
+      {Pnm, "PNM", {1, 3}, {U8, U16}, any_side, false, true, encode_pnm, {.sniff = sniff_pnm, .read = read_pnm}},
+      {Pbm, "PBM", {1}, {U8}, any_side, false, true, encode_pnm},
+      {Pgm, "PGM", {1}, {U8, U16}, any_side, false, true, encode_pnm},
+      {Ppm, "PPM", {3}, {U8, U16}, any_side, false, true, encode_pnm},
+      {Pam, "PAM", {1, 2, 3, 4}, {U8, U16}, any_side, false, true, encode_pnm},
+      {Pfm, "PFM", {1, 3}, {F32}, any_side, false, true, encode_pnm},
+      {Bmp, "BMP", {3, 4}, {U8}, any_side, false, false, encode_bmp, {sniff_bmp, decode_bmp}},
+      {Tga, "TGA", {1, 3, 4}, {U8}, 65535, false, false, encode_tga, {nullptr, decode_tga}},
+      {Hdr, "Radiance HDR", {3}, {F32}, any_side, false, false, encode_hdr, {sniff_hdr, decode_hdr}},
       {Npy,
        ".npy",
        {1, 2, 3, 4},
        {U8, U16, F32},
-       any,
+       any_side,
        false,
        true,
        encode_npy,
@@ -146,15 +154,23 @@ const std::vector<Codec>& codecs() {
        "Y4M",
        {1, 3},
        {U8, U16},
-       any,
+       any_side,
        false,
        false,
        encode_y4m,
        {.sniff = sniff_y4m, .read = read_y4m},
        {},
        {nullptr, y4m_writer}},
-      {Raw, "raw video", {1, 2, 3, 4}, {U8, U16, F32}, any, false, true, encode_raw},
+      {Raw, "raw video", {1, 2, 3, 4}, {U8, U16, F32}, any_side, false, true, encode_raw},
   };
+}
+
+const std::vector<Codec>& codecs() {
+  static const std::vector<Codec> table = [] {
+    std::vector<Codec> all = compressed_formats();
+    std::ranges::move(simple_formats(), std::back_inserter(all));
+    return all;
+  }();
   return table;
 }
 

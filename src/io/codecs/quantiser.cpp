@@ -19,7 +19,8 @@ float squared_distance(Shade a, Shade b) { return sum_of((a - b) * (a - b)); }
 
 Shade shade_of(const IndexedPixels::Colour& colour) {
   const auto [red, green, blue, alpha] = colour;
-  Shade shade = Shade{static_cast<float>(red), static_cast<float>(green), static_cast<float>(blue)} * (alpha / 255.0F);
+  Shade shade = Shade{static_cast<float>(red), static_cast<float>(green), static_cast<float>(blue)} *
+                (static_cast<float>(alpha) / 255);
   shade[3] = alpha;
   return shade;
 }
@@ -117,8 +118,7 @@ struct Cluster {
   std::optional<std::pair<Cluster, Cluster>> halves() const {
     int axis = 0;
     for (int i = 1; i < 4; ++i) axis = errors[i] > errors[axis] ? i : axis;
-    const auto upper =
-        std::ranges::stable_partition(members, [&](const Sample& s) { return s.shade[axis] <= mean[axis]; });
+    const auto upper = std::ranges::partition(members, [&](const Sample& s) { return s.shade[axis] <= mean[axis]; });
     if (upper.empty() || upper.size() == members.size()) return std::nullopt;
     return std::pair(Cluster(members.first(members.size() - upper.size())), Cluster(members.last(upper.size())));
   }
@@ -134,7 +134,7 @@ struct PaletteEntry {
 };
 
 std::vector<PaletteEntry> split_into_clusters(std::vector<Sample>& samples, std::size_t most) {
-  std::ranges::stable_sort(samples, {}, &Sample::opacity);
+  std::ranges::sort(samples, {}, &Sample::opacity);
   std::vector<Cluster> clusters;
   for (const Opacity opacity : {Transparent, Translucent, Opaque}) {
     const auto own = std::ranges::equal_range(samples, opacity, {}, &Sample::opacity);
@@ -163,7 +163,7 @@ class NearestEntry {
   explicit NearestEntry(std::span<const PaletteEntry> entries) : entries_(entries) {
     for (std::size_t i = 0; i < entries.size(); ++i)
       sorted_.at(entries[i].opacity).push_back({entries[i].shade, sum_of(entries[i].shade), narrow<std::uint8_t>(i)});
-    for (std::vector<Place>& places : sorted_) std::ranges::stable_sort(places, {}, &Place::sum);
+    for (std::vector<Place>& places : sorted_) std::ranges::sort(places, {}, &Place::sum);
   }
 
   // A good guess makes it quicker.

@@ -74,6 +74,8 @@ YuvFormat format_in(const Tags& tags) {
   parse_sampling(tag_value(tags, "C").value_or("420jpeg"), format);
   format.is_full_range = tag_value(tags, "XCOLORRANGE=").value_or(format.subsampling ? "" : "FULL") == "FULL";
   format.is_interlaced = tag_value(tags, "I") == "t" || tag_value(tags, "I") == "b";
+  format.matrix =
+      value_named(yuv_matrices, tag_value(tags, "XMATRIX=").value_or("")).value_or(usual_matrix(format.height));
   return format;
 }
 
@@ -100,6 +102,8 @@ std::string y4m_header(const Image& first) {
   }
   if (is_new || format_in(tags).is_full_range != format.is_full_range)
     set_tag(tags, "XCOLORRANGE=", format.is_full_range ? "FULL" : "LIMITED");
+  // Y4M has no standard tag for it, and other programs pass over this one.
+  if (format_in(tags).matrix != format.matrix) set_tag(tags, "XMATRIX=", name_in(yuv_matrices, format.matrix));
   return fmt::format("{} {}\n", y4m_signature, join(tags, " "));
 }
 
@@ -147,8 +151,18 @@ Image read_y4m_frame(Input& input, YuvFrame stream, const DecodeOptions& options
   return image;
 }
 
+bool reorder_y4m_fields(Tags& tags, const Reframing& change) {
+  const std::optional<std::string_view> first = tag_value(tags, "I");
+  if (first != "t" && first != "b") return true;
+  const Affine& to_source = change.to_source;
+  if (to_source.c[4] != 0 || std::abs(to_source.c[5]) != 1) return false;
+  const bool starts_on_odd_row = std::lround(std::floor(to_source({0.5, 0.5})[1])) % 2 != 0;
+  if (starts_on_odd_row) set_tag(tags, "I", first == "t" ? "b" : "t");
+  return true;
+}
+
 // Square pixels, and those of unknown shape, stay so.
-void reframe_y4m_tags(Tags& tags, const Reframing& change) {
+void reshape_y4m_pixels(Tags& tags, const Reframing& change) {
   const std::vector<std::size_t> sides =
       parse_counts(tag_value(tags, "A").value_or(""), ':').value_or(std::vector<std::size_t>());
   if (sides.size() != 2 || sides[0] == sides[1] || sides[0] == 0 || sides[1] == 0) return;

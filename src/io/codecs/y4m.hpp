@@ -14,8 +14,10 @@ Image read_y4m(Input& input, const DecodeOptions& options);
 /// Consumes another frame of the same stream.
 Image read_y4m_frame(Input& input, YuvFrame stream, const DecodeOptions& options);
 
-/// Makes the shape of the pixels that a stream declares true of a result.
-void reframe_y4m_tags(std::vector<std::string>& tags, const Reframing& change);
+/// These make a stream's tags true of a result. The first gives false if the result mixes the fields of interlaced
+/// video.
+bool reorder_y4m_fields(std::vector<std::string>& tags, const Reframing& change);
+void reshape_y4m_pixels(std::vector<std::string>& tags, const Reframing& change);
 
 /// The frames need no timing, but must be alike.
 std::unique_ptr<FrameWriter> y4m_writer(const EncodeOptions& options, ByteSink sink);

@@ -253,7 +253,7 @@ YuvTransform transform_from_rgb(const YuvFormat& format) {
 Image read_yuv_frame(Input& input, YuvFrame frame, const DecodeOptions& options) {
   YuvFormat& format = frame.format;
   options.check_size(format.width, format.height);
-  format.matrix = options.matrix.value_or(usual_matrix(format.height));
+  format.matrix = options.matrix.value_or(format.matrix);
   const PixelLayout layout = layout_of(format);
   if (options.header_only) return {.pixels = options.make_pixels(layout), .yuv = std::move(frame)};
   input.expect(format.bytes());
@@ -283,7 +283,7 @@ YuvFormat yuv_format_for(const PixelLayout& result, const std::optional<YuvFrame
   if (!result.has_colour()) format.subsampling.reset();
   // Y4M can name no other siting.
   if (format.bits > 8 || !format.halves_rows()) format.siting = YuvFormat::Siting::Left;
-  format.matrix = matrix.value_or(usual_matrix(result.height));
+  format.matrix = matrix.value_or(source ? source->format.matrix : usual_matrix(result.height));
   return format;
 }
 

@@ -5,12 +5,16 @@
 #include <vector>
 
 #include "array/array.hpp"
+#include "base/names.hpp"
 
 namespace gpuc {
 
 enum class Subsampling { Full, Halved, Quartered };  ///< 4:4:4, 4:2:2 and 4:2:0.
 
 enum class YuvMatrix { Bt601, Bt709, Bt2020 };
+
+constexpr std::array<Named<YuvMatrix>, 3> yuv_matrices{
+    {{"601", YuvMatrix::Bt601}, {"709", YuvMatrix::Bt709}, {"2020", YuvMatrix::Bt2020}}};
 
 /// How a frame of video is stored: dense planes of Y, Cb and Cr, in turn. A sample of more than 8 bits takes two bytes.
 struct YuvFormat {

@@ -48,7 +48,7 @@ std::optional<std::string> date_taken(const Metadata& metadata) {
     for (const Xmp::Name& name :
          {Xmp::Name{xmp_namespace::exif, "DateTimeOriginal"}, Xmp::Name{xmp_namespace::photoshop, "DateCreated"},
           Xmp::Name{xmp_namespace::basic, "CreateDate"}}) {
-      const std::string date(trim(xmp->get(name).value_or("")));
+      std::string date(trim(xmp->get(name).value_or("")));
       if (fits_pattern(date.substr(0, 10), "0000-00-00")) return date;
     }
   }

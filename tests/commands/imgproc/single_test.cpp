@@ -43,7 +43,7 @@ TEST_CASE("bad usage is exit 2, with one line that says what was expected") {
       {"--crop 0x5 in.png o.png", "WxH+X+Y"},
       {"--filter sinc in.png o.png", "lanczos3, bicubic, bilinear, box, nearest"},
       {"--background #12 in.png o.png", "#RRGGBB"},
-      {"--raw 8x8:yuv420p in.png o.png", "rgb24"},
+      {"--raw 8x8:nv12 in.png o.png", "rgb24"},
       {"--shard 0/4 in.png -o o/", "K from 1 to N"},
       {"--shard 5/4 in.png -o o/", "K from 1 to N"},
       {"--depth 16 in.png o.jpg", "o.jpg: JPEG holds a --depth of 8, not 16"},

@@ -52,6 +52,8 @@ TEST_CASE("every valid picture in the corpus equals ImageMagick's reading") {
     const std::string name = entry.path().filename();
     const ImageFormat format = value_named(image_formats, extension_of(name)).value_or(ImageFormat::Npy);
     if (format == ImageFormat::Npy || refused.contains(name) || name.starts_with('x')) continue;
+    // These are judged by their libraries' own tools, in pictures/modern_corpus.py.
+    if (format == ImageFormat::Heif || format == ImageFormat::Avif || format == ImageFormat::Jxl) continue;
     if (name == "float_raster_with_nodata.tif") continue;  // ImageMagick rescales it.
     INFO(name);
     const Image image = read_image(Input::open(entry.path(), name));
