@@ -13,6 +13,8 @@ constexpr double chroma_limit = 9;
 
 constexpr double sigma_at_full_amount = 25.0 / 255;
 constexpr std::size_t denoise_margin = search_radius + 1;
+// It reads three times as many, but nearly all from the nearest cache.
+constexpr std::size_t denoise_taps = 100;
 
 // Denoises a short run at a time. Its neighbourhood is held as planes, so that the loops over it vectorise.
 template <class Real>
@@ -119,7 +121,7 @@ class Denoise final : public Operation {
       }
     };
     const Gather::Footprint footprint{
-        .input_size = plan.size(), .output_size = plan.size(), .radius = denoise_margin, .taps = 300};
+        .input_size = plan.size(), .output_size = plan.size(), .radius = denoise_margin, .taps = denoise_taps};
     plan.add(make_gather(Step::shader_in("denoise", "denoise", parameters_of(scale)), footprint, cpu_path),
              plan.perceptual_encoding());
   }
