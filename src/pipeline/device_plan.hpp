@@ -66,6 +66,8 @@ class DevicePlan {
   std::optional<KernelPrefetch> codecs_;
 };
 
+constexpr std::string_view unusual_jpeg = "it is not baseline or progressive, in grey, 4:4:4, 4:2:2 or 4:2:0";
+
 /// For -v. With no reason, the device did it.
 void report_codec(Log& log, const std::string& name, std::string_view verb, std::string_view reason);
 void report_png_encoder(Log& log, const std::string& name, std::string_view reason);

@@ -2,18 +2,16 @@
 
 #include "image/losses.hpp"
 #include "jpeg/decoder.hpp"
-#include "jpeg/encoder.hpp"
 #include "pipeline/adapt_stage.hpp"
 #include "pipeline/collisions.hpp"
 #include "pipeline/cpu_stage.hpp"
+#include "pipeline/encoder_choice.hpp"
 #include "pipeline/georeferencing.hpp"
 #include "pipeline/placement.hpp"
 #include "runtime/replacement.hpp"
 
 namespace gpuc::imgproc {
 namespace {
-
-constexpr std::string_view unusual_jpeg = "it is not baseline or progressive, in grey, 4:4:4, 4:2:2 or 4:2:0";
 
 class PicturePlanner {
  public:
@@ -271,7 +269,7 @@ class PicturePlanner {
     render_on_cpu(context_, encoded_, picture_);
     for (const Rendition& rendition : picture_.renditions) {
       if (!rendition.is_skipped && rendition.planned.result.format == ImageFormat::Jpeg)
-        report_encoder(rendition, context_.device.why_device_does_not_code());
+        report_encoder(context_, picture_, rendition, context_.device.why_device_does_not_code());
     }
   }
 
@@ -280,12 +278,8 @@ class PicturePlanner {
     for (Rendition& rendition : picture_.renditions) {
       if (!rendition.needs_rendering()) continue;
       picture_.is_for_device = true;
-      if (context_.keeps_results_on_device) rendition.needs_pixels = picture_.range_check.has_value();
       needs_decoding |= !rendition.planned.source.is_on_host();
-      if (context_.keeps_results_on_device) continue;
-      if (rendition.planned.result.yuv) choose_yuv_encoder(rendition);
-      if (rendition.planned.result.format == ImageFormat::Jpeg) choose_jpeg_encoder(rendition);
-      if (rendition.planned.result.format == ImageFormat::Png) choose_png_encoder(rendition);
+      choose_encoder(context_, picture_, rendition);
     }
     if (video() && needs_decoding) choose_yuv_decoder(*video());
     if (picture_.bitstream && !needs_decoding) {
@@ -308,26 +302,6 @@ class PicturePlanner {
     }
   }
 
-  void choose_yuv_encoder(Rendition& rendition) const {
-    const image::PlannedImage& planned = rendition.planned;
-    rendition.is_yuv_for_device =
-        planned.is_finished_as_rendered() && context_.device.converts(planned.result.yuv.value().format);
-    rendition.needs_pixels = !rendition.is_yuv_for_device || job_.options.verify || picture_.range_check;
-  }
-
-  void choose_png_encoder(Rendition& rendition) const {
-    const image::PlannedImage& planned = rendition.planned;
-    std::string_view reason = context_.device.why_device_does_not_code();
-    if (reason.empty() && !planned.is_finished_as_rendered()) reason = "its samples are finished on the host";
-    if (reason.empty() && rendition.encoding.compression != 1) reason = "--compression is not 1";
-    if (reason.empty() && rendition.encoding.colours) reason = "it has a palette";
-    if (reason.empty() && planned.result.timing) reason = "it is an animation";
-    if (reason.empty()) reason = context_.device.png_obstacle(planned.program.output);
-    rendition.is_png_for_device = reason.empty();
-    rendition.needs_pixels = !rendition.is_png_for_device || job_.options.verify || picture_.range_check;
-    report_encoder(rendition, reason);
-  }
-
   // The frames of a stream keep one pixel format, since its reader may settle on that of the first.
   EncodeOptions encode_options_for(const Target& target) const {
     EncodeOptions options = target.recipe().output.encode_options(context_.threads_per_picture);
@@ -335,28 +309,6 @@ class PicturePlanner {
         picture_.frame == 0 && (picture_.is_last || (conversion_.may_wait && target.name.name != "-"));
     options.finds_palette &= is_alone;
     return options;
-  }
-
-  void choose_jpeg_encoder(Rendition& rendition) const {
-    const image::PlannedImage& planned = rendition.planned;
-    std::string_view reason =
-        planned.no_data_marker ? "it has cells with no data" : context_.device.why_device_does_not_code();
-    if (reason.empty() && rendition.encoding.progressive) reason = "it is progressive";
-    if (reason.empty()) {
-      std::optional<JpegPreamble> preamble = jpeg_preamble(planned.result, planned.program.output, rendition.encoding);
-      reason = preamble ? context_.device.obstacle(preamble->scan.layout, jpeg::encoding_footprint(preamble->scan))
-                        : unusual_jpeg;
-      if (reason.empty()) rendition.preamble = std::move(preamble);
-    }
-    rendition.needs_pixels = !rendition.preamble || job_.options.verify || picture_.range_check;
-    report_encoder(rendition, reason);
-  }
-
-  void report_encoder(const Rendition& rendition, std::string_view reason) const {
-    if (job_.options.verbosity != Verbosity::Verbose) return;
-    const std::string title = conversion_.targets[rendition.target].title(rendition.sized_name);
-    if (rendition.planned.result.format == ImageFormat::Png) return report_png_encoder(job_.log, title, reason);
-    report_codec(job_.log, title, "encoded", reason);
   }
 
   const StageContext& context_;

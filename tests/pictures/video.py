@@ -61,6 +61,8 @@ def test_with_no_operation_every_byte_stays():
         done = subprocess.run(["gpuc", "imgproc", "-", "-"], input=stream, stdout=subprocess.PIPE, check=True)
         assert done.stdout == stream, kind
     assert info("--check", write("in.y4m", stream))[0]["frames"] == 5
+    large = y4m("444p16", [random_planes("444p16", 601, 599) for _ in range(2)])
+    assert subprocess.check_output(["gpuc", "imgproc", "-", "-"], input=large) == large
 
 
 def test_matrix_range_and_siting_are_obeyed():

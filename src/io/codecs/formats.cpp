@@ -43,7 +43,7 @@ bool sniff_pnm(ByteView start) {
 
 constexpr std::size_t any_side = max_picture_side;
 
-std::vector<Codec> compressed_formats() {
+std::vector<Codec> formats_with_metadata() {
   using enum ImageFormat;
   using enum Depth;
   return {
@@ -91,17 +91,6 @@ std::vector<Codec> compressed_formats() {
        {sniff_webp, decode_webp},
        {},
        {webp_frames, webp_writer}},
-      {Gif,
-       "GIF",
-       {3, 4},
-       {U8},
-       65535,
-       false,
-       false,
-       encode_gif,
-       {sniff_gif, decode_gif},
-       {},
-       {gif_frames, gif_writer}},
       {Heif, "HEIC", {}, {}, 0, true, false, nullptr, {sniff_heif, decode_heif}, {}, {}, true},
       {Avif,
        "AVIF",
@@ -128,7 +117,7 @@ std::vector<Codec> compressed_formats() {
   };
 }
 
-std::vector<Codec> simple_formats() {
+std::vector<Codec> formats_without_metadata() {
   using enum ImageFormat;
   using enum Depth;
   return {
@@ -140,6 +129,17 @@ std::vector<Codec> simple_formats() {
       {Pfm, "PFM", {1, 3}, {F32}, any_side, false, true, encode_pnm},
       {Bmp, "BMP", {3, 4}, {U8}, any_side, false, false, encode_bmp, {sniff_bmp, decode_bmp}},
       {Tga, "TGA", {1, 3, 4}, {U8}, 65535, false, false, encode_tga, {nullptr, decode_tga}},
+      {Gif,
+       "GIF",
+       {3, 4},
+       {U8},
+       65535,
+       false,
+       false,
+       encode_gif,
+       {sniff_gif, decode_gif},
+       {},
+       {gif_frames, gif_writer}},
       {Hdr, "Radiance HDR", {3}, {F32}, any_side, false, false, encode_hdr, {sniff_hdr, decode_hdr}},
       {Npy,
        ".npy",
@@ -167,8 +167,8 @@ std::vector<Codec> simple_formats() {
 
 const std::vector<Codec>& codecs() {
   static const std::vector<Codec> table = [] {
-    std::vector<Codec> all = compressed_formats();
-    std::ranges::move(simple_formats(), std::back_inserter(all));
+    std::vector<Codec> all = formats_with_metadata();
+    std::ranges::move(formats_without_metadata(), std::back_inserter(all));
     return all;
   }();
   return table;
