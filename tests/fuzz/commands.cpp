@@ -28,8 +28,10 @@ namespace {
 using namespace std::string_literals;
 
 void plan_with(const image::Recipe& recipe) {
+  const auto any_file = [](const std::string& /*path*/) { return "P1 5 3 101010101010101"s; };
+  for (const auto& operation : recipe.operations) operation->prepare(any_file);
   const image::PlannedImage planned =
-      image::plan_image(read_image(file_of("P1 5 3 101010101010101")), recipe, {ImageFormat::Pam, 20'000});
+      image::plan_image(read_image(file_of(any_file(""))), recipe, {ImageFormat::Pam, 20'000});
   require(planned.program.output.width > 0 && planned.program.output.height > 0, "the result has pixels");
 }
 
