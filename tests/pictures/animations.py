@@ -1,7 +1,6 @@
 """Animations, judged by Pillow, ImageMagick and the libraries' own tools."""
 import os
 import re
-import subprocess
 
 import numpy as np
 from PIL import Image, ImageSequence
@@ -129,19 +128,6 @@ def test_one_that_is_cut_in_a_later_frame_is_an_error():
         whole = read("whole." + kind)
         refused("cut." + kind, write("cut." + kind, whole[:len(whole) * 9 // 10]), "-o", "out.webp")
     assert not os.path.exists("out.webp")
-
-
-def test_memory_does_not_grow_with_the_frames():
-    def peak_kibibytes(count):
-        dots = np.zeros((count, 600, 600), np.uint8)
-        dots[range(count), range(count), range(count)] = 255
-        save_frames("in.gif", dots, duration=20)
-        process = subprocess.Popen(["gpuc", "imgproc", "in.gif", "-o", "out.png"])
-        usage = os.wait4(process.pid, 0)[2]
-        assert Image.open("out.png").n_frames == count
-        return usage.ru_maxrss
-
-    assert peak_kibibytes(150) < peak_kibibytes(30) + 30_000
 
 
 def test_a_still_gif_keeps_its_transparency():

@@ -27,6 +27,7 @@ TEST_CASE("so do the corpus's HEIC, AVIF and JPEG XL files [slow]") {
   if (corpus_or_skip()) check_with_codec_tools("modern_corpus.py");
 }
 TEST_CASE("an animation keeps its frames, delays and plays") { check_with_codec_tools("animations.py"); }
+TEST_CASE("an animation is streamed [memory]") { check_with_python("pictures/long_animation.py"); }
 TEST_CASE("palettes and optimised JPEG are small, and right") { check_with_codec_tools("small_files.py"); }
 TEST_ON_BOTH_PATHS("gravity, pads and overlays agree with NumPy") { check_with_python("pictures/layout.py"); }
 
