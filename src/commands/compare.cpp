@@ -2,7 +2,6 @@
 
 #include "base/parallel.hpp"
 #include "commands/compare/comparer.hpp"
-#include "io/input_list.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace gpuc {
@@ -19,7 +18,7 @@ void check_compare_usage(const CompareOptions& options, const Job& job) {
   if (options.format && !options.output) fail_usage("--format is that of the picture that -o writes");
   if (options.format && !codec_of(*options.format).encode)
     fail_usage("{} is read but not written", codec_of(*options.format).title);
-  if (!options.output || options.output->ends_with('/') || is_folder(job.call, *options.output)) return;
+  if (!options.output || options.writes_to_folder(job.call)) return;
   job.keep_stdout_for_one(*options.output);
   const std::string extension = options.format ? "" : extension_of(*options.output);
   const std::optional<ImageFormat> format = value_named(image_formats, extension.empty() ? "png" : extension);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/input_list.hpp"
 #include "pipeline/options.hpp"
 #include "runtime/job.hpp"
 
@@ -11,6 +12,10 @@ struct CompareOptions {
   std::optional<ImageFormat> format;
   std::optional<double> min_psnr;
   std::optional<double> min_ssim;
+
+  bool writes_to_folder(const Invocation& call) const {
+    return output && (output->ends_with('/') || is_folder(call, *output));
+  }
 };
 
 void run_compare(const CompareOptions& options, Job& job);

@@ -107,11 +107,11 @@ void Plan::add(GatherPointer gather, Encoding encoding) {
   append(std::move(gather));
 }
 
-void Plan::warp(GatherPointer gather, bool mixes) {
+void Plan::warp(GatherPointer gather) {
   warp_ = gather->footprint();
-  if (mixes) start_mixing();
+  if (facts.interpolates) start_mixing();
   append(std::move(gather));
-  if (mixes) finish_mixing();
+  if (facts.interpolates) finish_mixing();
 }
 
 void Plan::start_mixing() {

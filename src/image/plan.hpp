@@ -100,9 +100,9 @@ class Plan {
   /// That in which filter() and warp() mix pixels.
   Encoding mixing_encoding() const { return facts.linear_filters ? Encoding::Linear : stored_; }
 
-  /// Resamples the view by a gather that keeps its scale. If that `mixes` pixels, it gets them as a filter would. Only
-  /// once, and before any filter.
-  void warp(GatherPointer gather, bool mixes);
+  /// Resamples the view by a gather that keeps its scale. If the facts let it interpolate, it gets its pixels as a
+  /// filter would. Only once, and before any filter.
+  void warp(GatherPointer gather);
 
   /// Resamples or blurs, with premultiplied alpha, and in linear light unless the facts say otherwise.
   void filter(std::vector<Filter> filters);

@@ -76,7 +76,7 @@ class Planner {
                  .lossless = image_.lossless && image_.format == options_.format,
                  .jpeg = image_.jpeg,
                  .subsampling = image_.subsampling,
-                 .yuv = result_video(output, plan),
+                 .yuv = result_video(output, frame, plan.facts.warnings),
                  .timing = image_.timing,
                  .omissions = std::move(image_.omissions),
                  .warnings = std::move(plan.facts.warnings)};
@@ -154,14 +154,15 @@ class Planner {
            yuv_format_for(image_.layout(), image_.yuv, settings_.subsampling.chosen(), {}).halves_columns();
   }
 
-  std::optional<YuvFrame> result_video(const PixelLayout& output, Plan& plan) const {
+  std::optional<YuvFrame> result_video(const PixelLayout& output, const Reframing& frame,
+                                       std::vector<std::string>& warnings) const {
     if (!writes_video()) return std::nullopt;
     YuvFrame video = image_.yuv.value_or(YuvFrame());
     video.format = yuv_format_for(output, image_.yuv, settings_.subsampling.chosen(), options_.matrix);
     video.planes.reset();
-    reshape_y4m_pixels(video.stream_tags, plan.reframing());
-    if (!reorder_y4m_fields(video.stream_tags, plan.reframing()))
-      plan.facts.warnings.emplace_back("it is interlaced, and this mixes its fields; deinterlace it first");
+    reshape_y4m_pixels(video.stream_tags, frame);
+    if (!reorder_y4m_fields(video.stream_tags, frame))
+      warnings.emplace_back("it is interlaced, and this mixes its fields; deinterlace it first");
     return video;
   }
 

@@ -7,8 +7,6 @@ namespace gpuc::image {
 namespace {
 
 constexpr std::array<Named<Depth>, 3> depths{{{"8", Depth::U8}, {"16", Depth::U16}, {"32", Depth::F32}}};
-constexpr std::array<Named<Subsampling>, 3> subsamplings{
-    {{"444", Subsampling::Full}, {"422", Subsampling::Halved}, {"420", Subsampling::Quartered}}};
 constexpr std::array<Named<AxisOrder>, 2> axis_orders{
     {{"hwc", AxisOrder::ChannelsLast}, {"chw", AxisOrder::ChannelsFirst}}};
 constexpr std::array<Named<DType>, 2> normalised_types{{{"f32", DType::F32}, {"f16", DType::F16}}};

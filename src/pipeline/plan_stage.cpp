@@ -40,7 +40,6 @@ class PicturePlanner {
       skip_repeated_sizes();
       if (is_likely_for_device()) context_.device.prefetch_passes(picture_);
       adapt_on_host(picture_);
-      picture_.history.reset();
       job_.on_cpu() ? use_cpu() : prepare_for_device();
     });
     // Results are held for only part of the time.

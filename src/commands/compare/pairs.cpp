@@ -76,15 +76,9 @@ Pair pair_files(const CompareOptions& options, const Job& job) {
     const std::string& path = options.batch.paths[side];
     pair.items.at(side) = is_pipe(job.call, path) ? hold_content(job.call.open(path), path) : Item{path};
   }
-  if (options.output && (options.output->ends_with('/') || is_folder(job.call, *options.output)))
+  if (options.writes_to_folder(job.call))
     pair.difference_path = difference_in_folder(options, FileName(pair.items[0].name).stem);
   return pair;
-}
-
-PictureSize upright_size(const Image& header) {
-  const PixelLayout layout = header.layout();
-  return is_transposed(header.metadata) ? PictureSize{layout.height, layout.width}
-                                        : PictureSize{layout.width, layout.height};
 }
 
 Image header_of(const Item& item, const CompareOptions& options, const Job& job) {
@@ -150,7 +144,7 @@ std::vector<Pair> list_pairs(const CompareOptions& options, const Job& job) {
       fail_usage("compare takes two files or two folders, and only one of these is a folder");
     if (has_folders && !is_folder(job.call, path)) fail("{}: there is no such folder", path);
   }
-  if (has_folders && options.output && !options.output->ends_with('/') && !is_folder(job.call, *options.output))
+  if (has_folders && options.output && !options.writes_to_folder(job.call))
     fail_usage("for two folders, -o must be a folder too, such as -o diffs/");
   std::vector<Pair> pairs = has_folders ? pair_folders(options, job) : std::vector{pair_files(options, job)};
   if (options.output) refuse_replacing_inputs(pairs, job);

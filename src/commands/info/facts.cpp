@@ -96,10 +96,10 @@ DescribedArray describe_array(const Item& item, const Job& job) {
 
 Json facts_of(const Image& header) {
   const PixelLayout layout = header.layout();
-  const bool is_turned = is_transposed(header.metadata);
+  const auto [width, height] = upright_size(header);
   return {{"format", name_in(image_formats, header.format)},
-          {"width", is_turned ? layout.height : layout.width},
-          {"height", is_turned ? layout.width : layout.height},
+          {"width", width},
+          {"height", height},
           {"channels", layout.channels},
           {"depth", static_cast<int>(layout.depth)},
           {"model", model_of(header)},

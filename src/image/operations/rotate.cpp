@@ -146,7 +146,7 @@ void add_warp(Plan& plan, double radians) {
   Step::Shader shader =
       Step::shader_in("rotate", "rotate", parameters_of(warp.interpolates, warp.fill.has_value(), r, g, b, a));
   shader.data = warp.places.words();
-  plan.warp(make_gather(std::move(shader), footprint, warp), warp.interpolates);
+  plan.warp(make_gather(std::move(shader), footprint, warp));
 }
 
 class Rotate final : public Operation {

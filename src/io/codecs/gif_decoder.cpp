@@ -99,7 +99,8 @@ struct GifControl {
     const int disposal = data[0] >> 2 & 7;
     if (disposal == DISPOSE_BACKGROUND) control.disposal = Canvas::Disposal::Clear;
     if (disposal == DISPOSE_PREVIOUS || disposal == DISPOSE_PREVIOUS + 1) control.disposal = Canvas::Disposal::Restore;
-    if (const int hundredths = data[1] + 256 * data[2]; hundredths >= 2) control.delay_ms = 10 * hundredths;
+    if (const int hundredths = data[1] + 256 * data[2]; std::cmp_greater_equal(10 * hundredths, least_gif_delay_ms))
+      control.delay_ms = 10 * hundredths;
     return control;
   }
 };

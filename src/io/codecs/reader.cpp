@@ -8,6 +8,7 @@
 #include "io/codecs/unsupported.hpp"
 #include "io/codecs/y4m.hpp"
 #include "io/codecs/yuv.hpp"
+#include "io/metadata/edit.hpp"
 #include "io/npy.hpp"
 
 namespace gpuc {
@@ -180,6 +181,13 @@ Image describe_picture(Input input, std::size_t max_pixels) {
     refuse_raw_tiff(codec, file.bytes(), input.name());
     return codec.decoder.decode(file.bytes(), options);
   });
+}
+
+PictureSize upright_size(const Image& image) {
+  constexpr int first_transposed = 5;
+  const PixelLayout layout = image.layout();
+  return orientation_of(image.metadata) >= first_transposed ? PictureSize{layout.height, layout.width}
+                                                            : PictureSize{layout.width, layout.height};
 }
 
 bool looks_like_tiff(ByteView start) { return has_format(start, ImageFormat::Tiff); }

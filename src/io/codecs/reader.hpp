@@ -83,6 +83,9 @@ const Codec& find_codec(Input& input);
 /// As EncodedImage::describe(), reading as little as it can.
 Image describe_picture(Input input, std::size_t max_pixels);
 
+/// Once it has been turned as its metadata says.
+PictureSize upright_size(const Image& image);
+
 /// Whether the input starts as a picture does, and as no text could. It consumes nothing.
 bool looks_like_picture(Input& input);
 bool looks_like_tiff(ByteView start);

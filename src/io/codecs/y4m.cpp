@@ -14,8 +14,6 @@ namespace {
 using Tags = std::vector<std::string>;
 using Siting = YuvFormat::Siting;
 
-constexpr std::array<Named<Subsampling>, 3> y4m_subsamplings{
-    {{"420", Subsampling::Quartered}, {"422", Subsampling::Halved}, {"444", Subsampling::Full}}};
 constexpr std::array<Named<Siting>, 3> y4m_sitings{
     {{"jpeg", Siting::Centre}, {"mpeg2", Siting::Left}, {"paldv", Siting::TopLeft}}};
 
@@ -44,7 +42,7 @@ void set_tag(Tags& tags, const std::string& key, std::string_view value) {
 // Such as 420jpeg, 422, 444p10 or mono16.
 void parse_sampling(std::string_view name, YuvFormat& format) {
   const bool is_grey = name.starts_with("mono");
-  format.subsampling = value_named(y4m_subsamplings, name.substr(0, 3));
+  format.subsampling = value_named(subsamplings, name.substr(0, 3));
   const std::string_view rest = name.substr(std::min<std::size_t>(is_grey ? 4 : 3, name.size()));
   const std::optional<Siting> siting = rest.empty() ? Siting::Centre : value_named(y4m_sitings, rest);
   if (format.halves_rows() && siting) {
@@ -59,7 +57,7 @@ void parse_sampling(std::string_view name, YuvFormat& format) {
 
 std::string sampling_name(const YuvFormat& format) {
   if (!format.subsampling) return format.bits > 8 ? fmt::format("mono{}", format.bits) : "mono";
-  const std::string_view ratio = name_in(y4m_subsamplings, *format.subsampling);
+  const std::string_view ratio = name_in(subsamplings, *format.subsampling);
   if (format.bits > 8) return fmt::format("{}p{}", ratio, format.bits);
   return fmt::format("{}{}", ratio, format.halves_rows() ? name_in(y4m_sitings, format.siting) : "");
 }

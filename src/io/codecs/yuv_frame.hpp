@@ -11,6 +11,9 @@ namespace gpuc {
 
 enum class Subsampling { Full, Halved, Quartered };  ///< 4:4:4, 4:2:2 and 4:2:0.
 
+constexpr std::array<Named<Subsampling>, 3> subsamplings{
+    {{"444", Subsampling::Full}, {"422", Subsampling::Halved}, {"420", Subsampling::Quartered}}};
+
 enum class YuvMatrix { Bt601, Bt709, Bt2020 };
 
 constexpr std::array<Named<YuvMatrix>, 3> yuv_matrices{

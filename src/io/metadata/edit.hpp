@@ -17,8 +17,6 @@ constexpr std::array<Named<MetadataPolicy>, 4> metadata_policies{{{"all", Metada
 
 /// EXIF's code, from 1 (upright) to 8; XMP's if EXIF has none.
 int orientation_of(const Metadata& metadata);
-/// Whether turning it upright swaps its sides.
-inline bool is_transposed(const Metadata& metadata) { return orientation_of(metadata) >= 5; }
 
 /// What is true of the picture that is about to be written.
 struct PictureFacts {
