@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Runs the cases of run.py, and those of the other modules."""
 
+import arrays
 import grading
 import pictures
 import products
@@ -8,6 +9,6 @@ import run
 import web
 
 if __name__ == "__main__":
-    for module in pictures, products, web, grading:
+    for module in pictures, products, web, grading, arrays:
         run.CASES.update({case.__name__: case for case in module.CASES})
     run.main()

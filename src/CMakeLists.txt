@@ -13,7 +13,7 @@ gpuc_layer(devices gpuc_gpu)
 gpuc_layer(array gpuc_gpu)
 gpuc_layer(io gpuc_array PkgConfig::lcms
            PRIVATE GIF::GIF PkgConfig::isal PkgConfig::jpeg PkgConfig::md PkgConfig::png PkgConfig::pugixml
-           PkgConfig::tiff PkgConfig::webp PkgConfig::zlib)
+           PkgConfig::tiff PkgConfig::webp PkgConfig::zlib nlohmann_json::nlohmann_json)
 target_include_directories(gpuc_io SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${archive_INCLUDE_DIRS} ${cgif_INCLUDE_DIRS}
                            ${heif_INCLUDE_DIRS} ${avif_INCLUDE_DIRS} ${jxl_INCLUDE_DIRS})
 target_compile_definitions(gpuc_io PRIVATE GPUC_AVIF_LIBRARY="${avif_SONAME}" GPUC_JXL_LIBRARY="${jxl_SONAME}")
@@ -30,7 +30,7 @@ gpuc_vectorise(gpuc_image)
 
 gpuc_layer(jpeg gpuc_io)
 gpuc_layer(png gpuc_io)
-gpuc_layer(calc gpuc_io)
+gpuc_layer(calc gpuc_io gpuc_matmul)
 gpuc_layer(pendulum gpuc_io)
 gpuc_vectorise(gpuc_pendulum)
 gpuc_layer(view gpuc_io)

@@ -1,4 +1,8 @@
-// What a compiled expression stands on. It has a buffer for each input, and defines load_inputs() and evaluate().
+// What a compiled expression stands on. That has a buffer for each input, and defines
+//
+//   Result value_at(uint cell, out uint state)
+//
+// or else, for cells.glsl, load_quad() and evaluate(). One of the kernels in this folder follows it.
 #include "common/maths.glsl"
 
 // The same as State in src/calc/formula.hpp.
@@ -6,8 +10,8 @@ const uint DATA = 0, OVERFLOW = 1, GAP = 2, PAST_I64 = 3;
 
 #include "calc/integers.glsl"
 
-// The expression's numbers and the inputs' no-data markers.
-layout(binding = 0) readonly buffer Constants { uvec4 constants[]; };
+// The expression's numbers, the inputs' no-data markers, and where their cells lie.
+layout(binding = 0) restrict readonly buffer Constants { uvec4 constants[]; };
 
 int int_from(uvec4 words) { return int(words.x); }
 Long Long_from(uvec4 words) { return words.xyz; }
@@ -40,6 +44,38 @@ Long4 from_i64(uvec4 words[2]) {
 double4 from_f64(uvec4 words[2]) {
   return double4(packDouble2x32(words[0].xy), packDouble2x32(words[0].zw), packDouble2x32(words[1].xy), packDouble2x32(words[1].zw));
 }
+
+// One element of each type, from the word or words that hold it.
+uint bits_at(uint word, uint index, uint width) { return word >> index % (32 / width) * width & ~(~0u << width); }
+int element_u8(uint word, uint index) { return int(bits_at(word, index, 8)); }
+int element_bool(uint word, uint index) { return min(element_u8(word, index), 1); }
+int element_i8(uint word, uint index) { return element_u8(word, index) << 24 >> 24; }
+int element_u16(uint word, uint index) { return int(bits_at(word, index, 16)); }
+int element_i16(uint word, uint index) { return element_u16(word, index) << 16 >> 16; }
+int element_i32(uint word, uint index) { return int(word); }
+Long element_u32(uint word, uint index) { return Long(word, 0, 0); }
+Long element_u64(uvec2 words, uint index) { return Long(words, 0); }
+Long element_i64(uvec2 words, uint index) { return signed_from(words); }
+float element_f16(uint word, uint index) { return unpackHalf2x16(bits_at(word, index, 16)).x; }
+float element_bf16(uint word, uint index) { return uintBitsToFloat(bits_at(word, index, 16) << 16); }
+float element_f32(uint word, uint index) { return uintBitsToFloat(word); }
+double element_f64(uvec2 words, uint index) { return packDouble2x32(words); }
+
+// A value as it is stored. The 64 bits of a Long need its state to tell whether they are signed.
+uvec2 words_of(int value) { return uvec2(value, 0); }
+uvec2 words_of(Long value) { return value.xy; }
+uvec2 words_of(float value) { return uvec2(floatBitsToUint(value), 0); }
+uvec2 words_of(double value) { return unpackDouble2x32(value); }
+
+uint stored_state(int value, uint state) { return state; }
+uint stored_state(Long value, uint state) { return state == DATA && !is_negative(value) && int(value.y) < 0 ? PAST_I64 : state; }
+uint stored_state(float value, uint state) { return state; }
+uint stored_state(double value, uint state) { return state; }
+
+bool is_nan(int value) { return false; }
+bool is_nan(Long value) { return false; }
+float not_a_number(float like) { return uintBitsToFloat(0x7fc00000u); }
+double not_a_number(double like) { return packDouble2x32(uvec2(0, 0x7ff80000u)); }
 
 bool matches(int value, int marker) { return value == marker; }
 bool matches(Long value, Long marker) { return value == marker; }

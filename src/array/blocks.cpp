@@ -1,6 +1,7 @@
 #include "array/blocks.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <list>
 
 #include "base/fail.hpp"
@@ -11,6 +12,10 @@ namespace gpuc {
 
 namespace {
 
+// Of all the caches together.
+std::atomic<std::size_t> cached_bytes = 0;
+constexpr std::size_t ample_cached_bytes = 256 * mebibyte;
+
 class BlockCache {
  public:
   BlockCache(DType dtype, const BlockGrid& grid, std::optional<std::size_t> band, BlockDecoder decode);
@@ -19,6 +24,8 @@ class BlockCache {
 
  private:
   struct Block {
+    ~Block() { cached_bytes -= samples.bytes().size(); }
+
     BlockPlace place;
     std::mutex decoding;
     HostBuffer samples;
@@ -33,6 +40,8 @@ class BlockCache {
   std::size_t first_band_;
   std::size_t bands_;  // Those that the array shows.
   BlockDecoder decode_;
+  mutable std::atomic<std::size_t> readers_ = 0;
+  mutable std::atomic<std::size_t> most_in_use_ = 1;  // The blocks that its readers have wanted at one time.
   mutable std::mutex mutex_;
   mutable std::list<std::shared_ptr<Block>> latest_;
 };
@@ -50,6 +59,9 @@ BlockCache::BlockCache(DType dtype, const BlockGrid& grid, std::optional<std::si
 }
 
 void BlockCache::read(std::size_t first, MutableBytes into) const {
+  const std::size_t readers = ++readers_;
+  const auto leave = [](std::atomic<std::size_t>* count) { --*count; };
+  const std::unique_ptr<std::atomic<std::size_t>, decltype(leave)> presence(&readers_, leave);
   const std::size_t size = size_of(dtype_);
   const std::size_t end = first + into.size() / size;
   const std::size_t row_elements = grid_.width * bands_;
@@ -63,6 +75,7 @@ void BlockCache::read(std::size_t first, MutableBytes into) const {
     const std::size_t left = one_row ? begin % row_elements / bands_ / grid_.block_width : 0;
     const std::size_t count =
         (one_row ? (stop - 1) % row_elements / bands_ / grid_.block_width + 1 : grid_.across()) - left;
+    most_in_use_ = std::max(most_in_use_.load(), count * readers);
     for (std::size_t i = 0; i < count; ++i)
       copy_column((left + (i + skew) % count) * grid_.block_width, begin, stop, into.subspan((begin - first) * size));
   }
@@ -97,8 +110,10 @@ void BlockCache::copy_column(std::size_t left, std::size_t begin, std::size_t en
 }
 
 std::shared_ptr<const BlockCache::Block> BlockCache::block_at(const BlockPlace& place) const {
-  const std::size_t most = std::max(2 * grid_.across() * (grid_.planar ? bands_ : 1),
-                                    std::min<std::size_t>(32 * mebibyte / block_bytes(), 256));
+  const std::size_t planes = grid_.planar ? bands_ : 1;
+  std::size_t most = std::max(2 * grid_.across() * planes, std::min<std::size_t>(32 * mebibyte / block_bytes(), 256));
+  // With many files open, each keeps little more than it is being read for.
+  if (cached_bytes > ample_cached_bytes) most = std::min(most, 2 * most_in_use_ * planes);
   std::unique_lock lock(mutex_);
   const auto known = std::ranges::find(latest_, place, &Block::place);
   if (known == latest_.end()) {
@@ -108,12 +123,13 @@ std::shared_ptr<const BlockCache::Block> BlockCache::block_at(const BlockPlace& 
     latest_.splice(latest_.begin(), latest_, known);
   }
   const std::shared_ptr<Block> block = latest_.front();
-  if (latest_.size() > most) latest_.pop_back();
+  while (latest_.size() > most) latest_.pop_back();
   lock.unlock();
   const std::scoped_lock decoding(block->decoding);
   if (block->samples.bytes().empty()) {
     HostBuffer samples(block_bytes());
     decode_(place, samples.bytes());
+    cached_bytes += samples.bytes().size();
     block->samples = std::move(samples);
   }
   return block;

@@ -86,22 +86,63 @@ AnnotatedArray strided_view(const Array& source, ArrayInfo info, std::size_t fir
   return AnnotatedArray(view_of(source), info);
 }
 
+// `source` has `count` bands, and `first` is a place among the chosen ones.
+void read_bands(const Array& source, std::size_t count, const std::vector<std::size_t>& bands, std::size_t first,
+                MutableBytes into) {
+  const std::size_t width = size_of(source.dtype());
+  const std::size_t end = first + into.size() / width;
+  const std::size_t cells_at_once = ceil_div(64 * kibibyte, count);
+  Bytes cells;
+  for (std::size_t next = first; next < end;) {
+    const std::size_t start = next / bands.size();
+    const std::size_t stop = std::min(start + cells_at_once, ceil_div(end, bands.size()));
+    cells.resize((stop - start) * count * width);
+    source.read(start * count, cells);
+    for (std::size_t cell = 0, band = next % bands.size(); cell < stop - start; ++cell, band = 0) {
+      for (; band < bands.size() && next < end; ++band)
+        std::memcpy(&into[(next++ - first) * width], &cells[(cell * count + bands[band] - 1) * width], width);
+    }
+  }
+}
+
 }  // namespace
 
 void require_band(std::size_t band, std::size_t bands) {
   if (band < 1 || band > bands) fail("there is no band {}: it has {}, counted from 1", band, bands);
 }
 
-AnnotatedArray band_of(const AnnotatedArray& array, std::size_t band) {
+AnnotatedArray bands_of(const AnnotatedArray& array, const std::vector<std::size_t>& bands) {
   ArrayInfo info = array.info();
   if (info.shape.size() > 3)
     fail("a band is the last axis of height x width x bands, but it is {}", format_shape(info.shape));
-  const std::size_t bands = info.shape.size() == 3 ? info.shape[2] : 1;
-  require_band(band, bands);
-  if (info.shape.size() < 3) return array;
-  info.shape.pop_back();
-  if (!info.scalings.empty()) info.scalings = {info.scalings.at(band - 1)};
-  return strided_view(array.values(), info, band - 1, std::vector{info.shape[1] * bands, bands});
+  const std::size_t count = info.bands();
+  for (const std::size_t band : bands) require_band(band, count);
+  if (info.shape.size() < 3 && bands.size() == 1) return array;
+  if (info.shape.size() < 2) fail("bands need rows and columns, but the shape is {}", format_shape(info.shape));
+  info.shape.resize(2);
+  if (bands.size() > 1) info.shape.push_back(bands.size());
+  const std::vector<Scaling> scalings = std::exchange(info.scalings, {});
+  for (std::size_t i = 0; i < bands.size() && !scalings.empty(); ++i)
+    info.scalings.push_back(scalings.at(bands[i] - 1));
+  const auto picked = [&](const Array& source) {
+    return Array::deferred(source.dtype(), info.shape, [=](std::size_t first, MutableBytes into) {
+      read_bands(source, count, bands, first, into);
+    });
+  };
+  if (info.mask) info.mask = picked(*info.mask);
+  return AnnotatedArray(picked(array.values()), info);
+}
+
+Array cells_within(const Array& array, const Box& box) {
+  Shape strides = row_major_strides(array.shape());
+  std::size_t first = 0;
+  for (std::size_t axis = 0; axis < box.size(); ++axis) {
+    first += box[axis].first * strides[axis];
+    strides[axis] *= box[axis].step;
+  }
+  const bool is_one_run = run_length(box, array.shape()) == cell_count(box);
+  if (array.tensor() && is_one_run) return Array(array.tensor()->slice(first, cell_count(box)));
+  return Array::deferred(array.dtype(), shape_of(box), StridedReader(array, shape_of(box), first, strides));
 }
 
 std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b) {

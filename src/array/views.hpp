@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "array/annotated.hpp"
+#include "array/box.hpp"
 
 // Arrays that show another's elements in a new arrangement.
 
@@ -19,7 +20,11 @@ struct CellWindow {
 /// Throws unless `band`, from 1, is one of so many.
 void require_band(std::size_t band, std::size_t bands);
 
-AnnotatedArray band_of(const AnnotatedArray& array, std::size_t band);
+/// Height x width x those bands, or height x width for one.
+AnnotatedArray bands_of(const AnnotatedArray& array, const std::vector<std::size_t>& bands);
+
+/// The cells of a box. If they follow one another on a device, they stay there.
+Array cells_within(const Array& array, const Box& box);
 
 /// NumPy's common shape; nothing if they have none.
 std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b);

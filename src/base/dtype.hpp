@@ -19,6 +19,9 @@ constexpr bool is_signed(DType dtype) {
   return is_float(dtype) || dtype == DType::I8 || dtype == DType::I16 || dtype == DType::I32 || dtype == DType::I64;
 }
 
+/// NumPy's common type for two arrays.
+DType promote(DType a, DType b);
+
 /// "f32", "u8" and so on.
 std::string_view name_of(DType dtype);
 

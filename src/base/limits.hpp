@@ -23,10 +23,18 @@ constexpr std::size_t max_variants = 256;                       ///< The outputs
 
 constexpr std::size_t max_npy_header_bytes = mebibyte;
 constexpr std::size_t max_axes = 64;
+constexpr std::size_t max_container_arrays = 100'000;  ///< In one .npz or .safetensors.
+constexpr std::size_t max_safetensors_header_bytes = 16 * mebibyte;
+constexpr std::size_t max_npz_array_bytes = 64 * gibibyte;  ///< Once expanded.
 
 constexpr std::size_t max_expression_length = 16384;  ///< Of each text, in bytes.
 constexpr std::size_t max_expression_depth = 100;
 constexpr std::size_t max_expression_nodes = 1000;
+constexpr std::size_t max_expression_cells = std::size_t{1} << 56;  ///< Of any array on the way to the result.
+constexpr std::size_t max_focal_radius = 1000;
+constexpr std::size_t max_top_count = 1'000'000;
+constexpr std::size_t max_zones = 1'000'000;
+constexpr std::size_t max_percentiles = 1000;
 constexpr std::size_t max_bins = 65536;
 constexpr std::size_t max_request_bytes = mebibyte;
 constexpr std::size_t max_request_depth = 8;

@@ -1,65 +1,34 @@
 #include "calc/cells.hpp"
 
+#include <atomic>
 #include <cmath>
 
 #include "array/element.hpp"
-#include "base/cancellation.hpp"
 #include "base/fail.hpp"
-#include "base/parallel.hpp"
-#include "calc/cpu_evaluator.hpp"
+#include "gpu/bench.hpp"
 
 namespace gpuc::calc {
 namespace {
 
 static_assert(std::numeric_limits<long double>::digits >= 64, "it must hold every 64-bit integer");
 
-bool stores_states(const Formula& formula) {
-  return formula.result().has_state() || formula.result().type == Type::Long;
-}
-
-Cells cells_in(MutableBytes bytes, std::size_t count, const Formula& formula) {
-  const DType dtype = stored_dtype(formula.result().type);
-  Cells cells{dtype, bytes.first(count * size_of(dtype)), {}};
-  if (stores_states(formula)) cells.states = view_as<State>(bytes.subspan(round_up(count, 4) * size_of(dtype), count));
-  if (formula.result().may_overflow && std::ranges::count(cells.states, State::Overflow) > 0) {
-    fail(
-        "an integer needs more than 64 bits, or has a negative power or shift; to work in floats, write 2.0 for 2, or "
-        "multiply by 1.0");
-  }
-  return cells;
-}
-
-void store_on_cpu(const Formula& formula, std::size_t first, std::size_t count, MutableBytes bytes) {
-  const Type type = formula.result().type;
-  const MutableBytes states = bytes.subspan(round_up(count, 4) * size_of(stored_dtype(type)));
-  CpuEvaluator evaluator(formula, first, count);
-  for (std::size_t i = 0; i < count; ++i) {
-    auto [real, whole, state] = evaluator.evaluate(i);
-    if (type == Type::Short) mutable_view_as<std::int32_t>(bytes)[i] = static_cast<std::int32_t>(whole);
-    if (type == Type::Long) mutable_view_as<std::int64_t>(bytes)[i] = static_cast<std::int64_t>(whole);
-    if (type == Type::F32) mutable_view_as<float>(bytes)[i] = static_cast<float>(real);
-    if (type == Type::F64) mutable_view_as<double>(bytes)[i] = real;
-    if (type == Type::Long && state == State::Data && whole > INT64_MAX) state = State::PastI64;
-    if (!states.empty()) states[i] = static_cast<std::uint8_t>(state);
-  }
-}
-
 // Calls `visit(i, value)` for each cell that has data, with the value in a built-in type that holds it.
 template <class Visit>
 void for_each_value(const Cells& cells, const Visit& visit) {
+  const std::span<const State> states = cells.states();
   const auto each = [&]<class Stored>(std::span<const Stored> values) {
     for (std::size_t i = 0; i < values.size(); ++i) {
-      const State state = cells.states.empty() ? State::Data : cells.states[i];
+      const State state = states.empty() ? State::Data : states[i];
       if (state == State::Data) visit(i, values[i]);
       if constexpr (std::same_as<Stored, std::int64_t>) {
         if (state == State::PastI64) visit(i, static_cast<std::uint64_t>(values[i]));
       }
     }
   };
-  if (cells.dtype == DType::I32) each(view_as<std::int32_t>(cells.values));
-  if (cells.dtype == DType::I64) each(view_as<std::int64_t>(cells.values));
-  if (cells.dtype == DType::F32) each(view_as<float>(cells.values));
-  if (cells.dtype == DType::F64) each(view_as<double>(cells.values));
+  if (cells.dtype() == DType::I32) each(view_as<std::int32_t>(cells.values()));
+  if (cells.dtype() == DType::I64) each(view_as<std::int64_t>(cells.values()));
+  if (cells.dtype() == DType::F32) each(view_as<float>(cells.values()));
+  if (cells.dtype() == DType::F64) each(view_as<double>(cells.values()));
 }
 
 template <class Number>
@@ -69,24 +38,33 @@ template <class Number>
        is_number ? "a wider --dtype, or clip()" : "a float --dtype, or --result-nodata");
 }
 
-double worst_error(const Formula& formula, std::size_t first, const Cells& cells) {
-  const std::vector<long double> results = cells.numbers();
-  CpuEvaluator reference(formula, first, results.size());
-  double worst = 0;
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    const auto [real, whole, state] = reference.evaluate(i);
-    if (cells.has_data(i) != (state == State::Data)) return INFINITY;
-    const bool is_exact = is_whole(formula.result().type);
-    const long double wanted = is_exact ? static_cast<long double>(whole) : real;
-    if (!cells.has_data(i) || results[i] == wanted || (std::isnan(results[i]) && std::isnan(wanted))) continue;
-    const auto error =
-        static_cast<double>(std::abs(results[i] - wanted) / (is_exact ? 1 : std::max(reference.scale(), 1e-30)));
-    worst = std::isnan(error) ? INFINITY : std::max(worst, error);
-  }
-  return worst;
+std::size_t first_cell_of(const Box& run, const Shape& shape) {
+  std::size_t first = 0;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) first = first * shape[axis] + run[axis].first;
+  return first;
+}
+
+void for_each_run_of(const Processor& processor, const Formula& formula, const Epilogue* epilogue,
+                     const Watcher& watcher, const Evaluator::Work& work) {
+  if (element_count(formula.shape()) == 0) return;
+  Evaluator evaluator(processor, formula, watcher);
+  evaluator.for_each_piece(runs_of_result(evaluator.plan(), epilogue), [&](Evaluator& own, const Box& run) {
+    std::function<void()> second_step = work(own, run);
+    if (watcher.on_work) watcher.on_work(cell_count(run));
+    return second_step;
+  });
 }
 
 }  // namespace
+
+Cells::Cells(Block block, std::size_t first) : block_(std::move(block)), first_(first) {
+  if (block_.flags) states_ = view_as<State>(block_.flags->bytes());
+  if (std::ranges::count(states_, State::Overflow) > 0) {
+    fail(
+        "an integer needs more than 64 bits, or has a negative power or shift; to work in floats, write 2.0 for 2, or "
+        "multiply by 1.0");
+  }
+}
 
 std::vector<long double> Cells::numbers() const {
   std::vector<long double> result(size(), NAN);
@@ -94,29 +72,35 @@ std::vector<long double> Cells::numbers() const {
   return result;
 }
 
-DType stored_dtype(Type type) {
-  return std::array{DType::I32, DType::I64, DType::F32, DType::F64}.at(static_cast<std::size_t>(type));
-}
-
-Epilogue storing(const Formula& formula) {
-  const std::size_t size = size_of(stored_dtype(formula.result().type)) + (stores_states(formula) ? sizeof(State) : 0);
-  return {{{"STORES"}}, Bytes(4), [size](std::size_t cells) { return round_up(cells, 4) * size; }};
+Splitting runs_of_result(const Plan& plan, const Epilogue* epilogue) {
+  const auto survey = [result = plan.result(), epilogue](Survey& needs, const Box& run) {
+    if (!epilogue) return needs.add_block(result, run);
+    needs.add_domain(result, run);
+    needs.add_buffer(round_up(epilogue->result_bytes(shape_of(run)), 256) + round_up(epilogue->settings.size(), 256));
+  };
+  const Step& result = plan[plan.result()];
+  return {.box = whole_box(result.shape), .survey = survey, .grain = result.grain, .is_contiguous = true};
 }
 
 void for_each_chunk(const Processor& processor, const Formula& formula, const Watcher& watcher, const CellWork& work) {
-  const std::size_t total = element_count(formula.shape);
-  if (processor) {
-    return Evaluator(*processor, formula, storing(formula), watcher)
-        .run(0, total, [&](MutableBytes bytes, std::size_t count) { return work(cells_in(bytes, count, formula)); });
-  }
-  constexpr std::size_t chunk = 16 * kibibyte;
-  parallel_in_order(ceil_div(total, chunk), available_threads(), [&](std::size_t index) {
-    throw_if_cancelled(watcher.stop);
-    const std::size_t count = std::min(chunk, total - index * chunk);
-    const auto results = std::make_shared<HostBuffer>(storing(formula).result_bytes(count));
-    store_on_cpu(formula, index * chunk, count, results->bytes());
-    if (watcher.on_work) watcher.on_work(count);
-    return [results, finish = work(cells_in(results->bytes(), count, formula))] { finish(); };
+  for_each_run_of(processor, formula, nullptr, watcher, [&](Evaluator& own, const Box& run) {
+    const Block cells = own.backend().download(own.block(own.plan().result(), run), cell_count(run));
+    return work(Cells(cells, first_cell_of(run, formula.shape())));
+  });
+}
+
+void for_each_chunk(const Context& gpu, const Formula& formula, const Epilogue& epilogue, const Watcher& watcher,
+                    const std::function<void(ByteView)>& take) {
+  for_each_run_of(gpu, formula, &epilogue, watcher, [&](Evaluator& own, const Box& run) {
+    return [&take, result = own.run(epilogue, own.plan().result(), run)] { take(result.bytes()); };
+  });
+}
+
+void store_into(const Context& gpu, const Formula& formula, const Tensor& results, const Watcher& watcher) {
+  for_each_run_of(gpu, formula, nullptr, watcher, [&](Evaluator& own, const Box& run) {
+    const Block cells = own.block(own.plan().result(), run);
+    own.backend().copy(cells.values, 0, Array(results), first_cell_of(run, formula.shape()), cell_count(run));
+    return [] {};
   });
 }
 
@@ -139,24 +123,35 @@ Array converted(const Cells& cells, DType dtype, MutableBytes valid) {
   return result;
 }
 
-Verification verify(const Context& gpu, const Formula& formula) {
-  constexpr std::size_t run = 2048;
-  constexpr std::size_t runs = 16;
-  const Evaluator evaluator(gpu, formula, storing(formula));
-  const std::size_t total = element_count(formula.shape);
-  const bool has_f32 = std::ranges::count(formula.steps, Type::F32, &Step::type) > 0;
-  Verification result{.tolerance = has_f32 ? 1e-4 : 1e-11};
-  for (std::size_t first = 0; first < total; first += round_up(ceil_div(total, runs), run)) {
-    std::size_t next = first;
-    evaluator.run(first, std::min(run, total - first), [&](MutableBytes bytes, std::size_t count) {
-      return [&, cells = cells_in(bytes, count, formula)] {
-        result.max_error = std::max(result.max_error, worst_error(formula, next, cells));
-        result.checked += cells.size();
-        next += cells.size();
-      };
-    });
+Speed measure(const Context& gpu, const Formula& formula, const Epilogue* epilogue) {
+  std::atomic<double> kernel_ms = 0;
+  Evaluator evaluator(gpu, formula, {.on_kernel = [&](double ms) { kernel_ms += ms; }});
+  evaluator.prefer_large_pieces();
+  const Plan& plan = evaluator.plan();
+  Splitting splitting = runs_of_result(plan, epilogue);
+  splitting.box = Pieces(splitting.box, evaluator.largest_piece(splitting))[0];
+  const Shape shape = shape_of(splitting.box);
+
+  const std::size_t cells = element_count(shape);
+  Speed speed{cells, epilogue ? epilogue->result_bytes(shape) : block_bytes(result_form(formula.result()), cells)};
+  Survey reading(plan, [](std::size_t, const Box&) { return false; });
+  splitting.survey(reading, splitting.box);
+  for (const auto& [step, boxes] : reading.reads) {
+    if (std::holds_alternative<InputIndex>(plan[step].what))
+      speed.bytes += block_bytes(plan.stored_form(step), cell_count(hull(boxes)));
   }
-  return result;
+
+  evaluator.hold_inputs(splitting);
+  const auto once = [&] {
+    kernel_ms = 0;
+    evaluator.for_each_piece(splitting, shape, [&](Evaluator& own, const Box& run) {
+      epilogue ? void(own.run(*epilogue, plan.result(), run)) : void(own.block(plan.result(), run));
+      return [] {};
+    });
+    return kernel_ms.load();
+  };
+  speed.ms = median_ms(once, gpu.info().type != DeviceType::Software);
+  return speed;
 }
 
 }  // namespace gpuc::calc

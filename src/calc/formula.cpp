@@ -4,13 +4,6 @@
 
 namespace gpuc::calc {
 
-GapRule gap_rule_of(const Operation& operation) {
-  if (operation.name == "where") return GapRule::Chooses;
-  if (operation.name == "fmin" || operation.name == "fmax") return GapRule::Skips;
-  const bool is_test = operation.name == "isnan" || operation.name == "isfinite" || operation.name == "isinf";
-  return is_test ? GapRule::IsNan : GapRule::Spreads;
-}
-
 bool Formula::needs_f64() const { return std::ranges::count(steps, Type::F64, &Step::type) > 0; }
 
 Formula Formula::converted_to(Type type) const {
@@ -19,12 +12,17 @@ Formula Formula::converted_to(Type type) const {
   Step& step = converted.steps.emplace_back(result());
   step.what = Step::Conversion{steps.size() - 1};
   step.type = type;
+  step.splits_itself = false;
   return converted;
 }
 
 Type type_for(DType dtype) {
   if (is_float(dtype)) return dtype == DType::F64 ? Type::F64 : Type::F32;
   return size_of(dtype) < 4 || dtype == DType::I32 ? Type::Short : Type::Long;
+}
+
+DType stored_dtype(Type type) {
+  return std::array{DType::I32, DType::I64, DType::F32, DType::F64}.at(static_cast<std::size_t>(type));
 }
 
 std::optional<Literal> marker_of(const Operand& operand) {

@@ -19,15 +19,6 @@ enum class State : std::uint8_t {
   PastI64,  ///< Only in stored results: data, whose 64 bits are to be read as unsigned.
 };
 
-/// How an operation treats a gap among its arguments.
-enum class GapRule {
-  Spreads,
-  Chooses,  ///< where(): only the condition and the chosen branch count.
-  Skips,    ///< fmin() and fmax() give the other argument.
-  IsNan,    ///< It answers as it would for NaN.
-};
-GapRule gap_rule_of(const Operation& operation);
-
 /// One value of a formula.
 struct Step {
   struct Conversion {
@@ -39,27 +30,45 @@ struct Step {
     std::vector<std::size_t> arguments;   ///< Earlier steps, of one type, but for the condition of where().
   };
 
-  std::variant<Literal, InputIndex, Conversion, Application> what;
+  std::variant<Literal, InputIndex, Conversion, Application, ArrayOperation> what;
   Type type = Type::F32;
   Bounds bounds = {};  ///< If it is whole.
   bool may_be_gap = false;
   bool may_overflow = false;
+  Shape shape = {};
+  /// A piece of it should have a multiple of this length along each axis, to suit a file's tiles or a matrix product.
+  /// Empty if any will do.
+  Shape grain = {};
+  /// It cuts its own work into pieces, so a piece of whatever uses it need leave room only for its result.
+  bool splits_itself = false;
 
   bool has_state() const { return may_be_gap || may_overflow; }
+  /// Whether its stored cells come with a state each.
+  bool stores_states() const { return has_state() || type == Type::Long; }
+
+  /// Null unless it is that array operation.
+  template <class What>
+  const What* as() const {
+    const auto* operation = std::get_if<ArrayOperation>(&what);
+    return operation ? std::get_if<What>(&operation->what) : nullptr;
+  }
+  /// Of an array operation.
+  std::size_t argument(std::size_t number = 0) const { return std::get<ArrayOperation>(what).arguments.at(number); }
 };
 
 struct Operand {
-  AnnotatedArray array;               ///< Of the formula's shape.
+  AnnotatedArray array;
   std::optional<double> nodata = {};  ///< In place of the raster's own marker. Its mask counts besides.
+  Shape grain = {};                   ///< As a Step's.
 };
 
 /// An expression with its inputs, and a type for every step. The last step is the result.
 struct Formula {
   std::vector<Step> steps;
   std::vector<Operand> operands;
-  Shape shape;
 
   const Step& result() const { return steps.back(); }
+  const Shape& shape() const { return result().shape; }
   bool needs_f64() const;
 
   /// The same, with its result converted.
@@ -68,6 +77,9 @@ struct Formula {
 
 /// The type in which an input's elements are loaded.
 Type type_for(DType dtype);
+
+/// The type in which a step's values are stored.
+DType stored_dtype(Type type);
 
 /// An operand's marker in that type. Nothing if no element could be it.
 std::optional<Literal> marker_of(const Operand& operand);

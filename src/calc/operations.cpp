@@ -92,6 +92,7 @@ constexpr auto operations = std::to_array<Operation>({
     {"arcsinh", 1, Real, "safe_asinh({0})", [](A a) { return std::asinh(a[0]); }},
     {"arccosh", 1, Real, "safe_acosh({0})", [](A a) { return std::acosh(a[0]); }},
     {"arctanh", 1, Real, "safe_atanh({0})", [](A a) { return std::atanh(a[0]); }},
+    {"erf", 1, Real, "safe_erf({0})", [](A a) { return std::erf(a[0]); }},
     {"degrees", 1, Real, "to_degrees({0})", [](A a) { return a[0] * (180 / std::numbers::pi); }},
     {"radians", 1, Real, "to_radians({0})", [](A a) { return a[0] * (std::numbers::pi / 180); }},
     {"isnan", 1, Truth, "int(is_nan({0}))", [](A a) { return number(std::isnan(a[0])); }},
@@ -110,6 +111,13 @@ constexpr auto other_names = std::to_array<Named<std::string_view>>(
      {"deg2rad", "radians"}});
 
 }  // namespace
+
+GapRule gap_rule_of(const Operation& operation) {
+  if (operation.name == "where") return GapRule::Chooses;
+  if (operation.name == "fmin" || operation.name == "fmax") return GapRule::Skips;
+  const bool is_test = operation.name == "isnan" || operation.name == "isfinite" || operation.name == "isinf";
+  return is_test ? GapRule::IsNan : GapRule::Spreads;
+}
 
 const Operation* find_operation(std::string_view name) {
   const auto* found = std::ranges::find(operations, value_named(other_names, name).value_or(name), &Operation::name);

@@ -30,6 +30,15 @@ struct Operation {
   double (*reference)(const Arguments&) = nullptr;  ///< Null for those that take only integers.
 };
 
+/// How an operation treats a gap among its arguments.
+enum class GapRule {
+  Spreads,
+  Chooses,  ///< where(): only the condition and the chosen branch count.
+  Skips,    ///< fmin() and fmax() give the other argument.
+  IsNan,    ///< It answers as it would for NaN.
+};
+GapRule gap_rule_of(const Operation& operation);
+
 /// Null if there is none. NumPy's other names are known too.
 const Operation* find_operation(std::string_view name);
 

@@ -2,12 +2,30 @@
 
 #include <cmath>
 
+#include "array/element.hpp"
+#include "array/gaps.hpp"
+#include "base/fail.hpp"
+#include "calc/execute/device_kernels.hpp"
+
 namespace gpuc::calc {
 namespace {
 
 constexpr std::size_t group_cells = 4096;
 
-// The same as in shaders/calc/main.glsl.
+// f64 if the device has it: the type of sums, ranges and bins.
+DType wide_type(const Context& gpu) { return gpu.info().fp64 ? DType::F64 : DType::F32; }
+
+// As the shader's `wide`.
+Bytes packed(std::span<const double> numbers, DType type) {
+  if (type == DType::F64) return to_bytes(bytes_of(numbers));
+  std::vector<float> narrowed(numbers.size());
+  std::ranges::transform(numbers, narrowed.begin(), [](double number) { return static_cast<float>(number); });
+  return to_bytes(bytes_of(std::span(narrowed)));
+}
+
+Launch launch_over_cells(const Shape& cells) { return launch_by_quads(cells); }
+
+// The same as in shaders/calc/cells.glsl.
 template <class Real>
 struct Partial {
   Real count, low, high, sum, dropped, squares;
@@ -34,7 +52,7 @@ Total total_on_device(const Context& gpu, const Formula& formula, double scale, 
   const auto merge_all = [&](auto partials) {
     for (const auto& part : partials) merge(all, part);
   };
-  Evaluator(gpu, formula, summarising(gpu, scale), watcher).run([&](ByteView bytes) {
+  for_each_chunk(gpu, formula, summarising(gpu, scale), watcher, [&](ByteView bytes) {
     wide_type(gpu) == DType::F64 ? merge_all(view_as<Partial<double>>(bytes))
                                  : merge_all(view_as<Partial<float>>(bytes));
   });
@@ -56,30 +74,84 @@ Total scaled_total_on_device(const Context& gpu, const Formula& formula, const W
   return all;
 }
 
-Total total_on_host(const Processor& processor, const Formula& formula, const Watcher& watcher) {
-  const bool is_exact = is_whole(formula.result().type);
-  Total all{};
-  Integer exact_sum = 0;
-  for_each_chunk(processor, formula, watcher, [&](const Cells& cells) -> std::function<void()> {
-    std::vector<long double> values = cells.numbers();
-    std::erase_if(values, [](long double value) { return !std::isfinite(value); });
-    if (values.empty()) return [] {};
-    Total part{static_cast<long double>(values.size()), std::ranges::min(values), std::ranges::max(values), 0, 0, 0};
-    Integer whole_sum = 0;
+// Finite values, with their exact sum if they are whole.
+struct HostTotal {
+  HostTotal() = default;
+
+  HostTotal(std::span<const long double> values, bool are_whole) {
+    if (values.empty()) return;
+    total = {static_cast<long double>(values.size()), std::ranges::min(values), std::ranges::max(values), 0, 0, 0};
     long double distances = 0;
     for (const long double value : values) {
-      part.sum += value;
+      total.sum += value;
       distances += value - values[0];
-      if (is_exact) whole_sum += static_cast<Integer>(value);
+      if (are_whole) whole_sum += static_cast<Integer>(value);
     }
-    for (const long double value : values) part.squares += std::pow(value - values[0] - distances / part.count, 2);
-    return [&, part, whole_sum] {
-      merge(all, part);
-      exact_sum += whole_sum;
-    };
+    const long double mean_distance = distances / total.count;
+    for (const long double value : values) {
+      const long double distance = value - values[0] - mean_distance;
+      total.squares += distance * distance;
+    }
+  }
+
+  void add(const HostTotal& other) {
+    merge(total, other.total);
+    whole_sum += other.whole_sum;
+  }
+
+  Total result(bool are_whole) const {
+    Total all = total;
+    if (are_whole) all.sum = static_cast<long double>(whole_sum);
+    return all;
+  }
+
+  Total total{};
+  Integer whole_sum = 0;
+};
+
+Total total_on_host(const Processor& processor, const Formula& formula, const Watcher& watcher) {
+  const bool are_whole = is_whole(formula.result().type);
+  HostTotal all;
+  for_each_chunk(processor, formula, watcher, [&](const Cells& cells) {
+    std::vector<long double> values = cells.numbers();
+    std::erase_if(values, [](long double value) { return !std::isfinite(value); });
+    return [&all, part = HostTotal(values, are_whole)] { all.add(part); };
   });
-  if (is_exact) all.sum = static_cast<long double>(exact_sum);
-  return all;
+  return all.result(are_whole);
+}
+
+Statistics statistics_of(const Total& all) {
+  if (all.count == 0) return {0, NAN, NAN, 0, NAN, NAN};
+  return {static_cast<std::size_t>(all.count),
+          all.low,
+          all.high,
+          all.sum,
+          static_cast<double>(all.sum / all.count),
+          all.low == all.high ? 0 : static_cast<double>(std::sqrt(std::max(all.squares, 0.0L) / all.count))};
+}
+
+// The finite values of a run of cells, by their zones. A zone that has none is there too.
+std::map<Integer, std::vector<long double>> values_by_zone(const Cells& cells, const AnnotatedArray& zones) {
+  const ArrayInfo& info = zones.info();
+  const Array labels(info.dtype, {cells.size()});
+  zones.values().read(cells.first(), labels.bytes());
+  const Bytes valid = find_gaps(info, cells.first(), labels.bytes());
+  const std::vector<long double> values = cells.numbers();
+  std::map<Integer, std::vector<long double>> found;
+  with_element(info.dtype, [&]<class Element>(Element) {
+    auto zone = found.end();
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const auto label = static_cast<long double>(number_of(view_as<Element>(labels.bytes())[i]));
+      if (valid[i] == 0 || std::isnan(label)) continue;
+      if (zone == found.end() || static_cast<long double>(zone->first) != label) {
+        if (label != std::trunc(label) || label < -0x1p63L || label >= 0x1p64L)
+          fail("a zone is {}, but zones must be whole numbers", static_cast<double>(label));
+        zone = found.try_emplace(static_cast<Integer>(label)).first;
+      }
+      if (std::isfinite(values[i])) zone->second.push_back(values[i]);
+    }
+  });
+  return found;
 }
 
 void count_on_host(const Processor& processor, const Formula& formula, Histogram& bins, const Watcher& watcher) {
@@ -129,23 +201,34 @@ std::optional<Formula> with_float_result(const Processor& processor, const Formu
 
 Epilogue summarising(const Context& gpu, double scale) {
   const std::size_t bytes = wide_type(gpu) == DType::F64 ? sizeof(Partial<double>) : sizeof(Partial<float>);
-  return {{{"SUMMARISES"}},
+  return {"cells",
+          {{"SUMMARISES"}},
           packed(std::array{scale}, wide_type(gpu)),
-          [bytes](std::size_t cells) { return ceil_div(cells, group_cells) * bytes; },
-          group_cells};
+          [bytes](const Shape& cells) { return ceil_div(element_count(cells), group_cells) * bytes; },
+          [](const Shape& cells) { return launch_by_quads(cells, group_cells); }};
 }
 
 Statistics summarise(const Processor& processor, const Formula& formula, const Watcher& watcher) {
   const std::optional<Formula> in_floats = with_float_result(processor, formula);
-  const Total all =
-      in_floats ? scaled_total_on_device(*processor, *in_floats, watcher) : total_on_host(processor, formula, watcher);
-  if (all.count == 0) return {0, NAN, NAN, 0, NAN, NAN};
-  return {static_cast<std::size_t>(all.count),
-          all.low,
-          all.high,
-          all.sum,
-          static_cast<double>(all.sum / all.count),
-          all.low == all.high ? 0 : static_cast<double>(std::sqrt(std::max(all.squares, 0.0L) / all.count))};
+  return statistics_of(in_floats ? scaled_total_on_device(*processor, *in_floats, watcher)
+                                 : total_on_host(processor, formula, watcher));
+}
+
+std::map<Integer, Statistics> summarise_zones(const Processor& processor, const Formula& formula,
+                                              const AnnotatedArray& zones, const Watcher& watcher) {
+  const bool are_whole = is_whole(formula.result().type);
+  std::map<Integer, HostTotal> totals;
+  for_each_chunk(processor, formula, watcher, [&](const Cells& cells) {
+    std::map<Integer, HostTotal> parts;
+    for (const auto& [zone, values] : values_by_zone(cells, zones)) parts[zone] = HostTotal(values, are_whole);
+    return [&totals, parts = std::move(parts)] {
+      for (const auto& [zone, part] : parts) totals[zone].add(part);
+      if (totals.size() > max_zones) fail("there are more than {} zones", max_zones);
+    };
+  });
+  std::map<Integer, Statistics> statistics;
+  for (const auto& [zone, total] : totals) statistics[zone] = statistics_of(total.result(are_whole));
+  return statistics;
 }
 
 Histogram histogram(const Processor& processor, const Formula& formula, std::size_t bins, std::array<double, 2> range,
@@ -157,11 +240,13 @@ Histogram histogram(const Processor& processor, const Formula& formula, std::siz
     count_on_host(processor, formula, result, watcher);
     return result;
   }
-  const Epilogue counting{.defines = {{"COUNTS"}},
+  const Epilogue counting{.shader = "cells",
+                          .defines = {{"COUNTS"}},
                           .settings = packed(result.edges, DType::F64),
-                          .result_bytes = [bins](std::size_t) { return bins * sizeof(std::uint32_t); },
+                          .result_bytes = [bins](const Shape&) { return bins * sizeof(std::uint32_t); },
+                          .launch = launch_over_cells,
                           .starts_from_zeros = true};
-  Evaluator(*processor, *in_floats, counting, watcher).run([&](ByteView counts) {
+  for_each_chunk(*processor, *in_floats, counting, watcher, [&](ByteView counts) {
     for (std::size_t i = 0; i < bins; ++i) result.counts[i] += view_as<std::uint32_t>(counts)[i];
   });
   return result;
@@ -176,8 +261,9 @@ void paint(const Processor& processor, const Formula& formula, const ColourMap& 
   }
   if (const std::optional<Formula> in_floats = with_float_result(processor, formula)) {
     append(colours, packed(range, wide_type(*processor)));
-    const Epilogue painting{{{"PAINTS"}}, colours, [](std::size_t cells) { return 4 * cells; }};
-    return Evaluator(*processor, *in_floats, painting, watcher).run(take);
+    const auto bytes = [](const Shape& cells) { return 4 * element_count(cells); };
+    return for_each_chunk(*processor, *in_floats, {"cells", {{"PAINTS"}}, colours, bytes, launch_over_cells}, watcher,
+                          take);
   }
   for_each_chunk(processor, formula, watcher, [&](const Cells& cells) {
     Bytes rgba(4 * cells.size());

@@ -24,6 +24,10 @@ std::optional<Formula> with_float_result(const Processor& processor, const Formu
 Epilogue summarising(const Context& gpu, double scale = 1);
 Statistics summarise(const Processor& processor, const Formula& formula, const Watcher& watcher);
 
+/// For each whole number in `zones`, which has the result's shape. Its gaps and NaNs are in no zone.
+std::map<Integer, Statistics> summarise_zones(const Processor& processor, const Formula& formula,
+                                              const AnnotatedArray& zones, const Watcher& watcher);
+
 struct Histogram {
   std::vector<double> edges;
   std::vector<std::size_t> counts;

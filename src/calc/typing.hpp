@@ -11,7 +11,6 @@ struct TypedFormula {
 
 /// Gives each step NumPy's type, as docs/calc.md describes, and works out what is constant. There is an operand for
 /// each of the expression's inputs. `dtype` is what the user asked for.
-TypedFormula assign_types(const Expression& expression, std::vector<Operand> operands, Shape shape,
-                          std::optional<DType> dtype = {});
+TypedFormula assign_types(const Expression& expression, std::vector<Operand> operands, std::optional<DType> dtype = {});
 
 }  // namespace gpuc::calc

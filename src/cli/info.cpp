@@ -2,6 +2,7 @@
 
 #include "cli/batch_options.hpp"
 #include "cli/subcommands.hpp"
+#include "cli/values.hpp"
 
 namespace gpuc {
 namespace {
@@ -12,6 +13,7 @@ Command declare_info(Options& add) {
   add.flag("--check", "Decode everything, and exit 1 if a file is damaged", options->check);
   add.flag("--stats", "Add each channel's mean and standard deviation, and a last line for all", options->stats);
   add.flag("--hash", "Add a perceptual hash, to find pictures that look alike", options->hash);
+  declare_table_options(add, options->table);
   declare_batch_options(add, options->batch);
   return {[options](Job& job) { run_info(*options, job); }};
 }

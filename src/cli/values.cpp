@@ -26,6 +26,8 @@ double parse_between(std::string_view text, double low, double high) {
 void declare_table_options(Options& add, text::TableOptions& options) {
   add.choice("--header", "Whether a table's first row names its columns", yes_or_no, options.header);
   add.choice("--index", "Whether a table's first column names its rows", yes_or_no, options.index);
+  add.value("--missing", "V", "The value of a table's empty cells, such as nan; by default they are an error",
+            [&](const std::string& text) { options.missing = parse_missing(text); });
 }
 
 void declare_input_options(Options& add, InputOptions& options) {

@@ -23,7 +23,17 @@ std::string text_of_report(const Json& report) {
   for (const char* key : {"count", "min", "max", "sum", "mean", "std"}) {
     if (report.contains(key)) table.add({key, figure(report[key])});
   }
+  const Json percentiles = report.value("percentiles", Json::object());
+  for (const auto& [percent, value] : percentiles.items()) table.add({percent + "%", figure(value)});
   std::string text = table.render();
+  if (report.contains("zones")) {
+    text += text.empty() ? "zone,count,min,max,sum,mean,std\n" : "\nzone,count,min,max,sum,mean,std\n";
+    for (const Json& zone : report["zones"]) {
+      std::vector<std::string> figures;
+      for (const Json& value : zone) figures.push_back(figure(value));
+      text += join(figures, ",") + "\n";
+    }
+  }
   if (report.contains("histogram")) {
     const Json& edges = report["histogram"]["edges"];
     text += text.empty() ? "from,to,count\n" : "\nfrom,to,count\n";
@@ -46,8 +56,9 @@ void require_one_stdin(const Request& request, std::size_t others) {
 
 void answer_one(Request request, Job& job) {
   require_one_stdin(request, 0);
+  const bool wants_table = request.top && !job.options.json;
   if (!request.output &&
-      (request.format || !(request.stats || request.bins || request.bench || job.options.json || request.colour_map)))
+      (request.format || wants_table || !(request.has_report() || job.options.json || request.colour_map)))
     request.output = "-";
   OpenFiles rasters(job);
   const Json report = answer(request, rasters, job);
@@ -96,7 +107,8 @@ void run_calc(const CalcOptions& options, Job& job) {
   for (const std::string& word : std::span(options.words).subspan(options.request_file ? 0 : 1)) {
     const std::size_t equals = word.find('=');
     if (equals == std::string::npos)
-      fail_usage("expected NAME=FILE, not '{}'; an expression with spaces needs quotes", word);
+      fail_usage("expected NAME=FILE, not '{}'; an expression with spaces needs quotes, and so does 'NAME=*.tif'",
+                 word);
     const std::string name = word.substr(0, equals);
     if (request.sources.contains(name) || request.definitions.contains(name)) fail_usage("'{}' is given twice", name);
     request.bind(name, word.substr(equals + 1));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/text/table.hpp"
 #include "pipeline/options.hpp"
 #include "runtime/job.hpp"
 
@@ -7,6 +8,7 @@ namespace gpuc {
 
 struct InfoOptions {
   ImgprocOptions batch;  ///< The inputs, and how they are listed and decoded.
+  text::TableOptions table;
   bool check = false;
   bool stats = false;
   bool hash = false;

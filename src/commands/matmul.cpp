@@ -13,6 +13,7 @@
 #include "commands/matmul/multiply.hpp"
 #include "commands/matmul/problem.hpp"
 #include "commands/matmul/tuning.hpp"
+#include "io/selection.hpp"
 #include "matmul/overflow.hpp"
 #include "matmul/verify.hpp"
 #include "runtime/array_output.hpp"
@@ -45,7 +46,7 @@ void check_usage(const MatmulOptions& options, const Job& job) {
 std::optional<ArrayFormat> format_of(const MatmulOptions& options) {
   if (options.format || (!options.output && (options.bench || options.n)))
     return options.output || !options.bench ? options.format : std::nullopt;
-  const std::string extension = extension_of(options.output.value_or("-"));
+  const std::string extension = extension_of(split_output(options.output.value_or("-")).file);
   const std::optional<ArrayFormat> format = value_named(array_formats, extension.empty() ? "csv" : extension);
   if (!format)
     fail_usage("{}: unknown array format '{}'; use {}, or --format", *options.output, extension,

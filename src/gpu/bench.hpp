@@ -5,14 +5,19 @@
 
 namespace gpuc {
 
-/// Submits it up to 41 times, or for two seconds. Hardware should first be kept busy, to raise its clocks.
-inline double median_device_ms(Batch& batch, bool warms_up) {
-  const auto once = [&] { return batch.timed().submit().device_ms(); };
+/// Calls `once`, which gives a time, up to 41 times or for two seconds. Hardware should first be kept busy, to raise
+/// its clocks.
+template <class Once>
+double median_ms(const Once& once, bool warms_up) {
   once();
   if (warms_up) warm_up(once);
   std::vector<double> samples{once()};
   for (const Stopwatch watch; samples.size() < 41 && watch.elapsed_ms() < 2000;) samples.push_back(once());
   return median(samples);
+}
+
+inline double median_device_ms(Batch& batch, bool warms_up) {
+  return median_ms([&] { return batch.timed().submit().device_ms(); }, warms_up);
 }
 
 }  // namespace gpuc

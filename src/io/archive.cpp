@@ -131,18 +131,26 @@ Bytes ArchiveReader::content() {
   require_room(declared_size_.value_or(0));
   Bytes content(std::min(declared_size_.value_or(64 * kibibyte), 16 * mebibyte) + 1);
   for (std::size_t filled = 0;;) {
-    const la_ssize_t got = ARCHIVE(read_data)(handle_.get(), &content[filled], content.size() - filled);
-    if (got < 0) fail_to_read("cannot be unpacked");
-    filled += static_cast<std::size_t>(got);
-    if (got == 0) {
+    filled += read(MutableBytes(content).subspan(filled));
+    if (filled < content.size()) {
       content.resize(filled);
       return content;
     }
-    if (filled < content.size()) continue;
     require_room(filled);
     const std::size_t expected = declared_size_.value_or(0) >= filled ? *declared_size_ : max_archive_member_bytes;
     content.resize(std::min(2 * filled, expected) + 1);
   }
+}
+
+std::size_t ArchiveReader::read(MutableBytes into) {
+  std::size_t filled = 0;
+  while (filled < into.size()) {
+    const la_ssize_t got = ARCHIVE(read_data)(handle_.get(), &into[filled], into.size() - filled);
+    if (got < 0) fail_to_read("cannot be unpacked");
+    if (got == 0) break;
+    filled += static_cast<std::size_t>(got);
+  }
+  return filled;
 }
 
 void ArchiveReader::fail_to_read(std::string_view what) {
@@ -150,30 +158,41 @@ void ArchiveReader::fail_to_read(std::string_view what) {
   fail("{}: {}", what, error_in(handle_.get()));
 }
 
-TarWriter::TarWriter(Output& output) : output_(output), handle_(ARCHIVE(write_new)(), ARCHIVE(write_free)) {
+ArchiveWriter::ArchiveWriter(Output& output, Format format)
+    : output_(output), handle_(ARCHIVE(write_new)(), ARCHIVE(write_free)) {
   if (!handle_) throw std::bad_alloc();
   const auto write = [](archive* /*handle*/, auto* context, const auto* bytes, std::size_t size) -> la_ssize_t {
-    TarWriter& self = *static_cast<TarWriter*>(context);
+    ArchiveWriter& self = *static_cast<ArchiveWriter*>(context);
     try {
       if (self.is_abandoned_) return narrow<la_ssize_t>(size);
       const ByteView piece(static_cast<const std::uint8_t*>(bytes), size);
       if (self.pending_.size() + size >= mebibyte) self.flush();
-      size >= mebibyte ? self.output_.write(piece) : append(self.pending_, piece);
+      size >= mebibyte ? self.output_.write(piece) : gpuc::append(self.pending_, piece);
       return narrow<la_ssize_t>(size);
     } catch (...) {
       self.output_failure_ = std::current_exception();
       return ARCHIVE_FATAL;
     }
   };
-  check(ARCHIVE(write_set_format_gnutar)(handle_.get()) == ARCHIVE_OK);
+  if (format == Format::Zip) {
+    check(ARCHIVE(write_set_format_zip)(handle_.get()) == ARCHIVE_OK);
+    check(ARCHIVE(write_set_options)(handle_.get(), "compression=store") == ARCHIVE_OK);
+  } else {
+    check(ARCHIVE(write_set_format_gnutar)(handle_.get()) == ARCHIVE_OK);
+  }
   check(ARCHIVE(write_set_bytes_per_block)(handle_.get(), 0) == ARCHIVE_OK);
   check(ARCHIVE(write_open)(handle_.get(), this, nullptr, write, nullptr) == ARCHIVE_OK);
 }
 
 // Freeing the handle writes the end marker.
-TarWriter::~TarWriter() { is_abandoned_ = true; }
+ArchiveWriter::~ArchiveWriter() { is_abandoned_ = true; }
 
-void TarWriter::add(const ArchiveMember& member, ByteView content) {
+void ArchiveWriter::add(const ArchiveMember& member, ByteView content) {
+  begin(member, content.size());
+  append(content);
+}
+
+void ArchiveWriter::begin(const ArchiveMember& member, std::size_t size) {
   using enum ArchiveMember::Type;
   const Utf8Locale locale;
   const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(ARCHIVE(entry_new)(), ARCHIVE(entry_free));
@@ -186,23 +205,29 @@ void TarWriter::add(const ArchiveMember& member, ByteView content) {
   if (member.type == HardLink) ARCHIVE(entry_copy_hardlink)(entry.get(), member.link.c_str());
   ARCHIVE(entry_set_perm)(entry.get(), member.permissions);
   ARCHIVE(entry_set_mtime)(entry.get(), std::clamp<std::int64_t>(member.modified, 0, UINT32_MAX), 0);
-  ARCHIVE(entry_set_size)(entry.get(), narrow<la_int64_t>(content.size()));
+  ARCHIVE(entry_set_size)(entry.get(), narrow<la_int64_t>(size));
   check(ARCHIVE(write_header)(handle_.get(), entry.get()) >= ARCHIVE_WARN);
-  if (!content.empty())
-    check(ARCHIVE(write_data)(handle_.get(), content.data(), content.size()) == narrow<la_ssize_t>(content.size()));
 }
 
-void TarWriter::finish() {
+void ArchiveWriter::append(ByteView part) {
+  // One call takes less than 2 GiB.
+  for (std::size_t size = 0; !part.empty(); part = part.subspan(size)) {
+    size = std::min(part.size(), gibibyte);
+    check(ARCHIVE(write_data)(handle_.get(), part.data(), size) == narrow<la_ssize_t>(size));
+  }
+}
+
+void ArchiveWriter::finish() {
   check(ARCHIVE(write_close)(handle_.get()) == ARCHIVE_OK);
   flush();
 }
 
-void TarWriter::check(bool ok) {
+void ArchiveWriter::check(bool ok) {
   if (output_failure_) std::rethrow_exception(output_failure_);
   if (!ok) fail("{}: cannot write: {}", output_.name(), error_in(handle_.get()));
 }
 
-void TarWriter::flush() {
+void ArchiveWriter::flush() {
   output_.write(pending_);
   pending_.clear();
 }

@@ -46,6 +46,8 @@ class ArchiveReader {
 
   /// Of the member that next() gave. If it throws, later members may still be whole.
   Bytes content();
+  /// The next part of that. It fills `into`, unless the member ends first, and gives how many bytes it read.
+  std::size_t read(MutableBytes into);
 
  private:
   [[noreturn]] void fail_to_read(std::string_view what);
@@ -58,16 +60,21 @@ class ArchiveReader {
   ArchiveHandle handle_;
 };
 
-/// Writes GNU tar. The same members give the same bytes.
-class TarWriter {
+/// Writes GNU tar, or zip with no compression. The same members give the same bytes.
+class ArchiveWriter {
  public:
+  enum class Format { Tar, Zip };
+
   /// The output must outlive this.
-  explicit TarWriter(Output& output);
-  TarWriter(const TarWriter&) = delete;
-  TarWriter& operator=(const TarWriter&) = delete;
-  ~TarWriter();
+  explicit ArchiveWriter(Output& output, Format format = Format::Tar);
+  ArchiveWriter(const ArchiveWriter&) = delete;
+  ArchiveWriter& operator=(const ArchiveWriter&) = delete;
+  ~ArchiveWriter();
 
   void add(const ArchiveMember& member, ByteView content);
+  /// The same, for content of that size that comes in parts.
+  void begin(const ArchiveMember& member, std::size_t size);
+  void append(ByteView part);
   /// Without this, the archive has no end marker.
   void finish();
 

@@ -91,7 +91,7 @@ class OpenTar {
     if (!member) return std::nullopt;
 
     Output copy = call_.create_binary(path_);
-    TarWriter writer(copy);
+    ArchiveWriter writer(copy);
     for (ArchiveReader reader(open_draft()); (member = reader.next());) {
       if (!is_orphan(*member)) writer.add(*member, reader.content());
     }
@@ -102,7 +102,7 @@ class OpenTar {
   const Invocation& call_;
   std::string path_;
   Output output_;
-  TarWriter writer_{output_};
+  ArchiveWriter writer_{output_};
   std::vector<std::pair<ArchiveMember, Bytes>> held_;
   std::set<std::string> failed_stems_;
   std::size_t inputs_ = 0;

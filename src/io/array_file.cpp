@@ -2,17 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "array/views.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "io/array_reader.hpp"
-#include "io/byte_order.hpp"
 #include "io/codecs/alpha.hpp"
 #include "io/codecs/integer_samples.hpp"
 #include "io/codecs/libtiff.hpp"
 #include "io/codecs/reader.hpp"
 #include "io/codecs/tiff_reader.hpp"
+#include "io/container.hpp"
 #include "io/gdal/ascii_grid.hpp"
 #include "io/gdal/reader.hpp"
 #include "io/npy.hpp"
@@ -20,17 +21,6 @@
 
 namespace gpuc {
 namespace {
-
-Array deferred_npy(Input& input, const NpyHeader& header) {
-  const std::size_t width = size_of(header.dtype);
-  const auto file =
-      std::make_shared<const RandomAccess>(input.set_aside(checked_product(element_count(header.shape), width)));
-  const auto read = [file, width, is_foreign = header.foreign_endian](std::size_t first, MutableBytes into) {
-    file->read(first * width, into);
-    if (is_foreign) reverse_byte_order(into, width);
-  };
-  return Array::deferred(header.dtype, header.shape, read);
-}
 
 // Undoes what a decoder does to make colours: the palette, the stretch to full scale, and alpha from a key colour.
 Array stored_values_of(Image& image) {
@@ -60,15 +50,28 @@ gdal::Location location_of(const Input& input, const RandomAccess& file) {
   return input.path() ? gdal::Location(*input.path()) : gdal::Location::copy_of(file);
 }
 
-ArrayFile open_tiff(Input& input, std::optional<std::size_t> band) {
+ArrayFile with_bands(ArrayFile file, const std::vector<std::size_t>& bands) {
+  if (bands.empty()) return file;
+  note_unread_bands(file, bands, file.array.info().bands());
+  file.array = bands_of(file.array, bands);
+  return file;
+}
+
+ArrayFile open_plain_tiff(RandomAccess bytes, const std::string& name, const std::vector<std::size_t>& bands) {
+  if (bands.size() == 1) return open_tiff_array(std::move(bytes), name, bands[0]);
+  return with_bands(open_tiff_array(std::move(bytes), name, {}), bands);
+}
+
+ArrayFile open_tiff(Input& input, const ArrayFileOptions& options) {
+  const std::vector<std::size_t> bands = parse_bands(options.part);
   RandomAccess bytes = input.set_aside();
   std::optional<TiffFile> tiff(std::in_place, bytes);
   const bool has_raster_tags = std::ranges::any_of(gdal::tiff_tags, [&](std::uint16_t tag) { return tiff->has(tag); });
   const TiffFile::Contents contents = tiff->survey();
   tiff.reset();
   ArrayFile file = has_raster_tags || contents.mask || has_sidecars(input)
-                       ? gdal::open_raster(location_of(input, bytes), input.name(), band)
-                       : open_tiff_array(std::move(bytes), input.name(), band);
+                       ? gdal::open_raster(location_of(input, bytes), input.name(), bands, options.overview)
+                       : open_plain_tiff(std::move(bytes), input.name(), bands);
   if (contents.pages > 1) {
     file.warnings.push_back(fmt::format("{}: it has {} pages; only the first is used", input.name(), contents.pages));
     file.omissions.push_back(fmt::format("{} of its {} pages", contents.pages - 1, contents.pages));
@@ -105,38 +108,54 @@ bool is_picture_with_sidecars(Input& input) {
          looks_like_picture(input) && has_sidecars(input);
 }
 
-ArrayFile open_whole(Input input, const text::TableOptions& table) {
-  if (is_npy(input)) {
-    const NpyHeader header = read_npy_header(input);
-    return {AnnotatedArray(header.fortran_order ? read_npy_data(input, header) : deferred_npy(input, header))};
-  }
-  if (looks_like_picture(input)) return open_picture(std::move(input));
-  ParsedArray file = read_array(input, table);
-  return {AnnotatedArray(std::move(file.array)), std::move(file.warnings), {}, std::move(file.table)};
+// A table has one band, as any matrix does. Any other part of it is a list of columns.
+ArrayFile open_text(Input input, const ArrayFileOptions& options) {
+  const bool has_columns = options.part && options.part != "1";
+  ParsedArray parsed = read_array(input, options.table, has_columns ? options.part : std::nullopt);
+  ArrayFile file{AnnotatedArray(std::move(parsed.array)), std::move(parsed.warnings), {}, std::move(parsed.table)};
+  if (has_columns) file.omissions.emplace_back("its headings and its other columns");
+  return file;
+}
+
+ArrayFile open_by_content(Input input, const ArrayFileOptions& options) {
+  if (looks_like_tiff(input.peek(4))) return open_tiff(input, options);
+  if (is_npy(input))
+    return with_bands({AnnotatedArray(open_npy_data(input, read_npy_header(input)))}, parse_bands(options.part));
+  if (const std::optional<ContainerFormat> format = container_format_of(input))
+    return open_contained_array(std::move(input), *format, options.part);
+  if (gdal::is_ascii_grid(input)) return gdal::open_ascii_grid(input, parse_bands(options.part));
+  if (is_gdal_format(input) || is_picture_with_sidecars(input))
+    return gdal::open_raster(location_of(input, input.set_aside()), input.name(), parse_bands(options.part),
+                             options.overview);
+  const bool is_picture = looks_like_picture(input);
+  ArrayFile file = is_picture ? with_bands(open_picture(std::move(input)), parse_bands(options.part))
+                              : open_text(std::move(input), options);
+  file.is_held_whole = true;
+  return file;
 }
 
 }  // namespace
 
 ArrayFile open_array_file(Input input, const ArrayFileOptions& options) {
-  return with_context(std::string(input.name()), [&] {
-    if (looks_like_tiff(input.peek(4))) return open_tiff(input, options.band);
-    if (!is_npy(input) && gdal::is_ascii_grid(input)) return gdal::open_ascii_grid(input, options.band);
-    if (!is_npy(input) && (is_gdal_format(input) || is_picture_with_sidecars(input)))
-      return gdal::open_raster(location_of(input, input.set_aside()), input.name(), options.band);
-    ArrayFile file = open_whole(std::move(input), options.table);
-    if (!options.band) return file;
-    note_unread_bands(file, file.array.info().bands());
-    file.array = band_of(file.array, *options.band);
-    return file;
-  });
+  ArrayFile file = with_context(std::string(input.name()), [&] { return open_by_content(std::move(input), options); });
+  file.is_held_whole |= file.array.values().is_on_host();
+  return file;
 }
 
 bool is_picture_or_raster(Input& input) {
   return !is_npy(input) && (looks_like_picture(input) || gdal::is_ascii_grid(input) || is_gdal_format(input));
 }
 
-void note_unread_bands(ArrayFile& file, std::size_t bands) {
-  if (bands > 1) file.omissions.push_back(fmt::format("{} of its {} bands", bands - 1, bands));
+std::vector<std::size_t> parse_bands(const std::optional<std::string>& part) {
+  if (!part) return {};
+  const std::optional<std::vector<std::size_t>> bands = parse_counts(*part, ',');
+  if (!bands) fail("':{}' names no bands; give their numbers, as in :4 or :4,3,2", *part);
+  return *bands;
+}
+
+void note_unread_bands(ArrayFile& file, std::span<const std::size_t> taken, std::size_t bands) {
+  const std::size_t count = std::set(taken.begin(), taken.end()).size();
+  if (count < bands) file.omissions.push_back(fmt::format("{} of its {} bands", bands - count, bands));
 }
 
 }  // namespace gpuc

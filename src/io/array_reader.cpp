@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "base/names.hpp"
 #include "io/npy.hpp"
+#include "io/text/columns.hpp"
 #include "io/text/layout.hpp"
 #include "io/text/matrix_market.hpp"
 
@@ -15,7 +16,7 @@ namespace {
 
 // By how they start.
 constexpr std::array<Named<std::string_view>, 10> other_formats{
-    {{"PK\x03\x04", "a zip archive, such as .npz or .xlsx; unzip it, or save it as CSV"},
+    {{"PK\x03\x04", "a zip archive, such as .xlsx; unzip it, or save it as CSV"},
      {"\x1f\x8b", "compressed with gzip; pipe it through zcat"},
      {"\x28\xb5\x2f\xfd", "compressed with zstd; pipe it through zstdcat"},
      {"\xfd\x37zXZ", "compressed with xz; pipe it through xzcat"},
@@ -39,7 +40,9 @@ bool is_plain(ByteView bytes) {
   return true;
 }
 
-ParsedArray parse_text(const text::File& file, const text::TableOptions& options) {
+ParsedArray parse_text(const text::File& file, const text::TableOptions& options,
+                       const std::optional<std::string>& columns) {
+  if (columns) return {text::parse_named_columns(file, *columns, options).matrix};
   if (text::is_matrix_market(file.text)) return {text::parse_matrix_market(file)};
   std::vector<std::string> warnings;
   const text::Layout layout = text::detect_layout(file, options, warnings);
@@ -60,7 +63,7 @@ ParsedArray parse_text(const text::File& file, const text::TableOptions& options
 
 }  // namespace
 
-ParsedArray read_array(Input& input, const text::TableOptions& options) {
+ParsedArray read_array(Input& input, const text::TableOptions& options, const std::optional<std::string>& columns) {
   if (text_of(input.peek(npy_magic.size())) == npy_magic) return {read_npy(input)};
   return with_context(input.name(), [&] {
     const HostBuffer content = input.take_rest();
@@ -70,10 +73,10 @@ ParsedArray read_array(Input& input, const text::TableOptions& options) {
     for (const auto& [magic, what] : other_formats) {
       if (text.starts_with(magic)) fail("this is {}", what);
     }
-    if (is_plain(content.bytes())) return parse_text({input.name(), text}, options);
+    if (is_plain(content.bytes())) return parse_text({input.name(), text}, options, columns);
     const std::string normal = normalise_text(text);
     if (normal.find('\0') != std::string::npos) fail("this is neither a .npy file nor text");
-    return parse_text({input.name(), normal}, options);
+    return parse_text({input.name(), normal}, options, columns);
   });
 }
 

@@ -14,7 +14,8 @@ struct ParsedArray {
 };
 
 /// Reads .npy, Matrix Market, CSV, TSV or whitespace text, whichever the content is. Delimited text gives a matrix. A
-/// .npy array leaves what follows it unread.
-ParsedArray read_array(Input& input, const text::TableOptions& options = {});
+/// .npy array leaves what follows it unread. `columns` are as parse_named_columns() takes them.
+ParsedArray read_array(Input& input, const text::TableOptions& options = {},
+                       const std::optional<std::string>& columns = {});
 
 }  // namespace gpuc

@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "io/container.hpp"
 #include "io/npy.hpp"
 
 namespace gpuc {
@@ -51,17 +52,27 @@ void write_text(Output& output, DType dtype, ByteView elements, const Rows& rows
 }  // namespace
 
 void require_writable(ArrayFormat format, const Shape& shape, const std::string& name) {
-  if (format != ArrayFormat::Npy && shape.size() > 2) {
+  if (is_text(format) && shape.size() > 2) {
     fail("{}: text holds at most two axes, and the result is {}; write .npy instead", name, format_shape(shape));
   }
 }
 
-ArrayWriter::ArrayWriter(Output& output, ArrayFormat format, DType dtype, Shape shape,
-                         std::span<const std::string_view> headings)
+ArrayWriter::ArrayWriter(Output& output, ArrayFormat format, DType dtype, Shape shape, const ArrayLabels& labels)
     : output_(output), format_(format), dtype_(dtype), shape_(std::move(shape)) {
   require_writable(format, shape_, output.name());
+  const std::span<const std::string_view> headings = labels.headings;
   if (format == ArrayFormat::Npy) {
     output.write(npy_preamble(dtype, shape_));
+  } else if (format == ArrayFormat::Safetensors) {
+    output.write(safetensors_preamble(labels.name, dtype, shape_));
+  } else if (format == ArrayFormat::Npz) {
+    constexpr std::int64_t earliest_in_zip = 315619200;  // 2 January 1980, so that it is 1980 in any time zone.
+    const Bytes preamble = npy_preamble(dtype, shape_);
+    const std::size_t size = element_count(shape_) * size_of(dtype);
+    archive_ = std::make_unique<ArchiveWriter>(output, ArchiveWriter::Format::Zip);
+    archive_->begin({.name = labels.name + ".npy", .modified = earliest_in_zip}, preamble.size() + size);
+    archive_->append(preamble);
+    if (size == 0) archive_->finish();
   } else if (format == ArrayFormat::MatrixMarket) {
     output.write(fmt::format("%%MatrixMarket matrix array {} general\n{} {}\n", is_float(dtype) ? "real" : "integer",
                              shape_.empty() ? 1 : shape_[0], shape_.size() == 2 ? shape_[1] : 1));
@@ -73,7 +84,12 @@ ArrayWriter::ArrayWriter(Output& output, ArrayFormat format, DType dtype, Shape 
 
 void ArrayWriter::append(ByteView elements) {
   const std::size_t before = std::exchange(written_, written_ + elements.size());
-  if (format_ == ArrayFormat::Npy) return output_.write(elements);
+  if (archive_ && !elements.empty()) {
+    archive_->append(elements);
+    if (written_ == element_count(shape_) * size_of(dtype_)) archive_->finish();
+    return;
+  }
+  if (!is_text(format_)) return output_.write(elements);
   if (!held_) {
     const Rows rows{shape_.size() == 2 ? shape_[1] : 1, before / size_of(dtype_), separator_of(format_)};
     return write_text(output_, dtype_, elements, rows);

@@ -5,21 +5,25 @@
 #include "array/array.hpp"
 #include "base/names.hpp"
 #include "base/output.hpp"
+#include "io/archive.hpp"
 
 namespace gpuc {
 
-enum class ArrayFormat { Npy, Csv, Tsv, Text, MatrixMarket };
+enum class ArrayFormat { Npy, Csv, Tsv, Text, MatrixMarket, Npz, Safetensors };
 
 /// The names are also the extensions.
-constexpr std::array<Named<ArrayFormat>, 5> array_formats{{{"npy", ArrayFormat::Npy},
+constexpr std::array<Named<ArrayFormat>, 7> array_formats{{{"npy", ArrayFormat::Npy},
                                                            {"csv", ArrayFormat::Csv},
                                                            {"tsv", ArrayFormat::Tsv},
                                                            {"txt", ArrayFormat::Text},
-                                                           {"mtx", ArrayFormat::MatrixMarket}}};
+                                                           {"mtx", ArrayFormat::MatrixMarket},
+                                                           {"npz", ArrayFormat::Npz},
+                                                           {"safetensors", ArrayFormat::Safetensors}}};
 
 inline bool is_delimited(ArrayFormat format) {
-  return format != ArrayFormat::Npy && format != ArrayFormat::MatrixMarket;
+  return format == ArrayFormat::Csv || format == ArrayFormat::Tsv || format == ArrayFormat::Text;
 }
+inline bool is_text(ArrayFormat format) { return is_delimited(format) || format == ArrayFormat::MatrixMarket; }
 inline char separator_of(ArrayFormat format) {
   return format == ArrayFormat::Csv ? ',' : format == ArrayFormat::Tsv ? '\t' : ' ';
 }
@@ -27,13 +31,17 @@ inline char separator_of(ArrayFormat format) {
 /// Throws if the format cannot hold this shape.
 void require_writable(ArrayFormat format, const Shape& shape, const std::string& name);
 
+/// What a file calls the parts of an array.
+struct ArrayLabels {
+  std::span<const std::string_view> headings = {};  ///< Of the columns, in CSV and TSV.
+  std::string name = "arr_0";                       ///< Of the array, in .npz and safetensors. The default is NumPy's.
+};
+
 /// Writes an array that comes a piece at a time. Matrix Market goes by columns, so there it is held until it is whole.
 /// In text, a vector is a column, and the digits are the fewest that read back exactly.
 class ArrayWriter {
  public:
-  /// `headings` name the columns, in CSV and TSV.
-  ArrayWriter(Output& output, ArrayFormat format, DType dtype, Shape shape,
-              std::span<const std::string_view> headings = {});
+  ArrayWriter(Output& output, ArrayFormat format, DType dtype, Shape shape, const ArrayLabels& labels = {});
 
   /// The next elements, in row-major order.
   void append(ByteView elements);
@@ -45,6 +53,7 @@ class ArrayWriter {
   Shape shape_;
   std::size_t written_ = 0;  ///< Bytes.
   std::optional<Array> held_;
+  std::unique_ptr<ArchiveWriter> archive_;
 };
 
 }  // namespace gpuc

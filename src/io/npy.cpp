@@ -92,7 +92,7 @@ NpyHeader read_npy_header(Input& input) {
   return with_context(input.name(), [&] {
     const ByteView start = input.peek(npy_magic.size());
     if (start.empty()) fail("the file is empty");
-    if (starts_with(start, "PK")) fail("this is a .npz archive; unzip it to get .npy files");
+    if (starts_with(start, "PK")) fail("this is a zip archive, such as .npz");
     if (text_of(start) != npy_magic) fail("not a NumPy .npy file");
     const std::uint8_t version = input.read(npy_magic.size() + 2)[npy_magic.size()];
     if (version < 1 || version > 3) fail(".npy version {} is not supported", version);
@@ -123,6 +123,18 @@ Array read_npy_data(Input& input, const NpyHeader& header) {
     array.reshape({header.shape.rbegin(), header.shape.rend()});
     return reverse_axes(array);
   });
+}
+
+Array open_npy_data(Input& input, const NpyHeader& header) {
+  if (header.fortran_order) return read_npy_data(input, header);
+  const std::size_t width = size_of(header.dtype);
+  const auto file =
+      std::make_shared<const RandomAccess>(input.set_aside(checked_product(element_count(header.shape), width)));
+  const auto read = [file, width, is_foreign = header.foreign_endian](std::size_t first, MutableBytes into) {
+    file->read(first * width, into);
+    if (is_foreign) reverse_byte_order(into, width);
+  };
+  return Array::deferred(header.dtype, header.shape, read);
 }
 
 Bytes npy_preamble(DType dtype, const Shape& shape) {

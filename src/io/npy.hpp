@@ -19,6 +19,8 @@ struct NpyHeader {
 /// Refuses object, structured, complex and other types by name.
 NpyHeader read_npy_header(Input& input);
 Array read_npy_data(Input& input, const NpyHeader& header);
+/// The same, but left on the disk if it is in row-major order.
+Array open_npy_data(Input& input, const NpyHeader& header);
 inline Array read_npy(Input& input) { return read_npy_data(input, read_npy_header(input)); }
 
 /// All that comes before the elements, which follow in row-major order and the host's byte order.

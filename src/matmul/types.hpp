@@ -16,9 +16,6 @@ constexpr std::array<Named<DType>, 7> named_types{{{"f32", DType::F32},
                                                    {"i32", DType::I32},
                                                    {"i64", DType::I64}}};
 
-/// NumPy's common type for two arrays.
-DType promote(DType a, DType b);
-
 /// The type that arrays of `common` are multiplied in: one of named_types, u32 or u64. It holds every value.
 DType operand_type(DType common);
 

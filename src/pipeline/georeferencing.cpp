@@ -9,7 +9,7 @@ namespace gpuc::imgproc {
 namespace {
 
 void read_sidecars(Image& image, const std::filesystem::path& path, const std::string& name) {
-  const ArrayInfo info = gdal::open_raster(gdal::Location(path), name, 1).array.info();
+  const ArrayInfo info = gdal::open_raster(gdal::Location(path), name, {1}).array.info();
   image.metadata.geo = info.geo;
   if (info.nodata) declare_no_data(image, *info.nodata);
   const gdal::Dataset dataset{gdal::Location(path)};

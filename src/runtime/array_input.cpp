@@ -6,7 +6,9 @@
 #include "array/gaps.hpp"
 #include "array/views.hpp"
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "io/gdal/alignment.hpp"
+#include "io/selection.hpp"
 
 namespace gpuc {
 namespace {
@@ -46,14 +48,21 @@ void settle_scale(ArrayInput& input, std::optional<ScaleUse> use) {
 
 }  // namespace
 
-ArrayInput open_array(const std::string& path, Job& job, const ArrayFileOptions& options) {
+std::string parse_missing(const std::string& text) {
+  if (!parse_number(text)) fail_usage("expected a number, such as nan or 0, not '{}'", text);
+  return text;
+}
+
+ArrayInput open_array(const std::string& path, Job& job, ArrayFileOptions options) {
   const ProfiledStage stage(job.profiler(), "read");
+  const SelectedPath selected = options.part ? SelectedPath{path, options.part} : split_input(path, job.call);
+  options.part = selected.part;
   ArrayFile file;
-  if (const std::optional<AnnotatedArray> buffer = job.buffer_at(path)) {
+  if (const std::optional<AnnotatedArray> buffer = job.buffer_at(selected.file)) {
     file.array = *buffer;
-    if (options.band) file.array = with_context(path, [&] { return band_of(file.array, *options.band); });
+    if (options.part) file.array = with_context(path, [&] { return bands_of(file.array, parse_bands(options.part)); });
   } else {
-    file = open_array_file(job.call.open(path), options);
+    file = open_array_file(job.call.open(selected.file), options);
   }
   for (const std::string& warning : file.warnings) job.log.notice(warning);
   const ArrayInfo& info = file.array.info();

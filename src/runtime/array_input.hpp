@@ -22,14 +22,17 @@ struct InputOptions {
   std::optional<Alignment> alignment;
 };
 
+/// For TableOptions. Throws a usage error unless it is a number.
+std::string parse_missing(const std::string& text);
+
 /// An array, raster, picture or buffer that the user named.
 struct ArrayInput : ArrayFile {
   std::string path;
   std::optional<double> nodata = {};  ///< The raster's own marker, unless the user gave another.
 };
 
-/// The user is told of anything that was assumed about it.
-ArrayInput open_array(const std::string& path, Job& job, const ArrayFileOptions& options);
+/// Unless the options name a part, the path may, as FILE:PART. The user is told of anything that was assumed about it.
+ArrayInput open_array(const std::string& path, Job& job, ArrayFileOptions options);
 
 /// Puts the georeferenced inputs on the grid of `first`, or else of the first of them, and settles what their scales
 /// mean.

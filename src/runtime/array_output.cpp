@@ -5,7 +5,9 @@
 #include "base/cancellation.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "io/container.hpp"
 #include "io/npy.hpp"
+#include "io/selection.hpp"
 #include "io/sidecars.hpp"
 #include "runtime/replacement.hpp"
 
@@ -18,8 +20,8 @@ std::optional<Output> create(const std::string& path, const DataFormat& format, 
     return std::nullopt;
   }
   job.keep_stdout_for_one(path);
-  const bool is_text = std::holds_alternative<ArrayFormat>(format) && format != DataFormat(ArrayFormat::Npy);
-  return is_text ? job.call.create(path) : job.call.create_binary(path);
+  const auto* array_format = std::get_if<ArrayFormat>(&format);
+  return array_format && is_text(*array_format) ? job.call.create(path) : job.call.create_binary(path);
 }
 
 // A value that has data is the marker.
@@ -29,11 +31,40 @@ struct MarkerCollision : std::exception {};
 
 ArrayOutput::ArrayOutput(const std::string& path, std::optional<DataFormat> format, Job& job)
     : job_(job),
-      path_(path),
+      path_(split_output(path).file),
       format_(format ? *format : data_format_of(path)),
       buffer_(buffer_name(path)),
-      output_(create(path, format_, job)),
-      name_(output_ ? output_->name() : path) {}
+      output_(create(path_, format_, job)),
+      name_(output_ ? output_->name() : path) {
+  const std::optional<std::string> array_name = split_output(path).part;
+  if (array_name == "") fail_usage("{}: the array's name is empty", path);
+  names_array_ = array_name.has_value();
+  if (array_name) labels_.name = *array_name;
+}
+
+// FILE:NAME reads as if it added an array to the file, so the others are not dropped unasked.
+void ArrayOutput::require_no_other_arrays() const {
+  std::error_code ignored;
+  if (!names_array_ || force_ || !std::filesystem::is_regular_file(job_.call.resolve(path_), ignored)) return;
+  Input existing = job_.call.open(path_);
+  const std::optional<ContainerFormat> format = existing.at_end() ? std::nullopt : container_format_of(existing);
+  if (!format) return;
+  visit_container(std::move(existing), *format, [&](const ContainedArray& entry, const auto& /*open*/) {
+    if (entry.name != labels_.name)
+      refuse_losses({fmt::format("its array '{}', as a file is written whole", entry.name)});
+  });
+}
+
+std::optional<char> ArrayOutput::text_separator() const {
+  const auto* format = std::get_if<ArrayFormat>(&format_);
+  return !buffer_ && format && is_delimited(*format) ? std::optional(separator_of(*format)) : std::nullopt;
+}
+
+void ArrayOutput::begin_text(std::string_view heading) {
+  if (replaced_ && !force_) with_context(name_, [&] { refuse_losses({"its values"}); });
+  sink_ = text_sink(*output_);
+  append(bytes_of(heading));
+}
 
 void ArrayOutput::protect(std::span<const ArrayInput> inputs, bool force) {
   force_ = force;
@@ -55,12 +86,13 @@ void ArrayOutput::begin(ArrayInfo info, const GapEncoding& encoding) {
   const auto* array_format = std::get_if<ArrayFormat>(&format_);
   sink_ = with_context(name_, [&] {
     const auto format = array_format ? std::optional(*array_format) : std::nullopt;
+    require_no_other_arrays();
     const bool must_keep_all = replaced_ && !force_;
     if (must_keep_all) refuse_losses(losses_of(*replaced_, info, format));
     if (buffer_) return buffer_sink(*buffer_, info, encoding.has_mask, job_);
     if (replaced_ && keeps_headings(*replaced_, info.shape, format)) output_->write(replaced_->table->preamble);
-    if (format) return array_file_sink(*output_, *format, info, headings_);
-    if (is_described()) return tiff_sink(*output_, info, encoding.has_mask, job_);
+    if (format) return array_file_sink(*output_, *format, info, labels_);
+    if (is_described()) return tiff_sink(*output_, info, encoding.has_mask, packing_, job_);
     return picture_sink(*output_, std::get<ImageFormat>(format_), info, {is_deep_, !must_keep_all}, job_);
   });
 }
@@ -146,6 +178,9 @@ void ArrayOutput::for_each_piece(const AnnotatedArray& array, DType dtype, const
 
 void ArrayOutput::write(const AnnotatedArray& array, std::optional<DType> dtype, std::optional<double> marker) {
   ArrayInfo info = array.info();
+  // Of the formats, only safetensors has bf16.
+  if (!dtype && info.dtype == DType::BF16 && !buffer_ && format_ != DataFormat(ArrayFormat::Safetensors))
+    dtype = DType::F32;
   const bool converts = dtype.value_or(info.dtype) != info.dtype;
   info.dtype = dtype.value_or(info.dtype);
   const bool is_exact_copy = is_described() && !converts && !marker && (buffer_ || !info.mask);

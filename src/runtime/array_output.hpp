@@ -18,7 +18,9 @@ class ArrayOutput {
   const ArrayInput* replaced() const { return replaced_ ? &*replaced_ : nullptr; }
 
   /// Before writing: for CSV and TSV. They must outlive that.
-  void name_columns(std::span<const std::string_view> headings) { headings_ = headings; }
+  void name_columns(std::span<const std::string_view> headings) { labels_.headings = headings; }
+  /// Before writing: for a TIFF.
+  void pack(const gdal::TiffPacking& packing) { packing_ = packing; }
   /// Before writing: a picture is to have 16 bits, as it does if the elements are u16.
   void make_deep() { is_deep_ = true; }
   const DataFormat& format() const { return format_; }
@@ -26,6 +28,10 @@ class ArrayOutput {
   /// For elements that have no gaps.
   void begin(const ArrayInfo& info) { begin(info, {}); }
   void append(ByteView elements) { append(elements, {}); }
+  /// Nothing unless it is CSV, TSV or plain text.
+  std::optional<char> text_separator() const;
+  /// For such an output, in place of begin(): append() then takes text.
+  void begin_text(std::string_view heading);
   /// After begin(), for a buffer: where the caller may put the elements itself, with room for a multiple of four.
   const Tensor* room() const { return sink_->room(); }
 
@@ -52,6 +58,7 @@ class ArrayOutput {
                      const std::function<void(const Append&)>& produce);
   void for_each_piece(const AnnotatedArray& array, DType dtype, const Append& take);
   void append(ByteView elements, ByteView valid);
+  void require_no_other_arrays() const;
   bool is_picture() const { return !is_described() && std::holds_alternative<ImageFormat>(format_); }
   /// Whether it can state a marker and hold a mask.
   bool is_described() const { return buffer_ || format_ == DataFormat(ImageFormat::Tiff); }
@@ -64,7 +71,9 @@ class ArrayOutput {
   std::string name_;  ///< For messages.
   std::optional<ArrayInput> replaced_;
   bool force_ = false;
-  std::span<const std::string_view> headings_;
+  ArrayLabels labels_;
+  bool names_array_ = false;
+  gdal::TiffPacking packing_;
   bool is_deep_ = false;
   std::unique_ptr<ArraySink> sink_;
 };

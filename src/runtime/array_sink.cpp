@@ -1,11 +1,12 @@
 #include "runtime/array_sink.hpp"
 
 #include "array/element.hpp"
+#include "base/cancellation.hpp"
 #include "base/fail.hpp"
+#include "base/temporary.hpp"
 #include "io/codecs/formats.hpp"
 #include "io/codecs/reader.hpp"
 #include "io/codecs/tiff_writer.hpp"
-#include "io/gdal/writer.hpp"
 #include "io/sidecars.hpp"
 #include "runtime/picture_output.hpp"
 #include "runtime/replacement.hpp"
@@ -15,8 +16,8 @@ namespace {
 
 class ArrayFileSink final : public ArraySink {
  public:
-  ArrayFileSink(Output& output, ArrayFormat format, const ArrayInfo& info, std::span<const std::string_view> headings)
-      : output_(output), writer_(output, format, info.dtype, info.shape, headings) {}
+  ArrayFileSink(Output& output, ArrayFormat format, const ArrayInfo& info, const ArrayLabels& labels)
+      : output_(output), writer_(output, format, info.dtype, info.shape, labels) {}
 
   void append(ByteView elements, ByteView /*valid*/) override { writer_.append(elements); }
   void commit() override { output_.commit(); }
@@ -24,6 +25,17 @@ class ArrayFileSink final : public ArraySink {
  private:
   Output& output_;
   ArrayWriter writer_;
+};
+
+class TextSink final : public ArraySink {
+ public:
+  explicit TextSink(Output& output) : output_(output) {}
+
+  void append(ByteView text, ByteView /*valid*/) override { output_.write(text); }
+  void commit() override { output_.commit(); }
+
+ private:
+  Output& output_;
 };
 
 class PlainTiffSink final : public ArraySink {
@@ -43,25 +55,33 @@ class PlainTiffSink final : public ArraySink {
   TiffWriter writer_;
 };
 
-// GDAL writes the output's own draft if that can seek, and otherwise a file in memory.
+// GDAL writes the output's own draft if it can. For a stream, or a file that is to be repacked, it writes a temporary
+// one.
 class GeoTiffSink final : public ArraySink {
  public:
-  GeoTiffSink(Output& output, const ArrayInfo& info, bool has_mask, Job& job)
+  GeoTiffSink(Output& output, const ArrayInfo& info, bool has_mask, const gdal::TiffPacking& packing, Job& job)
       : output_(output),
         job_(job),
-        file_(output.can_seek() ? Descriptor::borrow(output.draft().get()) : Descriptor::in_memory()),
+        dtype_(info.dtype),
+        packing_(packing),
+        file_(writes_draft() ? Descriptor::borrow(output.draft().get()) : temporary_file()),
         writer_(file_, info, has_mask) {}
 
   void append(ByteView elements, ByteView valid) override { writer_.append(elements, valid); }
 
   void commit() override {
     const std::optional<std::string> sidecar_text = writer_.finish();
-    if (!output_.can_seek()) {
-      if (sidecar_text) fail("its coordinate system needs a sidecar file, so it cannot go to a stream");
-      Input written = Input::open(file_.path(), output_.name());
-      while (!written.at_end()) output_.write(written.read(written.peek(mebibyte).size()));
-      return;
+    if (sidecar_text && !output_.can_seek())
+      fail("its coordinate system needs a sidecar file, so it cannot go to a stream");
+    if (!packing_.is_plain()) {
+      const TemporaryFolder folder;
+      gdal::repack_tiff(file_, dtype_, folder.path() / "packed.tif", packing_);
+      copy_from(folder.path() / "packed.tif");
+    } else if (!writes_draft()) {
+      copy_from(file_.path());
     }
+    if (!output_.can_seek()) return;
+    throw_if_cancelled(job_.call.stop);
     std::optional<Output> sidecar;
     if (sidecar_text) sidecar.emplace(job_.call.create(output_.target().string() + ".aux.xml")).write(*sidecar_text);
     output_.commit();
@@ -72,8 +92,17 @@ class GeoTiffSink final : public ArraySink {
   bool leaves_sidecars() const override { return false; }
 
  private:
+  bool writes_draft() const { return output_.can_seek() && packing_.is_plain(); }
+
+  void copy_from(const std::filesystem::path& path) {
+    Input written = Input::open(path, output_.name());
+    while (!written.at_end()) output_.write(written.read(written.peek(mebibyte).size()));
+  }
+
   Output& output_;
   Job& job_;
+  DType dtype_;
+  gdal::TiffPacking packing_;
   gdal::Location file_;
   gdal::GeoTiffWriter writer_;
 };
@@ -170,13 +199,17 @@ class BufferSink final : public ArraySink {
 }  // namespace
 
 std::unique_ptr<ArraySink> array_file_sink(Output& output, ArrayFormat format, const ArrayInfo& info,
-                                           std::span<const std::string_view> headings) {
-  return std::make_unique<ArrayFileSink>(output, format, info, headings);
+                                           const ArrayLabels& labels) {
+  return std::make_unique<ArrayFileSink>(output, format, info, labels);
 }
 
-std::unique_ptr<ArraySink> tiff_sink(Output& output, const ArrayInfo& info, bool has_mask, Job& job) {
-  if (info.geo.empty() && !info.nodata && !has_mask) return std::make_unique<PlainTiffSink>(output, info);
-  return std::make_unique<GeoTiffSink>(output, info, has_mask, job);
+std::unique_ptr<ArraySink> text_sink(Output& output) { return std::make_unique<TextSink>(output); }
+
+std::unique_ptr<ArraySink> tiff_sink(Output& output, const ArrayInfo& info, bool has_mask,
+                                     const gdal::TiffPacking& packing, Job& job) {
+  if (info.geo.empty() && !info.nodata && !has_mask && packing.is_plain())
+    return std::make_unique<PlainTiffSink>(output, info);
+  return std::make_unique<GeoTiffSink>(output, info, has_mask, packing, job);
 }
 
 std::unique_ptr<ArraySink> picture_sink(Output& output, ImageFormat format, const ArrayInfo& info, PictureFit fit,

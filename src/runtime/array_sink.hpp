@@ -2,6 +2,7 @@
 
 #include "io/array_writer.hpp"
 #include "io/codecs/image.hpp"
+#include "io/gdal/writer.hpp"
 #include "runtime/job.hpp"
 
 namespace gpuc {
@@ -21,8 +22,11 @@ class ArraySink {
 };
 
 std::unique_ptr<ArraySink> array_file_sink(Output& output, ArrayFormat format, const ArrayInfo& info,
-                                           std::span<const std::string_view> headings);
-std::unique_ptr<ArraySink> tiff_sink(Output& output, const ArrayInfo& info, bool has_mask, Job& job);
+                                           const ArrayLabels& labels);
+/// Takes text in place of elements.
+std::unique_ptr<ArraySink> text_sink(Output& output);
+std::unique_ptr<ArraySink> tiff_sink(Output& output, const ArrayInfo& info, bool has_mask,
+                                     const gdal::TiffPacking& packing, Job& job);
 
 /// How values are fitted to a picture's samples, to which they are rounded.
 struct PictureFit {

@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "io/codecs/formats.hpp"
+#include "io/selection.hpp"
 
 namespace gpuc {
 namespace {
@@ -17,16 +18,18 @@ std::optional<DataFormat> format_named(std::string_view name) {
 
 DataFormat parse_data_format(std::string_view name) {
   const std::optional<DataFormat> format = format_named(lower_case(name));
-  if (!format) fail_usage("expected npy, csv, tsv, tif, or a picture's format such as png, not '{}'", name);
+  if (!format)
+    fail_usage("expected npy, npz, safetensors, csv, tsv, tif, or a picture's format such as png, not '{}'", name);
   return *format;
 }
 
 DataFormat data_format_of(const std::string& path) {
-  const std::string extension = extension_of(path);
+  const std::string extension = extension_of(split_output(path).file);
   const std::optional<DataFormat> format = format_named(extension.empty() ? "csv" : extension);
   if (!format)
-    fail_usage("{}: unknown format '{}'; use npy, csv, tsv, tif, a picture's such as png, or --format", path,
-               extension);
+    fail_usage(
+        "{}: unknown format '{}'; use npy, npz, safetensors, csv, tsv, tif, a picture's such as png, or --format", path,
+        extension);
   return *format;
 }
 

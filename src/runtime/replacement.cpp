@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "io/buffer_name.hpp"
 #include "io/gdal/alignment.hpp"
+#include "io/selection.hpp"
 
 namespace gpuc {
 namespace {
@@ -25,7 +26,8 @@ bool loses_place(const ArrayInfo& source, const ArrayInfo& result) {
 
 }  // namespace
 
-bool replaces(const std::string& output, const std::string& input, const Invocation& call) {
+bool replaces(const std::string& output, const std::string& named, const Invocation& call) {
+  const std::string input = split_input(named, call).file;
   if (buffer_name(output)) return output == input;
   struct stat target{};
   struct stat source{};

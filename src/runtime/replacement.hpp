@@ -7,8 +7,9 @@
 
 namespace gpuc {
 
-/// Whether writing to `output` would replace the file or buffer that `input` names. Another hard link to it would not.
-bool replaces(const std::string& output, const std::string& input, const Invocation& call);
+/// Whether writing to `output` would replace the file or buffer that an input is `named` from. Another hard link to it
+/// would not.
+bool replaces(const std::string& output, const std::string& named, const Invocation& call);
 
 /// Throws, naming --force, if there are any.
 void refuse_losses(const std::vector<std::string>& losses);

@@ -11,7 +11,7 @@ namespace gpuc::test {
 namespace {
 
 std::string mistake_in(const std::string& text, calc::Names names = {}) {
-  names["a"] = DType::F32;
+  names["a"] = calc::ArrayName{DType::F32, {2, 3}};
   return error_of([&] { calc::parse_expression(text, names); }, ErrorKind::Usage);
 }
 
@@ -36,6 +36,30 @@ TEST_CASE("a mistake in an expression is named with its column") {
   CHECK(mistake_in("0 < a < 1") == Holding{"do not chain"});
   CHECK(mistake_in("") == Holding{"column 1"});
   CHECK(mistake_in("x", {{"x", "y + 1"}, {"y", "2 * x"}}) == Holding{"'y', column 5: 'x' is defined by itself"});
+}
+
+TEST_CASE("so is a mistake in a statement, an index or an option") {
+  CHECK(mistake_in("b = a + 1") == Holding{"column 1: it ends with a statement; add the result, as in '...; b'"});
+  CHECK(mistake_in("a; a") == Holding{"column 2: only a statement"});
+  CHECK(mistake_in("a[a > 0]") == Holding{"column 3: an index must be a number"});
+  CHECK(mistake_in("a[::0]") == Holding{"column 2: the step of a slice cannot be 0"});
+  CHECK(mistake_in("1 + sum(a, dim=0)") == Holding{"column 5: sum has no 'dim'; it takes a, axis, keepdims"});
+  CHECK(mistake_in("a.mean(axis=0.5)") == Holding{"column 3: axis must be a whole number"});
+  CHECK(mistake_in("percentile(a, 101)") == Holding{"from 0 to 100"});
+  CHECK(mistake_in("focal_mean(a, 1001)") == Holding{"from 0 to 1000"});
+  CHECK(mistake_in("digitize(a, [1, 3, 2])") == Holding{"must rise or fall"});
+}
+
+TEST_CASE("shapes that do not fit are shown, with the column") {
+  const auto misfit_in = [](const std::string& text) {
+    return error_of([&] { calc::parse_expression(text, {{"a", calc::ArrayName{DType::F32, {2, 3}}}}); });
+  };
+  CHECK(misfit_in("h = a * 2; h @ a") == Holding{"column 14: h is 2x3 and a is 2x3, which cannot be multiplied"});
+  CHECK(misfit_in("a - sum(a, axis=1)") == Holding{"column 3: a is 2x3 and the second is 2, which do not broadcast"});
+  CHECK(misfit_in("stack([a, a.T])") == Holding{"column 1: a is 2x3 and the second is 3x2"});
+  CHECK(misfit_in("a.reshape(4, 2)") == Holding{"column 3: cannot reshape 2x3 to 4x2"});
+  CHECK(misfit_in("a[2]") == Holding{"column 2: index 2 is outside axis 0 of the shape 2x3"});
+  CHECK(misfit_in("sum(a, axis=2)") == Holding{"no axis 2"});
 }
 
 TEST_CASE("depth and length have limits") {
@@ -91,8 +115,8 @@ TEST_SUITE("device") {
     const Sandbox box;
     box.write("a.csv", "1,2,3\n4,5,600\n");
     box.write("b.csv", "1,2\n");
-    for (const auto& [words, cause] : {std::pair{"a+b a=a.csv b=b.csv", "a is 2x3 and b is 1x2"},
-                                       {"a a=a.csv:2", "no band 2"},
+    for (const auto& [words, cause] : {std::pair{"a+b a=a.csv b=b.csv", "column 2: a is 2x3 and b is 1x2"},
+                                       {"a a=a.csv:2", "no column '2'"},
                                        {"a a=a.csv --window 2x2+2+0", "3 wide and 2 high"},
                                        {"a a=a.csv --dtype u8", "a cell holds 600"},
                                        {"a a=none.csv", "none.csv"}}) {
@@ -148,9 +172,8 @@ TEST_SUITE("device") {
     Array values(DType::F32, {700'001});
     long double sum = 0;
     for (std::size_t i = 0; float& value : values.values<float>()) sum += value = 1000.1F + static_cast<float>(i++ % 7);
-    const calc::Expression expression = calc::parse_expression("a", {{"a", DType::F32}});
-    const calc::Formula formula =
-        calc::assign_types(expression, {{AnnotatedArray(std::move(values))}}, {700'001}).formula;
+    const calc::Expression expression = calc::parse_expression("a", {{"a", calc::ArrayName{DType::F32, {700'001}}}});
+    const calc::Formula formula = calc::assign_types(expression, {{AnnotatedArray(std::move(values))}}).formula;
     const calc::Statistics stats = calc::summarise(minimal_gpu(), formula, {});
     CHECK(std::abs(stats.sum / sum - 1) < 1e-12);
     CHECK(stats.deviation == doctest::Approx(2).epsilon(1e-4));

@@ -12,6 +12,7 @@
 #include "io/array_reader.hpp"
 #include "io/array_writer.hpp"
 #include "io/codecs/tiff_writer.hpp"
+#include "io/container.hpp"
 #include "io/npy.hpp"
 
 namespace gpuc::fuzz {
@@ -82,8 +83,8 @@ std::vector<std::string> matrix_market_seeds() {
 }
 
 void raster(std::string_view input) {
-  for (const std::optional<std::size_t> band : {std::optional<std::size_t>(), {1}}) {
-    const AnnotatedArray raster = open_array_file(file_of(input), {band}).array;
+  for (const std::optional<std::string>& bands : {std::optional<std::string>(), {"1"}, {"1,1"}}) {
+    const AnnotatedArray raster = open_array_file(file_of(input), {bands}).array;
     const std::size_t count = element_count(raster.info().shape);
     Bytes part(std::min<std::size_t>(count, 5000) * size_of(raster.info().dtype));
     raster.values().read(0, part);
@@ -103,13 +104,41 @@ std::vector<std::string> raster_seeds() {
   return seeds;
 }
 
+template <ContainerFormat Format>
+void container(std::string_view input) {
+  visit_container(file_of(input), Format, [](const ContainedArray& entry, const std::function<Array()>& open) {
+    const Array array = open();
+    require(array.shape() == entry.shape && array.dtype() == entry.dtype, "an array is as it was listed");
+    if (array.size_bytes() < mebibyte) array.to_host();
+  });
+}
+
+template <ArrayFormat Format>
+std::vector<std::string> container_seeds() {
+  return {written_by([](Output& output) { ArrayWriter(output, Format, DType::I16, {2, 3}).append(Bytes(12, 7)); })};
+}
+
+void columns(std::string_view input) {
+  Input file = file_of(input);
+  const Array array = read_array(file, {.missing = "nan"}, "b,a").array;
+  require(array.shape().size() == 1 || array.shape()[1] == 2, "it has the columns that were named");
+}
+
+std::vector<std::string> columns_seeds() {
+  return {",a,note,b\n0,1.5,\"two\nlines, \"\"quoted\"\"\",True\n1,,#2,NA\n",
+          "Title\r\n\"a\";\"b\"\r\n\"r1\";1,5;2\r\n", "# a b\n1 2\n"};
+}
+
 }  // namespace
 
 std::vector<Target> array_targets() {
   return {{"npy", npy, npy_seeds},
           {"text", text, text_seeds},
           {"matrix_market", integers, matrix_market_seeds},
-          {"raster", raster, raster_seeds}};
+          {"raster", raster, raster_seeds},
+          {"npz", container<ContainerFormat::Npz>, container_seeds<ArrayFormat::Npz>},
+          {"safetensors", container<ContainerFormat::Safetensors>, container_seeds<ArrayFormat::Safetensors>},
+          {"columns", columns, columns_seeds}};
 }
 
 }  // namespace gpuc::fuzz

@@ -10,8 +10,9 @@
 #include "base/byte_reader.hpp"
 #include "base/encoding.hpp"
 #include "base/text.hpp"
-#include "calc/cpu_evaluator.hpp"
-#include "calc/glsl.hpp"
+#include "calc/execute/cpu_evaluator.hpp"
+#include "calc/execute/evaluator.hpp"
+#include "calc/execute/glsl.hpp"
 #include "calc/typing.hpp"
 #include "cli/program.hpp"
 #include "commands/calc/request_stream.hpp"
@@ -65,27 +66,43 @@ void preset(std::string_view input) {
 // The expression, and on a second line what `s` stands for.
 void expression(std::string_view input) {
   const std::vector<std::string_view> lines = split(input, '\n');
-  const calc::Names names{{"a", DType::F32}, {"b", DType::U8}, {"c", DType::Bool}, {"s", std::string(lines.back())}};
+  const calc::Names names{{"a", calc::ArrayName{DType::F32, {2, 3}}},
+                          {"b", calc::ArrayName{DType::U8, {3}, {}, true}},
+                          {"c", calc::ArrayName{DType::Bool, {3, 2, 1}, {}, true}},
+                          {"s", std::string(lines.back())}};
   const calc::Expression parsed = calc::parse_expression(lines.front(), names);
   std::vector<calc::Operand> operands;
   for (const std::string& name : parsed.inputs) {
-    Array values = convert(bytes_of("\0\1\xc8"s), DType::U8, {3}, std::get<DType>(names.at(name)));
-    operands.push_back({AnnotatedArray(std::move(values)), 1});
+    const auto& array = std::get<calc::ArrayName>(names.at(name));
+    const Array values =
+        convert(bytes_of("\0\1\xc8\7\2\7"s).first(element_count(array.shape)), DType::U8, array.shape, array.dtype);
+    operands.push_back({AnnotatedArray(values), array.has_gaps ? std::optional(1.0) : std::nullopt});
   }
-  const calc::Formula formula = calc::assign_types(parsed, operands, {3}).formula;
-  calc::CpuEvaluator evaluator(formula, 0, 3);
-  for (std::size_t cell = 0; cell < 3; ++cell) {
-    const auto [real, whole, state] = evaluator.evaluate(cell);
+  const calc::Formula formula = calc::assign_types(parsed, operands).formula;
+  require(formula.shape() == parsed.nodes[parsed.result].shape, "its shape was foreseen");
+  const auto is_large = [](const calc::Step& step) { return element_count(step.shape) > 1000; };
+  if (element_count(formula.shape()) == 0 || std::ranges::any_of(formula.steps, is_large)) return;
+
+  calc::Evaluator evaluator(std::nullopt, formula);
+  const calc::Domain domain = evaluator.domain(evaluator.plan().result(), whole_box(formula.shape()));
+  calc::CpuEvaluator cells(domain);
+  for (std::size_t cell = 0; cell < element_count(formula.shape()); ++cell) {
+    const auto [real, whole, state] = cells.evaluate(cell);
     const bool has_bounds = calc::is_whole(formula.result().type) && state == calc::State::Data;
     require(!has_bounds || calc::Bounds{whole, whole}.lies_within(formula.result().bounds), "its bounds hold");
     require(state == calc::State::Data || formula.result().has_state(), "its state was foreseen");
   }
-  require(!calc::glsl_of(formula).empty(), "it becomes GLSL");
+  require(!calc::prologue_of(domain, true).text.empty(), "it becomes GLSL");
 }
 
 std::vector<std::string> expression_seeds() {
-  return {"(a - b) / (a + b) ** -2 // 3 % s\nnp.sqrt(b) * 1e-3", "where((b >> 3) & 0x1 | ~c, nan, clip(a, 0, pi))",
-          "a if not c and b <= 1_000 or True else arctan2(a, b << 2 ^ 0b1)"};
+  return {
+      "(a - b) / (a + b) ** -2 // 3 % s\nnp.sqrt(b) * 1e-3",
+      "where((b >> 3) & 0x1 | ~c, nan, clip(a, 0, pi))",
+      "a if not c and b <= 1_000 or True else arctan2(a, b << 2 ^ 0b1)",
+      "h = max(a @ a.T, 0)[::-1, None]; argmax(h, axis=-1) + nanmedian(stack([a, a], 1), (0, 2), keepdims=True).sum()",
+      "focal_mean(a, 3) * shift(a, 1, -1) + slope(a.reshape(3, -1)).T - softmax(a) + digitize(b, [1, 2]) * isin(c, b)",
+      "percentile(c * b, [5, 50], axis=0)[..., :a.shape[1]] @ nan_to_num(b) / nanstd(a, ddof=1) + all(c)"};
 }
 
 void request(std::string_view input) {
@@ -98,6 +115,8 @@ std::vector<std::string> request_seeds() {
   return {R"({"id": [1], "version": 1, "expression": "a", "let": {"s": "a + 1"}, "inputs": {"a": "a.tif:4", "k": 0.5,
   "r": {"file": "r\"", "band": 3, "nodata": 0}}, "window": {"x": 1, "y": 2, "width": 3, "height": 4}, "range": [-1, 1]})",
           R"({"expression": "1", "stats": true, "histogram": 4, "window": [0, 0, 1, 1], "dtype": "u8", "nodata": -1}
+{"expression": "t", "inputs": {"t": {"file": "t.csv", "columns": ["a"]}}, "top": 3, "percentiles": [2, 98], "size": [4, 4],
+ "range": ["2%", 1], "zones": "z.tif", "format": "cog", "compress": "zstd", "missing": "nan"}
 {"expression": "2", "colormap": "magma", "format": "png", "output": "o", "result-nodata": "nan"})"};
 }
 

@@ -170,7 +170,7 @@ void archive_members(std::string_view input) {
   ArchiveReader reader(file_of(input));
   const Descriptor file = Descriptor::in_memory();
   Output output(Descriptor::borrow(file.get()), "the copy");
-  TarWriter writer(output);
+  ArchiveWriter writer(output);
   std::vector<Bytes> contents;
   while (std::optional<ArchiveMember> member = reader.next()) {
     const std::string name = confined(member->name);
@@ -187,7 +187,7 @@ void archive_members(std::string_view input) {
 std::vector<std::string> archive_seeds() {
   const Descriptor file = Descriptor::in_memory();
   Output output(Descriptor::borrow(file.get()), "the seed");
-  TarWriter writer(output);
+  ArchiveWriter writer(output);
   writer.add({"../a.jpg"}, bytes_of("picture"));
   writer.add({std::string(120, 'n') + ".json"}, bytes_of("{}"));
   writer.add({"b.jpg", ArchiveMember::Type::HardLink, "a.jpg"}, {});

@@ -18,6 +18,12 @@ TEST_SUITE("device") {
   TEST_CASE("literals, special values and gaps are as in NumPy") { check_with_python("numbers/floats.py"); }
   TEST_CASE("a picture gives its stored values") { check_with_python("numbers/stored.py"); }
   TEST_CASE("an array that replaces its input loses nothing") { check_with_python("numbers/in_place.py"); }
+  TEST_CASE("reductions, slices and products are NumPy's") { check_with_python("numbers/reductions.py"); }
+  TEST_CASE("so are random expressions of them [slow]") {
+    if (Sandbox().has_or_skip("python3 -c 'import scipy'")) check_with_python("numbers/random_arrays.py");
+  }
+  TEST_CASE("containers, named columns and patterns are inputs [slow]") { check_with_python("numbers/containers.py"); }
+  TEST_CASE("terrain, composites, zones and tiles agree with GDAL [slow]") { check_with_gdal("terrain.py"); }
   TEST_CASE("a raster is what GDAL says it is [slow]") { check_with_gdal("rasters.py"); }
   TEST_CASE("GDAL says the right things of a result [slow]") { check_with_gdal("written_rasters.py"); }
 

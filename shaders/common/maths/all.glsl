@@ -2,3 +2,4 @@
 #include "basic.glsl"
 #include "powers.glsl"
 #include "angles.glsl"
+#include "erf.glsl"

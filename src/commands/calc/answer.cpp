@@ -4,7 +4,8 @@
 #include "base/text.hpp"
 #include "calc/cells.hpp"
 #include "calc/summary.hpp"
-#include "commands/calc/problem.hpp"
+#include "calc/verify.hpp"
+#include "commands/calc/top_table.hpp"
 #include "term/progress.hpp"
 
 namespace gpuc::calc {
@@ -13,13 +14,18 @@ namespace {
 void check_usage(const Request& request, const Job& job) {
   if (request.range && !request.colour_map && !request.bins)
     fail_usage("a range goes with a colour map or a histogram");
-  if (request.range && request.bins && (*request.range)[0] > (*request.range)[1])
-    fail_usage("a histogram's range must rise");
+  if (request.top && (request.colour_map || request.dtype == DType::Bool))
+    fail_usage("--top gives a table, not a picture or conditions");
+  if (request.packing.compression && !request.output) fail_usage("--compress needs an output that is a TIFF");
   if (request.colour_map && !request.output) fail_usage("a colour map needs an output, such as -o map.png");
   if (request.colour_map && request.dtype && !is_float(*request.dtype))
     fail_usage("a colour map gives 8-bit pixels, so the dtype can only be a float");
-  if (request.output && job.call.is_stdout(*request.output) && (request.stats || request.bins || request.bench))
+  if (request.output && job.call.is_stdout(*request.output) && request.has_report())
     fail_usage("the report and the data cannot both go to stdout; name an output file");
+}
+
+bool needs_statistics(const Request& request) {
+  return request.stats || (!request.range && (request.bins || request.colour_map));
 }
 
 Processor choose_processor(const Formula& formula, Job& job) {
@@ -39,8 +45,8 @@ void produce_values(const Problem& problem, const Processor& processor, const Fo
   for_each_chunk(processor, formula, watcher, [&](const Cells& cells) -> std::function<void()> {
     Bytes valid(may_have_gaps(problem) ? cells.size() : 0);
     for (std::size_t i = 0; i < valid.size(); ++i) valid[i] = cells.has_data(i) ? 1 : 0;
-    if (is_float(dtype) && dtype == cells.dtype)
-      return [&append, cells, valid = std::move(valid)] { append(cells.values, valid); };
+    if (is_float(dtype) && dtype == cells.dtype())
+      return [&append, cells, valid = std::move(valid)] { append(cells.values(), valid); };
     const auto values = std::make_shared<Array>(converted(cells, dtype, valid));
     return [&append, values, valid = std::move(valid)] { append(values->bytes(), valid); };
   });
@@ -59,12 +65,12 @@ void write_values(const Problem& problem, const Processor& processor, ArrayOutpu
   const bool is_stored_as_wanted =
       stored_dtype(result.type) == problem.result.dtype && !result.has_state() && result.type != Type::Long;
   if (is_stored_as_wanted && processor && output.room() && processor->owns(*output.room()))
-    return Evaluator(*processor, formula, storing(formula), watcher).run_into(*output.room());
+    return store_into(*processor, formula, *output.room(), watcher);
   produce([&](ByteView elements, ByteView /*valid*/) { output.append(elements); });
 }
 
 void begin_colours(const Problem& problem, ArrayOutput& output) {
-  const Shape& shape = problem.formula.shape;
+  const Shape& shape = problem.formula.shape();
   if (shape.size() != 2)
     fail("a colour map needs rows and columns, but the result is {}; pick a band with FILE:1", format_shape(shape));
   output.begin({.dtype = DType::U8, .shape = {shape[0], shape[1], 4}, .geo = problem.result.geo, .is_rgba = true});
@@ -72,30 +78,90 @@ void begin_colours(const Problem& problem, ArrayOutput& output) {
 
 Json check(const Formula& formula, const Context& gpu, Job& job) {
   const ProfiledStage stage(job.profiler(), "verify");
-  const auto [checked, error, tolerance] = verify(gpu, formula);
+  const auto [checked, error, tolerance] = verify(gpu, formula, {job.call.stop});
   if (error > tolerance) fail("verify failed: the largest error is {:.2g}, and the tolerance {}", error, tolerance);
   job.log.notice(fmt::format("verified {} cells on the CPU: largest error {:.2g}", checked, error));
   return {{"checked", checked}, {"max_error", error}, {"tolerance", tolerance}};
 }
 
-Json measure(const Formula& formula, const Request& request, const Processor& processor) {
-  if (element_count(formula.shape) == 0) fail("there are no cells to time");
+Json bench_report(const Formula& formula, const Request& request, const Processor& processor) {
+  if (element_count(formula.shape()) == 0) fail("there are no cells to time");
   if (!processor) fail_device("--bench times a device, and none can do this");
   const std::optional<Formula> summarised = request.stats ? with_float_result(processor, formula) : std::nullopt;
-  const auto [cells, bytes, ms] = summarised ? Evaluator(*processor, *summarised, summarising(*processor)).measure()
-                                             : Evaluator(*processor, formula, storing(formula)).measure();
+  const Epilogue summary = summarising(*processor);
+  const auto [cells, bytes, ms] =
+      calc::measure(*processor, summarised.value_or(formula), summarised ? &summary : nullptr);
   return {{"timed_cells", cells}, {"median_ms", ms}, {"gb_per_second", static_cast<double>(bytes) / ms / 1e6}};
 }
 
 Json report_of(const Statistics& stats, bool is_whole) {
-  // An integer that a double would round is written out in full.
-  const auto number = [&](long double value) -> Json {
-    if (is_whole && value >= 0x1p53 && value < 0x1p64) return static_cast<std::uint64_t>(value);
-    if (is_whole && value <= -0x1p53 && value >= -0x1p63) return static_cast<std::int64_t>(value);
-    return static_cast<double>(value);
-  };
+  const auto number = [&](long double value) { return exact_number(value, is_whole); };
   return {{"count", stats.count},     {"min", number(stats.min)}, {"max", number(stats.max)},
           {"sum", number(stats.sum)}, {"mean", stats.mean},       {"std", stats.deviation}};
+}
+
+Json report_of_zones(const Problem& problem, const Processor& processor, const Watcher& watcher) {
+  Json zones = Json::array();
+  for (const auto& [zone, stats] : summarise_zones(processor, problem.formula, *problem.zones, watcher)) {
+    zones.push_back(
+        {{"zone", zone < 0 ? Json(static_cast<std::int64_t>(zone)) : Json(static_cast<std::uint64_t>(zone))}});
+    zones.back().update(report_of(stats, is_whole(problem.formula.result().type)));
+  }
+  return zones;
+}
+
+// NaN if no cell has data.
+std::vector<double> find_percentiles(const Problem& problem, const std::vector<double>& percents, Processor processor,
+                                     const Watcher& watcher) {
+  if (percents.empty()) return {};
+  const Formula formula = problem.formula_of_percentiles(percents);
+  if (processor && formula.needs_f64() && !processor->info().fp64) processor.reset();
+  std::vector<double> values;
+  for_each_chunk(processor, formula, {watcher.stop, {}, watcher.profiler}, [&](const Cells& cells) {
+    return [&values, found = cells.numbers()] { values.insert(values.end(), found.begin(), found.end()); };
+  });
+  return values;
+}
+
+// Adds the statistics, percentiles and histogram to the report, and gives the range of the bins and the colours.
+std::array<double, 2> add_figures(Json& report, const Request& request, const Problem& problem,
+                                  const Processor& processor, const Watcher& watcher) {
+  const Formula& formula = problem.formula;
+  const Statistics stats = needs_statistics(request) ? summarise(processor, formula, watcher) : Statistics();
+  if (request.stats) report.update(report_of(stats, is_whole(formula.result().type)));
+  if (problem.zones) report["zones"] = report_of_zones(problem, processor, watcher);
+
+  std::vector<double> percents = request.percentiles;
+  for (const RangeEnd& end : request.range.value_or(std::array<RangeEnd, 2>())) {
+    if (end.is_percent) percents.push_back(end.number);
+  }
+  const std::vector<double> values = find_percentiles(problem, percents, processor, watcher);
+  for (std::size_t i = 0; i < request.percentiles.size(); ++i)
+    report["percentiles"][fmt::format("{}", percents[i])] = values[i];
+
+  std::array range = stats.count == 0 ? std::array{0.0, 1.0}
+                                      : std::array{static_cast<double>(stats.min), static_cast<double>(stats.max)};
+  for (std::size_t i = 0, next = request.percentiles.size(); request.range && i < 2; ++i) {
+    const RangeEnd& end = request.range->at(i);
+    const double value = end.is_percent ? values[next++] : end.number;
+    if (!std::isnan(value)) range.at(i) = value;
+  }
+  if (!request.bins) return range;
+  if (range[0] > range[1]) fail_usage("a histogram's range must rise");
+  const auto [edges, counts] = histogram(processor, formula, *request.bins, range, watcher);
+  report["histogram"] = {{"edges", edges}, {"counts", counts}};
+  return range;
+}
+
+void open_output(std::optional<ArrayOutput>& output, const Request& request, Job& job) {
+  if (!request.output) return;
+  const bool is_bare = request.colour_map && !request.format && extension_of(*request.output).empty();
+  output.emplace(*request.output, is_bare ? ImageFormat::Png : request.format, job);
+  if (request.packing.compression && output->format() != DataFormat(ImageFormat::Tiff))
+    fail_usage("--compress needs an output that is a TIFF");
+  if (request.top && std::holds_alternative<ImageFormat>(output->format()))
+    fail_usage("--top gives a table, not a picture");
+  output->pack(request.packing);
 }
 
 }  // namespace
@@ -103,22 +169,27 @@ Json report_of(const Statistics& stats, bool is_whole) {
 Json answer(const Request& request, OpenFiles& rasters, Job& job) {
   check_usage(request, job);
   std::optional<ArrayOutput> output;
-  if (request.output) {
-    const bool is_bare = request.colour_map && !request.format && extension_of(*request.output).empty();
-    output.emplace(*request.output, is_bare ? ImageFormat::Png : request.format, job);
-  }
+  open_output(output, request, job);
   const Problem problem = pose(request, rasters, job);
   const Formula& formula = problem.formula;
+  if (problem.is_stack && output && std::holds_alternative<ImageFormat>(output->format())) {
+    fail(
+        "the result is {}, a stack, and a picture or TIFF has its bands last; reduce it along axis 0, or write "
+        "transpose(x, (1, 2, 0))",
+        format_shape(formula.shape()));
+  }
   const Processor processor = choose_processor(formula, job);
   Json report{{"device", processor ? processor->info().name : "cpu"},
-              {"shape", formula.shape},
+              {"shape", formula.shape()},
               {"dtype", name_of(problem.result.dtype)}};
   if (job.options.verify && processor) report["verify"] = check(formula, *processor, job);
   if (job.options.verify && !processor) job.log.notice("not verified, since the CPU path is itself the reference");
 
-  const bool summarises = request.stats || (!request.range && (request.bins || request.colour_map));
-  const std::size_t passes = (summarises ? 1U : 0U) + (request.bins ? 1U : 0U) + (output ? 1U : 0U);
-  Progress progress(job.log, "thousand cells", passes * ceil_div(element_count(formula.shape), 1024));
+  const std::array passes{needs_statistics(request), request.bins.has_value(), problem.zones.has_value(),
+                          output || request.top};
+  Progress progress(
+      job.log, "thousand cells",
+      narrow<std::size_t>(std::ranges::count(passes, true)) * ceil_div(element_count(formula.shape()), 1024));
   const bool prints = request.output && job.call.is_stdout(*request.output);
   const Watcher watcher{job.call.stop,
                         [&](std::size_t cells) {
@@ -126,19 +197,15 @@ Json answer(const Request& request, OpenFiles& rasters, Job& job) {
                         },
                         job.profiler()};
 
-  const Statistics stats = summarises ? summarise(processor, formula, watcher) : Statistics();
-  const std::array extremes{static_cast<double>(stats.min), static_cast<double>(stats.max)};
-  const std::array range = request.range.value_or(stats.count == 0 ? std::array{0.0, 1.0} : extremes);
-  if (request.stats) report.update(report_of(stats, is_whole(formula.result().type)));
-  if (request.bins) {
-    const auto [edges, counts] = histogram(processor, formula, *request.bins, range, watcher);
-    report["histogram"] = {{"edges", edges}, {"counts", counts}};
-  }
-  if (request.bench) report.update(measure(formula, request, processor));
+  const std::array range = add_figures(report, request, problem, processor, watcher);
+  if (request.bench) report.update(bench_report(formula, request, processor));
+  if (request.top && !output) report["top"] = top_as_json(request, problem, processor, watcher);
   if (!output) return report;
 
   output->protect(problem.inputs, request.force);
-  if (request.colour_map) {
+  if (request.top) {
+    write_top(request, problem, processor, watcher, *output);
+  } else if (request.colour_map) {
     begin_colours(problem, *output);
     paint(processor, formula, *request.colour_map, range, watcher, [&](ByteView rgba) { output->append(rgba); });
     report["range"] = range;

@@ -7,10 +7,18 @@ namespace gpuc::calc {
 
 /// A request with its inputs open and its types decided.
 struct Problem {
-  std::vector<ArrayInput> inputs;  ///< Those that the expression uses, in the order in which they were given.
-  Formula formula;
-  ArrayInfo result;
-  Marker marker;
+  /// Those of the result's finite values, in that order.
+  Formula formula_of_percentiles(const std::vector<double>& percents) const;
+
+  Expression expression;
+  std::optional<DType> requested_dtype;
+  std::vector<Operand> operands = {};
+  std::vector<ArrayInput> inputs = {};  ///< Those that the expression uses, in the order in which they were given.
+  Formula formula = {};
+  ArrayInfo result = {};
+  bool is_stack = false;  ///< The result's rows and columns come after some other axis.
+  Marker marker = {};
+  std::optional<AnnotatedArray> zones = {};  ///< In the result's shape.
 };
 
 Problem pose(const Request& request, OpenFiles& rasters, Job& job);

@@ -13,14 +13,22 @@ struct NoData {
   std::optional<Integer> long_integer = {};  ///< If it is an integer of 64 bits that `value` rounds.
 };
 
+inline bool is_long_integer(DType dtype) { return dtype == DType::I64 || dtype == DType::U64; }
+
 /// Nothing unless the text is a number.
 std::optional<NoData> parse_no_data(std::string_view text);
 
 struct Source {
-  std::string path;
-  std::optional<std::size_t> band = {};
+  std::string path;  ///< A file, a buffer or a pattern. Unless there is a `part`, it may end with one.
+  std::optional<std::string> part = {};
   std::optional<NoData> nodata = {};
   std::size_t position = 0;  ///< Rises in the order in which they were given.
+};
+
+/// An end of a range: a value, or a percentile of the result.
+struct RangeEnd {
+  double number = 0;
+  bool is_percent = false;
 };
 
 /// One calculation, from the command line or from JSON.
@@ -29,20 +37,28 @@ struct Request {
   std::map<std::string, Source> sources;
   std::map<std::string, std::string> definitions;
   std::optional<CellWindow> window;
+  std::optional<std::array<std::size_t, 2>> size;  ///< The width and height that the window is resampled to.
   std::optional<DType> dtype;
   std::optional<NoData> nodata;
   std::optional<NoData> result_nodata;
   std::optional<std::string> output;
   std::optional<DataFormat> format;
+  gdal::TiffPacking packing;
   bool stats = false;
+  std::optional<std::string> zones;
+  std::vector<double> percentiles;
+  std::optional<std::size_t> top;
   std::optional<std::size_t> bins;
   std::optional<ColourMap> colour_map;
-  std::optional<std::array<double, 2>> range;
+  std::optional<std::array<RangeEnd, 2>> range;
   InputOptions reading;
   bool force = false;
   bool bench = false;
 
-  /// Adds NAME=VALUE, where that is a number, FILE or FILE:BAND.
+  /// Whether it asks for figures, which go to stdout.
+  bool has_report() const { return stats || zones || bins || !percentiles.empty() || bench; }
+
+  /// Adds NAME=VALUE, where that is a number, FILE or FILE:PART.
   void bind(const std::string& name, const std::string& value);
 
   /// Sets an option from its text on the command line.

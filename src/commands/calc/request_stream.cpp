@@ -7,9 +7,9 @@
 namespace gpuc::calc {
 namespace {
 
-constexpr auto plain_keys =
-    std::to_array<std::string_view>({"output", "format", "window", "range", "nodata", "result-nodata", "dtype",
-                                     "histogram", "colormap", "header", "index", "scale", "align"});
+constexpr auto plain_keys = std::to_array<std::string_view>(
+    {"output", "format", "window", "range", "nodata", "result-nodata", "dtype", "histogram", "colormap", "header",
+     "index", "scale", "align", "missing", "size", "compress", "top", "percentiles", "zones"});
 
 // As it would stand on the command line.
 std::string text_of_value(const Json& value) {
@@ -27,10 +27,25 @@ void require_object(const Json& value) {
   if (!value.is_object()) fail("expected an object, not {}", value.type_name());
 }
 
+// One value, or a list of them between commas.
+std::string text_of_list(const Json& value) {
+  if (!value.is_array()) return text_of_value(value);
+  std::vector<std::string> items;
+  for (const Json& item : value) items.push_back(text_of_value(item));
+  return join(items, ",");
+}
+
 std::string option_text(std::string_view key, const Json& value) {
   const auto at = [&](const auto& place) { return text_of_value(value.at(place)); };
   if ((key == "header" || key == "index") && value.is_boolean()) return value.get<bool>() ? "yes" : "no";
   if (key == "range" && value.is_array() && value.size() == 2) return at(0U) + ":" + at(1U);
+  if (key == "percentiles") return text_of_list(value);
+  if (key == "size" && value.is_array() && value.size() == 2) return at(0U) + "x" + at(1U);
+  if (key == "size" && value.is_object()) {
+    require_keys(value, {"width", "height"});
+    if (value.size() != 2) fail("expected width and height");
+    return at("width") + "x" + at("height");
+  }
   if (key == "window" && value.is_array() && value.size() == 4)
     return fmt::format("{}x{}+{}+{}", at(2U), at(3U), at(0U), at(1U));
   if (key != "window" || !value.is_object()) return text_of_value(value);
@@ -41,13 +56,19 @@ std::string option_text(std::string_view key, const Json& value) {
 
 void bind_input(Request& request, const std::string& name, const Json& value) {
   if (!value.is_object()) return request.bind(name, text_of_value(value));
-  require_keys(value, {"file", "band", "nodata"});
+  require_keys(value, {"file", "band", "bands", "array", "columns", "nodata"});
   if (!value.contains("file")) fail("'{}' has no file", name);
   request.bind(name, "-");
   Source& source = request.sources[name];
   source.path = text_of_value(value["file"]);
-  if (value.contains("band")) source.band = parse_count(text_of_value(value["band"]));
-  if (value.contains("band") && !source.band) fail("the band of '{}' must be written as a whole number", name);
+  for (const std::string key : {"band", "bands", "array", "columns"}) {
+    if (!value.contains(key)) continue;
+    if (source.part) fail("'{}' can have only one of band, bands, array and columns", name);
+    source.part = text_of_list(value[key]);
+    if (key == "columns" && value[key].is_array()) *source.part += ',';
+    if (key.starts_with("band") && !parse_counts(*source.part, ','))
+      fail("the band of '{}' must be written as a whole number", name);
+  }
   if (value.contains("nodata")) source.nodata = parse_no_data(text_of_value(value["nodata"]));
   if (value.contains("nodata") && !source.nodata) fail("the nodata of '{}' is not a number", name);
 }

@@ -1,14 +1,17 @@
 #include "commands/info/facts.hpp"
 
+#include "array/views.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "io/codecs/unsupported.hpp"
 #include "io/colour/icc.hpp"
+#include "io/container.hpp"
 #include "io/gdal/ascii_grid.hpp"
 #include "io/input_list.hpp"
 #include "io/metadata/edit.hpp"
 #include "io/metadata/summary.hpp"
 #include "io/npy.hpp"
+#include "io/selection.hpp"
 
 namespace gpuc::info {
 namespace {
@@ -33,6 +36,8 @@ bool is_raster(Input tiff) {
 
 std::string format_of_array(Input& input) {
   if (starts_with(input.peek(npy_magic.size()), npy_magic)) return "npy";
+  if (const auto container = container_format_of(input))
+    return container == ContainerFormat::Npz ? "npz" : "safetensors";
   if (looks_like_tiff(input.peek(4))) return "tif";
   if (gdal::is_ascii_grid(input)) return "asc";
   return is_picture_or_raster(input) ? "raster" : "text";
@@ -54,13 +59,19 @@ std::string_view model_of(const Image& header) {
   return header.layout().has_colour() ? "rgb" : "gray";
 }
 
+SelectedPath selection_of(const Item& item, const Job& job) {
+  return item.member ? SelectedPath{item.name} : split_input(item.name, job.call);
+}
+
 }  // namespace
 
 bool holds_array(const Item& item, const Job& job) try {
+  if (selection_of(item, job).part) return true;
   const std::optional<ImageFormat> named = format_by_name(item);
   if (named && named != ImageFormat::Tiff && named != ImageFormat::Npy && named != ImageFormat::Raw) return false;
   if (!item.member && job.buffer_at(item.name)) return true;
   Input input = open_item(item, job.call);
+  if (container_format_of(input)) return true;
   if (looks_like_tiff(input.peek(4))) return is_raster(std::move(input));
   return !input.at_end() && !looks_like_picture(input) && !refusal_by_signature(input.peek(sniffed_bytes));
 } catch (const Error& error) {
@@ -68,14 +79,32 @@ bool holds_array(const Item& item, const Job& job) try {
   return false;
 }
 
-DescribedArray describe_array(const Item& item, const Job& job) {
-  std::optional<AnnotatedArray> array = item.member ? std::nullopt : job.buffer_at(item.name);
+std::optional<Json> describe_container(const Item& item, bool check, const Job& job) {
+  if (selection_of(item, job).part || (!item.member && job.buffer_at(item.name))) return std::nullopt;
+  Input input = open_item(item, job.call);
+  const std::optional<ContainerFormat> format = container_format_of(input);
+  if (!format) return std::nullopt;
+  Json facts{{"format", format_of_array(input)}, {"arrays", Json::array()}};
+  const auto add = [&](const ContainedArray& entry, const std::function<Array()>& open) {
+    if (check) with_context(entry.name, open);
+    facts["arrays"].push_back({{"name", entry.name},
+                               {"shape", entry.dtype ? Json(entry.shape) : Json()},
+                               {"dtype", entry.dtype ? Json(name_of(*entry.dtype)) : Json()}});
+  };
+  with_context(item.name, [&] { visit_container(std::move(input), *format, add); });
+  return facts;
+}
+
+DescribedArray describe_array(const Item& item, const text::TableOptions& table, const Job& job) {
+  const auto [path, part] = selection_of(item, job);
+  std::optional<AnnotatedArray> array = item.member ? std::nullopt : job.buffer_at(path);
+  if (array && part) array = bands_of(*array, parse_bands(part));
   std::string format = "buffer";
   std::vector<std::string> columns;
   if (!array) {
-    Input input = open_item(item, job.call);
+    Input input = part ? job.call.open(path) : open_item(item, job.call);
     format = format_of_array(input);
-    ArrayFile file = open_array_file(std::move(input));
+    ArrayFile file = open_array_file(std::move(input), {part, table});
     for (const std::string& warning : file.warnings) job.log.notice(warning);
     if (file.table) columns = file.table->names;
     array = std::move(file.array);

@@ -19,7 +19,10 @@ struct DescribedArray {
   Json facts;
   std::size_t channels;  ///< 1 unless its last axis is one of bands or colours.
 };
-DescribedArray describe_array(const Item& item, const Job& job);
+DescribedArray describe_array(const Item& item, const text::TableOptions& table, const Job& job);
+
+/// Nothing unless it is a container as a whole. With `check`, every array is read.
+std::optional<Json> describe_container(const Item& item, bool check, const Job& job);
 
 Json facts_of(const Image& header);
 

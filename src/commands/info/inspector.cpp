@@ -94,7 +94,11 @@ void Inspector::examine_undecoded(const Item& item, Findings& findings) const {
     findings.facts = with_context(item.name, [&] { return facts_of(header); });
     return;
   }
-  const DescribedArray described = describe_array(item, job_);
+  if (std::optional<Json> container = options_.stats ? std::nullopt : describe_container(item, options_.check, job_)) {
+    findings.facts = *std::move(container);
+    return;
+  }
+  const DescribedArray described = describe_array(item, options_.table, job_);
   findings.facts = described.facts;
   if (!options_.check && !options_.stats) return;
   const std::vector<image::Moments> channels =

@@ -19,6 +19,7 @@ std::string listed_numbers(const Json& numbers) {
 
 std::string size_and_type(const Json& facts) {
   const std::string format = facts["format"];
+  if (facts.contains("arrays")) return fmt::format("{} of {}", format, counted(facts["arrays"].size(), "array"));
   if (facts.contains("dtype"))
     return fmt::format("{} {} {}", format, format_shape(facts["shape"].get<Shape>()),
                        facts["dtype"].get<std::string>());
@@ -46,7 +47,15 @@ std::string sentence_for(const Json& facts) {
   for (const std::string key : {"mean", "std"}) {
     if (facts.contains(key)) parts.push_back(key + " " + listed_numbers(facts[key]));
   }
-  return printable(fmt::format("{}: {}", facts.value("input", "all"), join(parts, ", "))) + "\n";
+  const std::string input = facts.value("input", "all");
+  std::string text = printable(fmt::format("{}: {}", input, join(parts, ", "))) + "\n";
+  for (const Json& array : facts.value("arrays", Json::array())) {
+    const std::string form = array["dtype"].is_null()
+                                 ? "of a type that gpuc does not read"
+                                 : format_shape(array["shape"].get<Shape>()) + " " + array["dtype"].get<std::string>();
+    text += printable(fmt::format("{}:{}: {}", input, array["name"].get<std::string>(), form)) + "\n";
+  }
+  return text;
 }
 
 }  // namespace gpuc::info

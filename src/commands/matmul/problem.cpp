@@ -7,6 +7,8 @@
 #include "base/checked.hpp"
 #include "base/fail.hpp"
 #include "io/array_reader.hpp"
+#include "io/container.hpp"
+#include "io/selection.hpp"
 #include "matmul/random.hpp"
 
 namespace gpuc {
@@ -59,15 +61,16 @@ Operand raster_operand(ArrayInput input, const MatmulOptions& options) {
 }
 
 // `input` may hold what is left of the operand before.
-Operand open_operand(const std::string& path, std::optional<Input>& input, const MatmulOptions& options,
-                     const Job& job) {
+Operand open_operand(const std::string& path, std::optional<Input>& input, const MatmulOptions& options, Job& job) {
+  if (split_input(path, job.call).part)
+    return raster_operand(open_array(path, job, {.table = options.reading.table}), options);
   if (const std::optional<AnnotatedArray> buffer = job.buffer_at(path)) {
     const ArrayInfo& info = buffer->info();
     if (!info.may_have_gaps()) return {{buffer->values()}, path};
     return raster_operand({{*buffer}, path, info.nodata}, options);
   }
   if (!input) input.emplace(job.call.open(path));
-  if (is_picture_or_raster(*input)) {
+  if (container_format_of(*input) || is_picture_or_raster(*input)) {
     const ArrayFile file = open_array_file(*std::exchange(input, std::nullopt));
     return raster_operand({file, path, file.array.info().nodata}, options);
   }
@@ -122,7 +125,7 @@ MatmulProblem read(const MatmulOptions& options, Job& job) {
   Operand b = read_operand(1, input, options, descriptions, job);
   recognise_vectors(a, b);
 
-  const DType common = matmul::promote(a.array.dtype(), b.array.dtype());
+  const DType common = promote(a.array.dtype(), b.array.dtype());
   const DType type = choose_type(common, options, job);
   const auto converted = [&](Operand& operand) {
     Array& array = operand.array;

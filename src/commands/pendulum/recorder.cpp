@@ -31,7 +31,7 @@ void fill_rows(std::span<Real> rows, const States& states, double time, std::siz
 class RowRecorder final : public Recorder {
  public:
   RowRecorder(const std::string& path, ArrayFormat format, std::optional<std::size_t> snapshots, Job& job)
-      : output_(path, format, job), is_text_(format != ArrayFormat::Npy && !buffer_name(path)), snapshots_(snapshots) {}
+      : output_(path, format, job), is_text_(is_text(format) && !buffer_name(path)), snapshots_(snapshots) {}
 
   void record(const Experiment& experiment, const Block& block, double time) override {
     // Text has only two axes, so there the time is a column.

@@ -10,17 +10,17 @@
 namespace gpuc {
 namespace {
 
-struct Box {
+struct IsoBox {
   std::string_view type;
   ByteView content;
 };
 
 // Takes whole boxes from the front of `bytes`, and leaves the rest.
-std::vector<Box> take_boxes(ByteView& bytes) {
+std::vector<IsoBox> take_boxes(ByteView& bytes) {
   constexpr std::size_t header = 8;
   constexpr std::uint64_t to_the_end = 0;
   constexpr std::uint64_t in_64_bits = 1;
-  std::vector<Box> boxes;
+  std::vector<IsoBox> boxes;
   while (bytes.size() >= header) {
     ByteReader reader(bytes);
     std::uint64_t size = reader.read<std::uint32_t>();
@@ -41,7 +41,7 @@ std::vector<ByteView> boxes_at(ByteView file, std::string_view path) {
   std::vector<ByteView> found{file};
   for (const std::string_view type : split(path, '/')) {
     for (ByteView parent : std::exchange(found, {})) {
-      for (const Box& box : take_boxes(parent)) {
+      for (const IsoBox& box : take_boxes(parent)) {
         const std::size_t skipped = type == "meta" ? version_and_flags : 0;
         if (box.type == type && box.content.size() >= skipped) found.push_back(box.content.subspan(skipped));
       }
@@ -60,7 +60,7 @@ void check_boxes(ByteView file, std::string_view format, Image& image) {
   constexpr std::array<std::string_view, 4> essential{"ftyp", "meta", "moov", "mdat"};
   ByteView rest = file;
   std::size_t foreign_bytes = 0;
-  for (const Box& box : take_boxes(rest)) {
+  for (const IsoBox& box : take_boxes(rest)) {
     if (std::ranges::count(essential, box.type) == 0 && !is_padding(box.content)) foreign_bytes += box.content.size();
   }
   if (rest.size() >= 8 && std::ranges::count(essential, text_of(rest.subspan(4, 4))) > 0)

@@ -83,7 +83,8 @@ ArrayFile open_tiff_array(RandomAccess bytes, const std::string& name, std::opti
   };
   const std::optional<std::size_t> from_zero = band ? std::optional(*band - 1) : std::nullopt;
   ArrayFile file{AnnotatedArray(blocked_array(dtype_in(layout), layout, from_zero, decode))};
-  if (band) note_unread_bands(file, layout.bands);
+  file.block = {layout.block_height, layout.block_width};
+  if (band) note_unread_bands(file, std::array{*band}, layout.bands);
   if (layout.photometric == PHOTOMETRIC_PALETTE) file.omissions.emplace_back("its palette");
   return file;
 }

@@ -12,9 +12,9 @@ namespace gpuc::gdal {
 namespace {
 
 // Formats that hold a raster in local files. Many others can reach a server or a database.
-constexpr std::array<std::string_view, 17> allowed_drivers{
+constexpr std::array<std::string_view, 18> allowed_drivers{
     "GTiff", "VRT",     "MEM", "AAIGrid", "GRASSASCIIGrid", "JP2OpenJPEG", "netCDF", "HFA", "EHdr",
-    "ENVI",  "SRTMHGT", "PNG", "JPEG",    "WEBP",           "BMP",         "GIF",    "PNM"};
+    "ENVI",  "SRTMHGT", "PNG", "JPEG",    "WEBP",           "BMP",         "GIF",    "PNM", "COG"};
 
 using Lookup = std::function<AnyFunction(const char*)>;
 

@@ -87,6 +87,9 @@ int GDALSetMetadataItem(Object* object, Text key, Text value, Text domain);
 Text GDALGetDescription(Object* object);
 
 int GDALGetRasterDataType(Object* band);
+int GDALGetRasterBandXSize(Object* band);
+int GDALGetOverviewCount(Object* band);
+Object* GDALGetOverview(Object* band, int level);
 void GDALGetBlockSize(Object* band, int* width, int* height);
 double GDALGetRasterNoDataValue(Object* band, int* has_one);
 int GDALSetRasterNoDataValue(Object* band, double value);

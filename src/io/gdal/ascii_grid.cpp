@@ -67,13 +67,14 @@ bool is_ascii_grid(Input& input) {
          (start.starts_with("north:") && has("rows:"));
 }
 
-ArrayFile open_ascii_grid(Input& input, std::optional<std::size_t> band) {
+ArrayFile open_ascii_grid(Input& input, const std::vector<std::size_t>& bands) {
   const Bytes stored = input.read_rest();
   const std::string text = normalise_text(text_of(stored));
   // GDAL wants the header first, in ASCII. It finds the sidecars only beside the file itself.
   const bool reads_it_there = input.path() && starts_with(stored, trim(text).substr(0, 5));
   const Location location = reads_it_there ? Location(*input.path()) : Location::holding(bytes_of(trim(text)));
-  ArrayFile file = open_raster(location, input.name(), band);
+  ArrayFile file = open_raster(location, input.name(), bands);
+  file.is_held_whole = true;
   ArrayInfo info = file.array.info();
   if (!reads_it_there && input.path())
     info.geo.crs = crs_in_file(std::filesystem::path(*input.path()).replace_extension("prj"));

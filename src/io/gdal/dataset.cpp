@@ -37,9 +37,11 @@ Location Location::holding(ByteView bytes) {
   return Location(std::move(file));
 }
 
-Dataset::Dataset(const Location& location) {
+Dataset::Dataset(const Location& location, std::optional<std::size_t> overview) {
+  const TextList options(overview ? std::vector{fmt::format("OVERVIEW_LEVEL={}", *overview)}
+                                  : std::vector<std::string>());
   const Complaints complaints;
-  handle_.reset(GDAL(GDALOpenEx)(location.path().c_str(), c::open_raster_verbosely, nullptr, nullptr, nullptr));
+  handle_.reset(GDAL(GDALOpenEx)(location.path().c_str(), c::open_raster_verbosely, nullptr, options.get(), nullptr));
   complaints.check(handle_ != nullptr);
 }
 

@@ -28,7 +28,8 @@ class Location {
 /// An open GDAL dataset, for one thread at a time.
 class Dataset {
  public:
-  explicit Dataset(const Location& location);
+  /// With a level, that overview of it.
+  explicit Dataset(const Location& location, std::optional<std::size_t> overview = {});
   /// Takes over a handle that GDAL has just returned, or throws what it complained of.
   Dataset(c::Object* handle, const Complaints& complaints);
   /// `driver` is "GTiff" or "MEM". Only the type and the shape of `info` count.

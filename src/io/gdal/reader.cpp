@@ -40,7 +40,7 @@ struct BlockReader {
     const int size = narrow<int>(size_of(dtype));
     const int cell_step = size * narrow<int>(bands.size());
     const int row_step = narrow<int>(grid.row_samples() * size_of(dtype));
-    const auto open = [&] { return std::make_unique<Dataset>(source->origin.location); };
+    const auto open = [&] { return std::make_unique<Dataset>(source->origin.location, source->origin.overview); };
     source->datasets.with_one(open, [&](const Dataset& dataset) {
       const Complaints complaints;
       if (part == Part::Values) {
@@ -87,12 +87,16 @@ DType common_dtype(const Dataset& dataset, const std::vector<int>& bands) {
   return dtype == U8 && sign && std::string_view(sign) == "SIGNEDBYTE" ? I8 : *dtype;
 }
 
+// Whether it can be read only from the start.
+bool is_sequential(const Dataset& dataset) {
+  constexpr std::array<std::string_view, 4> sequential{"PNG", "JPEG", "GIF", "WEBP"};
+  return std::ranges::count(sequential, dataset.driver()) > 0;
+}
+
 // The file's own blocks, joined where they are too small to be worth a call each.
 BlockGrid grid_of(const Dataset& dataset, const ArrayInfo& info) {
   BlockGrid grid{info.shape[1], info.shape[0], info.bands(), false, info.shape[1], info.shape[0]};
-  // These can be read only from the start.
-  constexpr std::array<std::string_view, 4> sequential{"PNG", "JPEG", "GIF", "WEBP"};
-  if (std::ranges::count(sequential, dataset.driver()) > 0) return grid;
+  if (is_sequential(dataset)) return grid;
   int width = 1;
   int height = 1;
   GDAL(GDALGetBlockSize)(dataset.band(1), &width, &height);
@@ -142,15 +146,19 @@ void require_whole_files(const Location& location, const Dataset& dataset, std::
 
 }  // namespace
 
-ArrayFile open_raster(const Location& location, const std::string& name, std::optional<std::size_t> band) {
+ArrayFile open_raster(const Location& location, const std::string& name, const std::vector<std::size_t>& wanted,
+                      std::optional<std::size_t> overview) {
   std::vector<std::filesystem::path> sources = local_sources_of(location.path());
-  const Dataset dataset(location);
+  const Dataset dataset(location, overview);
   const Complaints complaints;
   const std::size_t count = dataset.band_count();
   if (count == 0) fail("it holds several rasters or none; pick one with gdal_translate -of VRT, as gdalinfo names it");
-  require_band(band.value_or(1), count);
-  std::vector<int> bands(band ? 1 : count);
-  std::iota(bands.begin(), bands.end(), narrow<int>(band.value_or(1)));
+  std::vector<int> bands(wanted.empty() ? count : 0);
+  std::iota(bands.begin(), bands.end(), 1);
+  for (const std::size_t band : wanted) {
+    require_band(band, count);
+    bands.push_back(narrow<int>(band));
+  }
 
   ArrayInfo info{common_dtype(dataset, bands),
                  {narrow<std::size_t>(GDAL(GDALGetRasterYSize)(dataset.get())),
@@ -159,7 +167,7 @@ ArrayFile open_raster(const Location& location, const std::string& name, std::op
   info.geo = dataset.georeferencing();
   info.scalings = scalings_of(dataset, bands);
   const BlockGrid grid = grid_of(dataset, info);
-  const auto source = std::make_shared<Source>(Origin{location, bands});
+  const auto source = std::make_shared<Source>(Origin{location, bands, overview});
   if (describe_gaps(dataset, bands, info))
     info.mask = blocked_array(DType::U8, grid, {}, BlockReader{source, Part::Mask, DType::U8, {}, grid, name});
   const BlockReader values{source, Part::Values, info.dtype, info.nodata, grid, name};
@@ -168,7 +176,13 @@ ArrayFile open_raster(const Location& location, const std::string& name, std::op
   complaints.check();
   require_whole_files(location, dataset, checked_product(grid.width, grid.height, count, size_of(info.dtype)));
   file.sources = std::move(sources);
-  if (band) note_unread_bands(file, count);
+  file.block = {grid.block_height, grid.block_width};
+  file.is_held_whole = is_sequential(dataset);
+  for (int level = 0; level < GDAL(GDALGetOverviewCount)(dataset.band(1)); ++level) {
+    c::Object* smaller = GDAL(GDALGetOverview)(dataset.band(1), level);
+    file.overview_widths.push_back(smaller ? narrow<std::size_t>(GDAL(GDALGetRasterBandXSize)(smaller)) : 0);
+  }
+  if (!wanted.empty()) note_unread_bands(file, wanted, count);
   if (GDAL(GDALGetRasterColorTable)(dataset.band(bands[0]))) file.omissions.emplace_back("its palette");
   if (*GDAL(GDALGetDescription)(dataset.band(bands[0])) != 0) file.omissions.emplace_back("the names of its bands");
   return file;

@@ -6,6 +6,7 @@
 #include <pugixml.hpp>
 
 #include "array/convert.hpp"
+#include "base/parallel.hpp"
 #include "io/codecs/tiff_writer.hpp"
 #include "io/gdal/reader.hpp"
 
@@ -97,6 +98,26 @@ void GeoTiffWriter::write_rows() {
   GDAL(GDALFlushCache)(dataset_.get());
   complaints.check();
   elements_.erase(elements_.begin(), elements_.begin() + narrow<std::ptrdiff_t>(stored.size()));
+}
+
+void repack_tiff(const Location& plain, DType dtype, const std::filesystem::path& packed, const TiffPacking& packing) {
+  const TiffCompression compression = packing.compression.value_or(TiffCompression::Deflate);
+  std::vector<std::string> options{fmt::format("COMPRESS={}", name_in(tiff_compressions, compression)),
+                                   "BIGTIFF=IF_SAFER", fmt::format("NUM_THREADS={}", available_threads())};
+  // Not every reader has a predictor for the other types.
+  const bool has_predictor = is_float(dtype) ? dtype != DType::F16 : size_of(dtype) < 8;
+  if (has_predictor && compression != TiffCompression::None)
+    options.emplace_back(packing.is_cog ? "PREDICTOR=YES" : is_float(dtype) ? "PREDICTOR=3" : "PREDICTOR=2");
+  // Integers may be classes, which have no mean.
+  options.emplace_back(!packing.is_cog ? "TILED=YES" : is_float(dtype) ? "RESAMPLING=AVERAGE" : "RESAMPLING=NEAREST");
+  std::vector<std::string> words{"-of", packing.is_cog ? "COG" : "GTiff"};
+  for (const std::string& option : options) words.insert(words.end(), {"-co", option});
+
+  const Dataset source(plain);
+  const Complaints complaints;
+  const std::unique_ptr<c::Options, void (*)(c::Options*)> parsed(
+      GDAL(GDALTranslateOptionsNew)(TextList(words).get(), nullptr), GDAL(GDALTranslateOptionsFree));
+  Dataset(GDAL(GDALTranslate)(packed.c_str(), source.get(), parsed.get(), nullptr), complaints).close();
 }
 
 void add_geotiff_tags(Exif& tags, const Georeferencing& geo) {

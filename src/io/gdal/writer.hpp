@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/names.hpp"
 #include "base/output.hpp"
 #include "io/gdal/dataset.hpp"
 #include "io/metadata/exif.hpp"
@@ -29,6 +30,24 @@ class GeoTiffWriter {
   Bytes elements_;
   Bytes valid_;
 };
+
+enum class TiffCompression { None, Deflate, Zstd, Lzw };
+
+constexpr auto tiff_compressions = std::to_array<Named<TiffCompression>>({{"deflate", TiffCompression::Deflate},
+                                                                          {"zstd", TiffCompression::Zstd},
+                                                                          {"lzw", TiffCompression::Lzw},
+                                                                          {"none", TiffCompression::None}});
+
+/// How a raster is laid out in a TIFF.
+struct TiffPacking {
+  std::optional<TiffCompression> compression;  ///< By default Deflate in a COG, and otherwise none.
+  bool is_cog = false;                         ///< Cloud-optimised: in tiles, with overviews.
+
+  bool is_plain() const { return !is_cog && compression.value_or(TiffCompression::None) == TiffCompression::None; }
+};
+
+/// Copies a TIFF to a new file that is packed so. GDAL may make temporary files beside that.
+void repack_tiff(const Location& plain, DType dtype, const std::filesystem::path& packed, const TiffPacking& packing);
 
 /// Adds the tags that GDAL would write for it. Throws if they cannot state its coordinate system.
 void add_geotiff_tags(Exif& tags, const Georeferencing& geo);

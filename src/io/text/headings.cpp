@@ -17,8 +17,8 @@ bool is_numeric(const Cell& cell) { return is_number(cell, true); }
 
 // What stands in a column of data in place of a number.
 bool is_placeholder(const Cell& cell) {
-  constexpr std::array<std::string_view, 9> spellings{"na", "n/a", "#n/a", "null", "none", "-", "?", "true", "false"};
-  return std::ranges::count(spellings, lower_case(cell.text)) > 0;
+  const std::string word = lower_case(cell.text);
+  return (!word.empty() && stands_for_missing(cell)) || word == "true" || word == "false";
 }
 
 // As against a number, a mistyped one, a price or a placeholder.
@@ -186,7 +186,8 @@ Headings find_headings(const File& file, std::span<const std::string_view> sampl
   const auto warn = [&](std::string_view where, const std::string& what) {
     warnings.push_back(fmt::format("{}: {}", file.place_of(where), what));
   };
-  if (rows[0].empty()) file.fail_at(line, "this row is empty; write nan for a missing value");
+  if (rows[0].empty() && !(options.missing && header.size() == headings.columns))
+    file.fail_at(line, "this row is empty; write nan for a missing value");
   if (header.size() != headings.columns) headings.columns = rows[0].size();
   if (ends_in_empty_columns(header, line, rows[0].size(), separator)) headings.columns = header.size();
 

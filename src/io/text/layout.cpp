@@ -54,25 +54,6 @@ char choose_separator(std::span<const std::string_view> sample) {
                                    [&](char separator) { return cells_of(sample.back(), separator).size(); });
 }
 
-char choose_decimal_mark(const File& file, const Layout& layout) {
-  if (layout.body.find(layout.separator == ',' ? '"' : ',') == std::string_view::npos) return '.';
-  std::optional<std::string_view> doubtful;
-  std::vector<Cell> cells;
-  std::string_view rest = layout.body;
-  while (const std::optional<std::string_view> line = next_line(rest)) {
-    split_cells(*line, layout.separator, cells);
-    for (std::size_t i = layout.labels; i < cells.size(); ++i) {
-      if (const std::optional<char> mark = implied_mark(cells[i], layout.notation.spaces_group)) return *mark;
-      const bool has_comma = cells[i].text.find(',') != std::string_view::npos;
-      if (!doubtful && has_comma && is_number(cells[i], layout.notation.spaces_group)) doubtful = cells[i].text;
-    }
-  }
-  if (!doubtful) return '.';
-  if (layout.separator == ';') return ',';  // Semicolons are used where the comma is taken.
-  file.fail_at(*doubtful, fmt::format("the comma in '{}' could mark decimals or thousands; save the numbers without it",
-                                      *doubtful));
-}
-
 // A spreadsheet's error value, or a label, may start as a comment does. A row that was commented out has a blank or a
 // number after the mark, but so may a label, as in "% growth".
 bool is_hidden_row(std::string_view line, const Layout& layout) {
@@ -127,8 +108,29 @@ void report_blank_line(const File& file, const Layout& layout, std::vector<std::
 
 }  // namespace
 
+char choose_decimal_mark(const File& file, const Layout& layout, char separator) {
+  if (layout.body.find(layout.separator == ',' ? '"' : ',') == std::string_view::npos) return '.';
+  std::optional<std::string_view> doubtful;
+  std::vector<Cell> cells;
+  std::string_view rest = layout.body;
+  while (const std::optional<std::string_view> line = next_line(rest)) {
+    split_cells(*line, layout.separator, cells);
+    for (std::size_t i = layout.labels; i < cells.size(); ++i) {
+      if (const std::optional<char> mark = implied_mark(cells[i], layout.notation.spaces_group)) return *mark;
+      const bool has_comma = cells[i].text.find(',') != std::string_view::npos;
+      if (!doubtful && has_comma && is_number(cells[i], layout.notation.spaces_group)) doubtful = cells[i].text;
+    }
+  }
+  if (!doubtful) return '.';
+  if (separator == ';') return ',';  // Semicolons are used where the comma is taken.
+  file.fail_at(*doubtful, fmt::format("the comma in '{}' could mark decimals or thousands; save the numbers without it",
+                                      *doubtful));
+}
+
 Layout detect_layout(const File& file, const TableOptions& options, std::vector<std::string>& warnings) {
-  const std::string_view text = without_empty_tail(file.text);
+  // If cells may be missing, so may all of a row's.
+  const std::string_view text =
+      options.missing ? file.text.substr(0, file.text.find('\x1a')) : without_empty_tail(file.text);
   const std::vector<std::string_view> sample = sample_of(text);
   if (sample.empty()) fail("{}: the file holds no numbers", file.name);
 
@@ -139,7 +141,8 @@ Layout detect_layout(const File& file, const TableOptions& options, std::vector<
   layout.columns = headings.columns;
   layout.labels = headings.labels;
   layout.names = headings.names;
-  layout.notation.decimal_mark = choose_decimal_mark(file, layout);
+  layout.notation.decimal_mark = choose_decimal_mark(file, layout, layout.separator);
+  layout.missing = options.missing;
   check_comments(file, layout);
   report_blank_line(file, layout, warnings);
 

@@ -9,4 +9,7 @@ namespace gpuc::text {
 /// guess is an error that gives the line, or if the guess is a fair one, gets a line in `warnings`.
 Layout detect_layout(const File& file, const TableOptions& options, std::vector<std::string>& warnings);
 
+/// By the cells of the layout's body. `separator` is the one that the file was saved with.
+char choose_decimal_mark(const File& file, const Layout& layout, char separator);
+
 }  // namespace gpuc::text

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
+
 namespace gpuc::text {
 namespace {
 
@@ -91,6 +93,11 @@ bool is_rounded_integer(const Cell& cell, Notation notation, double number) {
   if (std::abs(number) < 0x1p53) return false;
   const std::string plain = in_plain_notation(cell, notation);
   return plain.find_first_not_of(digits, 1) == std::string::npos && plain != fmt::format("{:.0f}", number);
+}
+
+bool stands_for_missing(const Cell& cell) {
+  constexpr std::array<std::string_view, 9> spellings{"", "na", "n/a", "#n/a", "<na>", "null", "none", "-", "?"};
+  return std::ranges::count(spellings, lower_case(cell.text)) > 0;
 }
 
 bool is_number(const Cell& cell, bool spaces_group) {

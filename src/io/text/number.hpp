@@ -21,6 +21,9 @@ bool parse_cell(const Cell& cell, Notation notation, std::uint64_t& number);
 /// Whether the cell is written as an integer, and `number`, which was parsed from it, has other digits.
 bool is_rounded_integer(const Cell& cell, Notation notation, double number);
 
+/// Whether it is empty, or a word such as NA or null.
+bool stands_for_missing(const Cell& cell);
+
 /// Under either decimal mark.
 bool is_number(const Cell& cell, bool spaces_group);
 

@@ -22,20 +22,34 @@ struct Piece {
   std::string_view rounded = {};
 };
 
-std::string why_refused(const Cell& cell, std::size_t column, Notation notation) {
+std::string why_refused(const Cell& cell, std::size_t number, const Layout& layout) {
   constexpr std::size_t most_shown = 40;
-  if (cell.text.empty()) return fmt::format("column {} is empty; write nan for a missing value", column);
+  const Notation notation = layout.notation;
+  const std::string column =
+      layout.is_selection ? fmt::format("'{}'", layout.names[number - 1]) : std::to_string(number);
+  if (cell.text.empty()) return fmt::format("column {} is empty; add --missing nan to read that as NaN", column);
   const std::string shown = fmt::format("'{}{}' in column {}", cell.text.substr(0, most_shown),
                                         cell.text.size() > most_shown ? "..." : "", column);
-  if (double number = 0; parse_cell(cell, notation, number)) return shown + " is not an exact 64-bit integer";
-  if (double number = 0;
-      std::from_chars(cell.text.begin(), cell.text.end(), number).ec == std::errc::result_out_of_range) {
+  if (stands_for_missing(cell)) return shown + " is not a number; add --missing nan to read it as NaN";
+  if (double value = 0; parse_cell(cell, notation, value)) return shown + " is not an exact 64-bit integer";
+  if (double value = 0;
+      std::from_chars(cell.text.begin(), cell.text.end(), value).ec == std::errc::result_out_of_range) {
     return shown + " is too large for f64";
   }
-  if (!is_number(cell, notation.spaces_group))
-    return shown + " is not a number" + (column == 1 ? "; see --header and --index" : "");
+  if (!is_number(cell, notation.spaces_group)) {
+    if (layout.is_selection) return shown + " is not a number";
+    if (number == 1) return shown + " is not a number; see --header and --index";
+    return shown + " is not a number" + (layout.names.empty() ? "" : "; name the columns to read, as in FILE:a,b");
+  }
   return fmt::format("{} does not fit the decimal {} used elsewhere", shown,
                      notation.decimal_mark == '.' ? "point" : "comma");
+}
+
+bool ends_in_empty_cell(std::string_view line, const Layout& layout) {
+  const std::string_view start = line.substr(0, line.find_last_not_of(" \r") + 1);
+  const bool has_all_separators =
+      std::cmp_greater_equal(std::ranges::count(start, layout.separator) + 1, layout.columns);
+  return (start.ends_with(layout.separator) || start.ends_with("\"\"")) && has_all_separators;
 }
 
 template <class Number>
@@ -45,7 +59,7 @@ void parse_piece(Piece<Number>& piece, const Layout& layout) {
   while (const std::optional<std::string_view> line = next_line(rest)) {
     piece.bad_line = *line;
     split_cells(*line, layout.separator, cells);
-    if (cells.size() < layout.columns && trim(*line).ends_with(layout.separator)) cells.resize(layout.columns);
+    if (cells.size() < layout.columns && ends_in_empty_cell(*line, layout)) cells.resize(layout.columns);
     if (cells.size() != layout.columns) {
       piece.cause =
           fmt::format("expected {} column{}, found {}", layout.columns, layout.columns == 1 ? "" : "s", cells.size());
@@ -53,8 +67,11 @@ void parse_piece(Piece<Number>& piece, const Layout& layout) {
     }
     for (std::size_t i = layout.labels; i < cells.size(); ++i) {
       Number& number = piece.numbers.emplace_back();
-      if (!parse_cell(cells[i], layout.notation, number)) {
-        piece.cause = why_refused(cells[i], i + 1, layout.notation);
+      const auto fills_gap = [&] {
+        return layout.missing && stands_for_missing(cells[i]) && parse_cell({*layout.missing}, {}, number);
+      };
+      if (!parse_cell(cells[i], layout.notation, number) && !fills_gap()) {
+        piece.cause = why_refused(cells[i], i + 1, layout);
         return;
       }
       if constexpr (std::floating_point<Number>) {

@@ -12,7 +12,9 @@ struct Layout {
   std::size_t columns = 0;  ///< Cells in a row, the labels among them.
   std::size_t labels = 0;   ///< The names or indices that each row starts with.
   Notation notation = {};
-  std::vector<std::string> names = {};  ///< Of the columns of numbers, if a header gave them.
+  std::vector<std::string> names = {};      ///< Of the columns of numbers, if a header gave them.
+  std::optional<std::string> missing = {};  ///< As in TableOptions.
+  bool is_selection = false;                ///< The columns were picked by name, so their numbers are not the file's.
 };
 
 struct ParsedRows {

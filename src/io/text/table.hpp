@@ -10,9 +10,10 @@ namespace gpuc::text {
 
 /// How to read a table. What is left unsaid is worked out from the text, or else is an error.
 struct TableOptions {
-  std::optional<bool> header = {};  ///< Whether the first row names the columns.
-  std::optional<bool> index = {};   ///< Whether the first column names the rows.
-  DType type = DType::F64;          ///< Or I64. Whole numbers that f64 would round are I64 or U64 in any case.
+  std::optional<bool> header = {};          ///< Whether the first row names the columns.
+  std::optional<bool> index = {};           ///< Whether the first column names the rows.
+  DType type = DType::F64;                  ///< Or I64. Whole numbers that f64 would round are I64 or U64 in any case.
+  std::optional<std::string> missing = {};  ///< The number that stands for an empty cell, or one such as NA.
   bool operator==(const TableOptions&) const = default;
 };
 

@@ -16,38 +16,27 @@ layout(push_constant) uniform Chunk { uint cells; };
 
 #if defined(STORES)
 const uint QUADS = 1;
-layout(binding = 1) readonly buffer Settings { uint unused; };
-
-// The values come first, and then, if they can be anything but data, a byte for the state of each.
 layout(binding = 2) writeonly buffer Results { uvec4 results[]; };
-layout(binding = 2) writeonly buffer States { uint states[]; };
+#ifdef STORES_STATES
+layout(binding = 3) writeonly buffer States { uint states[]; };  // A byte for each cell.
+#endif
 uvec4 low_words, high_words, four_states;
 
-#if defined(RESULT_IS_Long) || defined(RESULT_IS_double)
-const uint WORDS = 2;
-#else
-const uint WORDS = 1;
-#endif
-
-uvec2 words_of(int value) { return uvec2(value, 0); }
-uvec2 words_of(Long value) { return value.xy; }
-uvec2 words_of(float value) { return uvec2(floatBitsToUint(value), 0); }
-uvec2 words_of(double value) { return unpackDouble2x32(value); }
-
 void take(uint cell, Result value, uint state) {
-#ifdef RESULT_IS_Long
-  if (state == DATA && !is_negative(value) && int(value.y) < 0) state = PAST_I64;
-#endif
   low_words[cell % 4] = words_of(value).x;
   high_words[cell % 4] = words_of(value).y;
-  four_states[cell % 4] = state << cell % 4 * 8;
+  four_states[cell % 4] = stored_state(value, state) << cell % 4 * 8;
 }
 
 void finish_quad(uint quad) {
-  results[WORDS * quad] = WORDS == 1 ? low_words : uvec4(low_words.xy, high_words.xy).xzyw;
-  if (WORDS == 2) results[2 * quad + 1] = uvec4(low_words.zw, high_words.zw).xzyw;
-#if defined(HAS_STATE) || defined(RESULT_IS_Long)
-  states[(cells + 3 & ~3u) * WORDS + quad] = four_states.x | four_states.y | four_states.z | four_states.w;
+#ifdef STORES_TWO_WORDS
+  results[2 * quad] = uvec4(low_words.xy, high_words.xy).xzyw;
+  results[2 * quad + 1] = uvec4(low_words.zw, high_words.zw).xzyw;
+#else
+  results[quad] = low_words;
+#endif
+#ifdef STORES_STATES
+  states[quad] = four_states.x | four_states.y | four_states.z | four_states.w;
 #endif
 }
 
@@ -150,10 +139,10 @@ void main() {
   for (uint i = 0; i < QUADS; i++) {
     uint quad = (gl_WorkGroupID.x * QUADS + i) * GROUP_SIZE + gl_LocalInvocationIndex;
     if (4 * quad >= cells) break;
-    load_inputs(quad);
+    load_quad(quad);
     for (uint lane = 0; lane < 4; lane++) {
       uint state;
-      Result value = evaluate(lane, state);
+      Result value = evaluate(min(4 * quad + lane, cells - 1), lane, state);
       take(4 * quad + lane, value, state);
     }
     finish_quad(quad);

@@ -1,4 +1,4 @@
-#include "calc/tokens.hpp"
+#include "calc/parse/tokens.hpp"
 
 #include <algorithm>
 #include <array>
@@ -13,18 +13,33 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_word(char c) { return is_digit(c) || c == '_' || ((c | ' ') >= 'a' && (c | ' ') <= 'z'); }
 bool continues_character(char c) { return (c & 0xc0) == 0x80; }
 
-// A number or a name, which may be dotted, as in np.log.
-std::size_t word_length(std::string_view text) {
-  const bool is_decimal = (is_digit(text[0]) || text[0] == '.') && !text.starts_with("0x");
+bool starts_number(std::string_view text) {
+  return is_digit(text[0]) || (text[0] == '.' && text.size() > 1 && is_digit(text[1]));
+}
+
+std::size_t number_length(std::string_view text) {
   std::size_t end = 1;
   const auto is_exponent_sign = [&] {
-    return is_decimal && (text[end] == '+' || text[end] == '-') && (text[end - 1] | ' ') == 'e';
+    return !text.starts_with("0x") && (text[end] == '+' || text[end] == '-') && (text[end - 1] | ' ') == 'e';
   };
   while (end < text.size() && (is_word(text[end]) || text[end] == '.' || is_exponent_sign())) ++end;
   return end;
 }
 
+// It may start with a module, as np.log does.
+std::size_t name_length(std::string_view text) {
+  const std::string_view name = without_module(text);
+  return text.size() - name.size() + narrow<std::size_t>(std::ranges::find_if_not(name, is_word) - name.begin());
+}
+
 }  // namespace
+
+std::string_view without_module(std::string_view name) {
+  for (const std::string_view module : {"np.", "numpy.", "math."}) {
+    if (name.starts_with(module)) return name.substr(module.size());
+  }
+  return name;
+}
 
 bool is_name(std::string_view text) {
   return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_word);
@@ -36,7 +51,7 @@ Tokens::Tokens(std::string_view text, std::string title) : text_(text), title_(s
   next_ = scan(0);
 }
 
-Token Tokens::take() { return std::exchange(next_, scan(next_.offset + next_.text.size())); }
+Token Tokens::take() { return std::exchange(next_, peek_further()); }
 
 bool Tokens::take_if(std::string_view text) {
   if (next_.text != text) return false;
@@ -44,11 +59,13 @@ bool Tokens::take_if(std::string_view text) {
   return true;
 }
 
-void Tokens::refuse(const Token& token, std::string_view why) const {
+std::string Tokens::place_of(const Token& token) const {
   const std::string_view before = text_.substr(0, token.offset);
   const auto column = 1 + std::ranges::count_if(before, [](char c) { return !continues_character(c); });
-  fail_usage("{}, column {}: {}", title_, column, why);
+  return fmt::format("{}, column {}", title_, column);
 }
+
+void Tokens::refuse(const Token& token, std::string_view why) const { fail_usage("{}: {}", place_of(token), why); }
 
 void Tokens::expected(std::string_view what) const {
   refuse(next_, next_.type == Token::Type::End ? fmt::format("expected {}, but it ends", what)
@@ -59,9 +76,9 @@ Token Tokens::scan(std::size_t offset) const {
   offset = std::min(text_.find_first_not_of(" \t\r\n", offset), text_.size());
   const std::string_view rest = text_.substr(offset);
   if (rest.empty()) return {Token::Type::End, rest, offset};
-  if (is_word(rest[0]) || rest[0] == '.')
-    return {is_digit(rest[0]) || rest[0] == '.' ? Token::Type::Number : Token::Type::Name,
-            rest.substr(0, word_length(rest)), offset};
+  if (starts_number(rest)) return {Token::Type::Number, rest.substr(0, number_length(rest)), offset};
+  if (is_word(rest[0])) return {Token::Type::Name, rest.substr(0, name_length(rest)), offset};
+  if (rest.starts_with("...")) return {Token::Type::Symbol, rest.substr(0, 3), offset};
   constexpr std::array<std::string_view, 10> pairs{"**", "//", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
   std::size_t length = std::ranges::count(pairs, rest.substr(0, 2)) > 0 ? 2 : 1;
   while (length < rest.size() && continues_character(rest[length])) ++length;

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "io/text/rows.hpp"
+#include "io/text/table.hpp"
+
+namespace gpuc::text {
+
+/// The named columns of a table, as a matrix. Its other columns may hold anything, such as text with line breaks in
+/// quotes. `selection` has the names between commas, or is one name that has commas.
+ParsedRows parse_named_columns(const File& file, std::string_view selection, const TableOptions& options);
+
+}  // namespace gpuc::text
