@@ -29,7 +29,9 @@ class Tiles:
         self.output = folder / "tile.png"
         self.gpuc = subprocess.Popen(["gpuc", "calc", "--request", "-", "--align", "nearest", *inputs], text=True,
                                      stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self.height, self.width = self.ask(expression=inputs[0].split("=")[0])["shape"][-2:]
+        name, _, path = inputs[0].partition("=")
+        shape = self.ask(expression=name)["shape"]
+        self.height, self.width = shape[1:3] if "*" in path else shape[:2]
         self.native_zoom = max(0, math.ceil(math.log2(max(self.height, self.width) / TILE_SIDE)))
 
     def ask(self, **request: Any) -> dict[str, Any]:
@@ -81,7 +83,7 @@ def handler_for(tiles: Tiles) -> type[BaseHTTPRequestHandler]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("inputs", nargs="+", metavar="NAME=FILE[:BAND]", help="the first has one band")
+    parser.add_argument("inputs", nargs="+", metavar="NAME=FILE[:BAND]")
     parser.add_argument("--port", type=int, default=8000, help="0 takes any that is free")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -73,12 +73,9 @@ class GeoTiffSink final : public ArraySink {
     const std::optional<std::string> sidecar_text = writer_.finish();
     if (sidecar_text && !output_.can_seek())
       fail("its coordinate system needs a sidecar file, so it cannot go to a stream");
-    if (!packing_.is_plain()) {
-      const TemporaryFolder folder;
-      gdal::repack_tiff(file_, dtype_, folder.path() / "packed.tif", packing_);
-      copy_from(folder.path() / "packed.tif");
-    } else if (!writes_draft()) {
-      copy_from(file_.path());
+    if (!writes_draft()) {
+      Input written = packing_.is_plain() ? Input::open(file_.path(), output_.name()) : repacked();
+      while (!written.at_end()) output_.write(written.read(written.peek(mebibyte).size()));
     }
     if (!output_.can_seek()) return;
     throw_if_cancelled(job_.call.stop);
@@ -94,9 +91,11 @@ class GeoTiffSink final : public ArraySink {
  private:
   bool writes_draft() const { return output_.can_seek() && packing_.is_plain(); }
 
-  void copy_from(const std::filesystem::path& path) {
-    Input written = Input::open(path, output_.name());
-    while (!written.at_end()) output_.write(written.read(written.peek(mebibyte).size()));
+  // The folder is gone before the output is written, so a signal then leaves nothing behind.
+  Input repacked() const {
+    const TemporaryFolder folder;
+    gdal::repack_tiff(file_, dtype_, folder.path() / "packed.tif", packing_);
+    return Input::open(folder.path() / "packed.tif", output_.name());
   }
 
   Output& output_;

@@ -116,7 +116,7 @@ TEST_SUITE("device") {
     box.write("a.csv", "1,2,3\n4,5,600\n");
     box.write("b.csv", "1,2\n");
     for (const auto& [words, cause] : {std::pair{"a+b a=a.csv b=b.csv", "column 2: a is 2x3 and b is 1x2"},
-                                       {"a a=a.csv:2", "no column '2'"},
+                                       {"a a=a.csv:2", "add --header yes"},
                                        {"a a=a.csv --window 2x2+2+0", "3 wide and 2 high"},
                                        {"a a=a.csv --dtype u8", "a cell holds 600"},
                                        {"a a=none.csv", "none.csv"}}) {

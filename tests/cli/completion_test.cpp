@@ -16,7 +16,7 @@ TEST_CASE("gpuc offers commands, options and values, and leaves files to the she
       {{"imgproc", "--flip", ""}, "h\nv\n"},
       {{"imgproc", "--preset", "m"}, "mine\nmono\nmoody\n"},
       {{"imgproc", "--metadata=no"}, "--metadata=no-gps\n--metadata=none\n"},
-      {{"calc", "--format", "n"}, "npy\n"},
+      {{"calc", "--format", "n"}, "npy\nnpz\n"},
       {{"buffer", "-q", "d"}, "drop\tFree buffers\n"},
       {{"buffer", "put", "d"}, ""},
       {{"imgproc", "--lut", ""}, ""},

@@ -51,6 +51,9 @@ const std::vector<Task>& tasks() {
       {"view shader.glsl --size 200x200 --frames 2 -o OUT", "ppm"},
       {"run double.comp --in x=x.npy --out y=OUT", "npy"},
       {"calc x+1 x=x.npy -o OUT", "tif"},
+      {"calc x@x.T x=x.npy -o OUT", "npz"},
+      {"calc x x=x.npy --top 50 -o OUT", "tsv"},
+      {"calc x x=x.npy -o OUT", "cog"},
       {"buffer get x OUT", "npy"},
   };
   return all;

@@ -108,7 +108,7 @@ TEST_CASE("text that is ragged, incomplete or ambiguous is an error with its lin
                     {"# nothing\n\n", "x: the file holds no numbers"},
                     {"", "x: the file is empty"},
                     {"\x1f\x8b\x08", "x: this is compressed with gzip"},
-                    {"PK\x03\x04", "such as .npz"},
+                    {"PK\x03\x04", "such as .xlsx"},
                     {"\x01\0\x02"s, "x: this is neither"}};
   for (const auto& [text, error] : cases) CHECK_MESSAGE(outcome(text) == Holding{error}, text);
 }
@@ -162,6 +162,7 @@ TEST_CASE("megabytes of any floats read back exactly from each text format, and 
   Array matrix(DType::F64, {20000, 7});
   for (double& value : matrix.values<double>()) value = std::bit_cast<double>(random() & ~(std::uint64_t{1} << 52));
   for (const auto& [name, format] : array_formats) {
+    if (format == ArrayFormat::Npz || format == ArrayFormat::Safetensors) continue;
     const Array back = read(written(matrix, format)).array;
     CHECK(back.shape() == matrix.shape());
     CHECK_MESSAGE(std::ranges::equal(back.bytes(), matrix.bytes()), name);

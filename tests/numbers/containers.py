@@ -92,6 +92,8 @@ def test_columns_by_name():
         assert "a.csv:5: column 'year' is empty; add --missing nan" in calc.error("t", dict(t="a.csv:year"))
         assert "no column 'cost'; the headings are , name," in calc.error("t", dict(t="a.csv:cost"))
         assert "'name' holds text" in calc.error("t", dict(t="a.csv:name"))
+        open("totals.csv", "w").write("Sales\n\nShop,Units\nA,2\nB,3\nTotal,5\n")
+        calc.check("t", dict(t="totals.csv:units"), [2, 3])
         open("gaps.csv", "w").write("a,b\n1,\nNA,2\n,\n")
         calc.check("t", dict(t="gaps.csv"), [[1, np.nan], [np.nan, 2], [np.nan, np.nan]], missing="nan")
         assert "--force" in calc.ask("t", dict(t="a.csv:sold"), output="a.csv")["error"]

@@ -1,6 +1,7 @@
 #include "io/text/columns.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
@@ -53,7 +54,20 @@ std::vector<std::string> names_in_record(std::string_view record, char separator
   return names;
 }
 
-// Titles may stand above it. It is the first line that has the most of the wanted names, or else the most cells.
+bool is_numeral(const std::string& text) { return is_number({text}, false); }
+
+// Case counts only where it tells headings apart.
+std::vector<std::size_t> places_named(const std::vector<std::string>& names, const std::string& name) {
+  const bool is_exact = std::ranges::count(names, name) > 0;
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (is_exact ? names[i] == name : lower_case(names[i]) == lower_case(name)) places.push_back(i);
+  }
+  return places;
+}
+
+// Titles may stand above it, so it is the first line that has the most of the wanted names. Below the first line, a
+// name that is a number does not count, since the data may have it.
 HeaderLine find_header(const File& file, const std::vector<std::string>& wanted) {
   constexpr std::size_t most_lines = 100;
   HeaderLine best;
@@ -62,12 +76,15 @@ HeaderLine find_header(const File& file, const std::vector<std::string>& wanted)
     for (std::size_t line = 0; line < most_lines && !rest.empty(); ++line) {
       HeaderLine header{.record = next_record(rest, separator), .body = rest, .separator = separator};
       header.names = names_in_record(header.record, separator);
-      for (const std::string& name : wanted) header.matches += std::ranges::count(header.names, name) > 0 ? 1U : 0U;
-      const bool is_earlier =
-          best.matches == header.matches && header.matches > 0 && header.record.data() < best.record.data();
-      const bool is_wider = best.matches == 0 && line == 0 && header.names.size() > best.names.size() &&
-                            (separator != blanks || best.names.size() < 2);
-      if (header.matches > best.matches || is_earlier || is_wider) best = std::move(header);
+      const auto is_there = [&](const std::string& name) {
+        return !places_named(header.names, name).empty() && (line == 0 || !is_numeral(name));
+      };
+      header.matches = narrow<std::size_t>(std::ranges::count_if(wanted, is_there));
+      const bool is_earlier = header.matches > 0 && header.record.data() < best.record.data();
+      // With no match, the first line's cells are listed in the error.
+      const bool is_first_split = header.matches == 0 && line == 0 && best.names.size() < 2;
+      if (header.matches > best.matches || (header.matches == best.matches && (is_earlier || is_first_split)))
+        best = std::move(header);
     }
   }
   return best;
@@ -77,14 +94,16 @@ std::vector<std::size_t> places_of(const std::vector<std::string>& wanted, const
   constexpr std::size_t most_listed = 20;
   std::vector<std::size_t> places;
   for (const std::string& name : wanted) {
-    const auto count = std::ranges::count(header.names, name);
+    const std::vector<std::size_t> found = places_named(header.names, name);
+    const std::size_t count = found.size();
     if (count > 1) file.fail_at(header.record, fmt::format("{} columns are called '{}'", count, name));
     if (count == 0) {
       std::vector<std::string> listed = header.names;
-      if (listed.size() > most_listed) listed.resize(most_listed + 1), listed.back() = "...";
+      listed.resize(std::min(listed.size(), most_listed));
+      if (listed.size() < header.names.size()) listed.emplace_back("...");
       fail("there is no column '{}'; the headings are {}", name, join(listed, ", "));
     }
-    places.push_back(narrow<std::size_t>(std::ranges::find(header.names, name) - header.names.begin()));
+    places.push_back(found[0]);
   }
   return places;
 }
@@ -121,9 +140,31 @@ std::string extract(const File& file, const HeaderLine& header, const std::vecto
   return text;
 }
 
+// A spreadsheet may end with a row that is labelled Total, and holds the sum of each column. Nothing if it does not.
+std::optional<std::string_view> find_total_row(const HeaderLine& header, const Array& matrix) {
+  constexpr std::array<std::string_view, 5> labels{"total", "total:", "totals", "grand total", "sum"};
+  const std::string_view body = trim(header.body);
+  const std::string_view last = body.substr(body.rfind('\n') + 1);
+  const auto is_label = [&](const Cell& cell) { return std::ranges::count(labels, lower_case(cell.text)) > 0; };
+  if (matrix.dtype() != DType::F64 || matrix.shape()[0] < 3 ||
+      std::ranges::none_of(cells_of(last, header.separator), is_label))
+    return std::nullopt;
+  const std::span<const double> values = matrix.values<double>();
+  const std::size_t columns = matrix.shape()[1];
+  for (std::size_t column = 0; column < columns; ++column) {
+    double sum = 0;
+    for (std::size_t i = column; i < values.size() - columns; i += columns)
+      sum += std::isnan(values[i]) ? 0 : values[i];
+    // The cells may have been rounded for display.
+    if (std::abs(values.last(columns)[column] - sum) > 1e-3 * std::abs(sum)) return std::nullopt;
+  }
+  return last;
+}
+
 }  // namespace
 
-ParsedRows parse_named_columns(const File& file, std::string_view selection, const TableOptions& options) {
+Array parse_named_columns(const File& file, std::string_view selection, const TableOptions& options,
+                          std::vector<std::string>& warnings) {
   std::vector<std::string> wanted{std::string(selection)};
   HeaderLine header = find_header(file, wanted);
   if (header.matches == 0 || (header.names.size() == 1 && selection.find(',') != std::string_view::npos)) {
@@ -132,6 +173,9 @@ ParsedRows parse_named_columns(const File& file, std::string_view selection, con
     if (wanted.size() > 1 && wanted.back().empty()) wanted.pop_back();
     header = find_header(file, wanted);
   }
+  if (options.header == false) fail("columns are chosen by their headings, but --header says that there are none");
+  if (!options.header && !header.names.empty() && std::ranges::all_of(header.names, is_numeral))
+    file.fail_at(header.record, "this row could be data or the headings; add --header yes if it names the columns");
   const std::string text = extract(file, header, places_of(wanted, header, file));
   const File columns{file.name, text};
   Layout layout{.body = text,
@@ -144,9 +188,14 @@ ParsedRows parse_named_columns(const File& file, std::string_view selection, con
   ParsedRows rows = parse_rows(columns, layout, options.type);
   if (!rows.rounded.empty())
     columns.fail_at(rows.rounded, fmt::format("f64 would round {}; read its column by itself", rows.rounded));
+  if (const std::optional<std::string_view> total = find_total_row(header, rows.matrix)) {
+    warnings.push_back(fmt::format("{}: left out this row of totals", file.place_of(*total)));
+    const Array all = std::exchange(rows.matrix, Array(DType::F64, {rows.matrix.shape()[0] - 1, wanted.size()}));
+    all.read(0, rows.matrix.bytes());
+  }
   if (wanted.size() == 1 && (wanted[0] == selection || !selection.ends_with(',')))
     rows.matrix.reshape({rows.matrix.shape()[0]});
-  return rows;
+  return rows.matrix;
 }
 
 }  // namespace gpuc::text

@@ -7,6 +7,7 @@ namespace gpuc::text {
 
 /// The named columns of a table, as a matrix. Its other columns may hold anything, such as text with line breaks in
 /// quotes. `selection` has the names between commas, or is one name that has commas.
-ParsedRows parse_named_columns(const File& file, std::string_view selection, const TableOptions& options);
+Array parse_named_columns(const File& file, std::string_view selection, const TableOptions& options,
+                          std::vector<std::string>& warnings);
 
 }  // namespace gpuc::text
