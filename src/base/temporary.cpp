@@ -11,10 +11,9 @@ namespace gpuc {
 namespace {
 
 std::string temporary_pattern() {
-  std::error_code problem;
-  const std::filesystem::path folder = std::filesystem::temp_directory_path(problem);
-  if (problem) fail("the folder for temporary files cannot be used: {}; set TMPDIR", problem.message());
-  return folder / "gpuc-XXXXXX";
+  // /tmp is often in memory.
+  const char* folder = std::getenv("TMPDIR");
+  return std::filesystem::path(folder && *folder != 0 ? folder : "/var/tmp") / "gpuc-XXXXXX";
 }
 
 }  // namespace

@@ -4,15 +4,23 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/help_text.hpp"
+
 namespace gpuc {
 namespace {
 
 class HelpFormat final : public CLI::Formatter {
  public:
-  explicit HelpFormat(std::string usage) : usage_(std::move(usage)) { column_width(34); }
+  explicit HelpFormat(std::string usage, std::vector<std::string> common_options = {})
+      : usage_(std::move(usage)), common_options_(std::move(common_options)) {
+    column_width(help_description_column);
+  }
 
-  std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
-    return "\nUsage:\n" + usage_ + "\n";
+  std::string make_usage(const CLI::App* app, std::string /*name*/) const override {
+    std::string text = "\nUsage:\n" + usage_ + "\n";
+    if (!common_options_.empty()) text += "\nCommon options, which are also listed with their kind below:\n";
+    for (const std::string& name : common_options_) text += make_option(app->get_option(name), false);
+    return text;
   }
   std::string make_positionals(const CLI::App* /*app*/) const override { return {}; }
 
@@ -27,6 +35,7 @@ class HelpFormat final : public CLI::Formatter {
 
  private:
   std::string usage_;
+  std::vector<std::string> common_options_;
 };
 
 // No argument can hold a NUL, so one in front hides a minus sign from CLI11 and is told from all else.
@@ -47,12 +56,6 @@ Options::Setter naming(const std::string& names, Options::Setter set) {
       throw Error(error.kind(), fmt::format("{}: {}", name, error.what()));
     }
   };
-}
-
-// CLI11 leaves two blank lines between groups.
-std::string tidied(std::string help) {
-  for (std::size_t at = 0; (at = help.find("\n\n\n", at)) != std::string::npos;) help.erase(at, 1);
-  return std::string(trim(help)) + '\n';
 }
 
 std::vector<std::string> subcommand_names(const CLI::App& app) {
@@ -140,9 +143,9 @@ CommandLine::~CommandLine() = default;
 Options CommandLine::top() { return {*app_, positionals_, vocabularies_[""]}; }
 
 Options CommandLine::subcommand(const std::string& name, const std::string& summary, const std::string& usage,
-                                const std::string& examples) {
+                                const std::string& examples, const std::vector<std::string>& common_options) {
   CLI::App& app = *app_->add_subcommand(name, summary)->group("Commands");
-  app.formatter(std::make_shared<HelpFormat>(usage));
+  app.formatter(std::make_shared<HelpFormat>(usage, common_options));
   app.footer("Examples:\n" + examples);
   app.set_version_flag("--version", app_->version(), "Show the version");
   vocabularies_[""].first_words.push_back({name, summary});
@@ -173,7 +176,7 @@ CommandLine::Outcome CommandLine::parse(std::vector<std::string> arguments) {
   try {
     app_->parse(arguments);
   } catch (const CLI::CallForHelp&) {
-    return {.text = tidied(app_->help())};
+    return {.text = fit_help(app_->help())};
   } catch (const CLI::CallForVersion& version) {
     return {.text = std::string(version.what()) + '\n'};
   } catch (const CLI::ExtrasError&) {

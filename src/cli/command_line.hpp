@@ -96,7 +96,7 @@ class CommandLine {
   /// The options that come before the subcommand.
   Options top();
   Options subcommand(const std::string& name, const std::string& summary, const std::string& usage,
-                     const std::string& examples);
+                     const std::string& examples, const std::vector<std::string>& common_options);
 
   struct Outcome {
     std::string subcommand;  ///< Empty if help or the version was asked for.

@@ -108,7 +108,7 @@ Command declare_imgproc(Options& add) {
   add.group("Batches and streams");
   declare_batch_options(add, *options);
   add.flag("--skip-existing", "Leave out inputs whose output exists", options->skip_existing);
-  add.flag("--update", "The same, unless the output is older than the input", options->update);
+  add.flag("--update", "Leave out inputs whose output exists and is not older than they are", options->update);
   add.value("--shard", "K/N", "Do part K of N; every machine splits alike",
             [options](const std::string& text) { options->shard = parse_shard(text); });
   add.choice("--codec", "Where JPEG, PNG and YUV are coded; the bytes are the same", codecs, options->codec);
@@ -133,7 +133,8 @@ Command declare_imgproc(Options& add) {
 }  // namespace
 
 Subcommand imgproc_subcommand() {
-  return {"imgproc", "Grade, resize and convert pictures",
+  return {"imgproc",
+          "Grade, resize and convert pictures",
           "  gpuc imgproc [OPTIONS] IN OUT\n"
           "  gpuc imgproc [OPTIONS] IN... -o FOLDER/ | TEMPLATE | ARCHIVE.tar | STACK.npy",
           "  gpuc imgproc --brightness 0.6 in.png out.png\n"
@@ -144,7 +145,9 @@ Subcommand imgproc_subcommand() {
           "  gpuc imgproc --rotate 1.5 --auto-white --auto-levels --shadows 0.7 --denoise 0.3 shoot/ -o export/\n"
           "  gpuc imgproc --resize 400 --preset warm,cool,moody,noir --sheet 2 photo.jpg looks.jpg\n"
           "  ffmpeg -i in.mov -f yuv4mpegpipe -strict -1 - | gpuc imgproc --lut film.cube - - | ffmpeg -i - out.mov",
-          declare_imgproc};
+          declare_imgproc,
+          {"--output", "--resize", "--crop", "--format", "--quality", "--preset", "--brightness", "--contrast",
+           "--recursive", "--update"}};
 }
 
 }  // namespace gpuc

@@ -56,7 +56,8 @@ serve::Order interpret(const std::vector<std::string>& arguments, const Invocati
        {imgproc_subcommand(), info_subcommand(), compare_subcommand(), matmul_subcommand(), pendulum_subcommand(),
         view_subcommand(), run_subcommand(), calc_subcommand(), serve_subcommand(), buffer_subcommand(),
         devices_subcommand()}) {
-    Options own = line.subcommand(subcommand.name, subcommand.summary, subcommand.usage, subcommand.examples);
+    Options own = line.subcommand(subcommand.name, subcommand.summary, subcommand.usage, subcommand.examples,
+                                  subcommand.common_options);
     if (std::ranges::count(arguments, subcommand.name) == 0) continue;  // Its options would only cost time.
     commands[subcommand.name] = subcommand.declare(own);
     declare_global_options(own, options);

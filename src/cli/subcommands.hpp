@@ -30,6 +30,7 @@ struct Subcommand {
   std::string examples;
   /// Declares the options, and returns the command that they will have configured once parsed.
   Command (*declare)(Options&);
+  std::vector<std::string> common_options = {};  ///< Its help lists these first.
 };
 
 Subcommand buffer_subcommand();

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "support/check.hpp"
 #include "support/device.hpp"
 #include "support/sandbox.hpp"
@@ -23,6 +24,7 @@ TEST_CASE("help and the version need no driver, and each help ends with examples
     const Outcome help = box.shell_ok(no_driver + ("gpuc " + command) + " --help");
     CHECK(help.out.substr(help.out.rfind("\n\n")).starts_with("\n\nExamples:\n  "));
     CHECK(help.out.find("\n\n\n") == std::string::npos);
+    for (const std::string_view line : split(help.out, '\n')) CHECK_MESSAGE(line.size() <= 100, line);
     CHECK(help.err.empty());
   }
 }

@@ -59,10 +59,11 @@ TEST_CASE("each command has a man page with each of its options") {
 TEST_CASE("the README lists each page of docs, and each link leads to a file") {
   const std::string readme = read_file(source_folder() / "README.md");
   std::vector<std::filesystem::path> pages{source_folder() / "README.md"};
-  for (const auto& entry : std::filesystem::directory_iterator(source_folder() / "docs")) {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(source_folder() / "docs")) {
     if (entry.path().extension() != ".md") continue;
     pages.push_back(entry.path());
-    CHECK_MESSAGE((readme == Holding{"| [docs/" + entry.path().filename().string()}), entry.path());
+    CHECK_MESSAGE((readme == Holding{"](" + entry.path().lexically_relative(source_folder()).string() + ")"}),
+                  entry.path());
   }
   for (const std::filesystem::path& page : pages) {
     const std::string text = read_file(page);
@@ -115,6 +116,10 @@ for _, command, _, expression, _ in rows:
     assert got.dtype == wanted.dtype and got.shape == wanted.shape, command
     assert np.allclose(got, wanted, atol=1e-4, equal_nan=True), command
 )");
+  }
+
+  TEST_CASE("the guides' commands print what the guides show [slow]") {
+    if (Sandbox().has_or_skip("type ffmpeg gdalinfo")) check_with_python("project/guides.py");
   }
 
   TEST_CASE("the README's examples run as they stand [slow]") {
