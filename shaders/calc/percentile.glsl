@@ -1,5 +1,6 @@
 // A percentile of at most CAPACITY values, in one invocation. The cells are outer x length x inner.
 // It finds the key of the wanted rank a bit at a time, by counting, which needs neither a sort nor a branch.
+// If there are too many keys to keep, it RELOADS them for each bit.
 
 #include "calc/keys.glsl"
 #include "calc/store.glsl"
@@ -21,11 +22,29 @@ const int KEY_BITS = 32;
 
 #ifdef UNROLLED
 #define EACH_KEY(i) UNROLL(i, CAPACITY)
+#elif defined(RELOADS)
+// In eights, to stay under the limit on a loop's iterations.
+#define EACH_KEY(i) for (uint eighth = 0; eighth < length; eighth += 8) [[unroll]] for (uint j = 0, i = eighth; j < 8; j++, i++)
 #else
 #define EACH_KEY(i) for (uint i = 0; i < length; i++)
 #endif
 
 const Key NO_KEY = Key(~0u);  // It sorts last.
+
+uint first_cell;
+
+Key load_key(uint i, out uint state) {
+  Result value = value_at(first_cell + min(i, length - 1) * inner, state);
+  return i < length && state != GAP && !is_nan(value) ? key_of(value) : NO_KEY;
+}
+
+#ifdef RELOADS
+uint ignored_state;
+#define KEY(i) load_key(i, ignored_state)
+#else
+Key keys[CAPACITY];
+#define KEY(i) keys[i]
+#endif
 
 Result between(Result low, Result high, Result weight) {
   if (weight == 0 || low == high) return low;
@@ -40,16 +59,16 @@ Result between(Result low, Result high, Result weight) {
 void main() {
   uint result = gl_GlobalInvocationID.x;
   if (result >= result_count) return;
-  uint first_cell = result / inner * length * inner + result % inner;
+  first_cell = result / inner * length * inner + result % inner;
 
-  Key keys[CAPACITY];
   uint count = 0, worst = DATA;
   EACH_KEY(i) {
     uint state;
-    Result value = value_at(first_cell + min(i, length - 1) * inner, state);
-    bool counts = i < length && state != GAP && !is_nan(value);
-    keys[i] = counts ? key_of(value) : NO_KEY;
-    count += uint(counts);
+    Key key = load_key(i, state);
+#ifndef RELOADS
+    keys[i] = key;
+#endif
+    count += uint(key != NO_KEY);
 #ifdef SKIPS_MISSING
     if (state == GAP) state = DATA;
 #endif
@@ -70,15 +89,16 @@ void main() {
   for (int bit = KEY_BITS - 1; bit >= 0; bit--) {
     Key candidate = with_bit(low, bit);
     uint below = 0;
-    EACH_KEY(i) below += uint(is_below(keys[i], candidate));
+    EACH_KEY(i) below += uint(is_below(KEY(i), candidate));
     if (below <= rank.w) low = candidate;
   }
   Key high = NO_KEY;
   uint up_to_low = 0;
   EACH_KEY(i) {
-    bool is_above = is_below(low, keys[i]);
+    Key key = KEY(i);
+    bool is_above = is_below(low, key);
     up_to_low += uint(!is_above);
-    if (is_above && is_below(keys[i], high)) high = keys[i];
+    if (is_above && is_below(key, high)) high = key;
   }
   if (up_to_low > rank.w + 1) high = low;
   store(result, between(value_of_key(low), value_of_key(high), weight_from(rank)), worst);

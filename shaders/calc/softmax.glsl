@@ -11,24 +11,40 @@ layout(push_constant) uniform Sizes { uint rows, length; };
 #define LOOP(i, count) for (uint i = 0; i < (count); i++)
 #endif
 
-shared Result parts[INVOCATIONS];
+#ifdef SHARES_EVENLY
+#define IS_IN_ROW(position) true
+#else
+#define IS_IN_ROW(position) (position < length)
+#endif
+
+const uint LEADERS = min(LANES, 16);
+
+// For the greatest values, and then for the sums.
+shared Result parts[2][INVOCATIONS];
 shared uint row_states[INVOCATIONS / LANES];
 
 // The hardware's own loses about as much as the subtraction before it does. Its exponent is at most 0.
-float power_of_e(float x) { return is_nan(x) ? x : x < -87 ? 0 : exp(x); }
+float power_of_e(float x) { return x < -87 ? 0 : is_nan(x) ? x : exp(x); }
 double power_of_e(double x) { return safe_exp(x); }
 
-// The greatest, or the sum, of one value from each lane of the row.
-Result over_row(Result value, bool sums) {
-  uint own = gl_LocalInvocationIndex, lane = own % LANES;
+// The greatest, or the sum, of one value from each lane of the row. A few lanes combine the others' first, so that it
+// takes only two barriers.
+Result over_row(Result value, const bool sums) {
+  uint own = gl_LocalInvocationIndex, lane = own % LANES, side = uint(sums);
+  parts[side][own] = value;
   barrier();
-  parts[own] = value;
-  for (uint reach = LANES / 2; reach > 0; reach /= 2) {
-    barrier();
-    if (lane < reach) parts[own] = sums ? parts[own] + parts[own + reach] : max(parts[own], parts[own + reach]);
+  precise Result all = value;
+  if (lane < LEADERS) {
+    LOOP(i, LANES / LEADERS - 1) {
+      Result other = parts[side][own + (i + 1) * LEADERS];
+      all = sums ? all + other : max(all, other);
+    }
+    parts[side][own] = all;
   }
   barrier();
-  return parts[own - lane];
+  all = parts[side][own - lane];
+  LOOP(i, LEADERS - 1) all = sums ? all + parts[side][own - lane + i + 1] : max(all, parts[side][own - lane + i + 1]);
+  return all;
 }
 
 void main() {
@@ -42,7 +58,7 @@ void main() {
   uint worst = DATA;
   LOOP(i, SHARE) {
     uint state;
-    values[i] = value_at(first_cell + min(lane + i * LANES, length - 1), state);
+    values[i] = value_at(first_cell + (IS_IN_ROW(lane + i * LANES) ? lane + i * LANES : length - 1), state);
     worst = max(worst, state);
   }
   Result peak = values[0];
@@ -52,7 +68,7 @@ void main() {
 
   precise Result sum = 0;
   LOOP(i, SHARE) {
-    values[i] = lane + i * LANES < length ? power_of_e(values[i] - peak) : 0;
+    values[i] = IS_IN_ROW(lane + i * LANES) ? power_of_e(values[i] - peak) : 0;
     sum += values[i];
   }
   Result scale = safe_divide(Result(1), over_row(sum, true));
@@ -60,6 +76,6 @@ void main() {
   worst = row_states[slot];
 #endif
   LOOP(i, SHARE) {
-    if (row < rows && lane + i * LANES < length) store(first_cell + lane + i * LANES, values[i] * scale, worst);
+    if (row < rows && IS_IN_ROW(lane + i * LANES)) store(first_cell + lane + i * LANES, values[i] * scale, worst);
   }
 }

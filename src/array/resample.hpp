@@ -11,6 +11,7 @@ class Resampling {
   /// `size` is the width and height that the window is to have.
   Resampling(const Shape& raster, const CellWindow& window, std::array<std::size_t, 2> size);
 
+  Shape shape() const { return {rows_.total, columns_.total}; }
   /// The window, in the new cells.
   CellWindow window() const { return {columns_.before, rows_.before, columns_.within, rows_.within}; }
   /// How many of the raster's cells go into one new one, along the axis where that is fewer.

@@ -32,14 +32,19 @@ class StridedReader {
 
   void operator()(std::size_t first, MutableBytes into) const {
     constexpr std::size_t long_run = 64;
+    constexpr std::size_t far = 1024;
     const std::size_t width = size_of(source_.dtype());
     const auto [length, stride] = axes_[0];
+    // A page would hold few of the runs, and its other elements may be costly to decode.
+    const bool are_far_apart = axes_.size() > 1 && axes_[1].stride >= far && axes_[0].stride == 1;
     Page page;
     while (!into.empty()) {
       const std::size_t count = std::min(length - first % length, into.size() / width);
       const std::size_t start = place_of(first);
-      if (stride == 1 && length >= long_run) {
+      if (stride == 1 && (length >= long_run || are_far_apart)) {
         source_.read(start, into.first(count * width));
+      } else if (stride >= far) {
+        for (std::size_t i = 0; i < count; ++i) source_.read(start + i * stride, into.subspan(i * width, width));
       } else {
         for (std::size_t i = 0; i < count; ++i)
           std::memcpy(&into[i * width], element(start + i * stride, width, page), width);

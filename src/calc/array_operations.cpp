@@ -49,6 +49,12 @@ Reduction Reduction::along(const Shape& shape, std::size_t axis) {
           .lanes = std::min<std::size_t>(std::bit_floor(length / 8), 128)};
 }
 
+bool Percentile::takes_passes(const Shape& source) const {
+  const auto first = source.begin() + narrow<std::ptrdiff_t>(first_axis);
+  const auto end = first + narrow<std::ptrdiff_t>(axis_count);
+  return element_count({first, end}) > (element_count({end, source.end()}) >= 32 ? 4096 : 512);
+}
+
 Percentile Percentile::within(const Box& box) const {
   if (percents.size() == 1) return *this;
   Percentile part = *this;

@@ -59,9 +59,9 @@ struct Reduction {
 
 /// Over some consecutive axes, which have a length of 1 in the result.
 struct Percentile {
-  /// Up to this many values fit in one invocation. More are counted by radix, in several passes.
-  static constexpr std::size_t most_in_one_pass = 512;
-
+  /// Whether it counts by radix, in several passes over an array of that shape. Otherwise one invocation takes all the
+  /// values of a result, which suits a longer axis if neighbouring results read neighbouring cells.
+  bool takes_passes(const Shape& source) const;
   /// With the percents that a box of its result needs.
   Percentile within(const Box& box) const;
 

@@ -61,8 +61,8 @@ Cells::Cells(Block block, std::size_t first) : block_(std::move(block)), first_(
   if (block_.flags) states_ = view_as<State>(block_.flags->bytes());
   if (std::ranges::count(states_, State::Overflow) > 0) {
     fail(
-        "an integer needs more than 64 bits, or has a negative power or shift; to work in floats, write 2.0 for 2, or "
-        "multiply by 1.0");
+        "an integer, or a sum of them, needs more than 64 bits, or a power or shift is negative; to work in floats, "
+        "multiply by 1.0 first");
   }
 }
 

@@ -50,7 +50,8 @@ struct ToFloat {
 struct Grid {
   std::size_t axis = 0;  ///< That of the rows. The columns come next.
   std::shared_ptr<const Georeferencing> geo = std::make_shared<const Georeferencing>();
-  std::size_t rank = 0;  ///< Where grids meet, the lowest goes first.
+  std::size_t rank = 0;   ///< Where grids meet, the lowest goes first.
+  bool is_moved = false;  ///< A slice has taken its cells from other rows or columns.
 };
 
 struct Node {
@@ -61,6 +62,7 @@ struct Node {
   std::optional<DType> whole_type = {};  ///< The one that NumPy would give a whole value. A literal has none.
   std::optional<double> constant = {};   ///< Its value, if it is worked out from literals alone.
   bool has_gaps = false;                 ///< They may come to it from an input, or from past an edge.
+  bool is_from_map = false;              ///< It comes from a georeferenced input, though it may have lost that grid.
 };
 
 /// No text of the user's is left in its nodes.

@@ -38,10 +38,9 @@ void assign_grain(Step& step, const Formula& formula) {
     take_from(step.argument());
     step.grain[reduction->axis] = ceil_div(step.grain[reduction->axis], reduction->block);
     step.splits_itself = step.shape[reduction->axis] > 1;
-  } else if (step.as<Percentile>()) {
+  } else if (const auto* percentile = step.as<Percentile>()) {
     take_from(step.argument());
-    const std::size_t results = std::max<std::size_t>(element_count(step.shape), 1);
-    step.splits_itself = element_count(formula.steps[step.argument()].shape) / results > Percentile::most_in_one_pass;
+    step.splits_itself = percentile->takes_passes(formula.steps[step.argument()].shape);
   } else if (step.as<Softmax>() || step.as<Neighbourhood>()) {
     take_from(step.argument());
   }

@@ -62,11 +62,16 @@ class Verifier {
     const Domain domain = cpu.domain(step, box);
     double scale = own.as<Softmax>() ? 0 : 1;
     for (const auto& [argument, size] : sizes) scale *= size;
+    // The CPU sums in a wider type, so only the device may overflow on the way.
+    const double largest =
+        own.type == Type::F32 ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
+    const bool may_overflow = is_array_operation && scale > largest / 4096;
     if (is_array_operation) scale = std::max(scale, largest_finite(got));
 
     CpuEvaluator reference(domain);
     for (std::size_t i = 0; i < cell_count(box); ++i) {
       const CpuEvaluator::Value wanted = reference.evaluate(i);
+      if (may_overflow && !std::isfinite(load_cell(got, i).real)) continue;
       const double error =
           error_between(load_cell(got, i), wanted, own.type, is_array_operation ? scale : reference.scale());
       found.max_error = std::max(found.max_error, error);

@@ -108,10 +108,9 @@ bool is_picture_with_sidecars(Input& input) {
          looks_like_picture(input) && has_sidecars(input);
 }
 
-// A table has one band, as any matrix does. Any other part of it is a list of columns.
 ArrayFile open_text(Input input, const ArrayFileOptions& options) {
-  const bool has_columns = options.part && options.part != "1";
-  ParsedArray parsed = read_array(input, options.table, has_columns ? options.part : std::nullopt);
+  ParsedArray parsed = read_array(input, options.table, options.part);
+  const bool has_columns = options.part && !parsed.table;
   ArrayFile file{AnnotatedArray(std::move(parsed.array)), std::move(parsed.warnings), {}, std::move(parsed.table)};
   if (has_columns) file.omissions.emplace_back("its headings and its other columns");
   return file;

@@ -43,7 +43,9 @@ bool is_plain(ByteView bytes) {
 ParsedArray parse_text(const text::File& file, const text::TableOptions& options,
                        const std::optional<std::string>& columns) {
   std::vector<std::string> warnings;
-  if (columns) return {text::parse_named_columns(file, *columns, options, warnings), warnings};
+  // Any matrix has a band 1, which is all of it.
+  const bool is_band = columns == "1" && !text::has_heading(file, "1", options);
+  if (columns && !is_band) return {text::parse_named_columns(file, *columns, options, warnings), warnings};
   if (text::is_matrix_market(file.text)) return {text::parse_matrix_market(file)};
   const text::Layout layout = text::detect_layout(file, options, warnings);
   auto [matrix, rounded] = text::parse_rows(file, layout, options.type);

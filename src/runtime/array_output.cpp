@@ -61,13 +61,14 @@ std::optional<char> ArrayOutput::text_separator() const {
 }
 
 void ArrayOutput::begin_text(std::string_view heading) {
-  if (replaced_ && !force_) with_context(name_, [&] { refuse_losses({"its values"}); });
+  if (replaced_ && !force_) with_context(name_, [&] { refuse_losses(replaced_->omissions); });
   sink_ = text_sink(*output_);
   append(bytes_of(heading));
 }
 
 void ArrayOutput::protect(std::span<const ArrayInput> inputs, bool force) {
   force_ = force;
+  replaced_.reset();
   for (const ArrayInput& input : inputs) {
     const auto is_replaced = [&](const std::filesystem::path& source) { return replaces(path_, source, job_.call); };
     if (output_ && !force && std::ranges::any_of(input.sources, is_replaced))
@@ -75,9 +76,12 @@ void ArrayOutput::protect(std::span<const ArrayInput> inputs, bool force) {
   }
   for (const ArrayInput& input : inputs) {
     if (!replaces(path_, input.path, job_.call)) continue;
-    replaced_ = input;
+    if (!replaced_) replaced_ = input;
+    // The same file may be an input twice, in different roles.
+    for (const std::string& omission : input.omissions) {
+      if (std::ranges::count(replaced_->omissions, omission) == 0) replaced_->omissions.push_back(omission);
+    }
     if (output_) output_->make_durable();
-    return;
   }
 }
 

@@ -45,6 +45,7 @@ TEST_CASE("so is a mistake in a statement, an index or an option") {
   CHECK(mistake_in("a[::0]") == Holding{"column 2: the step of a slice cannot be 0"});
   CHECK(mistake_in("1 + sum(a, dim=0)") == Holding{"column 5: sum has no 'dim'; it takes a, axis, keepdims"});
   CHECK(mistake_in("a.mean(axis=0.5)") == Holding{"column 3: axis must be a whole number"});
+  CHECK(mistake_in("np.max(a, 1)") == Holding{"write max(a, axis=N) for that, or maximum(a, N)"});
   CHECK(mistake_in("percentile(a, 101)") == Holding{"from 0 to 100"});
   CHECK(mistake_in("focal_mean(a, 1001)") == Holding{"from 0 to 1000"});
   CHECK(mistake_in("digitize(a, [1, 3, 2])") == Holding{"must rise or fall"});

@@ -94,6 +94,8 @@ def test_columns_by_name():
         assert "'name' holds text" in calc.error("t", dict(t="a.csv:name"))
         open("totals.csv", "w").write("Sales\n\nShop,Units\nA,2\nB,3\nTotal,5\n")
         calc.check("t", dict(t="totals.csv:units"), [2, 3])
+        open("numbered.csv", "w").write(",0,1\n0,5,6\n1,7,8\n")
+        calc.check("t", dict(t="numbered.csv:1"), [6, 8])
         open("gaps.csv", "w").write("a,b\n1,\nNA,2\n,\n")
         calc.check("t", dict(t="gaps.csv"), [[1, np.nan], [np.nan, 2], [np.nan, np.nan]], missing="nan")
         assert "--force" in calc.ask("t", dict(t="a.csv:sold"), output="a.csv")["error"]

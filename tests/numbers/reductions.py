@@ -47,6 +47,8 @@ def test_long_axes():
         calc.check("nanvar(a)", dict(a=a))
         calc.check("nanmedian(a, axis=1)", dict(a=a), np.nanmedian(a, axis=1), 0)
         calc.check("median(a)", dict(a=a), np.nan)
+        dates = floats(600, 40, nan=0.2)
+        calc.check("nanmedian(d, axis=0)", dict(d=dates))
         b = floats(700, 2, dtype="f8")
         calc.check("percentile(b, [1, 50, 99.9], axis=0)", dict(b=b))
 
@@ -78,6 +80,8 @@ def test_other_functions():
         calc.check("nan_to_num(a, nan=5)", inputs, np.nan_to_num(a, nan=5), 0)
         calc.check("isin(k, [1, 3]) ^ isin(k, c)", inputs)
         calc.check("digitize(a, [-1, 0, 0.5]) + 4 * digitize(k, c, right=True)", inputs)
+        calc.check("b = a[None].squeeze().clip(0, None).round(1)\nb.T.reshape(k.shape) * len(b) * b.ndim", inputs)
+        assert calc.report("count_nonzero(dot(c, k[:2]))", inputs)["value"] == np.count_nonzero(inputs["c"] @ inputs["k"][:2])
         for dtype, tolerance in ("f4", 5e-7), ("f8", 1e-15):
             x = np.linspace(-7, 7, 999).astype(dtype)
             calc.check("erf(x)", dict(x=x), list(map(math.erf, x)), tolerance)

@@ -67,7 +67,7 @@ def numpy_value(expression, inputs):
         return lambda a, *b, **options: of_two(a, *b) if b else of_one(a, **options)
 
     names = dict(vars(np), softmax=softmax, max=extreme(np.maximum, np.max), min=extreme(np.minimum, np.min), **inputs)
-    *statements, result = expression.split(";")
+    *statements, result = expression.replace("\n", ";").split(";")
     exec("\n".join(map(str.strip, statements)), names)
     return np.asarray(eval(result.strip(), names))
 

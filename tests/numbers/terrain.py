@@ -68,6 +68,8 @@ def test_a_median_composite_of_more_dates_than_can_be_open():
 
     with Session() as calc:
         calc.check("d[-1] - d[0]", dict(d="dates/00[0-3].tif"), values[3] - values[0])
+        calc.report("max(d, axis=0, keepdims=True)", dict(d="dates/00*.tif"), output="one.tif")
+        assert gdal.Open("one.tif").GetGeoTransform() == GRID
         assert "a stack" in calc.ask("d", dict(d="dates/00*.tif"), output="all.tif")["error"]
         assert "--force" in calc.ask("d[0]", dict(d="dates/00*.tif"), output="dates/001.tif")["error"]
         raster("dates/003.tif", dates[3], 0, grid=(500100, *GRID[1:]))
@@ -84,6 +86,21 @@ def test_zones():
     for zone in report["zones"][:2]:
         own = cells[:30, 5:55][zones[:30, 5:55] == zone["zone"]].astype("f8")
         same(zone, np.array([zone[key] for key in ("count", "min", "mean", "std")]), [own.size, own.min(), own.mean(), own.std()])
+
+
+def test_what_would_mislead_or_lose_cells_is_refused():
+    inputs = dict(a=raster("a.tif", hills(20, 30)))
+    zones = raster("zones.tif", np.ones((20, 30), "u1"))
+    with Session() as calc:
+        assert "scale=" in calc.error("slope(a.reshape(10, 2, 15, 2).mean((1, 3)))", inputs)
+        assert "not a slice" in calc.error("a[10:]", inputs, size=5)
+        assert "off the zones" in calc.error("a[::-1]", inputs, zones=zones)
+        for text, more in ("a[:5]", {}), ("a", dict(size=5)), ("a", dict(zones=zones, output=zones)):
+            assert "--force" in calc.ask(text, inputs, **{"output": "a.tif", **more})["error"]
+        open("t.csv", "w").write("x,y\n1,2\n3,6\n")
+        assert "its headings" in calc.ask("t[:, ::-1]", dict(t="t.csv"), output="t.csv")["error"]
+        calc.report("t - t.mean(0)", dict(t="t.csv"), output="t.csv")
+    assert open("t.csv").read() == "x,y\n-1,-2\n1,2\n"
 
 
 def test_compression_and_bands():

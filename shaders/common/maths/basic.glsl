@@ -12,7 +12,7 @@ real with_top_word(real x, uint word) { return PICK(uintBitsToFloat(word), packD
 
 int exponent_of(real x) { return int((top_word(x) & 0x7fffffffu) >> MATHS_FRACTION_BITS) - MATHS_BIAS; }
 bool is_finite(real x) { return exponent_of(x) <= MATHS_BIAS; }
-bool is_nan(real x) { return !is_finite(x) && (top_word(x) << 32 - MATHS_FRACTION_BITS | low_word(x)) != 0; }
+bool is_nan(real x) { return (top_word(x) & 0x7fffffffu | uint(low_word(x) != 0)) > PICK(0x7f800000u, 0x7ff00000u); }
 bool has_minus(real x) { return int(top_word(x)) < 0; }
 real copy_sign(real x, real from) { return with_top_word(x, top_word(x) & 0x7fffffffu | top_word(from) & 0x80000000u); }
 

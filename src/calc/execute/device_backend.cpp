@@ -1,3 +1,5 @@
+#include <mutex>
+
 #include "base/cancellation.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
@@ -32,9 +34,52 @@ class DeviceMultiplication final : public Multiplication {
   std::function<void(double)> on_kernel_;
 };
 
+// The pieces of one job mostly have the same kernels and constants, so its backends share them. Thread-safe.
+class SharedResources {
+ public:
+  explicit SharedResources(Context gpu) : gpu_(std::move(gpu)), spare_bytes_(gpu_.memory_budget() / 64) {}
+
+  Kernel kernel(const ShaderSource& source, const std::vector<Define>& defines) {
+    std::string key = source.text;
+    for (const Define& define : defines) key += define.name + '=' + define.value + '\n';
+    std::unique_lock lock(mutex_);
+    if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
+    lock.unlock();
+    Kernel compiled = gpu_.compile(source, {.defines = defines});
+    lock.lock();
+    return kernels_.try_emplace(std::move(key), std::move(compiled)).first->second;
+  }
+
+  // Nothing the first time that it sees these bytes, or once it has kept its share of the memory.
+  std::optional<Tensor> constants(ByteView bytes) {
+    constexpr std::size_t most_kept = 256;
+    const std::size_t size = round_up(bytes.size(), 256);
+    const std::scoped_lock lock(mutex_);
+    const std::string key(text_of(bytes));
+    const auto known = constants_.find(key);
+    if (known != constants_.end()) {
+      if (!known->second) known->second = gpu_.upload(bytes);
+      return known->second;
+    }
+    if (size <= spare_bytes_ && constants_.size() < most_kept) {
+      spare_bytes_ -= size;
+      constants_[key];
+    }
+    return std::nullopt;
+  }
+
+ private:
+  Context gpu_;
+  std::mutex mutex_;
+  std::map<std::string, Kernel> kernels_;
+  std::map<std::string, std::optional<Tensor>> constants_;
+  std::size_t spare_bytes_;
+};
+
 class DeviceBackend final : public Backend {
  public:
-  DeviceBackend(Context gpu, Watcher watcher) : gpu_(std::move(gpu)), watcher_(std::move(watcher)) {}
+  DeviceBackend(Context gpu, Watcher watcher, std::shared_ptr<SharedResources> shared)
+      : gpu_(std::move(gpu)), watcher_(std::move(watcher)), shared_(std::move(shared)) {}
 
   // Any other device's memory is the host's, which other programs need too.
   Limits limits() const override {
@@ -43,10 +88,10 @@ class DeviceBackend final : public Backend {
     return {.memory = std::min(gpu_.memory_budget(), is_discrete ? SIZE_MAX : gibibyte),
             .block_bytes = std::min(device.limits.buffer_range, 2 * gibibyte),
             .domain_cells = std::size_t{1} << (is_discrete ? 29 : 25),
-            .piece_bytes = 8 * mebibyte};
+            .piece_bytes = 6 * mebibyte};
   }
 
-  std::unique_ptr<Backend> fork() const override { return std::make_unique<DeviceBackend>(gpu_, watcher_); }
+  std::unique_ptr<Backend> fork() const override { return std::make_unique<DeviceBackend>(gpu_, watcher_, shared_); }
 
   void finish() override {
     if (!pending_) return;
@@ -125,7 +170,7 @@ class DeviceBackend final : public Backend {
                               fmt::format("{}#include \"calc/{}.glsl\"\n", prologue.text, kernel.shader)};
     if (kernel.starts_from_zeros) batch().fill(tensor_of(result.values), 0);
     if (result.flags && !kernel.by_quads) batch().fill(tensor_of(*result.flags), 0);
-    batch().dispatch(gpu_.compile(source, {.defines = kernel.defines}), buffers, kernel.launch);
+    batch().dispatch(shared_->kernel(source, kernel.defines), buffers, kernel.launch);
   }
 
   std::unique_ptr<Multiplication> multiplication(DType dtype, const matmul::Dims& dims, std::size_t memory) override {
@@ -136,6 +181,7 @@ class DeviceBackend final : public Backend {
   Batch& batch() { return pending_ ? *pending_ : pending_.emplace(gpu_.batch()); }
 
   Tensor upload(ByteView bytes) {
+    if (const std::optional<Tensor> kept = shared_->constants(bytes)) return *kept;
     const Staging staging = gpu_.staging(bytes.size());
     std::ranges::copy(bytes, staging.bytes().begin());
     Tensor tensor = gpu_.tensor(DType::U8, {bytes.size()});
@@ -145,13 +191,14 @@ class DeviceBackend final : public Backend {
 
   Context gpu_;
   Watcher watcher_;
+  std::shared_ptr<SharedResources> shared_;
   std::optional<Batch> pending_;
 };
 
 }  // namespace
 
 std::unique_ptr<Backend> device_backend(const Context& gpu, const Watcher& watcher) {
-  return std::make_unique<DeviceBackend>(gpu, watcher);
+  return std::make_unique<DeviceBackend>(gpu, watcher, std::make_shared<SharedResources>(gpu));
 }
 
 }  // namespace gpuc::calc

@@ -47,6 +47,7 @@ struct Describer {
 
   DeviceKernel operator()(const Percentile& percentile) const {
     constexpr std::size_t most_in_registers = 64;
+    constexpr std::size_t most_kept = 512;
     const Lanes lanes(domain.shape, percentile.first_axis, percentile.axis_count);
     const bool is_unrolled = unrolls && lanes.length <= most_in_registers;
     DeviceKernel kernel{
@@ -55,6 +56,7 @@ struct Describer {
          .push = words(lanes.count(), lanes.length, lanes.inner, lanes.count() / percentile.percents.size())},
         {number("CAPACITY", is_unrolled ? round_up(lanes.length, 8) : std::bit_ceil(lanes.length))}};
     if (is_unrolled) kernel.defines.push_back({"UNROLLED"});
+    if (lanes.length > most_kept) kernel.defines.push_back({"RELOADS"});
     if (percentile.skips_missing) kernel.defines.push_back({"SKIPS_MISSING"});
     if (percentile.is_median) kernel.defines.push_back({"IS_MEDIAN"});
     std::vector<std::uint32_t> ranks;
@@ -79,6 +81,7 @@ struct Describer {
         "softmax",
         {.groups = ceil_div(rows, invocations / lanes), .push = words(rows, length)},
         {number("INVOCATIONS", invocations), number("LANES", lanes), number("SHARE", ceil_div(length, lanes))}};
+    if (length % lanes == 0) kernel.defines.push_back({"SHARES_EVENLY"});
     if (unrolls && device.type != DeviceType::Software) kernel.defines.push_back({"UNROLLED"});
     return kernel;
   }
@@ -99,12 +102,13 @@ struct Describer {
     DeviceKernel kernel{"neighbourhood", {.threads = threads, .push = signed_push}, {number("ROWS", rows)}};
     if (is_unrolled)
       kernel.defines.insert(kernel.defines.end(),
-                            {{"UNROLLED"}, number("DOWN", window.radius[0]), number("ACROSS", window.radius[1])});
+                            {number("DOWN", window.radius[0]), number("ACROSS", window.radius[1])});
     add_combiner(kernel,
                  window.kind == Min   ? Combiner::Min
                  : window.kind == Max ? Combiner::Max
                                       : Combiner::Sum,
                  window.skips_missing());
+    if (planes.inner > 1) kernel.defines.push_back({"HAS_INNER_AXIS"});
     if (window.kind == Mean) kernel.defines.push_back({"GIVES_MEAN"});
     if (window.kind == GradientX) kernel.defines.push_back({"GRADIENT_X"});
     if (window.kind == GradientY) kernel.defines.push_back({"GRADIENT_Y"});

@@ -12,8 +12,9 @@ double ratio(std::size_t amount, std::size_t limit) {
 using Cost = std::function<double(const Shape&)>;
 
 // Halves the piece until it costs at most 1, or each axis is down to its unit. An early axis goes first, since that
-// keeps the reads long, unless a later one saves much more.
-void shrink(Shape& piece, const Shape& units, bool is_contiguous, const Cost& cost_of) {
+// keeps the reads long, unless a later one saves much more. Unless it must fit, it also stops once halving saves
+// little.
+void shrink(Shape& piece, const Shape& units, bool is_contiguous, bool must_fit, const Cost& cost_of) {
   for (double cost = cost_of(piece); cost > 1;) {
     std::vector<std::pair<Shape, double>> choices;
     double least_cost = cost;
@@ -23,7 +24,7 @@ void shrink(Shape& piece, const Shape& units, bool is_contiguous, const Cost& co
       halved[axis] = round_up(ceil_div(piece[axis], 2), units[axis]);
       least_cost = std::min(least_cost, choices.emplace_back(halved, cost_of(halved)).second);
     }
-    if (choices.empty()) return;
+    if (choices.empty() || (!must_fit && least_cost > 0.9 * cost)) return;
     const auto saves_enough = [&](const auto& choice) { return cost - choice.second >= (cost - least_cost) / 2; };
     const auto chosen = std::ranges::find_if(choices, saves_enough);
     std::tie(piece, cost) = chosen == choices.end() ? choices.front() : *chosen;
@@ -112,8 +113,8 @@ Shape choose_piece(const Splitting& splitting, const PieceSizes& sizes,
     grain[axis] = must_stay_whole ? piece[axis] : std::max(splitting.grain[axis], least[axis]);
     must_stay_whole |= splitting.is_contiguous && std::min(grain[axis], piece[axis]) > 1;
   }
-  shrink(piece, grain, splitting.is_contiguous, cost_within(std::min(sizes.preferred, sizes.most)));
-  shrink(piece, least, splitting.is_contiguous, cost_within(sizes.most));
+  shrink(piece, grain, splitting.is_contiguous, false, cost_within(std::min(sizes.preferred, sizes.most)));
+  shrink(piece, least, splitting.is_contiguous, true, cost_within(sizes.most));
   return piece;
 }
 

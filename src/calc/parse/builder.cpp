@@ -28,6 +28,12 @@ Builder::Id Builder::add(Node node) {
   if (node.shape.size() > max_axes) fail("it has {} axes, and the limit is {}", node.shape.size(), max_axes);
   if (const std::size_t cells = element_count(node.shape); cells > max_expression_cells)
     fail("{} is {} cells, and the limit is {}", format_shape(node.shape), cells, max_expression_cells);
+  node.is_from_map |= node.grid && node.grid->geo->is_placed();
+  const auto inherit = [&](Id source) { node.is_from_map |= (*this)[source].is_from_map; };
+  if (const auto* call = std::get_if<Call>(&node.what)) std::ranges::for_each(call->arguments, inherit);
+  if (const auto* operation = std::get_if<ArrayOperation>(&node.what))
+    std::ranges::for_each(operation->arguments, inherit);
+  if (const auto* conversion = std::get_if<ToFloat>(&node.what)) inherit(conversion->from);
   expression_.nodes.push_back(std::move(node));
   return expression_.nodes.size() - 1;
 }

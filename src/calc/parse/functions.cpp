@@ -61,6 +61,50 @@ Id matrix_product(const Parameters& call) {
   return call.builder().product(a, call.array("b"));
 }
 
+Id dot(const Parameters& call) {
+  Builder& builder = call.builder();
+  const Id a = call.array("a");
+  const Id b = call.array("b");
+  if (builder.shape(b).size() > 2) fail("dot takes a vector or a matrix second; for a batch, use @");
+  return builder.shape(a).empty() || builder.shape(b).empty() ? builder.call("*", {a, b}) : builder.product(a, b);
+}
+
+Id squeeze(const Parameters& call) {
+  const Id array = call.array("a");
+  const Shape shape = call.builder().shape(array);
+  std::vector<std::size_t> axes;
+  for (std::size_t axis = 0; axis < shape.size() && !call.has("axis"); ++axis) {
+    if (shape[axis] == 1) axes.push_back(axis);
+  }
+  for (const std::ptrdiff_t axis : call.has("axis") ? call.integers("axis") : std::vector<std::ptrdiff_t>()) {
+    if (shape[axes.emplace_back(axis_among(axis, shape.size()))] != 1)
+      fail("axis {} of the shape {} is not of length 1", axis, format_shape(shape));
+  }
+  return call.builder().without_axes(array, axes);
+}
+
+Id length(const Parameters& call) {
+  const Shape shape = call.builder().shape(call.array("a"));
+  return call.builder().whole(shape[axis_among(0, shape.size())]);
+}
+
+Id clip(const Parameters& call) {
+  Id value = call.array("a");
+  if (call.has("min")) value = call.builder().call("maximum", {value, call.array("min")});
+  return call.has("max") ? call.builder().call("minimum", {value, call.array("max")}) : value;
+}
+
+// As NumPy does it: by scaling, rounding, and scaling back.
+Id round_to(const Parameters& call) {
+  Builder& builder = call.builder();
+  const Id array = call.array("a");
+  const std::ptrdiff_t decimals = call.integer("decimals", 0);
+  if (decimals == 0 || (decimals > 0 && builder[array].kind != Kind::Real)) return builder.call("round", {array});
+  const Id scale = builder.real(std::pow(10.0, static_cast<double>(std::abs(decimals))));
+  const Id whole = builder.call("round", {builder.call(decimals > 0 ? "*" : "/", {array, scale})});
+  return builder.call(decimals > 0 ? "/" : "*", {whole, scale});
+}
+
 // Compares each cell of `array` with every one of `others`, and combines the answers.
 Id compare_with_all(Builder& builder, Id array, std::string_view sign, Id others, Combiner combiner) {
   const std::size_t last = builder.shape(array).size();
@@ -130,6 +174,11 @@ constexpr auto other_functions = std::to_array<Function>({
     {"transpose", "a axes", transpose},
     {"stack", "arrays axis", stack},
     {"matmul", "a b", matrix_product},
+    {"dot", "a b", dot},
+    {"squeeze", "a axis", squeeze},
+    {"len", "a", length},
+    {"clip", "a min max", clip},
+    {"round", "a decimals", round_to},
     {"isin", "element test_elements invert", is_in},
     {"digitize", "x bins right", digitize},
     {"nan_to_num", "x nan posinf neginf", nan_to_num},

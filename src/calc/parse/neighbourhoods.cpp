@@ -63,6 +63,9 @@ CellSize cell_size_of(const Node& raster, const Parameters& call) {
   constexpr double metres_per_degree = 6378137 * radians_per_degree;
   const double scale = call.number("scale", 1);
   if (!(scale > 0)) fail_usage("the scale must be above 0");
+  if (raster.is_from_map && !raster.grid && !call.has("scale") && call.function() != "aspect")
+    fail("its rows and columns are no longer the raster's; give the side of a cell, as in {}(x, scale=60)",
+         call.function());
   if (!raster.grid || !raster.grid->geo->transform) return {scale, -scale};
   const Georeferencing& geo = *raster.grid->geo;
   const std::array<double, 6>& c = geo.transform->c;

@@ -47,7 +47,7 @@ class Parser {
     const Token name = tokens.take();
     tokens.take();
     const Id value = at_level(tokens, Choice);
-    const bool is_closed = tokens.take_if(";");
+    const bool is_closed = tokens.take_if(";") || tokens.starts_line();
     if (tokens.peek().type == Token::Type::End)
       tokens.refuse(name, fmt::format("it ends with a statement; add the result, as in '...; {}'", name.text));
     if (!is_closed) tokens.expected("an operator or ';'");
@@ -159,6 +159,21 @@ class Parser {
     return is_sequence && (tokens.peek().text == "," || tokens.peek().text == ")");
   }
 
+  // Whether the next argument is NAME.shape.
+  static bool starts_shape(Tokens tokens) {
+    return tokens.take().type == Token::Type::Name && tokens.take_if(".") && tokens.take_if("shape") &&
+           tokens.peek().text != "[";
+  }
+
+  std::vector<Id> lengths_of(Tokens& tokens) {
+    const Shape shape = builder_.shape(named(tokens, tokens.take()));
+    tokens.take();
+    const Token word = tokens.take();
+    std::vector<Id> lengths;
+    for (const std::size_t length : shape) lengths.push_back(tokens.at(word, [&] { return builder_.whole(length); }));
+    return lengths;
+  }
+
   std::vector<Argument> arguments(Tokens& tokens) {
     std::vector<Argument> given;
     while (!tokens.take_if(")")) {
@@ -171,6 +186,8 @@ class Parser {
       }
       if (starts_sequence(tokens)) {
         argument.items = items_until(tokens, tokens.take().text == "[" ? "]" : ")");
+      } else if (starts_shape(tokens)) {
+        argument.items = lengths_of(tokens);
       } else if (!tokens.take_if("None")) {
         argument.node = at_level(tokens, Choice);
       }
@@ -178,6 +195,10 @@ class Parser {
       if (tokens.peek().text != ")" && !tokens.take_if(",")) tokens.expected("',' or ')'");
     }
     return given;
+  }
+
+  bool could_be_axis(const Argument& argument) const {
+    return argument.items || (builder_[*argument.node].constant && builder_[*argument.node].kind != Kind::Real);
   }
 
   // min(a, b) and max(a, b) are element-wise, while a.min(0) and min(a, axis=0) reduce.
@@ -190,7 +211,10 @@ class Parser {
     };
     const bool are_plain = std::ranges::all_of(given, is_plain);
     return tokens.at(token, [&] {
-      if (function && (!operation || is_method || given.size() < 2 || !are_plain))
+      const bool is_extreme = name == "min" || name == "max";
+      if (is_extreme && name != token.text && are_plain && given.size() == 2 && could_be_axis(given[1]))
+        fail_usage("NumPy takes that for an axis; write {0}(a, axis=N) for that, or {0}imum(a, N) for each cell", name);
+      if (function && (!operation || (is_method && is_extreme) || given.size() != operation->arity || !are_plain))
         return function->build(Parameters(builder_, function->name, function->parameters, std::move(given)));
       if (!operation) fail_usage("there is no function '{}'; see 'man gpuc-calc'", token.text);
       if (!are_plain) fail_usage("{} takes neither None nor arguments by name", token.text);
@@ -210,6 +234,7 @@ class Parser {
     Token name = tokens.take();
     const Shape shape = builder_.shape(node);
     if (name.text == "size") return tokens.at(name, [&] { return builder_.whole(element_count(shape)); });
+    if (name.text == "ndim") return tokens.at(name, [&] { return builder_.whole(shape.size()); });
     if (name.text == "shape") {
       if (!tokens.take_if("[")) tokens.expected("'[', as in a.shape[0]");
       const std::ptrdiff_t axis = integer(tokens);
@@ -222,8 +247,8 @@ class Parser {
     } else if (tokens.take_if("(")) {
       given = arguments(tokens);
     } else {
-      tokens.refuse(name,
-                    fmt::format("an array has no '{}'; it has T, shape, size, and methods such as sum()", name.text));
+      tokens.refuse(
+          name, fmt::format("an array has no '{}'; it has T, shape, size, ndim, and methods such as sum()", name.text));
     }
     // These two take their list with or without brackets.
     const auto is_node = [](const Argument& argument) { return argument.node && argument.keyword.empty(); };
@@ -270,6 +295,7 @@ class Parser {
   Id constant(const std::string& name) {
     if (name == "True" || name == "False") return builder_.whole(name == "True" ? 1 : 0, Kind::Truth);
     if (const auto number = value_named(named_constants, without_module(name))) return builder_.real(*number);
+    if (without_module(name) != name) fail_usage("there is no '{}'; see 'man gpuc-calc'", name);
     std::vector<std::string> known;
     for (const auto& [other, ignored] : names_) known.push_back(other);
     for (const auto& [other, ignored] : assigned_) {

@@ -80,6 +80,13 @@ Id sum(const Parameters& call) {
   return reducing.finished(builder.typed(own, is_signed(type) || type == DType::Bool ? DType::I64 : DType::U64));
 }
 
+Id count_nonzero(const Parameters& call) {
+  const Reducing reducing(call);
+  Builder& builder = reducing.builder;
+  const Id truths = builder.call("!=", {reducing.array, builder.whole(0)});
+  return reducing.finished(builder.typed(reducing.over(truths, Combiner::Sum), DType::I64));
+}
+
 Id mean_of(const Reducing& reducing, Id values, Id counts) {
   const Id total = reducing.over(reducing.zero_where_missing(values), Combiner::Sum);
   return reducing.builder.call("/", {total, reducing.as_statistic(counts)});
@@ -222,6 +229,7 @@ constexpr std::string_view percentile_parameters = "a q axis keepdims";
 constexpr auto reductions = std::to_array<Function>({
     {"sum", plain_parameters, sum},
     {"nansum", plain_parameters, sum},
+    {"count_nonzero", plain_parameters, count_nonzero},
     {"mean", plain_parameters, mean},
     {"nanmean", plain_parameters, mean},
     {"var", variance_parameters, variance},

@@ -41,7 +41,7 @@ std::optional<Grid> grid_through(const std::optional<Grid>& grid, const View& vi
   const auto step = [](const View::Axis& axis) { return static_cast<double>(axis.step) * (axis.is_reversed ? -1 : 1); };
   const auto start = [&](const View::Axis& axis) { return static_cast<double>(axis.first) + (1 - step(axis)) / 2; };
   const Affine to_source{{start(columns), step(columns), 0, start(rows), 0, step(rows)}};
-  Grid moved{*rows.follows, grid->geo, grid->rank};
+  Grid moved{*rows.follows, grid->geo, grid->rank, grid->is_moved || to_source != Affine()};
   if (to_source != Affine()) moved.geo = std::make_shared<const Georeferencing>(grid->geo->moved(to_source));
   return moved;
 }

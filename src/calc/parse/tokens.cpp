@@ -53,6 +53,11 @@ Tokens::Tokens(std::string_view text, std::string title) : text_(text), title_(s
 
 Token Tokens::take() { return std::exchange(next_, peek_further()); }
 
+bool Tokens::starts_line() const {
+  const std::string_view before = text_.substr(0, next_.offset);
+  return before.substr(0, before.find_last_not_of(" \t") + 1).ends_with('\n');
+}
+
 bool Tokens::take_if(std::string_view text) {
   if (next_.text != text) return false;
   take();

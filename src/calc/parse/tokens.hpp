@@ -27,6 +27,8 @@ class Tokens {
   const Token& peek() const { return next_; }
   /// The one after that.
   Token peek_further() const { return scan(next_.offset + next_.text.size()); }
+  /// Whether the next is the first on its line.
+  bool starts_line() const;
   Token take();
   bool take_if(std::string_view text);
 

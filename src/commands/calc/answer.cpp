@@ -70,7 +70,7 @@ void write_values(const Problem& problem, const Processor& processor, ArrayOutpu
 }
 
 void begin_colours(const Problem& problem, ArrayOutput& output) {
-  const Shape& shape = problem.formula.shape();
+  const Shape& shape = problem.result.shape;
   if (shape.size() != 2)
     fail("a colour map needs rows and columns, but the result is {}; pick a band with FILE:1", format_shape(shape));
   output.begin({.dtype = DType::U8, .shape = {shape[0], shape[1], 4}, .geo = problem.result.geo, .is_rgba = true});
@@ -153,6 +153,35 @@ std::array<double, 2> add_figures(Json& report, const Request& request, const Pr
   return range;
 }
 
+// A picture, a TIFF and a buffer's georeferencing all have the rows and columns first.
+void fit_to_output(Problem& problem, const ArrayOutput& output, Job& job) {
+  Shape& shape = problem.result.shape;
+  const auto rows = shape.begin() + narrow<std::ptrdiff_t>(problem.leading_axes);
+  if (!std::holds_alternative<ImageFormat>(output.format())) {
+    if (problem.leading_axes > 0) problem.result.geo = {};
+    return;
+  }
+  if (element_count({shape.begin(), rows}) != 1) {
+    fail(
+        "the result is {}, a stack, and a picture or TIFF has its bands last; reduce it along axis 0, or write "
+        "transpose(x, (1, 2, 0))",
+        format_shape(shape));
+  }
+  shape.erase(shape.begin(), rows);
+  const bool was_placed = problem.expression.nodes[problem.expression.result].is_from_map;
+  if (was_placed && !problem.result.geo.is_placed() && output.format() == DataFormat(ImageFormat::Tiff))
+    job.log.notice("the result has no georeferencing, since its rows and columns are no longer those of an input");
+}
+
+// Null for no data.
+Json scalar_result(const Formula& formula, const Processor& processor, const Watcher& watcher) {
+  Json value;
+  for_each_chunk(processor, formula, watcher, [&](const Cells& cells) {
+    return [&, number = cells.numbers().at(0)] { value = exact_number(number, is_whole(formula.result().type)); };
+  });
+  return value;
+}
+
 void open_output(std::optional<ArrayOutput>& output, const Request& request, Job& job) {
   if (!request.output) return;
   const bool is_bare = request.colour_map && !request.format && extension_of(*request.output).empty();
@@ -170,14 +199,9 @@ Json answer(const Request& request, OpenFiles& rasters, Job& job) {
   check_usage(request, job);
   std::optional<ArrayOutput> output;
   open_output(output, request, job);
-  const Problem problem = pose(request, rasters, job);
+  Problem problem = pose(request, rasters, job);
   const Formula& formula = problem.formula;
-  if (problem.is_stack && output && std::holds_alternative<ImageFormat>(output->format())) {
-    fail(
-        "the result is {}, a stack, and a picture or TIFF has its bands last; reduce it along axis 0, or write "
-        "transpose(x, (1, 2, 0))",
-        format_shape(formula.shape()));
-  }
+  if (output) fit_to_output(problem, *output, job);
   const Processor processor = choose_processor(formula, job);
   Json report{{"device", processor ? processor->info().name : "cpu"},
               {"shape", formula.shape()},
@@ -200,6 +224,8 @@ Json answer(const Request& request, OpenFiles& rasters, Job& job) {
   const std::array range = add_figures(report, request, problem, processor, watcher);
   if (request.bench) report.update(bench_report(formula, request, processor));
   if (request.top && !output) report["top"] = top_as_json(request, problem, processor, watcher);
+  if (!output && formula.shape().empty() && !request.has_report())
+    report["value"] = scalar_result(formula, processor, watcher);
   if (!output) return report;
 
   output->protect(problem.inputs, request.force);

@@ -125,6 +125,7 @@ void plan_resampling(const Request& request, const Shape& raster, CommonGrid& gr
   }
   grid.shape = {raster[0], raster[1]};
   inputs.window = grid.resampling.emplace(raster, window, size).window();
+  inputs.resampled = grid.resampling->shape();
 }
 
 // Below this, opening a file again for each piece would cost more than reading it.

@@ -18,6 +18,7 @@ struct NamedInput {
 struct Inputs {
   std::map<std::string, NamedInput> used;  ///< Those that the expression mentions.
   std::optional<ArrayInput> zones;
+  Shape resampled = {};                      ///< The height and width that the rasters have, if the request has a size.
   std::optional<CellWindow> window;          ///< In the cells that the inputs now have.
   std::array<std::size_t, 2> repeats{1, 1};  ///< Of each cell of the result, across and down, to reach the size.
 };

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "calc/typing.hpp"
 #include "commands/calc/inputs.hpp"
 
@@ -26,8 +27,29 @@ Marker choose_marker(const Request& request, const Problem& problem) {
   return {};
 }
 
+// Whether each row and column of the result is that of its inputs, which have this height and width.
+bool keeps_cells_in_place(const Node& result, const Shape& raster) {
+  const std::size_t rows = result.grid ? result.grid->axis : 0;
+  const bool has_size = result.shape.size() >= rows + 2 && raster.size() >= 2 && result.shape[rows] == raster[0] &&
+                        result.shape[rows + 1] == raster[1];
+  return has_size && (result.grid ? !result.grid->is_moved : result.shape.size() > 2);
+}
+
+// What an output that replaced this input would lose, beyond what the types show. A window is asked for as such.
+void note_losses(ArrayInput& input, const Request& request, const Expression& expression) {
+  const Node& result = expression.nodes[expression.result];
+  const Shape& shape = input.array.info().shape;
+  if (request.top || request.size ||
+      (!expression.is_cell_by_cell && element_count(result.shape) < element_count(shape)))
+    input.omissions.emplace_back("some of its cells");
+  if (!input.table || expression.is_cell_by_cell || keeps_cells_in_place(result, shape)) return;
+  if (!trim(std::exchange(input.table->preamble, {})).empty()) input.omissions.emplace_back("its headings");
+}
+
 // A raster of zones has only rows and columns, and serves every band or date of the result.
 AnnotatedArray zones_over(const ArrayInput& zones, const Node& result, const std::optional<CellWindow>& window) {
+  if (result.grid && result.grid->is_moved)
+    fail("{}: a slice has moved the result's cells off the zones; use --window", zones.path);
   ArrayInfo info = zones.array.info();
   info.nodata = zones.nodata;
   Array labels = zones.array.values();
@@ -60,23 +82,29 @@ Problem pose(const Request& request, OpenFiles& rasters, Job& job) {
     names[name] = inputs.used.contains(name) ? inputs.used.at(name).description() : ArrayName{DType::F32};
   Problem problem{.expression = parse_expression(request.expression, names), .requested_dtype = request.dtype};
   Expression& expression = problem.expression;
-  if (inputs.zones) {
-    if (inputs.repeats != std::array<std::size_t, 2>{1, 1}) fail_usage("zones cannot go with a size that enlarges");
-    problem.zones = zones_over(*inputs.zones, expression.nodes[expression.result], inputs.window);
-  }
-  if (inputs.window) expression = within_window(std::move(expression), *inputs.window, inputs.repeats);
-
   std::vector<std::string> used = expression.inputs;
   for (const std::string& name : used) problem.operands.push_back(inputs.used.at(name).operand());
   std::ranges::sort(used, {}, [&](const std::string& name) { return inputs.used.at(name).position; });
-  for (const std::string& name : used) problem.inputs.push_back(inputs.used.at(name).input);
+  for (const std::string& name : used)
+    note_losses(problem.inputs.emplace_back(inputs.used.at(name).input), request, expression);
+
+  if (request.size && !keeps_cells_in_place(expression.nodes[expression.result], inputs.resampled))
+    fail(
+        "with a size, the result must keep the rows and columns of its inputs; choose a part with a window, not a "
+        "slice");
+  if (inputs.zones) {
+    if (inputs.repeats != std::array<std::size_t, 2>{1, 1}) fail_usage("zones cannot go with a size that enlarges");
+    problem.zones = zones_over(*inputs.zones, expression.nodes[expression.result], inputs.window);
+    problem.inputs.push_back({{.array = inputs.zones->array, .omissions = {"the zones"}}, inputs.zones->path});
+  }
+  if (inputs.window) expression = within_window(std::move(expression), *inputs.window, inputs.repeats);
 
   auto [formula, dtype] = assign_types(expression, problem.operands, request.dtype);
   problem.formula = std::move(formula);
   problem.result = {dtype, problem.formula.shape()};
   if (const std::optional<Grid>& grid = expression.nodes[expression.result].grid) {
-    problem.is_stack = grid->axis > 0;
-    if (!problem.is_stack) problem.result.geo = *grid->geo;
+    problem.leading_axes = grid->axis;
+    problem.result.geo = *grid->geo;
   }
   problem.marker = choose_marker(request, problem);
   job.log.detail(fmt::format("kernel: {} steps on {} cells, {} f64", problem.formula.steps.size(),

@@ -13,10 +13,11 @@ struct Problem {
   Expression expression;
   std::optional<DType> requested_dtype;
   std::vector<Operand> operands = {};
-  std::vector<ArrayInput> inputs = {};  ///< Those that the expression uses, in the order in which they were given.
+  std::vector<ArrayInput> inputs =
+      {};  ///< Those that the expression uses, in the order in which they were given, and the zones.
   Formula formula = {};
   ArrayInfo result = {};
-  bool is_stack = false;  ///< The result's rows and columns come after some other axis.
+  std::size_t leading_axes = 0;  ///< Before the rows and columns that the result's georeferencing is for.
   Marker marker = {};
   std::optional<AnnotatedArray> zones = {};  ///< In the result's shape.
 };

@@ -163,6 +163,11 @@ std::optional<std::string_view> find_total_row(const HeaderLine& header, const A
 
 }  // namespace
 
+bool has_heading(const File& file, const std::string& name, const TableOptions& options) {
+  const HeaderLine header = find_header(file, {name});
+  return header.matches > 0 && options.header.value_or(!std::ranges::all_of(header.names, is_numeral));
+}
+
 Array parse_named_columns(const File& file, std::string_view selection, const TableOptions& options,
                           std::vector<std::string>& warnings) {
   std::vector<std::string> wanted{std::string(selection)};

@@ -27,7 +27,9 @@ std::string why_refused(const Cell& cell, std::size_t number, const Layout& layo
   const Notation notation = layout.notation;
   const std::string column =
       layout.is_selection ? fmt::format("'{}'", layout.names[number - 1]) : std::to_string(number);
-  if (cell.text.empty()) return fmt::format("column {} is empty; add --missing nan to read that as NaN", column);
+  if (cell.text.empty())
+    return fmt::format("column {} is empty; add --missing nan to read that as NaN{}", column,
+                       layout.is_selection ? "" : ", or name the columns to read, as in FILE:a,b");
   const std::string shown = fmt::format("'{}{}' in column {}", cell.text.substr(0, most_shown),
                                         cell.text.size() > most_shown ? "..." : "", column);
   if (stands_for_missing(cell)) return shown + " is not a number; add --missing nan to read it as NaN";
@@ -38,8 +40,9 @@ std::string why_refused(const Cell& cell, std::size_t number, const Layout& layo
   }
   if (!is_number(cell, notation.spaces_group)) {
     if (layout.is_selection) return shown + " is not a number";
-    if (number == 1) return shown + " is not a number; see --header and --index";
-    return shown + " is not a number" + (layout.names.empty() ? "" : "; name the columns to read, as in FILE:a,b");
+    if (number == 1)
+      return shown + " is not a number; see --header and --index, or name the columns to read, as in FILE:a,b";
+    return shown + " is not a number; to read only some columns, name them, as in FILE:a,b";
   }
   return fmt::format("{} does not fit the decimal {} used elsewhere", shown,
                      notation.decimal_mark == '.' ? "point" : "comma");
