@@ -20,7 +20,8 @@ def gpuc(*words, status=0, input=None):
 
 def save_safetensors(name, arrays):
     """Each is (the format's name for its type, the array)."""
-    header, data = {"__metadata__": {"format": "pt"}}, b""
+    header: dict = {"__metadata__": {"format": "pt"}}
+    data = b""
     for key, (kind, array) in arrays.items():
         header[key] = dict(dtype=kind, shape=array.shape, data_offsets=[len(data), len(data) + array.nbytes])
         data += array.tobytes()
@@ -52,7 +53,8 @@ def test_containers_are_read_by_every_command():
             assert name in calc.error("a", dict(a=f"cut{name}:{'w' if name == 'm.npz' else 'h'}"))
         open("flipped.npz", "wb").write(open("m.npz", "rb").read().replace(w.tobytes(), w[::-1].tobytes()))
         assert "CRC" in calc.error("a", dict(a="flipped.npz:w"))
-    same("matmul", np.load(io.BytesIO(gpuc("matmul", "m.safetensors:layer:0.w", "m.npz:b", "--format", "npy"))), w @ b, 1e-6)
+    same("matmul", np.load(io.BytesIO(gpuc("matmul", "m.safetensors:layer:0.w", "m.npz:b", "--format", "npy"))), w @ b,
+         1e-6)
     listed = json.loads(gpuc("info", "--json", "m.npz"))["arrays"]
     assert listed[1:] == [dict(name="w", shape=[4, 3], dtype="f32"), dict(name="b", shape=[3], dtype="i64")]
     assert json.loads(gpuc("info", "--json", "--stats", "m.npz:b").splitlines()[0])["mean"] == [b.mean()]
@@ -78,15 +80,16 @@ def test_containers_are_written_and_lose_nothing():
 
 
 def test_columns_by_name():
-    rows = [["", "name", "price, net", "note", "sold", "year"], [0, 'a "b", c', 1.5, "two\nlines", True, 2020],
-            [1, "#2", "", "", False, 2021], [2, "é", -0.25, "x;y", True, ""]]
+    rows: list = [["", "name", "price, net", "note", "sold", "year"], [0, 'a "b", c', 1.5, "two\nlines", True, 2020],
+                  [1, "#2", "", "", False, 2021], [2, "é", -0.25, "x;y", True, ""]]
     wanted = [[2020, 1], [2021, 0], [np.nan, 1]]
     with Session() as calc:
-        for name, encoding, dialect in [("a.csv", "utf-8", dict(lineterminator="\n")), ("b.csv", "utf-16", dict(delimiter="\t")),
-                                        ("c.csv", "utf-8-sig", dict(quoting=csv.QUOTE_ALL)), ("d.csv", "cp1252", dict(delimiter=";"))]:
+        for name, encoding, separator, mark in [("a.csv", "utf-8", ",", "."), ("b.csv", "utf-16", "\t", "."),
+                                                ("c.csv", "utf-8-sig", ",", "."), ("d.csv", "cp1252", ";", ",")]:
             with open(name, "w", newline="", encoding=encoding) as file:
-                comma = name == "d.csv"
-                csv.writer(file, **dialect).writerows([[str(cell).replace(".", ",") if comma else cell for cell in row] for row in rows])
+                quoting = csv.QUOTE_ALL if name == "c.csv" else csv.QUOTE_MINIMAL
+                writer = csv.writer(file, delimiter=separator, quoting=quoting)
+                writer.writerows([str(cell).replace(".", mark) for cell in row] for row in rows)
             calc.check("t", dict(t=name + ":year,sold"), wanted, missing="nan")
             calc.check("t", dict(t=name + ":price, net"), [1.5, 0, -0.25], missing=0)
         assert "a.csv:5: column 'year' is empty; add --missing nan" in calc.error("t", dict(t="a.csv:year"))

@@ -51,7 +51,8 @@ def random_step(random, x, shape, others):
 
 
 def random_expression(random, inputs):
-    statements, names = [], [random.choice(list(inputs))]
+    statements: list[str] = []
+    names = [random.choice(list(inputs))]
     values = dict(inputs, **NEIGHBOURS)
     while len(statements) < 4:
         step = random_step(random, names[-1], values[names[-1]].shape, [*inputs, *names])

@@ -63,7 +63,8 @@ def test_empty_axes():
 
 def test_products():
     inputs = dict(x=floats(33, 20), w=floats(20, 9), v=floats(9), t=floats(4, 1, 9, 2), u=floats(3, 2, 5))
-    whole = dict(i=random.integers(-2**20, 2**20, (6, 50)), b=random.integers(0, 256, (50, 4), dtype="u1"))
+    whole: dict = dict(
+        i=random.integers(-2**20, 2**20, (6, 50)), b=random.integers(0, 256, (50, 4), dtype="u1"))
     with Session("--verify") as calc:
         calc.check("h = max(x @ w + v, 0); argmax(h @ w.T, axis=1)", inputs)
         calc.check("v @ (t @ u)", inputs)
@@ -81,7 +82,8 @@ def test_other_functions():
         calc.check("isin(k, [1, 3]) ^ isin(k, c)", inputs)
         calc.check("digitize(a, [-1, 0, 0.5]) + 4 * digitize(k, c, right=True)", inputs)
         calc.check("b = a[None].squeeze().clip(0, None).round(1)\nb.T.reshape(k.shape) * len(b) * b.ndim", inputs)
-        assert calc.report("count_nonzero(dot(c, k[:2]))", inputs)["value"] == np.count_nonzero(inputs["c"] @ inputs["k"][:2])
+        assert calc.report("count_nonzero(dot(c, k[:2]))",
+                           inputs)["value"] == np.count_nonzero(inputs["c"] @ inputs["k"][:2])
         for dtype, tolerance in ("f4", 5e-7), ("f8", 1e-15):
             x = np.linspace(-7, 7, 999).astype(dtype)
             calc.check("erf(x)", dict(x=x), list(map(math.erf, x)), tolerance)
@@ -120,5 +122,6 @@ def test_percentiles_of_the_result():
     finite = a[np.isfinite(a)].astype("f8")
     with Session() as calc:
         answer = calc.report("a", dict(a=a), percentiles=[2, 50], range="10%:90%", histogram=2)
-    same("percentiles", np.array([answer["percentiles"][key] for key in ("2", "50")]), np.percentile(finite, [2, 50]), 1e-7)
+    same("percentiles", np.array([answer["percentiles"][key] for key in ("2", "50")]), np.percentile(finite, [2, 50]),
+         1e-7)
     same("range", np.array(answer["histogram"]["edges"][::2]), np.percentile(finite, [10, 90]), 1e-7)

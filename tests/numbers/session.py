@@ -28,6 +28,7 @@ class Session:
             if isinstance(value, np.ndarray):
                 files[name] = name + ".npy"
                 np.save(files[name], value)
+        assert self.process.stdout and self.process.stderr
         print(json.dumps(dict(expression=expression, inputs=files, **more)), file=self.process.stdin, flush=True)
         answer = self.process.stdout.readline()
         assert answer, (expression, self.process.stderr.read())

@@ -24,7 +24,8 @@ def test_terrain_is_gdaldems_in_any_tiling():
     inputs = dict(a=raster("dem.tif", cells, -9999, grid=(500000, 10, 0, 4100000, 0, -25)))
     with Session("--verify") as ample, Session("--max-memory", "32K") as tight:
         for mode, text, options, allowed in [("slope", "slope(a)", {}, 1e-3), ("aspect", "aspect(a)", {}, 0.02),
-                                             ("hillshade", "hillshade(a, 100, z_factor=2)", dict(azimuth=100, zFactor=2), 1)]:
+                                             ("hillshade", "hillshade(a, 100, z_factor=2)",
+                                              dict(azimuth=100, zFactor=2), 1)]:
             wanted = cells_of(gdal.DEMProcessing("", "dem.tif", mode, format="MEM", **options))
             ample.report(text, inputs, output="out.tif")
             got = cells_of("out.tif")
@@ -43,10 +44,10 @@ def test_focal_statistics_skip_gaps_and_a_slice_keeps_its_place():
     cells[3:8, 4:9] = 0
     inputs = dict(a=raster("a.tif", cells, 0))
     padded = np.pad(np.where(cells == 0, np.nan, cells), ((1, 1), (1, 1), (0, 0)), constant_values=np.nan)
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), (0, 1))
+    windows = [padded[y:y + 20, x:x + 30] for y in range(3) for x in range(3)]
     with Session() as calc:
-        calc.check("focal_mean(a, 1)", inputs, np.nanmean(windows, (3, 4)))
-        calc.check("focal_max(a, 1) - shift(a, 1, -1)", inputs, np.nanmax(windows, (3, 4)) - padded[:-2, 2:])
+        calc.check("focal_mean(a, 1)", inputs, np.nanmean(windows, 0))
+        calc.check("focal_max(a, 1) - shift(a, 1, -1)", inputs, np.nanmax(windows, 0) - padded[:-2, 2:])
         calc.report("a[::-1, 5::2, 0]", inputs, output="out.tif")
     assert gdal.Open("out.tif").GetGeoTransform() == (500045, 20, 0, 4099800, 0, 10)
 
@@ -61,8 +62,8 @@ def test_a_median_composite_of_more_dates_than_can_be_open():
         raster(f"dates/{i:03}.tif", date, 0, options=tiles)
     raster("dates/007.tif", np.where(dates[7] == 0, -1, dates[7]).astype("i2"), -1)
     values = np.where(dates == 0, np.nan, dates)
-    command = "ulimit -n 600; gpuc -q calc 'nanmedian(d, axis=0)' 'd=dates/*.tif' --max-memory 256K --format cog -o out.tif"
-    subprocess.run(command, shell=True, check=True)
+    command = "gpuc -q calc 'nanmedian(d, axis=0)' 'd=dates/*.tif' --max-memory 256K --format cog -o out.tif"
+    subprocess.run("ulimit -n 600; " + command, shell=True, check=True)
     same("median", cells_of("out.tif"), np.nanmedian(values, 0), 0)
     assert gdal.Open("out.tif").GetGeoTransform() == GRID
 
@@ -80,12 +81,14 @@ def test_zones():
     cells, zones = hills(40, 60), random.integers(0, 4, (40, 60), dtype="u1") * 5
     cells[zones == 15] = np.nan
     with Session() as calc:
-        report = calc.report("a", dict(a=raster("a.tif", cells)), zones=raster("zones.tif", zones, 0), window=[5, 0, 50, 30])
+        report = calc.report("a", dict(a=raster("a.tif", cells)), zones=raster("zones.tif", zones, 0),
+                             window=[5, 0, 50, 30])
         assert "whole numbers" in calc.error("a", dict(a="a.tif"), zones="a.tif")
     assert [(zone["zone"], zone["count"] > 0) for zone in report["zones"]] == [(5, True), (10, True), (15, False)]
     for zone in report["zones"][:2]:
         own = cells[:30, 5:55][zones[:30, 5:55] == zone["zone"]].astype("f8")
-        same(zone, np.array([zone[key] for key in ("count", "min", "mean", "std")]), [own.size, own.min(), own.mean(), own.std()])
+        same(zone, np.array([zone[key] for key in ("count", "min", "mean", "std")]),
+             [own.size, own.min(), own.mean(), own.std()])
 
 
 def test_what_would_mislead_or_lose_cells_is_refused():
@@ -95,8 +98,9 @@ def test_what_would_mislead_or_lose_cells_is_refused():
         assert "scale=" in calc.error("slope(a.reshape(10, 2, 15, 2).mean((1, 3)))", inputs)
         assert "not a slice" in calc.error("a[10:]", inputs, size=5)
         assert "off the zones" in calc.error("a[::-1]", inputs, zones=zones)
-        for text, more in ("a[:5]", {}), ("a", dict(size=5)), ("a", dict(zones=zones, output=zones)):
-            assert "--force" in calc.ask(text, inputs, **{"output": "a.tif", **more})["error"]
+        assert "--force" in calc.ask("a[:5]", inputs, output="a.tif")["error"]
+        assert "--force" in calc.ask("a", inputs, size=5, output="a.tif")["error"]
+        assert "--force" in calc.ask("a", inputs, zones=zones, output=zones)["error"]
         open("t.csv", "w").write("x,y\n1,2\n3,6\n")
         assert "its headings" in calc.ask("t[:, ::-1]", dict(t="t.csv"), output="t.csv")["error"]
         calc.report("t - t.mean(0)", dict(t="t.csv"), output="t.csv")
@@ -107,12 +111,14 @@ def test_compression_and_bands():
     cells = random.integers(1, 99, (600, 20, 4), dtype="u2")
     inputs = dict(a=raster("a.tif", cells, 1) + ":4,3,2")
     with Session() as calc:
-        for more, name in (dict(compress="zstd"), "ZSTD"), (dict(compress="lzw"), "LZW"), (dict(format="cog"), "DEFLATE"):
+        for more, name in (dict(compress="zstd"), "ZSTD"), (dict(compress="lzw"), "LZW"), (dict(format="cog"),
+                                                                                           "DEFLATE"):
             calc.report("a", inputs, output="out.tif", **more)
             same(name, cells_of("out.tif"), cells_of("a.tif")[..., [3, 2, 1]], 0)
             assert gdal.Open("out.tif").GetMetadataItem("COMPRESSION", "IMAGE_STRUCTURE") == name
         dataset = gdal.Open("out.tif")
-        assert dataset.GetMetadataItem("LAYOUT", "IMAGE_STRUCTURE") == "COG" and dataset.GetRasterBand(1).GetOverviewCount()
+        assert dataset.GetMetadataItem("LAYOUT",
+                                       "IMAGE_STRUCTURE") == "COG" and dataset.GetRasterBand(1).GetOverviewCount()
         assert "TIFF" in calc.error("a", inputs, compress="lzw")
 
 
@@ -127,9 +133,11 @@ def test_a_size_uses_overviews():
     inputs = dict(a=with_overviews("a.tif", cells))
     quarter = cells.reshape(16, 4, 24, 4).mean((1, 3))
     with Session() as calc:
-        calc.check("a", inputs, np.pad(quarter[8:, 16:], ((0, 8), (0, 8)), constant_values=np.nan), window=[64, 32, 64, 64], size=16)
+        calc.check("a", inputs, np.pad(quarter[8:, 16:], ((0, 8), (0, 8)), constant_values=np.nan),
+                   window=[64, 32, 64, 64], size=16)
         calc.check("a", dict(a=cells), cells[1:30:3, 7:36:3], window=[6, 0, 30, 30], size=[10, 10])
-        calc.check("a - max(a)", inputs, (cells - cells.max())[:4, 8:12].repeat(2, 0).repeat(2, 1), window=[8, 0, 4, 4], size="8x8")
+        calc.check("a - max(a)", inputs, (cells - cells.max())[:4, 8:12].repeat(2, 0).repeat(2, 1),
+                   window=[8, 0, 4, 4], size="8x8")
         calc.report("a", inputs, window=[64, 32, 32, 32], size=8, output="out.tif")
     assert gdal.Open("out.tif").GetGeoTransform() == (500640, 40, 0, 4099680, 0, -40)
 
@@ -139,6 +147,7 @@ def test_the_tile_server():
     script = os.path.join(os.path.dirname(__file__), "../../samples/tile_server.py")
     command = [sys.executable, script, "--port", "0", "a=" + with_overviews("a.tif", cells)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        assert server.stdout
         address = server.stdout.readline().split()[-1]
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
