@@ -51,6 +51,12 @@ else()
   target_link_libraries(sdk::shaderc INTERFACE -Wl,--start-group ${pieces} -Wl,--end-group)
 endif()
 
+# Uniforms outside blocks need this, which Debian 12's shaderc lacks.
+file(STRINGS ${shaderc_include}/shaderc/shaderc.h relaxed_rules REGEX set_vulkan_rules_relaxed)
+if(relaxed_rules)
+  target_compile_definitions(sdk::shaderc INTERFACE GPUC_SHADERC_RELAXES_RULES)
+endif()
+
 add_library(sdk::vulkan INTERFACE IMPORTED)
 target_include_directories(sdk::vulkan INTERFACE ${vulkan_include})
 target_link_libraries(sdk::vulkan INTERFACE ${vulkan_library})

@@ -41,8 +41,13 @@ constexpr std::size_t max_request_depth = 8;
 
 constexpr std::size_t max_preset_dots = 10000;  ///< Each may be a level of a dotted key, which toml++ does not limit.
 constexpr std::size_t max_include_depth = 64;
+constexpr std::size_t max_spirv_bytes = 16 * mebibyte;
+constexpr std::size_t max_type_depth = 255;              ///< Of arrays and structures within each other, in SPIR-V.
 constexpr std::size_t max_local_bytes = 512 * kibibyte;  ///< Of one variable in a kernel. NVIDIA allows no more.
 constexpr std::size_t max_local_bytes_in_software = 64 * kibibyte;  ///< Lavapipe takes half a minute to compile that.
+constexpr std::size_t max_shadertoy_export_bytes = 32 * mebibyte;
+constexpr std::size_t max_shadertoy_export_depth = 32;
+constexpr std::size_t max_sweep_combinations = 256;
 constexpr std::size_t max_message_bytes = 8 * mebibyte;
 
 }  // namespace gpuc

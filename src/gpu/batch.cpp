@@ -13,12 +13,13 @@ namespace {
 
 constexpr std::size_t word_size = 4;
 
-void require_binding_count(const Reflection& reflection, std::size_t given) {
-  if (given == reflection.buffers.size()) return;
+template <class Binding>
+void require_binding_count(const std::vector<Binding>& bindings, std::size_t given, std::string_view things) {
+  if (given == bindings.size()) return;
   std::vector<std::string> names;
-  names.reserve(reflection.buffers.size());
-  for (const BufferBinding& buffer : reflection.buffers) names.push_back(buffer.name);
-  fail("takes {} buffers ({}), but got {}", names.size(), join(names, ", "), given);
+  names.reserve(bindings.size());
+  for (const Binding& binding : bindings) names.push_back(binding.name);
+  fail("takes {} {} ({}), but got {}", names.size(), things, join(names, ", "), given);
 }
 
 // Shaders reach memory in words, so a binding covers the word that its last byte is in. Allocations allow for that.
@@ -55,21 +56,38 @@ Batch& Batch::operator=(Batch&&) noexcept = default;
 Batch::~Batch() = default;
 
 Batch& Batch::dispatch(const Kernel& kernel, const std::vector<Tensor>& tensors, const Launch& launch) {
+  return dispatch(kernel, tensors, {}, launch);
+}
+
+Batch& Batch::dispatch(const Kernel& kernel, const std::vector<Tensor>& tensors,
+                       const std::vector<ImageArgument>& images, const Launch& launch) {
   with_context(kernel.name(), [&] {
     const vk::Pipeline& pipeline = *kernel.pipeline_;
     const Reflection& reflection = kernel.reflection();
     const DeviceLimits& limits = engine_->info().limits;
     if (!engine_->owns(pipeline)) fail("the kernel belongs to another Context");
-    require_binding_count(reflection, tensors.size());
+    require_binding_count(reflection.buffers, tensors.size(), "buffers");
+    require_binding_count(reflection.images, images.size(), "images");
     const std::size_t pushed = launch.push.bytes().size();
     if (pushed < reflection.push_size || (pushed > 0 && reflection.push_size == 0)) {
       fail("takes {} bytes of push constants, but got {}", reflection.push_size, pushed);
     }
     std::vector<vk::Range> ranges;
-    ranges.reserve(tensors.size());
+    ranges.reserve(tensors.size() + 1);
     for (std::size_t i = 0; i < tensors.size(); ++i)
       ranges.push_back(bind(range_of(tensors[i]), reflection.buffers[i], limits));
+    std::vector<vk::ImageUse> uses;
+    uses.reserve(images.size());
+    for (std::size_t i = 0; i < images.size(); ++i) uses.push_back(bind_image(images[i], reflection.images[i]));
 
+    if (launch.groups_from) {
+      const vk::Range& counts = ranges.emplace_back(range_of(*launch.groups_from));
+      if (launch.threads || launch.groups || counts.size != 3 * word_size || counts.offset % word_size != 0)
+        fail("an indirect launch needs three words of counts, and neither threads nor groups");
+      commands_.push_back(
+          {kernel.name(), std::move(ranges), vk::Dispatch{kernel.pipeline_, {}, launch.push}, std::move(uses)});
+      return;
+    }
     vk::Grid grid = vk::plan_grid(workgroups_of(launch, pipeline.workgroup_size), pipeline, limits);
     if (grid.parts.empty()) return;
     vk::Dispatch dispatch{kernel.pipeline_, std::move(grid.parts), launch.push};
@@ -78,7 +96,7 @@ Batch& Batch::dispatch(const Kernel& kernel, const std::vector<Tensor>& tensors,
       options.defines.insert(options.defines.end(), grid.defines.begin(), grid.defines.end());
       dispatch.pipeline = engine_->pipeline(pipeline.source, options);
     }
-    commands_.push_back({kernel.name(), std::move(ranges), std::move(dispatch)});
+    commands_.push_back({kernel.name(), std::move(ranges), std::move(dispatch), std::move(uses)});
   });
   return *this;
 }
@@ -98,6 +116,15 @@ Batch& Batch::upload(const Staging& from, const Window& window, const Tensor& to
 
 Batch& Batch::download(const Tensor& from, const Staging& to) {
   return add_copy("download", range_of(from), {to.buffer_, to.offset_, to.size_});
+}
+
+Batch& Batch::upload(const Staging& from, const Texture& to) { return add_image_copy(from, to, true); }
+
+Batch& Batch::download(const Texture& from, const Staging& to) { return add_image_copy(to, from, false); }
+
+Batch& Batch::make_mipmaps(const Texture& texture) {
+  if (texture.layout().has_mipmaps) commands_.push_back({"mipmaps", {}, vk::MakeMipmaps{}, {use_of(texture, true)}});
+  return *this;
 }
 
 Batch& Batch::fill(const Tensor& tensor, std::uint32_t word) {
@@ -126,6 +153,44 @@ Event Batch::submit() const {
 vk::Range Batch::range_of(const Tensor& tensor) const {
   if (tensor.engine_ != engine_) fail("the tensor belongs to another Context");
   return {tensor.buffer_, tensor.offset_, tensor.size_bytes()};
+}
+
+vk::ImageUse Batch::use_of(const Texture& texture, bool written) const {
+  if (texture.engine_ != engine_) fail("the texture belongs to another Context");
+  return {texture.image_, VK_NULL_HANDLE, written};
+}
+
+vk::ImageUse Batch::bind_image(const ImageArgument& argument, const ImageBinding& binding) const {
+  vk::ImageUse use;
+  if (binding.has_texture()) {
+    if (!argument.texture) fail("image '{}' needs a texture", binding.name);
+    const TextureLayout& layout = argument.texture->layout();
+    if (layout.kind != binding.texture_kind || layout.format.shader_type() != binding.shader_type ||
+        binding.format.value_or(layout.format) != layout.format ||
+        (binding.kind == ImageBinding::Kind::Storage && !layout.is_storage)) {
+      fail("image '{}' is declared otherwise than its texture, which is {}", binding.name, layout.format.name());
+    }
+    use = use_of(*argument.texture, binding.written);
+  }
+  if (!binding.has_sampler()) return use;
+  if (use.image && !use.image->can_filter && argument.sampler.filter != Sampler::Filter::Nearest)
+    fail("this device cannot filter {}, so '{}' needs the filter nearest", use.image->layout.format.name(),
+         binding.name);
+  use.sampler = engine_->sampler(argument.sampler);
+  return use;
+}
+
+Batch& Batch::add_image_copy(const Staging& staging, const Texture& texture, bool is_upload) {
+  const TextureLayout& layout = texture.layout();
+  if (staging.size_ != layout.size_bytes())
+    fail("the texture holds {} bytes, not {}", layout.size_bytes(), staging.size_);
+  if (staging.offset_ % std::max(layout.format.size(), word_size) != 0) fail("the texels are not aligned");
+  if (!engine_->owns(*staging.buffer_)) fail("the staging memory belongs to another Context");
+  commands_.push_back({is_upload ? "upload" : "download",
+                       {{staging.buffer_, staging.offset_, staging.size_, !is_upload}},
+                       vk::CopyImage{},
+                       {use_of(texture, is_upload)}});
+  return *this;
 }
 
 Batch& Batch::add_copy(std::string name, vk::Range from, vk::Range to) {

@@ -35,6 +35,8 @@ Context::Usage Context::usage() const {
 
 Tensor Context::tensor(DType dtype, Shape shape) const { return {engine_, dtype, std::move(shape)}; }
 
+Texture Context::texture(const TextureLayout& layout) const { return {engine_, layout}; }
+
 Staging Context::staging(std::size_t bytes) const { return {*engine_, bytes}; }
 
 std::shared_ptr<const CompiledShader> Context::translate(const ShaderSource& source,

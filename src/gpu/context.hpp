@@ -67,6 +67,9 @@ class Context {
     return upload(values, {std::ranges::size(values)});
   }
 
+  /// It starts as zeros.
+  Texture texture(const TextureLayout& layout) const;
+
   Staging staging(std::size_t bytes) const;
 
   /// Only as far as SPIR-V, with what it declares.

@@ -15,7 +15,8 @@ namespace vk {
 struct Pipeline;
 }
 
-/// A value for a specialisation constant, by its name in the shader. The type must be the one declared there.
+/// A value for a specialisation constant, by its name in the shader or its id in decimal.
+/// The type must be the one declared there.
 struct Constant {
   std::string name;
   std::variant<bool, std::int32_t, std::uint32_t, float> value;

@@ -7,6 +7,7 @@
 
 #include "base/bytes.hpp"
 #include "base/checked.hpp"
+#include "gpu/tensor.hpp"
 
 namespace gpuc {
 
@@ -43,14 +44,16 @@ class PushConstants {
   std::size_t size_ = 0;
 };
 
-/// How much of a kernel to run: give either `threads` or `groups`.
+/// How much of a kernel to run: give one of `threads`, `groups` and `groups_from`.
 ///
-/// A grid may exceed the device's workgroup count along x or y, provided it is one workgroup deep. The kernel sees the
-/// ids that it would on a larger device, and each workgroup runs once.
+/// A grid may exceed the device's workgroup count along x or y, provided it is one workgroup deep and the
+/// kernel is GLSL. The kernel sees the ids that it would on a larger device, and each workgroup runs once.
 struct Launch {
   std::optional<Extent> threads = {};  ///< Rounded up to whole workgroups, so the kernel must check its bounds.
   std::optional<Extent> groups = {};
   PushConstants push = {};
+  /// Three u32 that are read when the dispatch runs. They must be within the device's workgroup count.
+  std::optional<Tensor> groups_from = {};
 };
 
 }  // namespace gpuc

@@ -92,6 +92,7 @@ class Staging {
   friend class Batch;
   friend class Context;
   friend class Tensor;
+  friend class Texture;
 
   Staging(vk::Engine& engine, std::size_t size);
 

@@ -4,6 +4,9 @@
 
 #include "base/byte_reader.hpp"
 #include "base/fail.hpp"
+#include "shader/final_loop.hpp"
+#include "shader/spirv_file.hpp"
+#include "shader/zero_variables.hpp"
 
 namespace gpuc {
 namespace {
@@ -16,7 +19,10 @@ Digest key_of(const ShaderSource& source, const std::vector<Define>& defines) {
   key.add(source.name)
       .add(static_cast<std::uint64_t>(source.origin))
       .add(source.text)
-      .add(source.zeroes_variables ? 1 : 0);
+      .add(static_cast<std::uint64_t>(source.language))
+      .add(source.entry);
+  for (const bool option : {source.allows_opengl, source.zeroes_variables, source.has_final_loop})
+    key.add(option ? 1 : 0);
   for (const Define& define : defines) key.add(define.name).add(define.value);
   return key;
 }
@@ -26,6 +32,15 @@ bool is_current(const Spirv& spirv, const ShaderSource& source) {
     const std::optional<ShaderSource> now = resolve_include(dependency.request, source.folder);
     return now && digest_of(bytes_of(now->text)) == dependency.text;
   });
+}
+
+Spirv spirv_of(const ShaderSource& source, const std::vector<Define>& defines) {
+  Spirv spirv = source.language == ShaderSource::Language::Spirv
+                    ? Spirv{with_context(source.name, [&] { return load_spirv(bytes_of(source.text), source.entry); })}
+                    : compile_glsl(source, defines);
+  if (source.zeroes_variables) spirv.words = with_zeroed_variables(spirv.words);
+  if (source.has_final_loop) spirv.words = with_final_loop(spirv.words);
+  return spirv;
 }
 
 Bytes serialise(const Spirv& spirv) {
@@ -77,7 +92,7 @@ std::shared_ptr<const CompiledShader> ShaderCompiler::compile(const ShaderSource
 
 std::pair<std::string, Bytes> ShaderCompiler::precompile(const ShaderSource& source,
                                                          const std::vector<Define>& defines) {
-  return {key_of(source, defines).hex(), serialise(compile_glsl(source, defines))};
+  return {key_of(source, defines).hex(), serialise(spirv_of(source, defines))};
 }
 
 Spirv ShaderCompiler::load_or_compile(const Digest& key, const ShaderSource& source,
@@ -86,7 +101,7 @@ Spirv ShaderCompiler::load_or_compile(const Digest& key, const ShaderSource& sou
   if (const std::optional<Bytes> stored = cache_.load(key)) {
     if (Spirv spirv = deserialise(*stored); is_current(spirv, source)) return spirv;
   }
-  Spirv spirv = profiled(profiler_, "compile GLSL", [&] { return compile_glsl(source, defines); });
+  Spirv spirv = profiled(profiler_, "compile GLSL", [&] { return spirv_of(source, defines); });
   cache_.store(key, serialise(spirv));
   return spirv;
 }

@@ -20,7 +20,7 @@ struct CompiledShader {
   Reflection reflection;
 };
 
-/// Turns GLSL into reflected SPIR-V, from memory or disk where it can, so that a warm cache never starts shaderc.
+/// Turns a shader into reflected SPIR-V, from memory or disk where it can, so that a warm cache never starts shaderc.
 /// An entry serves only while every file it included still reads the same. Thread-safe.
 class ShaderCompiler {
  public:

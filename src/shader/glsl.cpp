@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cctype>
 #include <deque>
 #include <memory>
 
@@ -11,7 +12,7 @@
 #include "base/late_function.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "shader/zero_variables.hpp"
+#include "shader/spirv_file.hpp"
 
 // A shared shaderc takes 15 ms to load and unload, and a warm cache has no use for it.
 #ifdef GPUC_SHADERC_FILE
@@ -130,6 +131,20 @@ std::string first_error(const std::string& name, std::string_view log) {
   return fmt::format("{}: {}", name, trim(log));
 }
 
+void set_language(shaderc_compile_options* options, const ShaderSource& source) {
+  if (source.language == ShaderSource::Language::Hlsl) {
+    SHADERC(compile_options_set_source_language)(options, shaderc_source_language_hlsl);
+    return;
+  }
+  if (source.text.find("#version") == std::string::npos)
+    SHADERC(compile_options_set_forced_version_profile)(options, 460, shaderc_profile_none);
+  if (!source.allows_opengl) return;
+  SHADERC(compile_options_set_auto_bind_uniforms)(options, true);
+#ifdef GPUC_SHADERC_RELAXES_RULES
+  SHADERC(compile_options_set_vulkan_rules_relaxed)(options, true);
+#endif
+}
+
 // The output of `stage`, which compiles or preprocesses.
 std::string translate(decltype(&shaderc_compile_into_spv) stage, Filter filter, const ShaderSource& source,
                       const std::vector<Define>& defines, std::vector<Dependency>& dependencies) {
@@ -141,8 +156,7 @@ std::string translate(decltype(&shaderc_compile_into_spv) stage, Filter filter, 
   SHADERC(compile_options_set_target_env)(options.get(), shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
   // Drivers optimise for themselves, and shaderc's optimiser would drop the names and unused bindings that we reflect.
   SHADERC(compile_options_set_optimization_level)(options.get(), shaderc_optimization_level_zero);
-  if (source.text.find("#version") == std::string::npos)
-    SHADERC(compile_options_set_forced_version_profile)(options.get(), 460, shaderc_profile_none);
+  set_language(options.get(), source);
   for (const auto& [name, value] : defines)
     SHADERC(compile_options_add_macro_definition)(options.get(), name.data(), name.size(), value.data(), value.size());
   Includer includer(source, filter, dependencies);
@@ -163,7 +177,7 @@ std::string translate(decltype(&shaderc_compile_into_spv) stage, Filter filter, 
   shaderc_compilation_result* raw_result = nullptr;
   try {
     raw_result = stage(compiler, text.data(), text.size(), shaderc_compute_shader, label_of(source.name).c_str(),
-                       "main", options.get());
+                       source.entry.empty() ? "main" : source.entry.c_str(), options.get());
   } catch (const std::bad_alloc&) {
     has_failed = true;
     throw;
@@ -174,14 +188,47 @@ std::string translate(decltype(&shaderc_compile_into_spv) stage, Filter filter, 
   return {SHADERC(result_get_bytes)(result.get()), SHADERC(result_get_length)(result.get())};
 }
 
+// The functions that have a numthreads attribute, in HLSL that has been preprocessed.
+std::vector<std::string> hlsl_entry_points(std::string_view text) {
+  const auto is_letter = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; };
+  std::vector<std::string> names;
+  std::string previous;
+  bool has_attribute = false;
+  for (auto start = text.begin(); (start = std::find_if(start, text.end(), is_letter)) != text.end();) {
+    const auto end = std::find_if_not(start, text.end(), is_letter);
+    const std::string word(std::exchange(start, end), end);
+    if (previous == "void" && std::exchange(has_attribute, false)) names.push_back(word);
+    has_attribute |= lower_case(word) == "numthreads";
+    previous = word;
+  }
+  return names;
+}
+
+// Given the name of a function that is not there, glslang makes a kernel that does nothing. So the name is checked.
+ShaderSource with_hlsl_entry_point(ShaderSource source, const std::vector<Define>& defines) {
+  const std::vector<std::string> names = hlsl_entry_points(preprocess_glsl(source, defines));
+  if (names.empty()) fail("{}: no function has a [numthreads] attribute", source.name);
+  source.entry = with_context(source.name, [&] { return choose_entry_point(names, source.entry); });
+  return source;
+}
+
 }  // namespace
 
 Spirv compile_glsl(const ShaderSource& source, const std::vector<Define>& defines) {
+  const bool is_hlsl = source.language == ShaderSource::Language::Hlsl;
+  ShaderSource prepared = is_hlsl ? with_hlsl_entry_point(source, defines) : source;
+  std::vector<Define> macros = defines;
+  if (!is_hlsl && !source.entry.empty() && source.entry != "main") {
+    macros.push_back({"main", "gpuc_unused_main"});
+    prepared.text += fmt::format("\n#undef main\nvoid main() {{ {}(); }}\n", std::exchange(prepared.entry, ""));
+  }
+
   Spirv spirv;
-  const std::string code = translate(SHADERC(compile_into_spv), unchanged, source, defines, spirv.dependencies);
+  const std::string code = translate(SHADERC(compile_into_spv), unchanged, prepared, macros, spirv.dependencies);
   const std::span words = view_as<std::uint32_t>(bytes_of(code));
   spirv.words.assign(words.begin(), words.end());
-  if (source.zeroes_variables) spirv.words = with_zeroed_variables(spirv.words);
+  // glslang accepts HLSL that Vulkan cannot express, so its output is trusted no more than another compiler's.
+  if (is_hlsl) spirv.words = with_context(source.name, [&] { return load_spirv(bytes_of(code), {}); });
   return spirv;
 }
 
@@ -189,6 +236,14 @@ std::string preprocess_glsl(const ShaderSource& source, const std::vector<Define
   std::vector<Dependency> ignored;
   return with_escapes_shown(
       translate(SHADERC(compile_into_preprocessed_text), with_escapes_hidden, source, defines, ignored));
+}
+
+bool takes_loose_uniforms() {
+#ifdef GPUC_SHADERC_RELAXES_RULES
+  return true;
+#else
+  return false;
+#endif
 }
 
 Digest glsl_compiler_identity() { return Digest().add(GPUC_SHADERC_ID).add(options_revision); }

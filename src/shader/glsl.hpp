@@ -25,8 +25,12 @@ struct Spirv {
   std::vector<Dependency> dependencies;
 };
 
-/// Runs shaderc, for Vulkan 1.2. A source without #version is taken as 460. Throws "FILE:LINE: what is wrong".
+/// Runs shaderc on GLSL or HLSL, for Vulkan 1.2. GLSL without #version is taken as 460.
+/// Throws "FILE:LINE: what is wrong".
 Spirv compile_glsl(const ShaderSource& source, const std::vector<Define>& defines);
+
+/// Whether the shaderc that gpuc was built with accepts uniforms outside blocks.
+bool takes_loose_uniforms();
 
 /// Changes whenever compile_glsl might give other words for the same text.
 Digest glsl_compiler_identity();

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 
 #include "base/checked.hpp"
 #include "base/fail.hpp"
-#include "shader/spirv_module.hpp"
+#include "shader/image_reflection.hpp"
 
 namespace gpuc {
 namespace {
@@ -72,7 +73,7 @@ std::optional<std::uint32_t> length_of(const SpirvModule& module, const Declarat
   return module[array.operands[1]].operands[0];
 }
 
-// A matrix goes row by row, as an array on the host does.
+// A matrix goes row by row, as an array on the host does. The rows of HLSL are the columns of SPIR-V.
 // NOLINTNEXTLINE(misc-no-recursion): types nest.
 void add_places(BlockMember& into, const SpirvModule& module, std::uint32_t type_id, std::uint32_t at,
                 const SpirvModule::Annotations& member) {
@@ -94,18 +95,42 @@ void add_places(BlockMember& into, const SpirvModule& module, std::uint32_t type
     std::uint32_t down = size_in_block(module, module[column.operands[0]], member);
     std::uint32_t across = member.get(Decoration::MatrixStride).value_or(0);
     if (is_matrix && member.has(Decoration::RowMajor)) std::swap(down, across);
-    for (std::uint32_t row = 0; row < column.operands[1]; ++row) {
-      for (std::uint32_t i = 0; i < (is_matrix ? type.operands[1] : 1); ++i) add(at + row * down + i * across);
+    std::uint32_t rows = column.operands[1];
+    std::uint32_t columns = is_matrix ? type.operands[1] : 1;
+    if (module.language == spv::SourceLanguage::HLSL) {
+      std::swap(rows, columns);
+      std::swap(down, across);
+    }
+    for (std::uint32_t row = 0; row < rows; ++row) {
+      for (std::uint32_t i = 0; i < columns; ++i) add(at + row * down + i * across);
     }
   } else {
     add(at);
   }
 }
 
-std::vector<BlockMember> members_of(const SpirvModule& module, const Declaration& block) {
+bool is_glsl(const SpirvModule& module) {
+  return module.language == spv::SourceLanguage::GLSL || module.language == spv::SourceLanguage::ESSL;
+}
+
+// Where a language has variables rather than blocks, its compiler wraps each in a block with a made-up member.
+bool is_made_up(std::string_view member) {
+  return member.empty() || member.starts_with('@') || member.starts_with("__member") || member == "_m0";
+}
+
+// `variable` is the name of the block's variable.
+// NOLINTNEXTLINE(misc-no-recursion): types nest.
+std::vector<BlockMember> members_of(const SpirvModule& module, const Declaration& block, const std::string& variable,
+                                    std::uint32_t start = 0) {
+  const bool is_wrapper = !is_glsl(module) && block.operands.size() == 1;
   std::vector<BlockMember> members;
   for (const auto& [index, field] : block.members) {
-    BlockMember member{field.name, field.get(Decoration::Offset).value_or(0), scalar_of(module, block.operands[index])};
+    const std::uint32_t offset = start + field.get(Decoration::Offset).value_or(0);
+    const Declaration& own_type = module[block.operands[index]];
+    if (is_wrapper && own_type.op == Op::OpTypeStruct) return members_of(module, own_type, variable, offset);
+    BlockMember member{field.name, offset, scalar_of(module, block.operands[index])};
+    if (is_wrapper && is_made_up(member.name) && !variable.empty()) member.name = variable;
+    if (member.name.empty()) member.name = fmt::format("_m{}", index);
     std::uint32_t element = block.operands[index];
     if (const Declaration* type = &module[element]; type->op == Op::OpTypeArray || type->op == Op::OpTypeRuntimeArray) {
       member.stride = type->get(Decoration::ArrayStride).value_or(0);
@@ -118,46 +143,58 @@ std::vector<BlockMember> members_of(const SpirvModule& module, const Declaration
   return members;
 }
 
-void add_buffer(Reflection& reflection, const SpirvModule& module, const Declaration& variable,
-                const Declaration& block, BufferBinding::Kind kind) {
+void add_buffer(Reflection& reflection, const SpirvModule& module, std::uint32_t id, const Declaration& block,
+                BufferBinding::Kind kind) {
+  const Declaration& variable = module[id];
   if (block.op != Op::OpTypeStruct)
     fail("'{}' is an array of buffers; give each buffer its own binding", variable.name);
-  if (variable.get(Decoration::DescriptorSet).value_or(0) != 0) fail("buffer '{}' must be in set 0", block.name);
   const bool read_only =
       kind == BufferBinding::Kind::Uniform || variable.has(Decoration::NonWritable) ||
       std::ranges::all_of(block.members, [](const auto& member) { return member.second.has(Decoration::NonWritable); });
-  BufferBinding buffer{variable.get(Decoration::Binding).value_or(0),
-                       block.name,
-                       kind,
-                       !read_only,
-                       size_in_block(module, block, {}),
-                       members_of(module, block),
-                       variable.name};
+  BufferBinding buffer{.binding = variable.get(Decoration::Binding).value_or(0),
+                       .name = block.name,
+                       .kind = kind,
+                       .written = !read_only,
+                       .fixed_size = size_in_block(module, block, {}),
+                       .members = members_of(module, block, variable.name),
+                       .instance = variable.name,
+                       .set = variable.get(Decoration::DescriptorSet).value_or(0),
+                       .variables = {id}};
+  // Other compilers give buffers of one type the same block, so its name does not tell them apart.
+  if (!is_glsl(module) && !variable.name.empty()) buffer.name = variable.name;
+  if (buffer.name.empty()) buffer.name = fmt::format("{}.{}", buffer.set, buffer.binding);
+  if (buffer.members.empty()) fail("buffer '{}' has no members", buffer.name);
 
-  const auto alias = std::ranges::find(reflection.buffers, buffer.binding, &BufferBinding::binding);
-  if (alias == reflection.buffers.end()) {
+  // OpenGL numbers uniform blocks apart from storage blocks, and HLSL numbers each class of register apart.
+  const auto alias = std::ranges::find_if(reflection.buffers, [&](const BufferBinding& other) {
+    return other.set == buffer.set && other.binding == buffer.binding && other.kind == BufferBinding::Kind::Storage;
+  });
+  if (alias == reflection.buffers.end() || kind != alias->kind || module.language == spv::SourceLanguage::HLSL) {
     reflection.buffers.push_back(std::move(buffer));
     return;
   }
-  if (alias->kind != kind) fail("'{}' and '{}' are of different kinds but share a binding", alias->name, block.name);
+  alias->variables.push_back(id);
   alias->written |= buffer.written;
   alias->fixed_size = std::max(alias->fixed_size, buffer.fixed_size);
-  alias->members.insert(alias->members.end(), buffer.members.begin(), buffer.members.end());
+  // The block's name stands for its last member, which must stay its own.
+  alias->members.insert(alias->members.begin(), buffer.members.begin(), buffer.members.end());
 }
 
-void add_variable(Reflection& reflection, const SpirvModule& module, const Declaration& variable) {
+void add_variable(Reflection& reflection, const SpirvModule& module, std::uint32_t id) {
+  using enum BufferBinding::Kind;
+  const Declaration& variable = module[id];
   const Declaration& type = module[module[variable.type].operands[1]];
   switch (static_cast<spv::StorageClass>(variable.operands[0])) {
     case spv::StorageClass::StorageBuffer:
-      return add_buffer(reflection, module, variable, type, BufferBinding::Kind::Storage);
+      return add_buffer(reflection, module, id, type, Storage);
     case spv::StorageClass::Uniform:
-      return add_buffer(reflection, module, variable, type, BufferBinding::Kind::Uniform);
+      return add_buffer(reflection, module, id, type, type.has(Decoration::BufferBlock) ? Storage : Uniform);
     case spv::StorageClass::PushConstant:
-      reflection.push_constants = members_of(module, type);
+      reflection.push_constants = members_of(module, type, variable.name);
       reflection.push_size = size_in_block(module, type, {});
       return;
     case spv::StorageClass::UniformConstant:
-      fail("'{}' is an image or sampler; kernels take buffers only", variable.name);
+      return reflection.images.push_back(reflect_image(module, id));
     default:
       return;
   }
@@ -191,20 +228,48 @@ Reflection reflect(std::span<const std::uint32_t> spirv) {
   for (std::size_t axis = 0; axis < module.local_size.size(); ++axis) {
     reflection.workgroup.at(axis).size = module.local_size[axis];
   }
+  // In other languages, one module may hold the resources of several entry points.
+  const auto used = is_glsl(module) ? std::nullopt : std::optional(ids_used_by_entry_point(spirv));
   for (const auto& [id, declaration] : module.declarations) {
-    if (declaration.op == Op::OpVariable) add_variable(reflection, module, declaration);
+    if (declaration.op == Op::OpVariable && (!used || used->contains(id))) add_variable(reflection, module, id);
     if (const auto constant_id = declaration.get(Decoration::SpecId)) {
       add_constant(reflection, module, declaration, *constant_id);
     }
     if (is_built_in(declaration, spv::BuiltIn::NumWorkgroups)) reflection.reads_workgroup_count = true;
     if (!is_built_in(declaration, spv::BuiltIn::WorkgroupSize)) continue;
+    if (declaration.operands.size() != 3) fail("its workgroup's size is not three constants");
     for (std::size_t axis = 0; axis < reflection.workgroup.size(); ++axis) {
       const Declaration& size = module[declaration.operands.at(axis)];
+      if (size.op != Op::OpConstant && size.op != Op::OpSpecConstant) fail("its workgroup's size is an expression");
       reflection.workgroup.at(axis) = {size.operands.at(0), size.get(Decoration::SpecId)};
     }
   }
-  std::ranges::sort(reflection.buffers, {}, &BufferBinding::binding);
+  std::ranges::sort(reflection.buffers, {},
+                    [](const auto& one) { return std::tie(one.set, one.binding, one.variables); });
+  std::ranges::sort(reflection.images, {},
+                    [](const auto& one) { return std::tie(one.set, one.binding, one.variable); });
   return reflection;
+}
+
+std::vector<std::uint32_t> with_bindings_in_order(std::span<const std::uint32_t> spirv, const Reflection& reflection) {
+  std::map<std::uint32_t, std::uint32_t> numbers;
+  std::uint32_t next = 0;
+  for (const BufferBinding& buffer : reflection.buffers) {
+    for (const std::uint32_t variable : buffer.variables) numbers[variable] = next;
+    ++next;
+  }
+  for (const ImageBinding& image : reflection.images) numbers[image.variable] = next++;
+
+  std::vector<std::uint32_t> result(spirv.begin(), spirv.begin() + spirv_header_words);
+  for_each_instruction(spirv, [&](spv::Op op, std::span<const std::uint32_t> words) {
+    result.insert(result.end(), words.begin(), words.end());
+    if (op != Op::OpDecorate) return;
+    if (words[2] == word_of(Decoration::DescriptorSet)) result.back() = 0;
+    // What the entry point does not use goes after the rest.
+    if (words[2] == word_of(Decoration::Binding))
+      result.back() = numbers.contains(words[1]) ? numbers[words[1]] : next++;
+  });
+  return result;
 }
 
 }  // namespace gpuc

@@ -7,15 +7,20 @@
 
 namespace gpuc {
 
-/// GLSL text, and the name that errors report it under.
+/// A shader's code, the name that errors report it under, and how it is to be read.
 struct ShaderSource {
   enum class Origin { Memory, Embedded, File };
+  enum class Language { Glsl, Hlsl, Spirv };
 
   std::string name;
-  std::string text;
+  std::string text;  ///< For SPIR-V, the module's bytes.
   Origin origin = Origin::Memory;
   std::filesystem::path folder = {};  ///< What a File's name is relative to. Empty for the working directory.
-  bool zeroes_variables = false;      ///< As WebGL does, for those that are declared with no value.
+  Language language = Language::Glsl;
+  std::string entry = {};         ///< The function to run. Empty for the only one, or else "main".
+  bool allows_opengl = false;     ///< GLSL may have uniforms outside blocks, and leave out binding numbers.
+  bool zeroes_variables = false;  ///< As WebGL does, for those that are declared with no value.
+  bool has_final_loop = false;    ///< See LoopCheck.
 
   /// One of gpuc's own shaders, such as "matmul/plain.comp".
   static ShaderSource embedded(std::string_view name);

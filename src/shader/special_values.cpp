@@ -1,5 +1,7 @@
 #include "shader/special_values.hpp"
 
+#include <utility>
+
 #include "shader/instructions.hpp"
 
 namespace gpuc {
@@ -15,7 +17,11 @@ std::vector<std::uint32_t> preserving_special_values(std::span<const std::uint32
 
   std::vector<std::uint32_t> result(spirv.begin(), spirv.begin() + spirv_header_words);
   if (!wanted.empty()) append_instruction(result, spv::Op::OpCapability, {capability});
+  bool needs_extension = !wanted.empty() && spirv[spirv_version] < spirv_1(4);
   for_each_instruction(spirv, [&](spv::Op op, std::span<const std::uint32_t> words) {
+    // The mode is an extension before SPIR-V 1.4.
+    if (op != spv::Op::OpCapability && std::exchange(needs_extension, false))
+      append_instruction(result, spv::Op::OpExtension, literal_words("SPV_KHR_float_controls"));
     // A kernel may have asked for the mode itself.
     if (op == spv::Op::OpExecutionMode && words[2] == mode && wanted.contains(words[3])) return;
     result.insert(result.end(), words.begin(), words.end());

@@ -12,11 +12,6 @@ namespace {
 
 using Words = std::span<const std::uint32_t>;
 
-std::string literal_string(Words words) {
-  const std::string_view text = text_of(bytes_of(words));
-  return std::string(text.substr(0, text.find('\0')));
-}
-
 void decorate(SpirvModule::Annotations& target, Words words) {
   target.decorations[static_cast<spv::Decoration>(words[0])] = words.size() > 1 ? words[1] : 0;
 }
@@ -35,6 +30,8 @@ void record(SpirvModule& module, const spv_parsed_instruction_t& instruction) {
     decorate(declarations[words[0]].members[words[1]], words.subspan(2));
   } else if (op == spv::Op::OpExecutionMode && words[1] == static_cast<std::uint32_t>(spv::ExecutionMode::LocalSize)) {
     module.local_size.assign(words.begin() + 2, words.end());
+  } else if (op == spv::Op::OpSource) {
+    module.language = static_cast<spv::SourceLanguage>(words[0]);
   } else if (instruction.result_id != 0) {
     SpirvModule::Declaration& declaration = declarations[instruction.result_id];
     declaration.op = op;
@@ -42,6 +39,28 @@ void record(SpirvModule& module, const spv_parsed_instruction_t& instruction) {
     declaration.operands.assign(words.begin() + (instruction.type_id != 0 ? 2 : 1), words.end());
   }
 }
+
+auto make_tools_context() {
+  return std::unique_ptr<spv_context_t, decltype(&spvContextDestroy)>(spvContextCreate(SPV_ENV_VULKAN_1_2),
+                                                                      spvContextDestroy);
+}
+
+// The ids that each function's instructions refer to.
+struct References {
+  void add(const spv_parsed_instruction_t& instruction) {
+    const auto op = static_cast<spv::Op>(instruction.opcode);
+    if (op == spv::Op::OpEntryPoint) entry_point = instruction.words[2];
+    if (op == spv::Op::OpFunction) function = instruction.result_id;
+    if (function == 0) return;
+    for (const spv_parsed_operand_t& operand : std::span(instruction.operands, instruction.num_operands)) {
+      if (operand.type == SPV_OPERAND_TYPE_ID) by_function[function].insert(instruction.words[operand.offset]);
+    }
+  }
+
+  std::uint32_t entry_point = 0;
+  std::uint32_t function = 0;
+  std::map<std::uint32_t, std::set<std::uint32_t>> by_function;
+};
 
 }  // namespace
 
@@ -51,8 +70,7 @@ std::optional<std::uint32_t> SpirvModule::Annotations::get(spv::Decoration decor
 }
 
 SpirvModule::SpirvModule(Words words) {
-  const std::unique_ptr<spv_context_t, decltype(&spvContextDestroy)> context(spvContextCreate(SPV_ENV_VULKAN_1_2),
-                                                                             spvContextDestroy);
+  const auto context = make_tools_context();
   const spv_parsed_instruction_fn_t visit = [](auto* module, const spv_parsed_instruction_t* instruction) {
     if (static_cast<spv::Op>(instruction->opcode) == spv::Op::OpFunction) return SPV_REQUESTED_TERMINATION;
     record(*static_cast<SpirvModule*>(module), *instruction);
@@ -60,6 +78,41 @@ SpirvModule::SpirvModule(Words words) {
   };
   const spv_result_t result = spvBinaryParse(context.get(), this, words.data(), words.size(), nullptr, visit, nullptr);
   if (result != SPV_REQUESTED_TERMINATION) fail("not a valid SPIR-V compute shader");
+}
+
+std::set<std::uint32_t> ids_used_by_entry_point(Words spirv) {
+  const spv_parsed_instruction_fn_t visit = [](auto* references, const spv_parsed_instruction_t* instruction) {
+    static_cast<References*>(references)->add(*instruction);
+    return SPV_SUCCESS;
+  };
+  References references;
+  spvBinaryParse(make_tools_context().get(), &references, spirv.data(), spirv.size(), nullptr, visit, nullptr);
+
+  std::set<std::uint32_t> used;
+  for (std::vector<std::uint32_t> pending{references.entry_point}; !pending.empty();) {
+    const std::uint32_t id = pending.back();
+    pending.pop_back();
+    const auto function = references.by_function.find(id);
+    if (used.insert(id).second && function != references.by_function.end())
+      pending.insert(pending.end(), function->second.begin(), function->second.end());
+  }
+  return used;
+}
+
+void validate_spirv(Words spirv) {
+  const std::unique_ptr<spv_validator_options_t, decltype(&spvValidatorOptionsDestroy)> options(
+      spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
+  // HLSL's packing needs it.
+  spvValidatorOptionsSetScalarBlockLayout(options.get(), true);
+  spv_const_binary_t binary{spirv.data(), spirv.size()};
+  spv_diagnostic raw_complaint = nullptr;
+  const spv_result_t result =
+      spvValidateWithOptions(make_tools_context().get(), options.get(), &binary, &raw_complaint);
+  const std::unique_ptr<spv_diagnostic_t, decltype(&spvDiagnosticDestroy)> complaint(raw_complaint,
+                                                                                     spvDiagnosticDestroy);
+  if (result == SPV_SUCCESS) return;
+  const std::string_view text = complaint ? complaint->error : "it cannot be parsed";
+  fail("not valid SPIR-V for Vulkan 1.2: {}", text.substr(0, text.find('\n')));
 }
 
 }  // namespace gpuc

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -34,6 +35,13 @@ struct SpirvModule {
 
   std::map<std::uint32_t, Declaration> declarations;
   std::vector<std::uint32_t> local_size;
+  spv::SourceLanguage language = spv::SourceLanguage::Unknown;
 };
+
+/// The ids that the entry point of a valid module refers to, itself or through the functions that it calls.
+std::set<std::uint32_t> ids_used_by_entry_point(std::span<const std::uint32_t> spirv);
+
+/// Throws, with the validator's first complaint, unless it is valid for Vulkan 1.2.
+void validate_spirv(std::span<const std::uint32_t> spirv);
 
 }  // namespace gpuc

@@ -74,9 +74,10 @@ TEST_CASE("preprocessing keeps the escapes that decide where a string ends") {
 }
 
 TEST_CASE("resources that cannot be bound are refused") {
-  for (const std::string resource : {"layout(binding = 0, rgba8) uniform image2D picture;",
-                                     "layout(set = 1, binding = 0) buffer A { float a[]; } picture;",
-                                     "layout(binding = 0) buffer A { float a[]; } picture[2];"}) {
+  for (const std::string resource :
+       {"layout(binding = 0, rgb10_a2) uniform image2D picture;", "layout(binding = 0) uniform sampler2D picture[2];",
+        "layout(binding = 0) uniform sampler2DShadow picture;", "layout(binding = 0) uniform samplerBuffer picture;",
+        "layout(binding = 0) buffer A { float a[]; } picture[2];"}) {
     CHECK(error_of([&] { reflection_of(resource + "void main() {}"); }) == Holding{"kernel.comp: "});
   }
 }

@@ -7,6 +7,12 @@
 namespace gpuc::vk {
 namespace {
 
+VkMappedMemoryRange whole(const Buffer& buffer) {
+  return {VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, nullptr, buffer.allocation.get(), 0, VK_WHOLE_SIZE};
+}
+
+}  // namespace
+
 // Vulkan orders memory types so that the first with the wanted properties is the best.
 std::uint32_t choose_memory_type(const VkPhysicalDeviceMemoryProperties& properties, std::uint32_t allowed,
                                  Memory memory) {
@@ -24,19 +30,16 @@ std::uint32_t choose_memory_type(const VkPhysicalDeviceMemoryProperties& propert
   fail_device("the device has no memory that suits a buffer");
 }
 
-VkMappedMemoryRange whole(const Buffer& buffer) {
-  return {VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, nullptr, buffer.allocation.get(), 0, VK_WHOLE_SIZE};
-}
-
-}  // namespace
-
 Buffer::Buffer(std::shared_ptr<const Device> owner, Memory where, std::size_t bytes)
     : device(std::move(owner)), memory(where), capacity(bytes) {
   const std::string action = "allocate " + format_size(bytes);
   VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                           .size = bytes,
                           .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-  if (memory == Memory::Device) info.usage |= VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
+  if (memory == Memory::Device) {
+    info.usage |=
+        VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
+  }
   if (const auto families = device->queue_families(); families.size() > 1) {
     info.sharingMode = VK_SHARING_MODE_CONCURRENT;
     info.queueFamilyIndexCount = narrow<std::uint32_t>(families.size());

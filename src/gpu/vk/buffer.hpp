@@ -11,8 +11,15 @@ enum class Memory {
   Host,    ///< Mapped, and cached if possible: reading uncached memory back is many times slower.
 };
 
+/// One of those in the mask `allowed`.
+std::uint32_t choose_memory_type(const VkPhysicalDeviceMemoryProperties& properties, std::uint32_t allowed,
+                                 Memory memory);
+
+/// What commands read and write: a buffer or an image.
+struct Resource {};
+
 /// A buffer with an allocation of its own.
-struct Buffer {
+struct Buffer : Resource {
   Buffer(std::shared_ptr<const Device> owner, Memory where, std::size_t bytes);
 
   /// Where host memory is not coherent, these pass the host's writes to the device, and the device's to the host.

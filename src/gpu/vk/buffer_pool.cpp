@@ -21,6 +21,12 @@ std::size_t size_class(std::size_t size) {
 
 }  // namespace
 
+BufferPool::Reservation::Reservation(BufferPool& pool, std::size_t bytes)
+    : pool_(pool.shared_from_this()), bytes_(bytes) {
+  const std::scoped_lock lock(pool.mutex_);
+  pool.charge_for(bytes);
+}
+
 BufferPool::BufferPool(std::shared_ptr<const Device> device, std::size_t device_cap)
     : device_(std::move(device)), device_cap_(device_cap) {}
 
@@ -57,12 +63,7 @@ std::unique_ptr<Buffer> BufferPool::take(Memory memory, std::size_t capacity) {
     return buffer;
   }
   const std::size_t charge = memory == Memory::Device ? capacity : 0;
-  while (device_bytes_ + charge > device_cap_ && !idle_.empty()) free_oldest();
-  if (device_bytes_ + charge > device_cap_) {
-    throw OutOfMemory(fmt::format("cannot allocate {} of device memory: {} is in use, and the limit is {}",
-                                  format_size(capacity), format_size(device_bytes_), format_size(device_cap_)));
-  }
-  device_bytes_ += charge;
+  charge_for(charge);
   // A large buffer takes the driver many milliseconds, in which others may want one that is idle.
   lock.unlock();
   try {
@@ -82,6 +83,15 @@ void BufferPool::give_back(std::unique_ptr<Buffer> buffer) {
   while (idle_.size() > max_idle_buffers || idle_bytes_ > device_->info().memory / 4 ||
          idle_host_bytes_ > max_idle_host_bytes)
     free_oldest();
+}
+
+void BufferPool::charge_for(std::size_t device_bytes) {
+  while (device_bytes_ + device_bytes > device_cap_ && !idle_.empty()) free_oldest();
+  if (device_bytes_ + device_bytes > device_cap_) {
+    throw OutOfMemory(fmt::format("cannot allocate {} of device memory: {} is in use, and the limit is {}",
+                                  format_size(device_bytes), format_size(device_bytes_), format_size(device_cap_)));
+  }
+  device_bytes_ += device_bytes;
 }
 
 void BufferPool::free_oldest() {

@@ -12,6 +12,20 @@ namespace gpuc::vk {
 /// Lends buffers and takes them back, since drivers allocate slowly. Thread-safe; must be owned by a shared_ptr.
 class BufferPool : public std::enable_shared_from_this<BufferPool> {
  public:
+  /// Counts device memory that is no buffer against the cap, for as long as it lives.
+  class Reservation {
+   public:
+    /// Throws OutOfMemory.
+    Reservation(BufferPool& pool, std::size_t bytes);
+    Reservation(const Reservation&) = delete;
+    Reservation& operator=(const Reservation&) = delete;
+    ~Reservation() { pool_->device_bytes_ -= bytes_; }
+
+   private:
+    std::shared_ptr<BufferPool> pool_;
+    std::size_t bytes_;
+  };
+
   /// Lent and idle device buffers together never exceed `device_cap` bytes.
   BufferPool(std::shared_ptr<const Device> device, std::size_t device_cap);
 
@@ -24,6 +38,9 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
  private:
   std::unique_ptr<Buffer> take(Memory memory, std::size_t capacity);
   void give_back(std::unique_ptr<Buffer> buffer);
+
+  // These need the lock.
+  void charge_for(std::size_t device_bytes);
   void free_oldest();
 
   std::shared_ptr<const Device> device_;

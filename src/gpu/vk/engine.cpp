@@ -28,12 +28,13 @@ std::size_t Engine::memory_budget(std::size_t cap) const {
   return std::min(info().memory / 2, std::min(cap, memory_cap_) / 4 * 3);
 }
 
-std::shared_ptr<Buffer> Engine::allocate(Memory memory, std::size_t size) {
+template <class Allocate>
+auto Engine::retrying(std::size_t size, const Allocate& attempt) {
   constexpr double patience_ms = 3000;
   const Stopwatch watch;
   for (bool is_first = true;; is_first = false) {
     try {
-      return pool_->acquire(memory, size);
+      return attempt();
     } catch (const OutOfMemory&) {
       if (!is_first && (!shared_ || size > memory_cap_ || watch.elapsed_ms() > patience_ms)) throw;
     }
@@ -44,11 +45,27 @@ std::shared_ptr<Buffer> Engine::allocate(Memory memory, std::size_t size) {
   }
 }
 
+std::shared_ptr<Buffer> Engine::allocate(Memory memory, std::size_t size) {
+  return retrying(size, [&] { return pool_->acquire(memory, size); });
+}
+
+std::shared_ptr<const ImageMemory> Engine::allocate(const TextureLayout& layout) {
+  return retrying(layout.size_bytes(), [&] { return std::make_shared<const ImageMemory>(device_, *pool_, layout); });
+}
+
+VkSampler Engine::sampler(const Sampler& settings) {
+  const std::scoped_lock lock(samplers_mutex_);
+  auto& known = samplers_[{settings.filter, settings.wrap}];
+  if (known.get() == VK_NULL_HANDLE) known = create_sampler(*device_, settings);
+  return known.get();
+}
+
 std::shared_ptr<const Pipeline> Engine::pipeline(const ShaderSource& source, const KernelOptions& options) {
   std::shared_ptr<const CompiledShader> shader = compiler_->compile(source, options.defines);
   return with_context(source.name, [&] {
     const Specialization specialization(shader->reflection, options.constants);
     Digest key = shader->digest;
+    key.add(Pipeline::revision);
     key.add(source.name).add((options.whole_subgroups ? 1U : 0U) + (options.robust ? 2U : 0U));
     key.add(bytes_of(std::span(specialization.entries))).add(bytes_of(std::span(specialization.words)));
 

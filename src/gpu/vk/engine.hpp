@@ -27,14 +27,20 @@ class Engine {
   void wait_all();
 
   std::shared_ptr<Buffer> allocate(Memory memory, std::size_t size);
+  std::shared_ptr<const ImageMemory> allocate(const TextureLayout& layout);
+  /// It lasts as long as the engine.
+  VkSampler sampler(const Sampler& settings);
   std::shared_ptr<const Pipeline> pipeline(const ShaderSource& source, const KernelOptions& options);
 
-  template <class Resource>
-  bool owns(const Resource& resource) const {
-    return resource.device == device_;
+  template <class Object>
+  bool owns(const Object& object) const {
+    return object.device == device_;
   }
 
  private:
+  template <class Allocate>
+  auto retrying(std::size_t size, const Allocate& attempt);
+
   std::shared_ptr<Profiler> profiler_;
   std::shared_ptr<const Device> device_;
   std::size_t memory_cap_;
@@ -45,6 +51,8 @@ class Engine {
   DiskCache cache_;
   std::shared_ptr<ShaderCompiler> compiler_;
   Memo<Pipeline> pipelines_;
+  std::mutex samplers_mutex_;
+  std::map<std::pair<Sampler::Filter, Sampler::Wrap>, Handle<VkSampler, vkDestroySampler>> samplers_;
   // Last, so that they have drained before the rest is destroyed.
   Queue queue_;
   std::optional<Queue> transfers_;

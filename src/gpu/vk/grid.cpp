@@ -44,7 +44,8 @@ Grid plan_grid(const Extent& groups, const Pipeline& pipeline, const DeviceLimit
   const std::size_t axis = count[0] > most[0] ? 0 : 1;
   const std::uint32_t stride = most.at(axis);
   const std::uint32_t layers = count.at(axis) / stride;
-  if (count[2] > 1 || count.at(1 - axis) > most.at(1 - axis) || layers >= most[2]) {
+  const bool has_macros = pipeline.source.language == ShaderSource::Language::Glsl;
+  if (!has_macros || count[2] > 1 || count.at(1 - axis) > most.at(1 - axis) || layers >= most[2]) {
     fail("a grid of {}x{}x{} workgroups is too large; this device allows {}x{}x{}", count[0], count[1], count[2],
          most[0], most[1], most[2]);
   }

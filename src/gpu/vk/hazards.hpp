@@ -13,20 +13,22 @@ class Hazards {
   bool conflicts(const Command& command) const {
     constexpr std::size_t most_remembered = 256;
     if (accesses_.size() > most_remembered) return true;
-    return std::ranges::any_of(command.ranges, [&](const Range& range) {
+    const auto is_hazard = [&](const auto& use) {
+      const Access later = access_of(use);
       return std::ranges::any_of(accesses_, [&](const Access& earlier) {
-        const bool overlaps = earlier.buffer == range.buffer.get() && earlier.begin < range.offset + range.size &&
-                              range.offset < earlier.end;
-        return overlaps && (earlier.written || range.written);
+        const bool overlaps =
+            earlier.resource == later.resource && earlier.begin < later.end && later.begin < earlier.end;
+        return overlaps && (earlier.written || later.written);
       });
-    });
+    };
+    return std::ranges::any_of(command.ranges, is_hazard) || std::ranges::any_of(command.images, is_hazard);
   }
 
   void note_barrier() { accesses_.clear(); }
 
   void note(const Command& command) {
-    for (const Range& range : command.ranges)
-      accesses_.push_back({range.buffer.get(), range.offset, range.offset + range.size, range.written});
+    for (const Range& range : command.ranges) accesses_.push_back(access_of(range));
+    for (const ImageUse& use : command.images) accesses_.push_back(access_of(use));
   }
 
   /// Commands that were noted never ran, and nor did their barriers, so the record proves nothing until the next one.
@@ -35,11 +37,16 @@ class Hazards {
 
  private:
   struct Access {
-    const Buffer* buffer;  // Only compared. If it has been freed and its address reused, that costs a barrier.
+    const Resource* resource;  // Only compared. If it has been freed and its address reused, that costs a barrier.
     std::size_t begin;
     std::size_t end;
     bool written;
   };
+
+  static Access access_of(const Range& range) {
+    return {range.buffer.get(), range.offset, range.offset + range.size, range.written};
+  }
+  static Access access_of(const ImageUse& use) { return {use.image.get(), 0, SIZE_MAX, use.written}; }
 
   std::vector<Access> accesses_;
   bool distrusted_ = false;

@@ -25,7 +25,11 @@ struct ValidationRequest {
     messenger.messageType =
         VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT;
     messenger.pUserData = &sink;
-    messenger.pfnUserCallback = [](auto /*severity*/, auto /*type*/, const auto* data, auto* receiver) -> VkBool32 {
+    messenger.pfnUserCallback = [](auto /*severity*/, auto type, const auto* data, auto* receiver) -> VkBool32 {
+      // Old layers advise another layout for each copy to or from an image. Textures keep the general one by design.
+      const std::string_view id = data->pMessageIdName ? data->pMessageIdName : "";
+      if (type == VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT && id.ends_with("InvalidImageLayout"))
+        return VK_FALSE;
       (*static_cast<ValidationSink*>(receiver))(data->pMessage);
       return VK_FALSE;
     };

@@ -72,8 +72,8 @@ bool find_queue(PhysicalDevice& device) {
   return true;
 }
 
-// Only what shaders can use is turned on, since other features may cost speed. Robust access does, so it is for the
-// whole device only if pipelines cannot ask for it singly.
+// Only what shaders can use is turned on, since other features may cost speed. Robust access to buffers does, so it
+// is for the whole device only if pipelines cannot ask for it singly. Only users' shaders have images.
 Features useful_features(VkPhysicalDevice handle) {
   const auto available = enumerate<VkExtensionProperties>([&](auto* count, VkExtensionProperties* items) {
     vkEnumerateDeviceExtensionProperties(handle, nullptr, count, items);
@@ -82,6 +82,8 @@ Features useful_features(VkPhysicalDevice handle) {
   for (const char* name : {
            VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME,
            VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
+           VK_EXT_IMAGE_ROBUSTNESS_EXTENSION_NAME,
+           VK_KHR_ZERO_INITIALIZE_WORKGROUP_MEMORY_EXTENSION_NAME,
            VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME,
            VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME,
            VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
@@ -106,13 +108,19 @@ Features useful_features(VkPhysicalDevice handle) {
 
   Features wanted = offered;
   const VkPhysicalDeviceFeatures& core = offered.core.features;
-  wanted.core.features = {
-      .shaderFloat64 = core.shaderFloat64, .shaderInt64 = core.shaderInt64, .shaderInt16 = core.shaderInt16};
+  wanted.core.features = {.shaderImageGatherExtended = core.shaderImageGatherExtended,
+                          .shaderStorageImageExtendedFormats = core.shaderStorageImageExtendedFormats,
+                          .shaderStorageImageReadWithoutFormat = core.shaderStorageImageReadWithoutFormat,
+                          .shaderStorageImageWriteWithoutFormat = core.shaderStorageImageWriteWithoutFormat,
+                          .shaderFloat64 = core.shaderFloat64,
+                          .shaderInt64 = core.shaderInt64,
+                          .shaderInt16 = core.shaderInt16};
   wanted.offers_strict_robustness = offered.robustness.robustBufferAccess2;
   wanted.core.features.robustBufferAccess = core.robustBufferAccess && !offered.robust_pipelines.pipelineRobustness;
   wanted.robustness = {
       .sType = offered.robustness.sType,
-      .robustBufferAccess2 = wanted.offers_strict_robustness && wanted.core.features.robustBufferAccess};
+      .robustBufferAccess2 = wanted.offers_strict_robustness && wanted.core.features.robustBufferAccess,
+      .robustImageAccess2 = offered.robustness.robustImageAccess2};
   wanted.v11 = {.sType = offered.v11.sType,
                 .storageBuffer16BitAccess = offered.v11.storageBuffer16BitAccess,
                 .uniformAndStorageBuffer16BitAccess = offered.v11.uniformAndStorageBuffer16BitAccess,
@@ -212,6 +220,8 @@ VkPhysicalDeviceFeatures2* Features::link() {
   chain(core, v12);
   if (has(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) chain(core, subgroups);
   if (has(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME)) chain(core, robustness);
+  if (has(VK_EXT_IMAGE_ROBUSTNESS_EXTENSION_NAME)) chain(core, robust_images);
+  if (has(VK_KHR_ZERO_INITIALIZE_WORKGROUP_MEMORY_EXTENSION_NAME)) chain(core, zeroed_shared_memory);
   if (has(VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME)) chain(core, robust_pipelines);
   if (has(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) chain(core, float_atomics);
   if (has(VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME)) chain(core, more_float_atomics);

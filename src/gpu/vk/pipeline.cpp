@@ -13,6 +13,23 @@
 namespace gpuc::vk {
 namespace {
 
+void check_binding_counts(const Reflection& reflection, const Device& device) {
+  const auto require = [](std::ptrdiff_t count, std::size_t most, std::string_view things) {
+    if (std::cmp_greater(count, most)) fail("has {} {}; this device allows {}", count, things, most);
+  };
+  const auto images_of = [&](ImageBinding::Kind kind) {
+    return std::ranges::count(reflection.images, kind, &ImageBinding::kind);
+  };
+  using enum ImageBinding::Kind;
+  const VkPhysicalDeviceLimits& limits = device.physical().properties.limits;
+  require(std::ssize(reflection.buffers), device.info().max_buffers, "buffers");
+  require(std::ranges::count(reflection.buffers, BufferBinding::Kind::Uniform, &BufferBinding::kind),
+          limits.maxPerStageDescriptorUniformBuffers, "uniform blocks");
+  require(images_of(Storage), limits.maxPerStageDescriptorStorageImages, "storage images");
+  require(images_of(Combined) + images_of(Sampled), limits.maxPerStageDescriptorSampledImages, "textures");
+  require(images_of(Combined) + images_of(Sampler), limits.maxPerStageDescriptorSamplers, "samplers");
+}
+
 void check_limits(const Pipeline& pipeline, const Specialization& specialization) {
   const DeviceInfo& info = pipeline.device->info();
   const auto [x, y, z] = pipeline.workgroup_size;
@@ -39,9 +56,7 @@ void check_limits(const Pipeline& pipeline, const Specialization& specialization
     if (local > most_local)
       fail("has a local array of {} bytes, and the limit on this device is {}; use a buffer", local, most_local);
   }
-  if (reflection.buffers.size() > info.max_buffers) {
-    fail("has {} buffers; this device allows {}", reflection.buffers.size(), info.max_buffers);
-  }
+  check_binding_counts(reflection, *pipeline.device);
   if (!pipeline.options.whole_subgroups) return;
   if (!pipeline.device->physical().features.subgroups.computeFullSubgroups)
     fail("this device cannot promise whole subgroups");
@@ -51,10 +66,11 @@ void check_limits(const Pipeline& pipeline, const Specialization& specialization
 void create_layout(Pipeline& pipeline) {
   const Reflection& reflection = pipeline.shader->reflection;
   std::vector<VkDescriptorSetLayoutBinding> bindings;
-  bindings.reserve(reflection.buffers.size());
-  for (const BufferBinding& buffer : reflection.buffers) {
-    bindings.push_back({buffer.binding, descriptor_type(buffer), 1, VK_SHADER_STAGE_COMPUTE_BIT});
-  }
+  const auto add = [&](VkDescriptorType type) {
+    bindings.push_back({narrow<std::uint32_t>(bindings.size()), type, 1, VK_SHADER_STAGE_COMPUTE_BIT});
+  };
+  for (const BufferBinding& buffer : reflection.buffers) add(descriptor_type(buffer));
+  for (const ImageBinding& image : reflection.images) add(descriptor_type(image));
   const VkDescriptorSetLayoutCreateInfo set{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                             .bindingCount = narrow<std::uint32_t>(bindings.size()),
                                             .pBindings = bindings.data()};
@@ -71,8 +87,8 @@ void create_layout(Pipeline& pipeline) {
 
 std::vector<std::uint32_t> words_for_driver(const Pipeline& pipeline) {
   const PhysicalDevice& device = pipeline.device->physical();
-  std::vector<std::uint32_t> words =
-      preserving_special_values(pipeline.shader->spirv.words, device.widths_that_keep_nan);
+  std::vector<std::uint32_t> words = with_bindings_in_order(pipeline.shader->spirv.words, pipeline.shader->reflection);
+  words = preserving_special_values(words, device.widths_that_keep_nan);
   if (pipeline.options.robust) words = with_clamped_indices(words);
   if (!device.features.has(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME)) words = without_non_semantic(words);
   return words;

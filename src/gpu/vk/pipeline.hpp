@@ -11,6 +11,9 @@ namespace gpuc::vk {
 
 /// What stands behind a Kernel. It remembers what it was made from, so that variants can be made.
 struct Pipeline {
+  /// Raise this when build() gives the driver other words for the same shader.
+  static constexpr std::uint64_t revision = 1;
+
   /// Checks the shader against the device's limits, and creates the Vulkan objects through the disk cache.
   void build(const Specialization& specialization, const DiskCache& cache, const Digest& key);
 
@@ -28,6 +31,14 @@ struct Pipeline {
 inline VkDescriptorType descriptor_type(const BufferBinding& buffer) {
   return buffer.kind == BufferBinding::Kind::Uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
                                                      : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+}
+
+/// In the order of ImageBinding::Kind.
+constexpr std::array image_descriptor_types{VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+                                            VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_SAMPLER};
+
+inline VkDescriptorType descriptor_type(const ImageBinding& image) {
+  return image_descriptor_types.at(static_cast<std::size_t>(image.kind));
 }
 
 }  // namespace gpuc::vk

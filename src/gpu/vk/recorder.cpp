@@ -16,7 +16,7 @@ bool writes_host_memory(const Command& command) {
 
 }  // namespace
 
-Recorder::Recorder(const Device& device, QueueKind kind) : device_(device), kind_(kind) {
+Recorder::Recorder(const Device& device, QueueKind kind) : device_(device), kind_(kind), descriptors_(device) {
   const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
                                      VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, device.queue_family(kind)};
   command_pool_ = {device.handle(), vkCreateCommandPool, pool, action};
@@ -27,7 +27,7 @@ Recorder::Recorder(const Device& device, QueueKind kind) : device_(device), kind
 
 VkCommandBuffer Recorder::record(std::span<const Command> commands, Hazards& hazards, Timed timestamps) {
   check(vkResetCommandPool(device_.handle(), command_pool_.get(), 0), action);
-  reset_descriptors(commands);
+  const std::vector<VkDescriptorSet> sets = descriptors_.sets_for(commands);
   const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
                                        VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
   check(vkBeginCommandBuffer(buffer_, &begin), action);
@@ -36,18 +36,30 @@ VkCommandBuffer Recorder::record(std::span<const Command> commands, Hazards& haz
   const auto stamp = [&] {
     vkCmdWriteTimestamp(buffer_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query_pool_.get(), query++);
   };
-  const auto wait_for_earlier = [&] {
-    barrier(Later::Device);
+  const auto wait_for_earlier = [&](Later later) {
+    barrier(later);
     hazards.note_barrier();
   };
   if (timestamps != Timed::No) {
     reset_queries(narrow<std::uint32_t>(commands.size() + 2));
-    if (timestamps == Timed::AsWhole) wait_for_earlier();
+    if (timestamps == Timed::AsWhole) wait_for_earlier(Later::Device);
     stamp();
   }
-  for (const Command& command : commands) {
-    if (hazards.take_distrust() || timestamps == Timed::ByStep || hazards.conflicts(command)) wait_for_earlier();
+  for (std::size_t i = 0; i < commands.size(); ++i) {
+    const Command& command = commands[i];
+    const auto* dispatch = std::get_if<Dispatch>(&command.action);
+    const bool must_wait = hazards.take_distrust() || timestamps == Timed::ByStep || hazards.conflicts(command);
+    // The usual barrier does not cover the reading of counts, which would make it slower.
+    if (dispatch && dispatch->is_indirect()) {
+      wait_for_earlier(Later::IndirectDispatch);
+    } else if (must_wait) {
+      wait_for_earlier(Later::Device);
+    }
     hazards.note(command);
+    if (sets[i] != VK_NULL_HANDLE) {
+      vkCmdBindDescriptorSets(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch->pipeline->layout.get(), 0, 1, &sets[i],
+                              0, nullptr);
+    }
     std::visit([&](const auto& step) { encode(command, step); }, command.action);
     if (timestamps == Timed::ByStep) stamp();
   }
@@ -81,30 +93,16 @@ void Recorder::barrier(Later later) {
     writes |= VK_ACCESS_SHADER_WRITE_BIT;
     reads |= VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT;
   }
-  const bool for_host = later == Later::Host;
-  const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, writes,
-                               for_host ? VkAccessFlags{VK_ACCESS_HOST_READ_BIT} : reads | writes};
-  const VkPipelineStageFlags later_stages = for_host ? VkPipelineStageFlags{VK_PIPELINE_STAGE_HOST_BIT} : stages;
+  VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, writes, reads | writes};
+  VkPipelineStageFlags later_stages = stages;
+  if (later == Later::IndirectDispatch) {
+    later_stages |= VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
+    memory.dstAccessMask |= VK_ACCESS_INDIRECT_COMMAND_READ_BIT;
+  } else if (later == Later::Host) {
+    later_stages = VK_PIPELINE_STAGE_HOST_BIT;
+    memory.dstAccessMask = VK_ACCESS_HOST_READ_BIT;
+  }
   vkCmdPipelineBarrier(buffer_, stages, later_stages, 0, 1, &memory, 0, nullptr, 0, nullptr);
-}
-
-void Recorder::reset_descriptors(std::span<const Command> commands) {
-  std::size_t needed = 0;
-  for (const Command& command : commands) {
-    if (std::holds_alternative<Dispatch>(command.action)) needed += command.ranges.size();
-  }
-  if (needed == 0) return;
-  if (needed <= descriptor_capacity_) {
-    check(vkResetDescriptorPool(device_.handle(), descriptor_pool_.get(), 0), action);
-    return;
-  }
-  const auto capacity = narrow<std::uint32_t>(std::bit_ceil(std::max<std::size_t>(needed, 32)));
-  const std::array<VkDescriptorPoolSize, 2> sizes{
-      {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, capacity}, {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, capacity}}};
-  const VkDescriptorPoolCreateInfo info{
-      VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, capacity, sizes.size(), sizes.data()};
-  descriptor_pool_ = {device_.handle(), vkCreateDescriptorPool, info, action};
-  descriptor_capacity_ = capacity;
 }
 
 void Recorder::reset_queries(std::uint32_t count) {
@@ -120,29 +118,12 @@ void Recorder::reset_queries(std::uint32_t count) {
 void Recorder::encode(const Command& command, const Dispatch& dispatch) {
   const Pipeline& pipeline = *dispatch.pipeline;
   vkCmdBindPipeline(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle.get());
-  if (!command.ranges.empty()) {
-    const VkDescriptorSetAllocateInfo request{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
-                                              descriptor_pool_.get(), 1, pipeline.set_layout.address()};
-    VkDescriptorSet set = VK_NULL_HANDLE;
-    check(vkAllocateDescriptorSets(device_.handle(), &request, &set), action);
-    for (std::size_t i = 0; i < command.ranges.size(); ++i) {
-      const Range& range = command.ranges[i];
-      const BufferBinding& binding = pipeline.shader->reflection.buffers[i];
-      const VkDescriptorBufferInfo bound{range.buffer->handle.get(), range.offset, range.size};
-      const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                       .dstSet = set,
-                                       .dstBinding = binding.binding,
-                                       .descriptorCount = 1,
-                                       .descriptorType = descriptor_type(binding),
-                                       .pBufferInfo = &bound};
-      vkUpdateDescriptorSets(device_.handle(), 1, &write, 0, nullptr);
-    }
-    vkCmdBindDescriptorSets(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout.get(), 0, 1, &set, 0, nullptr);
-  }
   if (const ByteView push = dispatch.push.bytes(); !push.empty()) {
     vkCmdPushConstants(buffer_, pipeline.layout.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
                        narrow<std::uint32_t>(push.size()), push.data());
   }
+  if (dispatch.is_indirect())
+    vkCmdDispatchIndirect(buffer_, command.ranges.back().buffer->handle.get(), command.ranges.back().offset);
   for (const auto& [base_z, count] : dispatch.parts) {
     if (base_z == 0) {
       vkCmdDispatch(buffer_, count[0], count[1], count[2]);
@@ -169,6 +150,51 @@ void Recorder::encode(const Command& command, const Copy& copy) {
 void Recorder::encode(const Command& command, const Fill& fill) {
   const Range& range = command.ranges[0];
   vkCmdFillBuffer(buffer_, range.buffer->handle.get(), range.offset, range.size, fill.word);
+}
+
+void Recorder::encode(const Command& command, InitialiseImage /*step*/) {
+  const ImageMemory& image = *command.images[0].image;
+  const VkImageMemoryBarrier transition{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                        .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                                        .oldLayout = VK_IMAGE_LAYOUT_UNDEFINED,
+                                        .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                        .image = image.handle.get(),
+                                        .subresourceRange = image.whole()};
+  vkCmdPipelineBarrier(buffer_, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr, 0,
+                       nullptr, 1, &transition);
+  const VkClearColorValue zeros{};
+  vkCmdClearColorImage(buffer_, image.handle.get(), VK_IMAGE_LAYOUT_GENERAL, &zeros, 1, &transition.subresourceRange);
+}
+
+void Recorder::encode(const Command& command, CopyImage /*step*/) {
+  const Range& range = command.ranges[0];
+  const ImageMemory& image = *command.images[0].image;
+  range.buffer->flush();
+  const VkBufferImageCopy region{
+      .bufferOffset = range.offset, .imageSubresource = image.layers_of(0), .imageExtent = image.extent(0)};
+  VkBuffer texels = range.buffer->handle.get();
+  if (range.written) {
+    vkCmdCopyImageToBuffer(buffer_, image.handle.get(), VK_IMAGE_LAYOUT_GENERAL, texels, 1, &region);
+  } else {
+    vkCmdCopyBufferToImage(buffer_, texels, image.handle.get(), VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+  }
+}
+
+void Recorder::encode(const Command& command, MakeMipmaps /*step*/) {
+  const ImageMemory& image = *command.images[0].image;
+  const auto far_corner = [&](std::uint32_t level) {
+    const auto [width, height, depth] = image.extent(level);
+    return VkOffset3D{narrow<std::int32_t>(width), narrow<std::int32_t>(height), narrow<std::int32_t>(depth)};
+  };
+  for (std::uint32_t level = 1; level < image.levels; ++level) {
+    if (level > 1) barrier(Later::Device);
+    const VkImageBlit halving{
+        image.layers_of(level - 1), {{}, far_corner(level - 1)}, image.layers_of(level), {{}, far_corner(level)}};
+    vkCmdBlitImage(buffer_, image.handle.get(), VK_IMAGE_LAYOUT_GENERAL, image.handle.get(), VK_IMAGE_LAYOUT_GENERAL, 1,
+                   &halving, VK_FILTER_LINEAR);
+  }
 }
 
 }  // namespace gpuc::vk

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "gpu/event.hpp"
-#include "gpu/vk/command.hpp"
+#include "gpu/vk/descriptors.hpp"
 #include "gpu/vk/hazards.hpp"
 
 namespace gpuc::vk {
@@ -20,21 +20,22 @@ class Recorder {
   std::vector<double> durations(std::size_t count) const;
 
  private:
-  enum class Later { Device, Host };
+  enum class Later { Device, IndirectDispatch, Host };
 
   void barrier(Later later);
-  void reset_descriptors(std::span<const Command> commands);
   void reset_queries(std::uint32_t count);
   void encode(const Command& command, const Dispatch& dispatch);
   void encode(const Command& command, const Copy& copy);
   void encode(const Command& command, const Fill& fill);
+  void encode(const Command& command, InitialiseImage);
+  void encode(const Command& command, CopyImage);
+  void encode(const Command& command, MakeMipmaps);
 
   const Device& device_;
   QueueKind kind_;
   Handle<VkCommandPool, vkDestroyCommandPool> command_pool_;
   VkCommandBuffer buffer_ = VK_NULL_HANDLE;
-  Handle<VkDescriptorPool, vkDestroyDescriptorPool> descriptor_pool_;
-  std::uint32_t descriptor_capacity_ = 0;
+  Descriptors descriptors_;
   Handle<VkQueryPool, vkDestroyQueryPool> query_pool_;
   std::uint32_t query_capacity_ = 0;
 };

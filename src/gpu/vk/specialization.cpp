@@ -13,9 +13,8 @@ namespace {
 const SpecializationConstant& declaration_of(const Reflection& reflection, const std::string& name) {
   std::vector<std::string> known;
   for (const SpecializationConstant& constant : reflection.constants) {
-    if (constant.name.empty()) continue;
-    if (constant.name == name) return constant;
-    known.push_back(constant.name);
+    if (constant.is_called(name)) return constant;
+    if (!constant.name.empty()) known.push_back(constant.name);
   }
   fail("has no constant '{}'; it has {}", name, known.empty() ? "none" : join(known, ", "));
 }
