@@ -33,7 +33,7 @@ gpuc_layer(png gpuc_io)
 gpuc_layer(calc gpuc_io gpuc_matmul)
 gpuc_layer(pendulum gpuc_io)
 gpuc_vectorise(gpuc_pendulum)
-gpuc_layer(view gpuc_io)
+gpuc_layer(view gpuc_io PRIVATE nlohmann_json::nlohmann_json)
 
 gpuc_layer(runtime gpuc_image gpuc_term nlohmann_json::nlohmann_json)
 gpuc_layer(pipeline gpuc_runtime gpuc_jpeg gpuc_png)

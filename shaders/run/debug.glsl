@@ -1,6 +1,7 @@
-// What debugPrintfEXT becomes under --debug. src/kernel/debug_print.cpp reads the log.
+// What debugPrintfEXT becomes under --debug. src/run/debug_print.cpp reads the log.
 
-layout(binding = gpuc_BINDING) buffer gpuc_Log { uint gpuc_log[]; };
+// The compiler allows no higher set, so this comes after the kernel's own buffers.
+layout(set = 62, binding = 4000) buffer gpuc_Log { uint gpuc_log[]; };
 
 struct gpuc_Argument {
   uint type, count;

@@ -1,17 +1,21 @@
 // What a Shadertoy shader expects to find, built on a compute shader. The user's text follows, and then a main that
-// calls the two functions at the end. Each four invocations cover a square of pixels, as a fragment shader's would,
+// calls it and gpuc_store. Each four invocations cover a square of pixels, as a fragment shader's would,
 // which gives derivatives. Every name of our own starts with gpuc_.
 #extension GL_KHR_shader_subgroup_quad : enable
 
 layout(local_size_x = 64) in;
 
-layout(binding = 0) writeonly buffer gpuc_Band { uint gpuc_pixels[]; };
+// Textures have their rows from the bottom.
+layout(binding = 0) uniform sampler2D iChannel0;
+layout(binding = 1) uniform sampler2D iChannel1;
+layout(binding = 2) uniform sampler2D iChannel2;
+layout(binding = 3) uniform sampler2D iChannel3;
 
-// Each picture is followed by its halvings, with rows from the bottom.
-layout(binding = 1) readonly buffer gpuc_Channels {
-  uvec4 gpuc_channels[4];  // Width, height, first texel and last level.
-  uint gpuc_texels[];
-};
+#ifdef gpuc_DRAWS_BUFFER
+layout(binding = 4, rgba32f) uniform writeonly image2D gpuc_target;
+#else
+layout(binding = 4) writeonly buffer gpuc_Band { uint gpuc_pixels[]; };
+#endif
 
 layout(push_constant) uniform gpuc_Frame {
   vec4 mouse;
@@ -30,14 +34,15 @@ float iTime = gpuc_frame.time, iTimeDelta = gpuc_frame.delta, iFrameRate = 1 / g
 int iFrame = gpuc_frame.frame;
 vec4 iMouse = gpuc_frame.mouse, iDate = gpuc_frame.date;
 float iChannelTime[4];
-vec3 iChannelResolution[4] = vec3[4](vec3(gpuc_channels[0].xy, 1), vec3(gpuc_channels[1].xy, 1),
-                                     vec3(gpuc_channels[2].xy, 1), vec3(gpuc_channels[3].xy, 1));
+vec3 iChannelResolution[4] = vec3[4](vec3(textureSize(iChannel0, 0), 1), vec3(textureSize(iChannel1, 0), 1),
+                                     vec3(textureSize(iChannel2, 0), 1), vec3(textureSize(iChannel3, 0), 1));
 const float iSampleRate = 44100;
 
 // Columns count from the left and rows of this band from its top.
 uvec2 gpuc_place = gl_WorkGroupID.xy * 8 + uvec2(gl_LocalInvocationIndex >> 2 & 3, gl_LocalInvocationIndex >> 4) * 2 +
                    uvec2(gl_LocalInvocationIndex & 1, gl_LocalInvocationIndex >> 1 & 1);
 vec4 gpuc_frag_coord = vec4(gpuc_place.x + 0.5, gpuc_frame.resolution.y - (gpuc_frame.first_row + gpuc_place.y) - 0.5, 0.5, 1);
+vec4 gpuc_frag_colour;
 bool gpuc_discarded = false;
 
 #define gpuc_DERIVATIVES(T)                                                                                     \
@@ -49,67 +54,35 @@ gpuc_DERIVATIVES(vec2)
 gpuc_DERIVATIVES(vec3)
 gpuc_DERIVATIVES(vec4)
 
-struct gpuc_sampler2D {
-  int channel;
-};
-const gpuc_sampler2D iChannel0 = {0}, iChannel1 = {1}, iChannel2 = {2}, iChannel3 = {3};
-
-ivec2 gpuc_textureSize(gpuc_sampler2D s, int level) { return max(ivec2(gpuc_channels[s.channel].xy) >> level, 1); }
-
-uint gpuc_first_texel(gpuc_sampler2D s, int level) {
-  uint first = gpuc_channels[s.channel].z;
-  for (int i = 0; i < level; i++) first += gpuc_textureSize(s, i).x * gpuc_textureSize(s, i).y;
-  return first;
+// A compute shader's texture() always takes the first mip level, so the level is worked out here.
+float gpuc_level(sampler2D s, vec2 uv) {
+#ifdef gpuc_HAS_MIPMAPS
+  vec2 texels = uv * textureSize(s, 0);
+  return log2(max(max(length(gpuc_dFdx(texels)), length(gpuc_dFdy(texels))), 1e-9));
+#else
+  return 0;
+#endif
 }
 
-vec4 gpuc_texel(uint first, ivec2 size, ivec2 at) {
-  at = clamp(at, ivec2(0), size - 1);
-  return unpackUnorm4x8(gpuc_texels[first + at.y * size.x + at.x]);
-}
+vec4 gpuc_texture(sampler2D s, vec2 uv, float bias) { return textureLod(s, uv, gpuc_level(s, uv) + bias); }
+vec4 gpuc_texture(sampler2D s, vec2 uv) { return gpuc_texture(s, uv, 0); }
 
-vec4 gpuc_texelFetch(gpuc_sampler2D s, ivec2 at, int level) {
-  ivec2 size = gpuc_textureSize(s, level);
-  if (uint(level) > gpuc_channels[s.channel].w || any(greaterThanEqual(uvec2(at), uvec2(size)))) return vec4(0);
-  return gpuc_texel(gpuc_first_texel(s, level), size, at);
+// WebGL promises zeros outside the texture, and not every Vulkan driver does.
+vec4 gpuc_texelFetch(sampler2D s, ivec2 at, int level) {
+  if (uint(level) >= textureQueryLevels(s) || any(greaterThanEqual(uvec2(at), uvec2(textureSize(s, level))))) return vec4(0);
+  return texelFetch(s, at, level);
 }
-
-// The picture repeats.
-vec4 gpuc_bilinear(gpuc_sampler2D s, vec2 uv, int level) {
-  ivec2 size = gpuc_textureSize(s, level);
-  uint first = gpuc_first_texel(s, level);
-  vec2 at = fract(uv) * size - 0.5, weight = fract(at);
-  ivec2 low = (ivec2(floor(at)) + size) % size, high = (low + 1) % size;
-  return mix(mix(gpuc_texel(first, size, low), gpuc_texel(first, size, ivec2(high.x, low.y)), weight.x),
-             mix(gpuc_texel(first, size, ivec2(low.x, high.y)), gpuc_texel(first, size, high), weight.x), weight.y);
-}
-
-vec4 gpuc_textureLod(gpuc_sampler2D s, vec2 uv, float level) {
-  level = level > 0 ? min(level, gpuc_channels[s.channel].w) : 0;
-  vec4 finer = gpuc_bilinear(s, uv, int(level));
-  return fract(level) == 0 ? finer : mix(finer, gpuc_bilinear(s, uv, int(level) + 1), fract(level));
-}
-
-float gpuc_level(gpuc_sampler2D s, vec2 across, vec2 up) {
-  vec2 size = gpuc_textureSize(s, 0);
-  return log2(max(max(length(across * size), length(up * size)), 1e-9));
-}
-
-vec4 gpuc_textureGrad(gpuc_sampler2D s, vec2 uv, vec2 across, vec2 up) {
-  return gpuc_textureLod(s, uv, gpuc_level(s, across, up));
-}
-
-vec4 gpuc_texture(gpuc_sampler2D s, vec2 uv, float bias) {
-  return gpuc_textureLod(s, uv, gpuc_level(s, gpuc_dFdx(uv), gpuc_dFdy(uv)) + bias);
-}
-
-vec4 gpuc_texture(gpuc_sampler2D s, vec2 uv) { return gpuc_texture(s, uv, 0); }
 
 void gpuc_store(vec4 colour) {
   uint width = uint(gpuc_frame.resolution.x);
   if (gpuc_place.x >= width || gpuc_place.y >= gpuc_frame.rows) return;
+#ifdef gpuc_DRAWS_BUFFER
+  if (!gpuc_discarded) imageStore(gpuc_target, ivec2(gpuc_frag_coord.xy), colour);
+#else
   // The comparison turns NaN into black.
   colour = gpuc_discarded ? vec4(0) : mix(vec4(0), colour, greaterThan(colour, vec4(0)));
   gpuc_pixels[gpuc_place.y * width + gpuc_place.x] = packUnorm4x8(colour);
+#endif
 }
 
 #define HW_PERFORMANCE 1
@@ -118,12 +91,8 @@ void gpuc_store(vec4 colour) {
 #define dFdx gpuc_dFdx
 #define dFdy gpuc_dFdy
 #define fwidth gpuc_fwidth
-#define sampler2D gpuc_sampler2D
 #define texture gpuc_texture
 #define texture2D gpuc_texture
-#define textureLod gpuc_textureLod
-#define textureGrad gpuc_textureGrad
-#define textureSize gpuc_textureSize
 #define texelFetch gpuc_texelFetch
 
 // Shadertoy computes in full precision whatever a shader asks for.

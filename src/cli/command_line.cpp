@@ -127,6 +127,16 @@ void Options::each(const std::string& names, const std::string& placeholder, con
   app_.add_option(names, std::move(take), help)->take_all()->option_text(" " + placeholder)->group(group_);
 }
 
+void Options::in_order(const std::string& names, const std::string& placeholder, const std::string& help, Setter set) {
+  each(names, placeholder, help, [](const std::string& /*text*/) {});
+  positionals_[&app_].ordered[app_.get_options().back()] = naming(names, std::move(set));
+}
+
+void Options::positionals_in_order(const std::string& name, const std::string& help, Setter set) {
+  const CLI::Option* option = app_.add_option(name, help)->expected(0, -1)->allow_extra_args();
+  positionals_[&app_].ordered[option] = positionals_[&app_].set = std::move(set);
+}
+
 void Options::allow_leading_minus() { positionals_[&app_].may_start_with_minus = true; }
 
 CommandLine::CommandLine(const std::string& summary, const std::string& version, const std::string& examples)
@@ -195,12 +205,17 @@ CommandLine::Outcome CommandLine::parse(std::vector<std::string> arguments) {
   if (app_->get_subcommands().empty())
     fail_usage("name a command: {}; {}", join(subcommand_names(*app_), ", "), hint());
   const CLI::App* chosen = app_->get_subcommands()[0];
-  for (const std::string& literal : literals) {
-    if (!positionals_.contains(chosen)) fail_usage("unexpected argument '{}'; {}", literal, hint());
-    positionals_[chosen].words->push_back(literal);
+  const Options::Positionals& own = positionals_[chosen];
+  std::map<const CLI::Option*, std::size_t> taken;
+  for (const CLI::Option* option : chosen->parse_order()) {
+    if (own.ordered.contains(option)) own.ordered.at(option)(option->results().at(taken[option]++));
   }
-  if (positionals_.contains(chosen)) {
-    for (std::string& word : *positionals_[chosen].words) word = unshielded(word);
+  for (const std::string& literal : literals) {
+    if (!own.words && !own.set) fail_usage("unexpected argument '{}'; {}", literal, hint());
+    own.words ? own.words->push_back(literal) : own.set(literal);
+  }
+  if (own.words) {
+    for (std::string& word : *own.words) word = unshielded(word);
   }
   return {.subcommand = chosen->get_name()};
 }

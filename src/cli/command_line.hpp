@@ -15,7 +15,8 @@
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace gpuc {
 
@@ -39,6 +40,10 @@ class Options {
 
   /// An option that may be given many times.
   void each(const std::string& names, const std::string& placeholder, const std::string& help, Setter set);
+
+  /// The same for options whose meaning depends on their order. These setters run last, as the command line has them.
+  void in_order(const std::string& names, const std::string& placeholder, const std::string& help, Setter set);
+  void positionals_in_order(const std::string& name, const std::string& help, Setter set);
 
   /// Lets a positional start with a minus sign, as in "-a * b", unless it could be this command's short options.
   void allow_leading_minus();
@@ -77,6 +82,8 @@ class Options {
   struct Positionals {
     std::vector<std::string>* words = nullptr;
     bool may_start_with_minus = false;
+    Setter set = {};  ///< In place of `words`.
+    std::map<const CLI::Option*, Setter> ordered = {};
   };
   using PositionalTargets = std::map<const CLI::App*, Positionals>;
   Options(CLI::App& app, PositionalTargets& positionals, Vocabulary& vocabulary);

@@ -20,6 +20,11 @@ std::array<std::size_t, 2> parse_picture_size(std::string_view text);
 
 double parse_between(std::string_view text, double low, double high);
 
+constexpr std::array<Named<Sampler::Filter>, 3> sampler_filters{
+    {{"linear", Sampler::Filter::Linear}, {"nearest", Sampler::Filter::Nearest}, {"mipmap", Sampler::Filter::Mipmap}}};
+constexpr std::array<Named<Sampler::Wrap>, 3> sampler_wraps{
+    {{"clamp", Sampler::Wrap::Clamp}, {"repeat", Sampler::Wrap::Repeat}, {"mirror", Sampler::Wrap::Mirror}}};
+
 void declare_table_options(Options& add, text::TableOptions& options);
 /// Those, and --scale.
 void declare_input_options(Options& add, InputOptions& options);

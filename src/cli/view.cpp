@@ -7,9 +7,42 @@
 namespace gpuc {
 namespace {
 
+ChannelOption parse_channel(std::size_t number, const std::string& text) {
+  ChannelOption option{.number = number, .text = text, .source = text};
+  for (std::size_t pass = 0; pass < view::pass_names.size(); ++pass) {
+    const std::string prefix = fmt::format("{}=", view::pass_names.at(pass));
+    if (!text.starts_with(prefix)) continue;
+    option.pass = pass;
+    option.source.erase(0, prefix.size());
+  }
+  for (std::size_t comma = 0; (comma = option.source.rfind(',')) != std::string::npos; option.source.resize(comma)) {
+    const auto filter = value_named(sampler_filters, option.source.substr(comma + 1));
+    const auto wrap = value_named(sampler_wraps, option.source.substr(comma + 1));
+    if (!filter && !wrap) break;
+    if (filter) option.filter = filter;
+    if (wrap) option.wrap = wrap;
+  }
+  return option;
+}
+
+void declare_shader_parts(Options& add, ViewOptions& options) {
+  add.group("The shader's other parts");
+  for (std::size_t i = 0; i < view::buffer_count; ++i) {
+    add.value(fmt::format("--buffer-{}", view::pass_names.at(i)), "FILE",
+              i == 0 ? "A pass that draws into a buffer, before the image" : "Another", options.buffers.at(i));
+  }
+  add.value("--common", "FILE", "Code that goes before each pass", options.common);
+  for (std::size_t i = 0; i < view::channel_count; ++i) {
+    add.each(fmt::format("--channel{}", i), "[PASS=]SOURCE",
+             i == 0 ? "A picture, a to d, or keyboard; then a filter and a wrap, as in a,nearest,repeat" : "Likewise",
+             [&options, i](const std::string& text) { options.channels.push_back(parse_channel(i, text)); });
+  }
+  add.value("--pick", "NAME", "One of the shaders in an export, by its name or id", options.pick);
+}
+
 Command declare_view(Options& add) {
   const auto options = std::make_shared<ViewOptions>();
-  add.positionals("FILE", "GLSL that defines mainImage, or pictures", options->files);
+  add.positionals("FILE", "A shader, Shadertoy's JSON export, or pictures", options->files);
   add.value("-o,--output", "FILE", "Write a picture or frames, instead of drawing in the terminal", options->output);
   add.choice("--format", "png, ppm, raw..., if the extension does not say", image_formats, options->format, "F");
   add.value("--size", "WxH", "In pixels; default the terminal's, or with -o 1280x720",
@@ -17,11 +50,10 @@ Command declare_view(Options& add) {
   add.value("--time", "T", "iTime of the first frame; default 0",
             [options](const std::string& text) { options->time = parse_between(text, -1e9, 1e9); });
   add.count("--frames", "Stop after this many; with -o, default 1", options->frames, std::size_t{1});
+  add.count("--skip", "With -o, run this many frames before the first that is written", options->skip);
   declare_live_options(add, options->live);
   declare_graphics(add, options->graphics);
-  for (std::size_t i = 0; i < options->channels.size(); ++i)
-    add.value(fmt::format("--channel{}", i), "IMAGE", fmt::format("The picture in iChannel{}", i),
-              options->channels.at(i));
+  declare_shader_parts(add, *options);
   return {.work = [options](Job& job) { run_view(*options, job); },
           .stays_local = [options](const Invocation&) { return !options->output && !options->format; },
           .runs_user_code = [](const Invocation&) { return true; }};
@@ -32,9 +64,11 @@ Command declare_view(Options& add) {
 Subcommand view_subcommand() {
   return {"view", "Show pictures in the terminal, or draw a Shadertoy shader there or into files",
           "  gpuc view PICTURE...\n"
-          "  gpuc view SHADER [--size WxH] [--time T] [--frames N] [-o FILE]",
+          "  gpuc view SHADER [--size WxH] [--time T] [--frames N] [-o FILE]\n"
+          "  gpuc view IMAGE --buffer-a FILE --channel0 a [--common FILE]",
           "  gpuc view samples/lake.png\n"
           "  gpuc view samples/shaders/lake.glsl\n"
+          "  gpuc view samples/reaction/image.glsl --buffer-a samples/reaction/step.glsl --channel0 a,repeat\n"
           "  gpuc view samples/shaders/pillars.glsl --size 1920x1080 --time 3 -o pillars.png\n"
           "  gpuc view samples/shaders/tunnel.glsl --frames 600 -o - | ffmpeg -framerate 60 -i - tunnel.mp4",
           declare_view};

@@ -7,66 +7,57 @@
 
 namespace gpuc {
 
-ShaderSource read_shader(const std::string& path, const Invocation& call) {
-  Input input = call.open(path);
-  ShaderSource source{input.name(), std::string(text_of(input.read_rest())), ShaderSource::Origin::File};
-  source.folder = call.working_directory;
-  return source;
+std::vector<ShaderSource> read_shaders(const std::vector<std::string>& paths, const Invocation& call) {
+  std::vector<ShaderSource> files;
+  for (const std::string& path : paths) {
+    Input input = call.open(path);
+    files.push_back(
+        {input.name(), std::string(text_of(input.read_rest())), ShaderSource::Origin::File, call.working_directory});
+  }
+  return files;
 }
 
-Reloader::Reloader(ShaderSource source, Compile compile, const std::optional<Kernel>& stand_in)
-    : source_(std::move(source)), compile_(std::move(compile)), state_{stand_in ? *stand_in : compile_(source_)} {
-  if (stand_in) try_compiling([&] { return compile_(source_); });
+FileWatcher::FileWatcher(std::vector<ShaderSource> files, Reload reload)
+    : files_(std::move(files)), reload_(std::move(reload)) {
   std::error_code ignored;
-  if (std::filesystem::is_regular_file(source_.folder / source_.name, ignored))
+  for (const ShaderSource& file : files_)
+    is_watched_.push_back(std::filesystem::is_regular_file(file.folder / file.name, ignored));
+  if (std::ranges::count(is_watched_, true) > 0)
     thread_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 }
 
-Reloader::State Reloader::state() const {
-  const std::scoped_lock lock(mutex_);
-  return state_;
-}
-
-// Compiling what has not changed costs only a reading of its includes. A failure is not cached, and may be mended in
+// Compiling what has not changed costs only a reading of its includes. A failure is not cached, and may be fixed in
 // any of them, so it is tried again now and then.
-void Reloader::watch(const std::stop_token& stop) {
+void FileWatcher::watch(const std::stop_token& stop) {
+  using Texts = std::vector<std::optional<std::string>>;
   constexpr std::chrono::milliseconds interval(40);
   constexpr double retry_ms = 500;
-  std::optional<std::string> seen = source_.text;
+  Texts seen;
+  Texts failed;
   Stopwatch since_try;
   std::mutex idle;
   std::condition_variable_any never;
   for (std::unique_lock lock(idle); !never.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); });) {
-    std::optional<std::string> text;
+    Texts texts(files_.size());
     std::exception_ptr unreadable;
-    try {
-      text = read_text_file(source_.folder / source_.name, source_.name);
-    } catch (const Error&) {
-      unreadable = std::current_exception();
+    for (std::size_t i = 0; i < files_.size(); ++i) {
+      ShaderSource& file = files_[i];
+      try {
+        if (is_watched_[i]) texts[i] = file.text = read_text_file(file.folder / file.name, file.name);
+      } catch (const Error&) {
+        unreadable = std::current_exception();
+      }
     }
     // In mid-save a file may be missing or half written, so it must read the same twice.
-    if (std::exchange(seen, text) != text) continue;
-    if (!state().error.empty() && text == source_.text && since_try.elapsed_ms() < retry_ms) continue;
-    try_compiling([&] {
+    if (std::exchange(seen, texts) != texts) continue;
+    if (texts == failed && since_try.elapsed_ms() < retry_ms) continue;
+    const bool has_reloaded = reload_([&] {
       if (unreadable) std::rethrow_exception(unreadable);
-      source_.text = *text;
-      return compile_(source_);
+      return files_;
     });
+    failed = has_reloaded ? Texts() : texts;
     since_try = {};
   }
-}
-
-void Reloader::try_compiling(const std::function<Kernel()>& compile) {
-  State next = state();
-  try {
-    next.kernel = compile();
-    next.error.clear();
-  } catch (const std::exception& error) {
-    next.error = error.what();
-  }
-  const std::scoped_lock lock(mutex_);
-  if (next.kernel != state_.kernel || next.error != state_.error) ++next.change;
-  state_ = std::move(next);
 }
 
 }  // namespace gpuc

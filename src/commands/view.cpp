@@ -4,16 +4,18 @@
 
 #include <unistd.h>
 
+#include "base/cancellation.hpp"
 #include "base/fail.hpp"
 #include "commands/imgproc.hpp"
 #include "commands/reloader.hpp"
-#include "image/process.hpp"
+#include "commands/view_project.hpp"
 #include "io/codecs/reader.hpp"
 #include "io/input_list.hpp"
 #include "runtime/json.hpp"
+#include "runtime/picture_input.hpp"
 #include "runtime/picture_output.hpp"
 #include "term/progress.hpp"
-#include "view/shadertoy.hpp"
+#include "view/renderer.hpp"
 
 namespace gpuc {
 namespace {
@@ -21,28 +23,31 @@ namespace {
 void check_usage(const ViewOptions& options, const Job& job) {
   if (options.files.size() != 1) fail_usage("view needs one shader, or pictures; see 'gpuc view --help'");
   if (job.options.verify) fail_usage("a shader has no CPU path, so view cannot --verify");
+  if (std::ranges::count(shader_paths(options), "-") > 1) fail_usage("only one shader can come from stdin");
   if (options.output || options.format) return;
+  if (options.skip) fail_usage("--skip leaves frames out of what -o writes; name an output file");
   if (job.options.json) fail_usage("--json reports on what -o wrote; name an output file");
   if (isatty(job.call.out) != 1 && !options.frames)
     fail_usage("stdout is not a terminal; give -o FILE, or -o - for a stream of pictures");
 }
 
-view::Channels read_channels(const ViewOptions& options, Job& job) {
-  image::Recipe recipe;
-  recipe.output.srgb.set("true");
-  recipe.output.depth.set("8");
-  recipe.output.channels.set("4");
-  view::Channels channels;
-  for (std::size_t i = 0; i < channels.size(); ++i) {
-    const std::optional<std::string>& path = options.channels.at(i);
-    if (!path) continue;
-    const ProfiledStage stage(job.profiler(), "read");
-    Image image = read_image(job.call.open(*path));
-    image = with_context(*path, [&] { return image::process_on_cpu(std::move(image), recipe, ImageFormat::Pam); });
-    for (const std::string& warning : image.warnings) job.log.notice(fmt::format("{}: {}", *path, warning));
-    channels.at(i) = image.pixels;
+view::Renderer make_renderer(Job& job) {
+  const auto load = [&job](const std::string& path) {
+    return read_picture_as_shown(job.call.open(path), ShownAs::Rgba8, job).pixels;
+  };
+  return {job.gpu(), load, job.call.stop};
+}
+
+std::vector<std::uint8_t> key_codes_of(const Moment& moment) {
+  std::vector<std::uint8_t> codes;
+  for (const std::variant<char, Arrow>& key : moment.keys) {
+    if (const Arrow* arrow = std::get_if<Arrow>(&key)) {
+      codes.push_back(static_cast<std::uint8_t>(view::Keyboard::left_arrow + static_cast<int>(*arrow)));
+    } else if (const auto code = view::Keyboard::code_of(std::get<char>(key))) {
+      codes.push_back(*code);
+    }
   }
-  return channels;
+  return codes;
 }
 
 std::array<float, 4> local_date() {
@@ -55,19 +60,25 @@ std::array<float, 4> local_date() {
           static_cast<float>(seconds)};
 }
 
-void show_live(const ViewOptions& options, const ShaderSource& source, const view::Channels& channels, Job& job) {
+void show_live(const ViewOptions& options, const std::vector<ShaderSource>& files, Job& job) {
   const Context gpu = job.gpu();
-  view::Renderer renderer(gpu, channels, job.call.stop);
-  const Reloader reloader(source, [&](const ShaderSource& text) { return view::compile_shadertoy(gpu, text); });
+  const Reloader<view::Program> reloader(files, [&](const std::vector<ShaderSource>& now) {
+    return view::Program(gpu, assemble_project(options, now, job.call));
+  });
+  view::Renderer renderer = make_renderer(job);
+  renderer.prepare(reloader.state().product);
 
-  Animation animation{
-      .title = std::filesystem::path(source.name).filename(), .fps = options.live.fps, .start_time = options.time};
+  Animation animation{.title = std::filesystem::path(files[0].name).filename(),
+                      .fps = options.live.fps,
+                      .start_time = options.time,
+                      .can_restart = true};
   animation.frames = options.frames.value_or(animation.frames);
   animation.alarm = [&] { return reloader.state().error; };
+  animation.takes_keys = [&] { return reloader.state().product.reads(&view::Channel::is_keyboard); };
   animation.draw = [&](const Moment& moment) {
-    const view::Frame frame{moment.width, moment.height, moment.time, moment.delta,
-                            moment.frame, moment.mouse,  local_date()};
-    return to_bytes(renderer.render(reloader.state().kernel, frame).bytes());
+    const view::Frame frame{moment.width, moment.height, moment.time,  moment.delta,
+                            moment.frame, moment.mouse,  local_date(), key_codes_of(moment)};
+    return to_bytes(renderer.render(reloader.state().product, frame).bytes());
   };
   ScreenSetting screen = screen_setting(options.live, job.call);
   screen.mouse = true;
@@ -76,20 +87,23 @@ void show_live(const ViewOptions& options, const ShaderSource& source, const vie
 }
 
 // The date is fixed, so that the same command gives the same bytes.
-void write_frames(const ViewOptions& options, const ShaderSource& source, const view::Channels& channels,
-                  PictureOutput& output, Job& job) {
+void write_frames(const ViewOptions& options, const view::Project& project, PictureOutput& output, Job& job) {
   const Context gpu = job.gpu();
-  view::Renderer renderer(gpu, channels, job.call.stop);
-  const Kernel shader = view::compile_shadertoy(gpu, source);
+  const view::Program program(gpu, project);
+  view::Renderer renderer = make_renderer(job);
+  renderer.prepare(program);
+  const std::size_t skipped = options.skip.value_or(0);
   const std::size_t frames = options.frames.value_or(1);
   const PixelLayout& layout = output.layout();
   {
-    Progress progress(job.log, "frames", frames);
-    for (std::size_t i = 0; i < frames; ++i) {
+    Progress progress(job.log, "frames", skipped + frames);
+    for (std::size_t i = 0; i < skipped || i - skipped < frames; ++i) {
+      throw_if_cancelled(job.call.stop);
       const double time = options.time + static_cast<double>(i) / options.live.fps;
       const view::Frame frame{
           layout.width, layout.height, time, 1 / options.live.fps, i, {}, {2000, 0, 1, static_cast<float>(time)}};
-      output.write(with_context(source.name, [&] { return renderer.render(shader, frame); }));
+      with_context(options.files[0], [&] { renderer.advance(program, frame); });
+      if (i >= skipped) output.write(with_context(options.files[0], [&] { return renderer.render(program, frame); }));
       progress.advance();
     }
   }
@@ -131,10 +145,11 @@ void run_view(const ViewOptions& options, Job& job) {
                    options.frames.value_or(1), job);
   }
   job.use_vulkan("view");
-  const ShaderSource source = read_shader(options.files[0], job.call);
-  const view::Channels channels = read_channels(options, job);
-  job.move_to_device_for_shader(source.name, view::capabilities_of_shadertoy(job.gpu(), source));
-  output ? write_frames(options, source, channels, *output, job) : show_live(options, source, channels, job);
+  const std::vector<ShaderSource> files = read_shaders(shader_paths(options), job.call);
+  const view::Project project = assemble_project(options, files, job.call);
+  for (const std::string& warning : project.warnings) job.log.notice(warning);
+  job.move_to_device_for_shader(files[0].name, view::capabilities_of(project, job.runtime.compiler()));
+  output ? write_frames(options, project, *output, job) : show_live(options, files, job);
 }
 
 }  // namespace gpuc

@@ -4,11 +4,6 @@
 
 namespace gpuc {
 
-ShaderSource LoopCheck::added_to(ShaderSource source, std::uint32_t binding) {
-  source.text += fmt::format("\n#define gpuc_LOOP_BINDING {}\n#include \"run/loop_check.glsl\"\n", binding);
-  return source;
-}
-
 LoopCheck::LoopCheck(const Context& gpu) : words_(gpu.upload(std::array<std::uint32_t, 2>{2, 0})) {}
 
 void LoopCheck::require_whole_loops() const {

@@ -8,10 +8,11 @@ namespace gpuc {
 /// iterations in one invocation. From then on every loop runs once, so a loop of two after the kernel's `main` tells.
 class LoopCheck {
  public:
-  /// The kernel with that loop added. It has one more buffer, the last, at `binding`.
-  static ShaderSource added_to(ShaderSource source, std::uint32_t binding);
-  /// What compiling that needs besides.
-  static Define define() { return {"main", "gpuc_checked_main"}; }
+  /// Adds that loop to a kernel if it has loops that this device might cut, and says whether it did. The kernel then
+  /// has one more buffer, the last.
+  static bool add_if_needed(ShaderSource& source, const Reflection& reflection, const DeviceInfo& device) {
+    return source.has_final_loop = device.may_cut_loops && reflection.has_loops;
+  }
 
   explicit LoopCheck(const Context& gpu);
 

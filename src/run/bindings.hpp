@@ -1,62 +1,63 @@
 #pragma once
 
-#include "run/interface.hpp"
-#include "run/options.hpp"
+#include "run/buffer_bindings.hpp"
+#include "run/image_bindings.hpp"
 
 namespace gpuc::kernel {
 
-/// The arrays that were named.
-struct OpenArrays {
-  std::vector<ArrayInput> inputs;  ///< In the order of the command line.
-  std::vector<ArrayInput> expected;
-
-  const AnnotatedArray& at(const std::string& path) const;
+/// A chain's buffers and images on the device.
+struct DeviceData {
+  std::map<std::size_t, Tensor> blocks;
+  std::vector<Texture> textures;
 };
 
-/// The specialisation constants among the settings.
-std::vector<Constant> constants_of(const RunOptions& options, const Reflection& reflection);
-
-/// The command line matched with what a kernel declares. Making one throws if they do not match, and touches no device.
+/// All that the command line binds, and what follows from it: the swaps and the default grids. Making one throws if it
+/// does not match what the kernels declare. What it was made from must outlive it.
 class Bindings {
  public:
-  struct Bound {
-    KernelFile file;
-    Slot slot;
-    std::optional<AnnotatedArray> values;  ///< Nothing if it starts as zeros.
-    Shape shape;
-  };
-
-  Bindings(const RunOptions& options, const Reflection& reflection, const OpenArrays& arrays,
+  Bindings(const RunOptions& options, std::span<const Pass> passes, const OpenArrays& arrays,
            const DeviceLimits& limits);
 
-  const std::vector<Bound>& all() const { return bound_; }
+  /// As many invocations as the pass's first output has elements, in its rows and columns if it is an image or the
+  /// workgroup is high. Throws a usage error if that would leave part of an input out.
+  Extent default_grid(std::size_t pass, const std::array<std::uint32_t, 3>& workgroup) const;
 
-  /// That of the first output: as many invocations as it has elements, in its rows and columns if the workgroup is
-  /// high. Throws a usage error if that would leave part of an input out.
-  Extent default_grid(const std::array<std::uint32_t, 3>& workgroup) const;
+  DeviceData upload(const Context& gpu) const { return {buffers.upload(gpu), images.upload(gpu)}; }
 
-  PushConstants push_constants() const;
+  /// What happens between two repeats, and the reverse.
+  void swap(DeviceData& data) const;
+  void undo_swap(DeviceData& data) const;
+  /// After the last repeat: gives the newest values to each output that holds the state from which a repeat starts.
+  void swap_states(DeviceData& data) const;
 
-  /// A tensor for each of the kernel's buffers.
-  std::vector<Tensor> upload(const Context& gpu) const;
+  /// The type in which the device holds a name's values.
+  DType stored_type(const std::string& name) const;
+  /// Null unless it is an image.
+  const TexelFormat* format_of(const std::string& name) const;
+  /// A result. An image's comes in `image_type`, and a buffer's as it is stored.
+  AnnotatedArray fetch(const std::string& name, const DeviceData& data, DType image_type) const;
 
-  /// The values of one of all(), from those tensors.
-  AnnotatedArray fetch(const Bound& bound, const std::vector<Tensor>& tensors) const;
+  /// If each input is read once and each result is written once.
+  std::size_t bytes_moved() const;
 
-  /// Which of those tensors holds the member of this name.
-  std::size_t index_of(const std::string& name) const;
+  const BufferBindings buffers;
+  const ImageBindings images;
 
  private:
-  Slot slot_named(const std::string& name) const;
-  void bind_file(const KernelFile& file, const OpenArrays& arrays, const std::optional<Shape>& first_shape);
-  void add(Bound bound);
-  void require_all_bound(const DeviceLimits& limits) const;
-  std::vector<const Bound*> within(const BufferBinding* buffer) const;
-  std::size_t size_of_block(const BufferBinding* buffer) const;
-  Bytes assemble(const BufferBinding* buffer) const;
+  /// Two blocks, or two images.
+  struct Swap {
+    bool is_of_images;
+    std::array<std::size_t, 2> indices;
+    bool follows_last_repeat = false;
 
-  const Reflection& reflection_;
-  std::vector<Bound> bound_;
+    void apply(DeviceData& data) const;
+  };
+
+  Swap plan_swap(const std::array<std::string, 2>& names) const;
+
+  const RunOptions& options_;
+  std::span<const Pass> passes_;
+  std::vector<Swap> swaps_;
 };
 
 }  // namespace gpuc::kernel

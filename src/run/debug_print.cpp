@@ -112,8 +112,15 @@ std::string formatted(std::string_view format, std::span<const Argument> argumen
 
 }  // namespace
 
-DebugPrinter::DebugPrinter(const ShaderSource& source, const std::vector<Define>& defines, const Reflection& reflection)
-    : source_(source) {
+std::optional<DebugPrinter> DebugPrinter::for_pass(const Pass& pass) {
+  if (text_of(bytes_of(std::span(pass.shader->spirv.words))).find("NonSemantic.DebugPrintf") == std::string_view::npos)
+    return std::nullopt;
+  if (pass.source.language != ShaderSource::Language::Glsl)
+    fail_usage("--debug prints only from GLSL, and {} is not that", pass.source.name);
+  return DebugPrinter(pass.source, pass.options.defines);
+}
+
+DebugPrinter::DebugPrinter(const ShaderSource& source, const std::vector<Define>& defines) : source_(source) {
   constexpr std::string_view call = "debugPrintfEXT";
   const std::string expanded = preprocess_glsl(source, defines);
   std::string body;
@@ -136,8 +143,7 @@ DebugPrinter::DebugPrinter(const ShaderSource& source, const std::vector<Define>
   }
   body += rest;
 
-  std::string helpers = fmt::format("#define gpuc_BINDING {}\n#include \"run/debug.glsl\"\n",
-                                    reflection.buffers.empty() ? 0 : reflection.buffers.back().binding + 1);
+  std::string helpers = "#include \"run/debug.glsl\"\n";
   for (const std::size_t arity : arities) helpers += print_function(arity);
   const std::size_t version = body.find("#version");
   source_.text = body.insert(version == std::string::npos ? 0 : body.find('\n', version) + 1, helpers) + '\n';
@@ -150,7 +156,7 @@ Tensor DebugPrinter::make_log(const Context& gpu) {
 }
 
 // The first word counts the words that were wanted, and the second the messages that did not fit.
-std::string DebugPrinter::messages(const Tensor& log) const {
+std::string DebugPrinter::messages(const Tensor& log, const std::string& prefix) const {
   const std::vector<std::uint32_t> words = log.download<std::uint32_t>();
   std::multimap<std::array<std::uint32_t, 3>, std::string> lines;
   for (std::span rest = std::span(words).subspan(2); rest.size() >= header_words;) {
@@ -160,7 +166,8 @@ std::string DebugPrinter::messages(const Tensor& log) const {
     const auto [x, y, z] = header.invocation;
     const std::string text =
         formatted(formats_[header.format - 1], view_as<Argument>(bytes_of(rest)).first(header.arguments));
-    lines.emplace(std::array{z, y, x}, fmt::format("[{},{},{}] {}\n", x, y, z, printable(trim(text))));
+    lines.emplace(std::array{z, y, x},
+                  fmt::format("{}[{},{},{}] {}\n", printable(prefix), x, y, z, printable(trim(text))));
     rest = rest.subspan(header.arguments * argument_words);
   }
   std::string text;

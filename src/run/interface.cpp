@@ -52,6 +52,29 @@ std::string describe(const BlockMember& member, std::string_view role) {
   return fmt::format("{} ({}{}{})", member.name, type, role.empty() ? "" : ", ", role);
 }
 
+std::string describe(const ImageBinding& image) {
+  if (!image.has_texture()) return fmt::format("{} (sampler)", image.name);
+  constexpr std::array kinds{"1D", "2D", "3D", "2D array", "cube"};
+  const std::string_view role = image.kind != ImageBinding::Kind::Storage ? "texture"
+                                : image.written                           ? "image"
+                                                                          : "readonly image";
+  return fmt::format("{} ({} {} {})", image.name, image.format ? image.format->name() : name_of(image.shader_type),
+                     kinds.at(static_cast<std::size_t>(image.texture_kind)), role);
+}
+
+template <class Binding>
+bool has_numbers(const Binding& binding, std::string_view name) {
+  return name == fmt::format("{}.{}", binding.set, binding.binding) ||
+         (binding.set == 0 && name == std::to_string(binding.binding));
+}
+
+// HLSL's registers t0 and u0 have the same numbers.
+void require_unique_numbers(const Reflection& reflection, std::string_view name) {
+  const auto matches = [&](const auto& binding) { return has_numbers(binding, name); };
+  if (std::ranges::count_if(reflection.buffers, matches) + std::ranges::count_if(reflection.images, matches) > 1)
+    fail("several resources have the binding {}; use their names", name);
+}
+
 }  // namespace
 
 std::size_t Slot::elements_of(std::size_t numbers) const {
@@ -73,6 +96,13 @@ bool Slot::is_dense() const {
     if (!member->scalar || member->places[i] != i * size) return false;
   }
   return member->stride == 0 || member->stride == lanes() * size;
+}
+
+bool Slot::is_laid_out_as(const Slot& other) const {
+  const BlockMember& theirs = *other.member;
+  if (member->offset != theirs.offset || member->scalar != theirs.scalar) return false;
+  if (is_dense() && other.is_dense()) return true;
+  return member->places == theirs.places && member->types == theirs.types && member->stride == theirs.stride;
 }
 
 void Slot::pack(ByteView numbers, MutableBytes block) const {
@@ -101,9 +131,11 @@ void Slot::unpack(ByteView block, MutableBytes numbers) const {
 }
 
 std::optional<Slot> find_slot(const Reflection& reflection, std::string_view name) {
+  require_unique_numbers(reflection, name);
   std::vector<Slot> found;
   for (const BufferBinding& buffer : reflection.buffers) {
-    if (buffer.name == name || (buffer.instance == name && !name.empty())) return Slot{&buffer, &buffer.members.back()};
+    if (buffer.name == name || (buffer.instance == name && !name.empty()) || has_numbers(buffer, name))
+      return Slot{&buffer, &buffer.members.back()};
     for (const BlockMember& member : buffer.members) {
       if (member.name == name || buffer.name + "." + member.name == name || buffer.instance + "." + member.name == name)
         found.push_back({&buffer, &member});
@@ -116,20 +148,28 @@ std::optional<Slot> find_slot(const Reflection& reflection, std::string_view nam
   return found.empty() ? std::nullopt : std::optional(found[0]);
 }
 
+const ImageBinding* find_image(const Reflection& reflection, std::string_view name) {
+  require_unique_numbers(reflection, name);
+  const auto found = std::ranges::find_if(
+      reflection.images, [&](const ImageBinding& image) { return image.name == name || has_numbers(image, name); });
+  return found == reflection.images.end() ? nullptr : &*found;
+}
+
 std::string describe(const Reflection& reflection) {
   std::vector<std::string> parts;
   for (const BufferBinding& buffer : reflection.buffers) {
     const std::string_view role = buffer.kind == BufferBinding::Kind::Uniform ? "uniform "
                                   : buffer.written                            ? ""
                                                                               : "readonly ";
-    for (const BlockMember& member : buffer.members)
-      parts.push_back(
-          describe(member, fmt::format("in {}{}", role, buffer.instance.empty() ? buffer.name : buffer.instance)));
+    const bool is_loose = buffer.name == "gl_DefaultUniformBlock" || buffer.name == "$Global";
+    const std::string place = fmt::format("in {}{}", role, buffer.instance.empty() ? buffer.name : buffer.instance);
+    for (const BlockMember& member : buffer.members) parts.push_back(describe(member, is_loose ? "uniform" : place));
   }
+  for (const ImageBinding& image : reflection.images) parts.push_back(describe(image));
   for (const BlockMember& member : reflection.push_constants) parts.push_back(describe(member, "push constant"));
   for (const SpecializationConstant& constant : reflection.constants) {
-    if (!constant.name.empty())
-      parts.push_back(fmt::format("{} ({}, specialisation constant)", constant.name, name_of(constant.type)));
+    const std::string name = constant.name.empty() ? std::to_string(constant.id) : constant.name;
+    parts.push_back(fmt::format("{} ({}, specialisation constant)", name, name_of(constant.type)));
   }
   return parts.empty() ? "nothing" : join(parts, ", ");
 }

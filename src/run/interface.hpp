@@ -29,12 +29,19 @@ struct Slot {
   /// Whether the numbers lie as they do on the host.
   bool is_dense() const;
 
+  /// Whether another kernel's member would find these numbers where it expects them.
+  bool is_laid_out_as(const Slot& other) const;
+
   void pack(ByteView numbers, MutableBytes block) const;
   void unpack(ByteView block, MutableBytes numbers) const;
 };
 
-/// A member, by its own name or its block's; a block stands for its last member. Nothing if there is none.
+/// A member, by its own name or its block's; a block stands for its last member. A block or an image may also be named
+/// by its numbers, as BINDING or SET.BINDING. Nothing if there is none.
 std::optional<Slot> find_slot(const Reflection& reflection, std::string_view name);
+
+/// An image or a sampler. Null if there is none.
+const ImageBinding* find_image(const Reflection& reflection, std::string_view name);
 
 /// Such as "x (f32[], readonly), alpha (f32, push constant)".
 std::string describe(const Reflection& reflection);

@@ -7,6 +7,7 @@
 #include "array/views.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "run/texels.hpp"
 #include "runtime/replacement.hpp"
 
 namespace gpuc::kernel {
@@ -50,13 +51,12 @@ void pass_gaps(const AnnotatedArray& input, const ArrayInfo& result, std::size_t
 
 }  // namespace
 
-double compare(const KernelFile& file, const AnnotatedArray& values, const AnnotatedArray& expected,
+double compare(const std::string& name, const AnnotatedArray& values, const AnnotatedArray& expected,
                std::optional<double> tolerance) {
   const DType dtype = values.info().dtype;
   const std::size_t count = element_count(values.info().shape);
   if (element_count(expected.info().shape) != count)
-    fail("{}: it is {}, but '{}' is {}", *file.expected, format_shape(expected.info().shape), file.name,
-         format_shape(values.info().shape));
+    fail("it is {}, but '{}' is {}", format_shape(expected.info().shape), name, format_shape(values.info().shape));
   const double allowed = tolerance.value_or(!is_float(dtype)      ? 0
                                             : dtype == DType::F16 ? 1e-3
                                             : dtype == DType::F32 ? 1e-5
@@ -75,17 +75,75 @@ double compare(const KernelFile& file, const AnnotatedArray& values, const Annot
     if (!(error <= allowed) && wrong++ == 0) first_wrong = i;
   }
   if (wrong == 0) return worst;
-  fail("{}: {} of {} values of '{}' differ by more than {}; the first is {}[{}], which is {:.9g} and should be {:.9g}",
-       *file.expected, wrong, count, file.name, allowed, file.name, first_wrong, got[first_wrong], wanted[first_wrong]);
+  fail(
+      "{0} of {1} values of '{2}' differ by more than {3}; the first is {2}[{4}], which is {5:.9g} and should be "
+      "{6:.9g}",
+      wrong, count, name, allowed, first_wrong, got[first_wrong], wanted[first_wrong]);
 }
 
-DType prepare_output(const Bindings::Bound& bound, ArrayOutput& output, const OpenArrays& arrays,
-                     const RunOptions& options) {
-  const KernelFile& file = bound.file;
-  if (!arrays.inputs.empty() && arrays.inputs[0].array.info().dtype == DType::U16 && !file.dtype) output.make_deep();
-  output.protect(arrays.inputs, options.force);
-  const DType declared = bound.slot.dtype();
-  if (!output.replaced() || output.replaced()->path != file.input || options.force)
+Json check_expected(const Chain& chain, const RunOptions& options, const OpenArrays& arrays) {
+  Json errors = Json::object();
+  for (const KernelFile& file : options.files) {
+    if (!file.expected) continue;
+    const AnnotatedArray& expected = arrays.at(*file.expected);
+    // An image of floats is compared with a picture in the picture's levels, and with all else as floats.
+    DType dtype = chain.bindings().stored_type(file.name);
+    if (const TexelFormat* format = chain.bindings().format_of(file.name);
+        format && format->shader_type() == DType::F32) {
+      const DType wanted = expected.info().dtype;
+      if (wanted != dtype) dtype = is_picture_type(wanted) ? wanted : is_float(dtype) ? dtype : DType::F32;
+    }
+    const AnnotatedArray values = chain.fetch(file.name, dtype);
+    errors[file.name]["max_error"] =
+        with_context(*file.expected, [&] { return compare(file.name, values, expected, options.tolerance); });
+  }
+  return errors;
+}
+
+Outputs::Outputs(const RunOptions& options, const OpenArrays& arrays, Job& job) : options_(options), arrays_(arrays) {
+  for (const KernelFile& file : options.files) {
+    if (file.output) targets_.emplace_back(file, options.format, job);
+  }
+}
+
+void Outputs::prepare(const Bindings& bindings) {
+  for (Target& target : targets_) {
+    target.output.protect(arrays_.inputs, options_.force);
+    const TexelFormat* format = bindings.format_of(target.file.name);
+    target.dtype =
+        format ? prepare_image(target, *format) : prepare_buffer(target, bindings.stored_type(target.file.name));
+  }
+}
+
+void Outputs::write(const Chain& chain) {
+  for (Target& target : targets_) write(target, chain.fetch(target.file.name, target.dtype));
+}
+
+void Outputs::commit() {
+  for (Target& target : targets_) target.output.commit();
+}
+
+DType Outputs::prepare_image(Target& target, const TexelFormat& format) const {
+  const KernelFile& file = target.file;
+  const std::optional<DType> own = file.input ? std::optional(arrays_.at(*file.input).info().dtype) : std::nullopt;
+  if (const ArrayInput* replaced = target.output.replaced();
+      replaced && replaced->path == file.input && !options_.force && loses_precision(*own, format.dtype)) {
+    with_context(replaced->path, [&] { refuse_losses({fmt::format("precision, as the image is {}", format.name())}); });
+  }
+  if (file.dtype || format.shader_type() != DType::F32) return file.dtype.value_or(format.dtype);
+
+  const auto* picture = std::get_if<ImageFormat>(&target.output.format());
+  if (!picture || *picture == ImageFormat::Tiff) return own && is_picture_type(*own) ? *own : format.dtype;
+  if (*picture == ImageFormat::Hdr || *picture == ImageFormat::Pfm) return DType::F32;
+  const bool has_deep_input = !arrays_.inputs.empty() && arrays_.inputs[0].array.info().dtype == DType::U16;
+  return format.dtype == DType::U16 || (has_deep_input && size_of(format.dtype) > 1) ? DType::U16 : DType::U8;
+}
+
+DType Outputs::prepare_buffer(Target& target, DType declared) const {
+  const KernelFile& file = target.file;
+  ArrayOutput& output = target.output;
+  if (!arrays_.inputs.empty() && arrays_.inputs[0].array.info().dtype == DType::U16 && !file.dtype) output.make_deep();
+  if (!output.replaced() || output.replaced()->path != file.input || options_.force)
     return file.dtype.value_or(declared);
 
   ArrayInput input = *output.replaced();
@@ -98,34 +156,33 @@ DType prepare_output(const Bindings::Bound& bound, ArrayOutput& output, const Op
   if (!input.table) return file.dtype.value_or(stored);
   // Text has no type, and the kernel's gives the shortest digits.
   input.array = AnnotatedArray::deferred({declared, input.array.info().shape}, {});
-  output.protect({&input, 1}, options.force);
+  output.protect({&input, 1}, options_.force);
   return file.dtype.value_or(declared);
 }
 
-void write_result(const AnnotatedArray& values, DType dtype, ArrayOutput& output, const OpenArrays& arrays,
-                  const RunOptions& options) {
+void Outputs::write(Target& target, const AnnotatedArray& values) const {
   ArrayInfo info = values.info();
   std::vector<AnnotatedArray> with_gaps;
   std::optional<double> marker;
-  for (const ArrayInput& input : arrays.inputs) {
+  for (const ArrayInput& input : arrays_.inputs) {
     const ArrayInfo& own = input.array.info();
     if (!has_same_cells(own.shape, info.shape)) continue;
     info.geo.complete_from(own.geo);
     // A kernel can see markers, but not a mask.
-    if (own.mask && options.own_nodata)
+    if (own.mask && options_.own_nodata)
       with_gaps.push_back(AnnotatedArray(input.array.values(), {own.dtype, own.shape, {}, {}, own.mask}));
-    if (own.may_have_gaps() && !options.own_nodata) with_gaps.push_back(input.array);
+    if (own.may_have_gaps() && !options_.own_nodata) with_gaps.push_back(input.array);
     if (!marker) marker = own.nodata;
   }
-  if (options.own_nodata && marker && has_marker_value(info.dtype, *marker)) info.nodata = marker;
-  if (info.geo.empty() && with_gaps.empty() && !info.nodata) return output.write(values, dtype);
+  if (options_.own_nodata && marker && has_marker_value(info.dtype, *marker)) info.nodata = marker;
+  if (info.geo.empty() && with_gaps.empty() && !info.nodata) return target.output.write(values, target.dtype);
   if (!with_gaps.empty()) {
     info.mask = Array::deferred(DType::U8, info.shape, [&](std::size_t first, MutableBytes valid) {
       std::ranges::fill(valid, 1);
       for (const AnnotatedArray& input : with_gaps) pass_gaps(input, values.info(), first, valid);
     });
   }
-  output.write(AnnotatedArray(values.values(), info), dtype, marker);
+  target.output.write(AnnotatedArray(values.values(), info), target.dtype, marker);
 }
 
 }  // namespace gpuc::kernel

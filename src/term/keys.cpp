@@ -38,6 +38,9 @@ std::vector<InputEvent> InputDecoder::decode(std::string_view bytes) {
     sequence_ += byte;
     if (sequence_.size() == 2 || (byte < '@' && sequence_.size() < longest)) continue;
     if (const auto mouse = mouse_report(sequence_)) events.emplace_back(*mouse);
+    // An arrow's sequence ends in one of these letters, whichever modifier keys are held.
+    if (const std::size_t arrow = std::string_view("DACB").find(byte); arrow != std::string_view::npos)
+      events.emplace_back(static_cast<Arrow>(arrow));
     sequence_.clear();
   }
   return events;

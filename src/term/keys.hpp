@@ -14,9 +14,12 @@ struct MouseEvent {
   std::size_t row;
 };
 
-using InputEvent = std::variant<char, MouseEvent>;
+enum class Arrow { Left, Up, Right, Down };
 
-/// Finds keys and mouse reports in what a terminal sends, which may arrive cut anywhere. Other sequences are dropped.
+using InputEvent = std::variant<char, Arrow, MouseEvent>;
+
+/// Finds keys, arrows and mouse reports in what a terminal sends, which may arrive cut anywhere. Other sequences are
+/// dropped.
 class InputDecoder {
  public:
   std::vector<InputEvent> decode(std::string_view bytes);

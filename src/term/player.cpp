@@ -11,6 +11,8 @@
 namespace gpuc {
 namespace {
 
+constexpr char control(char letter) { return static_cast<char>(letter - 'A' + 1); }
+
 class Player {
  public:
   Player(const Animation& animation, const ScreenSetting& setting)
@@ -33,11 +35,15 @@ class Player {
     moment_.width = size.columns;
     moment_.height = 2 * size.rows;
     const std::string rate = paused_ ? "paused" : fmt::format("{:.0f} fps", 1 / mean_period_);
+    const std::string_view hint = passes_keys() ? "^P pauses, ^D quits" : "space pauses, q quits";
     screen_.show(animation_.draw(moment_), size,
-                 fmt::format("{}   {:.1f} s   {}   space pauses, q quits", animation_.title, moment_.time, rate),
+                 fmt::format("{}   {:.1f} s   {}   {}", animation_.title, moment_.time, rate, hint),
                  animation_.alarm ? animation_.alarm() : "");
     moment_.mouse[3] = -std::abs(moment_.mouse[3]);
+    moment_.keys.clear();
   }
+
+  bool passes_keys() const { return animation_.takes_keys && animation_.takes_keys(); }
 
   // Returns the seconds since the last frame. Frames keep to a timetable, unless they have fallen behind it.
   double wait_for_frame() {
@@ -56,6 +62,11 @@ class Player {
   }
 
   void advance(double seconds) {
+    if (std::exchange(restart_, false)) {
+      moment_.time = animation_.start_time;
+      moment_.frame = 0;
+      return;
+    }
     if (!std::exchange(step_, false) && paused_) return;
     const double period = std::min(seconds, 4 * mean_period_);  // A longer gap is mostly a suspension.
     mean_period_ += (period - mean_period_) * std::min(2 * period, 1.0);
@@ -65,9 +76,19 @@ class Player {
   }
 
   void handle(char key) {
-    if (key == 'q' || key == 'Q') quit_ = true;
-    if (key == ' ') paused_ = !paused_;
-    if (key == '.') paused_ = step_ = true;
+    const bool is_control = key == control('D') || key == control('P') || key == control('N') || key == control('R');
+    if (!is_control && passes_keys()) {
+      moment_.keys.emplace_back(key);
+      return;
+    }
+    if (key == 'q' || key == 'Q' || key == control('D')) quit_ = true;
+    if (key == ' ' || key == control('P')) paused_ = !paused_;
+    if (key == '.' || key == control('N')) paused_ = step_ = true;
+    if (key == control('R')) restart_ = animation_.can_restart;
+  }
+
+  void handle(Arrow arrow) {
+    if (passes_keys()) moment_.keys.emplace_back(arrow);
   }
 
   void handle(const MouseEvent& event) {
@@ -90,6 +111,7 @@ class Player {
   double mean_period_ = 1 / animation_.fps;
   bool paused_ = false;
   bool step_ = false;
+  bool restart_ = false;
   bool quit_ = false;
 };
 

@@ -16,6 +16,8 @@ struct Moment {
   /// As Shadertoy has it, in pixels from the bottom left: the last place dragged to, then the last place pressed. The
   /// third is negative once the button is up, and the fourth after the frame of the press.
   std::array<float, 4> mouse{};
+  /// Typed since the frame before, if the animation takes keys.
+  std::vector<std::variant<char, Arrow>> keys = {};
 };
 
 struct Animation {
@@ -26,13 +28,18 @@ struct Animation {
   std::size_t frames = std::numeric_limits<std::size_t>::max();
   /// If a frame takes more seconds than this, time slows down.
   double longest_step = 0.5;
+  /// Whether `draw` can go back to the first frame, which Ctrl-R then asks for.
+  bool can_restart = false;
+  /// Optional: whether keys go to `draw` at present. The player then obeys only control keys.
+  std::function<bool()> takes_keys;
   /// Gives rows of 8-bit sRGB. It is called during a pause too, with the same time.
   std::function<Bytes(const Moment&)> draw;
   /// Optional: what is wrong at present, if anything.
   std::function<std::string()> alarm;
 };
 
-/// Shows it in real time, until it ends or q is pressed. Space pauses, and a full stop steps one frame.
+/// Shows it in real time, until it ends or q or Ctrl-D is pressed. Space or Ctrl-P pauses, and a full stop or Ctrl-N
+/// steps one frame.
 void play(const Animation& animation, const ScreenSetting& setting);
 
 }  // namespace gpuc

@@ -89,6 +89,30 @@ TEST_SUITE("device") {
     terminal.await([&] { return terminal.display().line(11) == Holding{std::string(caption)}; });
   }
 
+  TEST_CASE("view gives keys to a buffer, which keeps its state through a save and starts again on Ctrl-R") {
+    const Sandbox box;
+    save(box, "c = texelFetch(iChannel0, ivec2(p), 0) / 255.;");
+    const auto save_buffer = [&](const std::string& blue_level) {
+      box.write("new",
+                "float pressed(int key) { return texelFetch(iChannel1, ivec2(key, 1), 0).r; }\n"
+                "void mainImage(out vec4 c, in vec2 p) {\n"
+                "  c = vec4(texelFetch(iChannel0, ivec2(p), 0).rg + vec2(pressed(81), pressed(38)), " +
+                    blue_level + ", 0);\n}");
+      std::filesystem::rename(box.path("new"), box.path("a.glsl"));
+    };
+    save_buffer("7");
+    Terminal terminal(box, "gpuc view s.glsl --buffer-a a.glsl --channel0 a --channel1 keyboard");
+    terminal.await_pixel(3, 3, {0, 0, 7});
+    terminal.type("q\x1b[A");
+    terminal.await_pixel(3, 3, {1, 1, 7});
+    save_buffer("9");
+    terminal.await_pixel(3, 3, {1, 1, 9});
+    terminal.type("\x12");
+    terminal.await_pixel(3, 3, {0, 0, 9});
+    terminal.type("\x04");
+    terminal.await_text("status 0.");
+  }
+
   TEST_CASE("view follows the window's size, the mouse and the keys") {
     const Sandbox box;
     save(box, "c = vec4(iResolution.xy, iMouse.x > 0 ? iMouse.x - 0.5 : 0, 1) / 255;");

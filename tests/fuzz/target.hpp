@@ -22,6 +22,7 @@ std::vector<Target> array_targets();
 std::vector<Target> picture_targets();
 std::vector<Target> decoder_targets();
 std::vector<Target> command_targets();
+std::vector<Target> shader_targets();
 std::vector<Target> all_targets();
 
 /// Whether the target accepted the input.

@@ -10,6 +10,10 @@ namespace gpuc::test {
 /// `os`, and `gpuc(*words, input=None)`, which gives a CompletedProcess. Without NumPy, the test is skipped.
 void check_with_numpy(const std::string& script);
 
+/// Runs such a script in this sandbox, to write inputs and the right results. It also has `save(name=array, ...)`,
+/// which writes NAME.npy. Gives false if the test is skipped, and should return.
+bool prepare_with_numpy(const Sandbox& box, const std::string& script);
+
 /// Runs the functions named test_* in a script, which is named from tests/. It has NumPy and Pillow, or is skipped.
 void check_with_python(const std::string& script);
 

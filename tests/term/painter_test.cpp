@@ -60,11 +60,12 @@ TEST_CASE("keys and mouse reports are found wherever the input is cut") {
     InputDecoder decoder;
     std::vector<InputEvent> events = decoder.decode(input.substr(0, cut));
     for (const InputEvent& event : decoder.decode(input.substr(cut))) events.push_back(event);
-    REQUIRE(events.size() == 3);
+    REQUIRE(events.size() == 4);
     CHECK(std::get<char>(events[0]) == 'a');
-    CHECK(std::get<MouseEvent>(events[1]).column == 11);
-    CHECK(std::get<MouseEvent>(events[1]).row == 2);
-    CHECK(std::get<char>(events[2]) == 'q');
+    CHECK(std::get<Arrow>(events[1]) == Arrow::Up);
+    CHECK(std::get<MouseEvent>(events[2]).column == 11);
+    CHECK(std::get<MouseEvent>(events[2]).row == 2);
+    CHECK(std::get<char>(events[3]) == 'q');
   }
 }
 
