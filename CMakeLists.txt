@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(gpuc VERSION 0.1.0 DESCRIPTION "GPU compute for the shell" LANGUAGES CXX)
+project(gpuc VERSION 0.2.0 DESCRIPTION "GPU compute for the shell" LANGUAGES CXX)
 
 option(GPUC_DEVELOPER_TARGETS "Offer the tests and benchmark helpers" ON)
 option(GPUC_MERGE_SOURCES "Compile the sources of each folder as one translation unit" ON)

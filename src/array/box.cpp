@@ -51,7 +51,8 @@ Box hull(const std::vector<Box>& boxes) {
 
 std::size_t run_length(const Box& box, const Shape& shape) {
   std::size_t run = 1;
-  for (std::size_t axis = box.size(); axis-- > 0 && box[axis].step == 1;) {
+  for (std::size_t axis = box.size(); axis-- > 0;) {
+    if (box[axis].step != 1) break;
     run *= box[axis].count;
     if (box[axis].count != shape[axis]) break;
   }

@@ -7,6 +7,7 @@
 
 #include "base/bytes.hpp"
 #include "base/descriptor.hpp"
+#include "base/temporary.hpp"
 #include "base/host_memory.hpp"
 
 namespace gpuc {
@@ -46,6 +47,10 @@ class Input {
 
   /// Makes a read that is waiting on a pipe give up, as cancelled, soon after `stop` is requested.
   void stop_on(std::stop_token stop) { stop_ = std::move(stop); }
+
+  /// Where a reader may unpack what is too large for memory.
+  const std::filesystem::path& temporary_folder() const { return temporary_folder_; }
+  void set_temporary_folder(std::filesystem::path folder) { temporary_folder_ = std::move(folder); }
 
   /// A mapped file that shrinks ends the process.
   void never_map() { may_map_ = false; }
@@ -87,6 +92,7 @@ class Input {
   std::string name_;
   std::optional<std::filesystem::path> path_;
   std::stop_token stop_;
+  std::filesystem::path temporary_folder_ = default_temporary_folder;
   bool may_map_ = true;
   std::size_t worth_mapping_ = 4 << 20;
   bool may_wait_ = true;

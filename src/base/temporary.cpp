@@ -8,26 +8,17 @@
 #include "base/fail.hpp"
 
 namespace gpuc {
-namespace {
 
-std::string temporary_pattern() {
-  // /tmp is often in memory.
-  const char* folder = std::getenv("TMPDIR");
-  return std::filesystem::path(folder && *folder != 0 ? folder : "/var/tmp") / "gpuc-XXXXXX";
-}
-
-}  // namespace
-
-Descriptor temporary_file() {
-  std::string path = temporary_pattern();
+Descriptor temporary_file(const std::filesystem::path& folder) {
+  std::string path = folder / "gpuc-XXXXXX";
   Descriptor file(mkostemp(path.data(), O_CLOEXEC));
   if (!file) fail_errno(path, "create");
   unlink(path.c_str());
   return file;
 }
 
-TemporaryFolder::TemporaryFolder() {
-  std::string path = temporary_pattern();
+TemporaryFolder::TemporaryFolder(const std::filesystem::path& parent) {
+  std::string path = parent / "gpuc-XXXXXX";
   if (!mkdtemp(path.data())) fail_errno(path, "create");
   path_ = path;
 }

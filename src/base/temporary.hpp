@@ -4,17 +4,20 @@
 
 #include "base/descriptor.hpp"
 
-// Scratch space in TMPDIR, for what may be too large for memory.
+// Scratch space for what may be too large for memory.
 
 namespace gpuc {
 
+/// Not /tmp, which is often in memory.
+inline constexpr auto default_temporary_folder = "/var/tmp";
+
 /// An empty file that has no name, and so is gone once it is closed.
-Descriptor temporary_file();
+Descriptor temporary_file(const std::filesystem::path& folder);
 
 /// For a library that needs names. It is removed, with its contents, when this is destroyed.
 class TemporaryFolder {
  public:
-  TemporaryFolder();
+  explicit TemporaryFolder(const std::filesystem::path& parent);
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();

@@ -2,6 +2,7 @@
 
 #include "cli/subcommands.hpp"
 #include "cli/values.hpp"
+#include "io/selection.hpp"
 
 namespace gpuc {
 namespace {
@@ -28,7 +29,7 @@ void set_output(KernelFile& file, std::string text) {
   file.shape = take_last([](std::string_view field) { return parse_counts(field, 'x'); });
   file.dtype = take_last(dtype_named);
   if (file.shape && text.ends_with(':')) text.pop_back();
-  const std::string extension = extension_of(text);
+  const std::string extension = extension_of(split_output(text).file);
   if (file.dtype == DType::BF16 || extension.find(':') != std::string::npos)
     fail_usage("expected FILE[:TYPE[:SHAPE]], such as y.npy:f32:3x4, not '{}'", text);
   file.output = text;

@@ -38,6 +38,10 @@ std::filesystem::path Invocation::cache_folder() const {
   return folder.empty() ? folder : resolve(folder);
 }
 
+std::filesystem::path Invocation::temporary_folder() const {
+  return resolve(variable("TMPDIR").value_or(default_temporary_folder));
+}
+
 std::filesystem::path Invocation::config_folder() const {
   return user_config_folder([this](std::string_view name) { return variable(name); });
 }
@@ -52,6 +56,7 @@ Input Invocation::open(const std::string& path) const {
   if (path == "-") widen_pipe(in);
   Input input = path == "-" ? Input(Descriptor::borrow(in), "stdin") : Input::open(resolve(path), path);
   input.stop_on(stop);
+  input.set_temporary_folder(temporary_folder());
   if (client) input.never_map();
   return input;
 }

@@ -37,6 +37,9 @@ struct Invocation {
   std::filesystem::path cache_folder() const;
   std::filesystem::path config_folder() const;
 
+  /// TMPDIR, or else the default.
+  std::filesystem::path temporary_folder() const;
+
   /// These take a path as the user typed it; "-" is stdin or stdout.
   std::filesystem::path resolve(const std::string& path) const;
   Input open(const std::string& path) const;

@@ -36,16 +36,17 @@ Bytes read_preamble(ArchiveReader& archive) {
 
 // A large array goes to a temporary file, so that memory does not grow with it. Reading to the member's end has its
 // checksum checked.
-Array unpack(ArchiveReader& archive, Bytes preamble, const std::string& name) {
+Array unpack(ArchiveReader& archive, Bytes preamble, const std::string& name, const std::filesystem::path& temporary_folder) {
   Input header_bytes = Input::of_bytes(std::move(preamble), name);
   const NpyHeader header = read_npy_header(header_bytes);
   const std::size_t size = checked_product(element_count(header.shape), size_of(header.dtype));
   if (size > max_npz_array_bytes)
     fail("it takes {}, and the limit is {}", format_size(size), format_size(max_npz_array_bytes));
-  Descriptor file = size > 64 * mebibyte ? temporary_file() : Descriptor::in_memory();
+  Descriptor file = size > 64 * mebibyte ? temporary_file(temporary_folder) : Descriptor::in_memory();
   Bytes piece(mebibyte);
   for (std::size_t done = 0; const std::size_t count = archive.read(piece);) {
-    if ((done += count) > size) fail("damaged: it holds more than its header says");
+    done += count;
+    if (done > size) fail("damaged: it holds more than its header says");
     write_all(file.get(), ByteView(piece).first(count), "a temporary file");
   }
   lseek(file.get(), 0, SEEK_SET);
@@ -56,6 +57,7 @@ Array unpack(ArchiveReader& archive, Bytes preamble, const std::string& name) {
 }  // namespace
 
 void visit_npz(Input input, const ContainerVisitor& visit) {
+  const std::filesystem::path temporary_folder = input.temporary_folder();
   ArchiveReader archive(std::move(input));
   while (const std::optional<ArchiveMember> member = archive.next()) {
     if (member->type != ArchiveMember::Type::File || !member->name.ends_with(".npy")) continue;
@@ -69,7 +71,7 @@ void visit_npz(Input input, const ContainerVisitor& visit) {
     } catch (const Error&) {
       entry.dtype.reset();  // Opening it gives the reason.
     }
-    visit(entry, [&] { return unpack(archive, preamble, entry.name); });
+    visit(entry, [&] { return unpack(archive, preamble, entry.name, temporary_folder); });
   }
 }
 

@@ -16,8 +16,8 @@ class StackSink final : public Sink {
       output_.emplace(job.call.create_with_folders(path));
     }
     if (output_ && output_->can_seek()) return;
-    const std::string folder = job.call.variable("TMPDIR").value_or("/var/tmp");
-    spool_.emplace(Output::create(job.call.resolve(folder) / "gpuc-stack", "a temporary file in " + folder));
+    const std::filesystem::path folder = job.call.temporary_folder();
+    spool_.emplace(Output::create(folder / "gpuc-stack", "a temporary file in " + folder.string()));
   }
 
   std::unique_ptr<Entry> create(const Item& /*item*/, const OutputName& /*name*/, bool /*replaces_input*/) override {

@@ -64,7 +64,7 @@ class GeoTiffSink final : public ArraySink {
         job_(job),
         dtype_(info.dtype),
         packing_(packing),
-        file_(writes_draft() ? Descriptor::borrow(output.draft().get()) : temporary_file()),
+        file_(writes_draft() ? Descriptor::borrow(output.draft().get()) : temporary_file(job.call.temporary_folder())),
         writer_(file_, info, has_mask) {}
 
   void append(ByteView elements, ByteView valid) override { writer_.append(elements, valid); }
@@ -93,7 +93,7 @@ class GeoTiffSink final : public ArraySink {
 
   // The folder is gone before the output is written, so a signal then leaves nothing behind.
   Input repacked() const {
-    const TemporaryFolder folder;
+    const TemporaryFolder folder(job_.call.temporary_folder());
     gdal::repack_tiff(file_, dtype_, folder.path() / "packed.tif", packing_);
     return Input::open(folder.path() / "packed.tif", output_.name());
   }

@@ -16,11 +16,13 @@ namespace {
 // The arrays that were read whole, one after another in a temporary file.
 class Spool {
  public:
+  explicit Spool(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
   Array add(const Array& array) {
     const Array elements = array.to_host();
     const std::scoped_lock lock(mutex_);
     if (!file_) {
-      descriptor_ = temporary_file();
+      descriptor_ = temporary_file(folder_);
       file_ =
           std::make_shared<const RandomAccess>(Descriptor::duplicate(descriptor_.get(), name), 0, SIZE_MAX / 2, name);
     }
@@ -35,6 +37,7 @@ class Spool {
  private:
   static constexpr auto name = "a temporary file";
 
+  std::filesystem::path folder_;
   std::mutex mutex_;
   Descriptor descriptor_;
   std::shared_ptr<const RandomAccess> file_;
@@ -144,7 +147,7 @@ bool is_same_marker(std::optional<double> a, std::optional<double> b) {
 ArrayInput open_stack(const std::string& name, const std::vector<std::string>& paths,
                       const std::function<ArrayInput(const std::string& path)>& open, const Job& job) {
   const auto layers = std::make_shared<Layers>(paths, open);
-  Spool spool;
+  Spool spool(job.call.temporary_folder());
   ArrayInput stack{.path = name};
   ArrayInfo info;
   bool needs_mask = false;

@@ -74,7 +74,7 @@ struct Describer {
   DeviceKernel operator()(const Softmax& /*softmax*/) const {
     const std::size_t length = domain.shape.back();
     const std::size_t rows = element_count(domain.shape) / length;
-    const std::size_t widest = std::min<std::size_t>({512, device.limits.invocations, device.limits.workgroup_size[0]});
+    const auto widest = std::min<std::size_t>({512, device.limits.invocations, device.limits.workgroup_size[0]});
     const std::size_t lanes = std::min(std::bit_ceil(ceil_div(length, 16)), std::bit_floor(widest));
     const std::size_t invocations = std::max(lanes, group_size);
     DeviceKernel kernel{

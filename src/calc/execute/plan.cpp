@@ -87,6 +87,7 @@ void Plan::add_kernels(std::size_t step, Storing storing) {
   const auto arguments = [&]() -> std::vector<std::size_t>& {
     return std::get<ArrayOperation>(formula_.steps[step].what).arguments;
   };
+  // NOLINTNEXTLINE(modernize-loop-convert): adding a step moves the arguments.
   for (std::size_t i = 0; i < arguments().size(); ++i) {
     const std::size_t source = arguments()[i];
     add_kernels(source, storing);

@@ -48,9 +48,9 @@ Block Evaluator::multiply(std::size_t step, const Box& box) {
   splitting.box.push_back({0, plan()[own.argument()].shape.back()});
   splitting.grain.push_back(deep_enough);
   splitting.survey = [&](Survey& needs, const Box& work) {
-    needs.add_block(own.argument(0), boxes.left(work));
+    needs.add_block(own.argument(0), ProductBoxes::left(work));
     needs.add_block(own.argument(1), boxes.right(work));
-    needs.add_buffer(cell_count(boxes.result(work)) * size_of(dtype));
+    needs.add_buffer(cell_count(ProductBoxes::result(work)) * size_of(dtype));
   };
   Shape piece = choose_pieces(splitting);
   // That memory holds the operands and the sums too, besides the kernel's own buffers.
@@ -67,12 +67,12 @@ Block Evaluator::multiply(std::size_t step, const Box& box) {
   const bool is_one_block = std::ranges::equal(std::span(piece).first(box.size()), shape_of(box));
   const Block sums = is_one_block ? result : allocate(own, element_count(piece) / piece.back());
   for_each_piece(splitting, piece, [&](Evaluator& part, const Box& work) {
-    const Block left = part.block(own.argument(0), boxes.left(work));
+    const Block left = part.block(own.argument(0), ProductBoxes::left(work));
     const Block right = part.block(own.argument(1), boxes.right(work));
     part.backend_->finish();
     multiplication->run(left.values, right.values, sums.values, boxes.dims(shape_of(work)), work.back().first > 0);
     if (!is_one_block && work.back().last() == splitting.box.back().last())
-      part.paste(sums, boxes.result(work), result, box);
+      part.paste(sums, ProductBoxes::result(work), result, box);
     return [] {};
   });
   return result;

@@ -94,6 +94,7 @@ Block Evaluator::select_by_radix(std::size_t step, const Box& box) {
   const Shape shape = choose_pieces(splitting);
 
   std::vector<Search> searches;
+  searches.reserve(cell_count(box));
   for (std::size_t lane = 0; lane < cell_count(box); ++lane)
     searches.emplace_back(percentile.percents[lane * percentile.percents.size() / cell_count(box)]);
   for (unsigned digit = 0; digit < size_of(stored_dtype(own.type)); ++digit) {

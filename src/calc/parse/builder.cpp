@@ -139,7 +139,7 @@ std::optional<Grid> Builder::common_grid(std::vector<Id> arguments, const Shape&
     const std::size_t rows = node.grid->axis;
     return node.shape[rows] != shape[rows] || node.shape[rows + 1] != shape[rows + 1];
   });
-  std::ranges::stable_sort(arguments, {}, [&](Id id) { return (*this)[id].grid->rank; });
+  std::ranges::sort(arguments, {}, [&](Id id) { return std::pair((*this)[id].grid->rank, id); });
   std::optional<Grid> common;
   for (const Id id : arguments) {
     const Grid& grid = *(*this)[id].grid;

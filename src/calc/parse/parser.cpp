@@ -223,6 +223,7 @@ class Parser {
                    given.size());
       }
       std::vector<Id> nodes;
+      nodes.reserve(given.size());
       for (Argument& argument : given)
         nodes.push_back(Parameters(builder_, name, "x", {std::move(argument)}).array("x"));
       return builder_.call(operation->name, nodes);
@@ -254,6 +255,7 @@ class Parser {
     const auto is_node = [](const Argument& argument) { return argument.node && argument.keyword.empty(); };
     if ((name.text == "reshape" || name.text == "transpose") && !given.empty() && std::ranges::all_of(given, is_node)) {
       std::vector<Id> items;
+      items.reserve(given.size());
       for (const Argument& argument : given) items.push_back(*argument.node);
       given = {{.items = items}};
     }

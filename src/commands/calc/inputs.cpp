@@ -159,6 +159,7 @@ Operand NamedInput::operand() const {
 Inputs open_inputs(const Request& request, OpenFiles& files, Job& job) {
   const std::set<std::string> mentioned = names_mentioned(request.expression, request.definitions);
   std::vector<std::pair<std::string, Opened>> all;
+  all.reserve(request.sources.size() + 1);
   for (const auto& [name, source] : request.sources) all.emplace_back(name, open_first(source, request, files, job));
   if (request.zones)
     all.emplace_back("", open_first({.path = *request.zones, .position = SIZE_MAX}, Request{.reading = request.reading},

@@ -32,7 +32,7 @@ struct RangeEnd {
 };
 
 /// One calculation, from the command line or from JSON.
-struct Request {
+struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding): there is one at a time.
   std::string expression;
   std::map<std::string, Source> sources;
   std::map<std::string, std::string> definitions;

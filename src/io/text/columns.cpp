@@ -124,7 +124,8 @@ std::string extract(const File& file, const HeaderLine& header, const std::vecto
     const std::string_view record = next_record(rest, header.separator);
     const std::vector<Cell> cells = all_cells_of(record, header.separator, columns + labels.value_or(0));
     const bool is_blank = record.find_first_not_of(" \r\x1a") == std::string_view::npos;
-    if (!is_blank && !(is_comment(record) && (cells.size() < columns || columns == 1))) {
+    const bool is_remark = is_comment(record) && (cells.size() < columns || columns == 1);
+    if (!is_blank && !is_remark) {
       if (!labels) labels = cells.size() == columns + 1 && cells[0].quoted ? 1 : 0;
       if (cells.size() != columns + *labels)
         file.fail_at(record, fmt::format("expected {} columns, found {}", columns + *labels, cells.size()));

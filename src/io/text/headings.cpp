@@ -186,7 +186,7 @@ Headings find_headings(const File& file, std::span<const std::string_view> sampl
   const auto warn = [&](std::string_view where, const std::string& what) {
     warnings.push_back(fmt::format("{}: {}", file.place_of(where), what));
   };
-  if (rows[0].empty() && !(options.missing && header.size() == headings.columns))
+  if (rows[0].empty() && (!options.missing || header.size() != headings.columns))
     file.fail_at(line, "this row is empty; write nan for a missing value");
   if (header.size() != headings.columns) headings.columns = rows[0].size();
   if (ends_in_empty_columns(header, line, rows[0].size(), separator)) headings.columns = header.size();
