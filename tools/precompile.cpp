@@ -34,7 +34,7 @@ std::vector<Variant> fixed_shaders() {
                            "yuv/to_rgb",
                            "yuv/from_rgb",
                            "compare/similarity",
-                           "matmul/split/glance",
+                           "matmul/split/sample",
                            "matmul/split/scan",
                            "matmul/split/summarise",
                            "matmul/modular/survey",

@@ -2,13 +2,13 @@
 
 vec3 escape_colour(vec2 z, vec2 c) {
   const float MOST = 200.0;
-  float nearest = 9.0, trips = 0.0;
-  for (; trips < MOST && dot(z, z) < 256.0; trips++) {
+  float nearest = 9.0, iterations = 0.0;
+  for (; iterations < MOST && dot(z, z) < 256.0; iterations++) {
     z = vec2(z.x * z.x - z.y * z.y, 2.0 * z.x * z.y) + c;
     nearest = min(nearest, length(z));
   }
-  if (trips == MOST) return vec3(0.9, 0.25, 0.12) * nearest;
-  float level = sqrt(max(trips + 3.0 - log2(log2(dot(z, z))), 0.0));  // Smooth across the whole numbers of trips.
+  if (iterations == MOST) return vec3(0.9, 0.25, 0.12) * nearest;
+  float level = sqrt(max(iterations + 3.0 - log2(log2(dot(z, z))), 0.0));  // Smooth across the whole numbers of iterations.
   return smoothstep(1.0, 5.0, level) * (0.55 + 0.45 * cos(0.75 * level + vec3(1.2, 2.0, 2.9))) + vec3(0.01, 0.02, 0.07);
 }
 

@@ -8,7 +8,7 @@
 layout(local_size_x = 128) in;
 layout(constant_id = 0) const uint CHAINS = 8;
 layout(constant_id = 1) const uint UNROLLED = 8;
-layout(push_constant) uniform Work { uint trips; };
+layout(push_constant) uniform Work { uint iterations; };
 layout(binding = 0) writeonly buffer Sink { float sink[]; };
 
 PAIR random_pair(uint salt) {
@@ -22,7 +22,7 @@ PAIR next(PAIR value) { return fma(value, value, PAIR(-1.5)); }
 void main() {
   PAIR chains[CHAINS];
   [[unroll]] for (uint i = 0; i < CHAINS; i++) chains[i] = random_pair(i);
-  [[dont_unroll]] for (uint trip = 0; trip < trips; trip++) {
+  [[dont_unroll]] for (uint iteration = 0; iteration < iterations; iteration++) {
     [[unroll]] for (uint i = 0; i < CHAINS * UNROLLED; i++) chains[i % CHAINS] = next(chains[i % CHAINS]);
   }
   [[unroll]] for (uint i = 1; i < CHAINS; i++) chains[0] += chains[i];

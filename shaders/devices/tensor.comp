@@ -6,7 +6,7 @@
 
 layout(local_size_x = 128) in;
 layout(constant_id = 0) const uint CHAINS = 8;
-layout(push_constant) uniform Work { uint trips; };
+layout(push_constant) uniform Work { uint iterations; };
 layout(binding = 0) writeonly buffer Sink { float sink[]; };
 
 float centred_random(uint salt) { return uniform_random(gl_GlobalInvocationID.x * 64 + salt) - 0.5; }
@@ -18,7 +18,7 @@ void main() {
   [[unroll]] for (uint i = 0; i < a.length(); i++) a[i] = float16_t(centred_random(i));
   [[unroll]] for (uint i = 0; i < b.length(); i++) b[i] = float16_t(centred_random(32 + i));
   [[unroll]] for (uint i = 0; i < CHAINS; i++) chains[i] = FragmentC(float(i));
-  [[dont_unroll]] for (uint trip = 0; trip < trips; trip++) {
+  [[dont_unroll]] for (uint iteration = 0; iteration < iterations; iteration++) {
     [[unroll]] for (uint i = 0; i < CHAINS; i++) chains[i] = coopMatMulAdd(a, b, chains[i]);
   }
   [[unroll]] for (uint i = 1; i < CHAINS; i++) chains[0] += chains[i];

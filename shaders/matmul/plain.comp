@@ -73,7 +73,7 @@ void main() {
   fetch(corner, team_d);
   share(0);
   read(0, 0, own);
-  // A trip takes both halves, so that every address in shared memory is a constant offset.
+  // An iteration takes both halves, so that every address in shared memory is a constant offset.
   [[dont_unroll]] for (uint start = 0; start < depth; start += TEAMS * 2 * DEPTH) {
     UNROLL(slab, 2) {
       uint next = start + team_d + (slab == 0 ? DEPTH : TEAMS * 2 * DEPTH);

@@ -13,7 +13,7 @@ enum class ErrorKind {
   Cancelled,   ///< The caller asked us to stop.
 };
 
-/// The exception that gpuc throws. Its message is one line: the file, the cause, and the mend if there is one.
+/// The exception that gpuc throws. Its message is one line: the file, the cause, and the fix if there is one.
 class Error : public std::runtime_error {
  public:
   Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}

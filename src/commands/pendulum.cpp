@@ -37,10 +37,10 @@ void check_usage(const PendulumOptions& options, const Job& job) {
 
 void take_stock(const Experiment& experiment, const Block& block, Tally& tally) {
   constexpr std::size_t sampled = 64;
-  tally.skipped += block.end - block.begin - (block.swarm ? block.swarm->states().size() : 0);
+  tally.skipped += block.end - block.begin - (block.integrator ? block.integrator->states().size() : 0);
   tally.sample.push_back(experiment.ensemble.at(block.begin));
-  if (!block.swarm) return;
-  const States& states = block.swarm->states();
+  if (!block.integrator) return;
+  const States& states = block.integrator->states();
   tally.drift = std::max(tally.drift, states.survey([&](std::size_t /*index*/, const Reading& reading) {
     if (!std::isnan(reading.flip_time)) tally.flipped.fetch_add(1, std::memory_order_relaxed);
   }));
@@ -94,7 +94,7 @@ void simulate(const Experiment& experiment, std::optional<std::size_t> every, Re
 void raise_clocks(const Experiment& experiment, const Job& job) {
   if (!experiment.gpu || experiment.gpu->info().type == DeviceType::Software) return;
   const Block block = experiment.release(0, std::min(experiment.ensemble.count, mebibyte), {.stop = job.call.stop});
-  warm_up([&] { block.swarm->advance({0, 500, experiment.schedule.dt, experiment.schedule.dt}); });
+  warm_up([&] { block.integrator->advance({0, 500, experiment.schedule.dt, experiment.schedule.dt}); });
 }
 
 void check_drift(double drift, const Schedule& schedule, Job& job) {
@@ -109,7 +109,7 @@ Json check(const Experiment& experiment, const Tally& tally, Job& job) {
   const ProfiledStage stage(job.profiler(), "verify");
   const auto [checked, steps, error, tolerance] =
       verify(tally.sample, experiment.physics, experiment.dtype, experiment.schedule.dt,
-             [&](States states) { return experiment.swarm_of(std::move(states), {.stop = job.call.stop}); });
+             [&](States states) { return experiment.integrator_of(std::move(states), {.stop = job.call.stop}); });
   if (error > tolerance) fail("verify failed: the largest error is {:.2g}, and the tolerance {}", error, tolerance);
   job.log.notice(fmt::format("verified {} steps from each of {} first and last states: largest error {:.2g}", steps,
                              checked, error));

@@ -53,16 +53,16 @@ double measure_latency(const Context& gpu) {
 }
 
 // Grows the grid until it runs long enough to time, whatever the device's size.
-double peak_gflops(const Context& gpu, const Kernel& kernel, std::size_t flops_per_group_trip) {
-  constexpr std::uint32_t trips = 256;
+double peak_gflops(const Context& gpu, const Kernel& kernel, std::size_t flops_per_group_iteration) {
+  constexpr std::uint32_t iterations = 256;
   constexpr double long_enough_ms = 10;
   constexpr std::size_t max_groups = 1 << 20;
   const Tensor sink = gpu.tensor<float>({1024});
   for (std::size_t groups = 4;; groups *= 4) {
     Batch batch = gpu.batch();
-    batch.dispatch(kernel, {sink}, {.groups = groups, .push = trips}).timed();
+    batch.dispatch(kernel, {sink}, {.groups = groups, .push = iterations}).timed();
     if (typical(1, [&] { return batch.submit().device_ms(); }) < long_enough_ms && groups < max_groups) continue;
-    return giga_per_second(gpu, static_cast<double>(groups * trips * flops_per_group_trip), batch);
+    return giga_per_second(gpu, static_cast<double>(groups * iterations * flops_per_group_iteration), batch);
   }
 }
 

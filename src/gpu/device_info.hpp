@@ -33,7 +33,7 @@ struct DeviceLimits {
 
 /// Some lavapipe versions silently end loops after this many iterations, counted over a whole invocation. Every
 /// built-in kernel stays below it, on every device.
-constexpr std::size_t max_loop_trips = 65535;
+constexpr std::size_t max_loop_iterations = 65535;
 
 /// A cooperative-matrix product, m x k by k x n, summed in 32 bits.
 struct FragmentShape {

@@ -11,7 +11,7 @@ void LoopCheck::require_whole_loops() const {
   fail(
       "this driver ended an invocation's loops after {} iterations, so the result would be wrong; spread the work "
       "over more invocations, or use a GPU or a newer Mesa",
-      max_loop_trips);
+      max_loop_iterations);
 }
 
 }  // namespace gpuc

@@ -4,7 +4,7 @@
 
 namespace gpuc {
 
-/// Notices when the driver has cut a kernel's loops short, as some versions of lavapipe do after max_loop_trips
+/// Notices when the driver has cut a kernel's loops short, as some versions of lavapipe do after max_loop_iterations
 /// iterations in one invocation. From then on every loop runs once, so a loop of two after the kernel's `main` tells.
 class LoopCheck {
  public:

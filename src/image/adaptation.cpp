@@ -79,12 +79,12 @@ Program sampling_program(const Program& program) {
 Array take_sample(const Program& program, const Array& source) {
   const Program sampling = sampling_program(program);
   const PixelLayout& layout = sampling.output;
-  const View::Walk walk =
-      sampling.view.walk({{}, sampling.view.size()}, {{}, {program.input.width, program.input.height}});
+  const View::Strides strides =
+      sampling.view.strides({{}, sampling.view.size()}, {{}, {program.input.width, program.input.height}});
   Array sample = make_pixels(layout);
   for (std::size_t y = 0; y < layout.height; ++y) {
-    std::ptrdiff_t pixel = walk.first + narrow<std::ptrdiff_t>(y) * walk.down;
-    for (std::size_t x = 0; x < layout.width; ++x, pixel += walk.across)
+    std::ptrdiff_t pixel = strides.first + narrow<std::ptrdiff_t>(y) * strides.down;
+    for (std::size_t x = 0; x < layout.width; ++x, pixel += strides.across)
       source.read(narrow<std::size_t>(pixel) * layout.channels,
                   sample.row(y).subspan(x * layout.pixel_bytes(), layout.pixel_bytes()));
   }

@@ -18,7 +18,7 @@ struct PassRow {
   Pair tile_origin, tile_size;
   Pair input_origin, second_origin;
   std::uint32_t input_width, second_width;
-  std::array<std::int32_t, 3> walk;
+  std::array<std::int32_t, 3> strides;
   std::uint32_t input_at, second_at, output_at;
   std::uint32_t steps_at;
   std::uint32_t weights_at, taps_at, gather_at;
@@ -41,7 +41,9 @@ struct Node {
   const Program& program() const { return *tile->program; }
   const Pass& pass() const { return program().passes[index]; }
   bool is_result() const { return index + 1 == program().passes.size(); }
-  View::Walk walk() const { return index == 0 ? program().view.walk(rect, tile->source_rect) : View::Walk{}; }
+  View::Strides strides() const {
+    return index == 0 ? program().view.strides(rect, tile->source_rect) : View::Strides{};
+  }
   std::size_t bytes() const {
     return round_up(rect.area(), 4) * (is_result() ? program().output.pixel_bytes() : sizeof(Rgba<float>));
   }
@@ -54,7 +56,7 @@ bool give_same_pixels(const Node& a, const Node& b) {
     return one == other || (std::ranges::equal(bits(one), bits(other)) && one->shader().data == other->shader().data);
   };
   return a.kernel == b.kernel && a.input == b.input && a.second_input == b.second_input && a.rect == b.rect &&
-         a.walk() == b.walk() && a.pass().size == b.pass().size && a.pass().filter == b.pass().filter &&
+         a.strides() == b.strides() && a.pass().size == b.pass().size && a.pass().filter == b.pass().filter &&
          are_alike(a.pass().gather, b.pass().gather) && std::ranges::equal(a.pass().steps, b.pass().steps, are_alike);
 }
 
@@ -183,7 +185,7 @@ class Graph {
     const Pass& pass = node.pass();
     const Rect& input = rect_of(node, node.input);
     const Rect& second = rect_of(node, node.second_input);
-    const View::Walk walk = node.walk();
+    const View::Strides strides = node.strides();
     std::vector<std::uint32_t> steps;
     steps.reserve(pass.steps.size());
     for (const StepPointer& step : pass.steps) steps.push_back(add_step(step->shader()));
@@ -195,7 +197,8 @@ class Graph {
         .second_origin = pair_of(second.origin),
         .input_width = narrow<std::uint32_t>(input.size[X]),
         .second_width = narrow<std::uint32_t>(second.size[X]),
-        .walk = {narrow<std::int32_t>(walk.first), narrow<std::int32_t>(walk.across), narrow<std::int32_t>(walk.down)},
+        .strides = {narrow<std::int32_t>(strides.first), narrow<std::int32_t>(strides.across),
+                    narrow<std::int32_t>(strides.down)},
         .steps_at = table_.add_words(steps),
     };
     if (!pass.reads_source()) row.input_size = pair_of(node.program().passes[node.index - 1].size);

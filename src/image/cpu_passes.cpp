@@ -186,7 +186,7 @@ template <class Real, class Fetch, class Finish>
 void evaluate(const Program& program, const Patch& source, const Rect& tile, std::size_t fetched_steps,
               const Fetch& fetch, const Finish& finish) {
   const std::vector<Rect> rects = program.rects_for(tile);
-  const View::Walk walk = program.view.walk(rects[0], source.rect);
+  const View::Strides strides = program.view.strides(rects[0], source.rect);
   std::vector<Plane<Real>> planes;
   planes.reserve(rects.size());
   for (std::size_t i = 0; i < rects.size(); ++i) planes.emplace_back(rects[i], program.is_read_row_by_row(i));
@@ -199,7 +199,7 @@ void evaluate(const Program& program, const Patch& source, const Rect& tile, std
     if (pass.gather) {
       pass.gather->apply(planes[index - 1].neighbours(program.passes[index - 1].size), run);
     } else if (!pass.filter) {
-      fetch(SourceRun{source.bytes, walk.first + static_cast<std::ptrdiff_t>(down) * walk.down, walk.across},
+      fetch(SourceRun{source.bytes, strides.first + static_cast<std::ptrdiff_t>(down) * strides.down, strides.across},
             run.pixels);
     } else if (pass.filter->axis == X) {
       vectorised([&] { filter_across(*pass.filter, planes[index - 1], run.position, run.pixels); });
@@ -251,9 +251,9 @@ CpuPasses::CpuPasses(const Program& program) : program_(program) {
 void CpuPasses::render(const Patch& source, const Rect& tile, const Patch& result) const {
   const PixelLayout& output = program_.output;
   if (result_table_) {
-    const View::Walk walk = program_.view.walk(tile, source.rect);
+    const View::Strides strides = program_.view.strides(tile, source.rect);
     for (std::size_t down = 0; down < tile.size[Y]; ++down) {
-      look_up(output, {source.bytes, walk.first + static_cast<std::ptrdiff_t>(down) * walk.down, walk.across},
+      look_up(output, {source.bytes, strides.first + static_cast<std::ptrdiff_t>(down) * strides.down, strides.across},
               result_table_->bytes(), run_in(result, output, {tile.origin[X], tile.origin[Y] + down}, tile.size[X]));
     }
     return;

@@ -17,7 +17,7 @@ struct Filter {
     bool operator==(const Taps&) const = default;
   };
 
-  /// Four pixels' worth must stay within one shader invocation's max_loop_trips.
+  /// Four pixels' worth must stay within one shader invocation's max_loop_iterations.
   static constexpr std::size_t max_taps = 12000;
 
   bool lies_inside(const Taps& of_one) const {

@@ -89,7 +89,7 @@ Rect View::source_of(const Rect& rect) const {
           {narrow<std::size_t>(std::abs(far[X] - near[X]) + 1), narrow<std::size_t>(std::abs(far[Y] - near[Y]) + 1)}};
 }
 
-View::Walk View::walk(const Rect& rect, const Rect& held) const {
+View::Strides View::strides(const Rect& rect, const Rect& held) const {
   const auto offset = [width = narrow<std::ptrdiff_t>(held.size[X])](const Point& p) { return p[Y] * width + p[X]; };
   const Point corner{narrow<std::ptrdiff_t>(held.origin[X]), narrow<std::ptrdiff_t>(held.origin[Y])};
   return {offset(source_point(rect.origin)) - offset(corner), offset(steps_[X]), offset(steps_[Y])};

@@ -67,14 +67,14 @@ class View {
   /// From a place in the view to the same place in the source.
   Affine to_source() const;
 
-  /// How to walk a part of the view through `held`, a densely stored part of the source. In pixels.
-  struct Walk {
+  /// How to step over a part of the view through `held`, a densely stored part of the source. In pixels.
+  struct Strides {
     std::ptrdiff_t first;
     std::ptrdiff_t across;
     std::ptrdiff_t down;
-    bool operator==(const Walk&) const = default;
+    bool operator==(const Strides&) const = default;
   };
-  Walk walk(const Rect& rect, const Rect& held) const;
+  Strides strides(const Rect& rect, const Rect& held) const;
 
  private:
   using Point = std::array<std::ptrdiff_t, 2>;

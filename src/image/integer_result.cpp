@@ -38,13 +38,13 @@ Array moved_samples(const Program& program, const Array& source) {
   layout.channels = source.shape().size() == 2 ? 1 : source.shape()[2];
   Array result(source.dtype(), shape_of(layout));
   const auto pixel_size = narrow<std::ptrdiff_t>(layout.channels * size_of(source.dtype()));
-  const View::Walk walk =
-      program.view.walk({{0, 0}, program.view.size()}, {{0, 0}, {program.input.width, program.input.height}});
+  const View::Strides strides =
+      program.view.strides({{0, 0}, program.view.size()}, {{0, 0}, {program.input.width, program.input.height}});
   const std::vector<std::ptrdiff_t> columns = places_in_view(program, X);
   std::uint8_t* out = result.bytes().data();
   for (const std::ptrdiff_t y : places_in_view(program, Y)) {
     for (const std::ptrdiff_t x : columns) {
-      const std::ptrdiff_t pixel = walk.first + y * walk.down + x * walk.across;
+      const std::ptrdiff_t pixel = strides.first + y * strides.down + x * strides.across;
       out = std::copy_n(source.bytes().data() + pixel * pixel_size, pixel_size, out);
     }
   }

@@ -61,8 +61,8 @@ Rect source_rows_for(const Program& program, const Rect& band) {
 
 // Whether the result's top is made from the source's bottom, or its left if the view is transposed.
 bool runs_backwards(const View& view) {
-  const View::Walk walk = view.walk({{}, {1, 1}}, {{}, {1, 1}});
-  return (view.transposed() ? walk.across : walk.down) < 0;
+  const View::Strides strides = view.strides({{}, {1, 1}}, {{}, {1, 1}});
+  return (view.transposed() ? strides.across : strides.down) < 0;
 }
 
 // Gives each band the rows of the source that it reads. The bands are in the order of those rows. Thread-safe.

@@ -146,7 +146,7 @@ class BatchDecoder {
           .interval_blocks = narrow<std::uint32_t>(picture.interval_blocks),
           .subsequences = narrow<std::uint32_t>(picture.subsequences),
           .subsequence_bits = narrow<std::uint32_t>(bits),
-          .rounds = narrow<std::uint32_t>(max_loop_trips / (bits + 16) - 1),  // A symbol may be one bit.
+          .rounds = narrow<std::uint32_t>(max_loop_iterations / (bits + 16) - 1),  // A symbol may be one bit.
           .codes_at = start,
           .subsequences_at = narrow<std::uint32_t>(start + picture.subsequences_at / word_bytes),
           .stream_at = narrow<std::uint32_t>(start + picture.stream_at / word_bytes),

@@ -31,8 +31,8 @@ std::unique_ptr<Multiplier> by_tiles(const Context& gpu, DType type, const std::
 
 std::unique_ptr<Multiplier> prepare_dot(const Context& gpu, DType type, const Tiling& /*tiling*/) {
   return single_pass(gpu, type, "dot", [width = vector_width(type)](const Dims& dims, std::size_t slice_depth) {
-    constexpr std::size_t trips = 4;
-    const std::size_t lanes = std::min(group_threads, std::bit_ceil(ceil_div(slice_depth, trips * width)));
+    constexpr std::size_t iterations = 4;
+    const std::size_t lanes = std::min(group_threads, std::bit_ceil(ceil_div(slice_depth, iterations * width)));
     std::vector<Constant> constants = alignment_constants(dims, slice_depth, width, width);
     constants.insert(constants.end(), {{"LANES", narrow<std::uint32_t>(lanes)}, {"ONE_COLUMN", dims.n == 1}});
     return Pass{ceil_div(dims.m * dims.n, group_threads / lanes), {.constants = constants}};

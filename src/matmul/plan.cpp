@@ -16,9 +16,9 @@ constexpr std::size_t least_band = 256;  // Any band then starts at an offset th
 constexpr std::size_t max_count = 32768;
 constexpr std::size_t max_buffer = 2 * gibibyte;
 
-// Software drivers may leave a kernel's inner loops rolled, and those trips count too.
+// Software drivers may leave a kernel's inner loops rolled, and those iterations count too.
 std::size_t max_slice_depth(const DeviceInfo& device) {
-  return (max_loop_trips + 1) / (device.type == DeviceType::Software ? 64 : 2);
+  return (max_loop_iterations + 1) / (device.type == DeviceType::Software ? 64 : 2);
 }
 
 struct Planner {

@@ -9,7 +9,8 @@ struct Plan {
   /// What is on the device at one time: its buffers fit the device's range and the memory budget. It holds several
   /// products of a batch only if they are whole.
   Dims block;
-  /// K within a block is sliced, to find work for the whole device when C is small. Loops stay under max_loop_trips.
+  /// K within a block is sliced, to find work for the whole device when C is small. Loops stay under
+  /// max_loop_iterations.
   std::size_t slice_depth;
   /// The rows in one submission, which ends long before a driver's watchdog would step in.
   std::size_t band;

@@ -58,7 +58,7 @@ class Split final : public Multiplier {
   void compile_kernels(const Dims& dims) const {
     gpu_.compile_all(std::array{product_kernel(dims), pack_kernel(packer_.packing(dims, false), Peaks::Guessed),
                                 pack_kernel(packer_.packing(dims, true), Peaks::Guessed),
-                                KernelRequest{source("glance")}, KernelRequest{source("summarise")}});
+                                KernelRequest{source("sample")}, KernelRequest{source("summarise")}});
   }
 
   KernelRun attempt(const DeviceProduct& product, Peaks peaks) const {
@@ -71,7 +71,7 @@ class Split final : public Multiplier {
 
     Batch batch = gpu_.batch();
     if (peaks == Peaks::Guessed) {
-      batch.dispatch(gpu_.compile(source("glance")), {ranges, product.a, product.b},
+      batch.dispatch(gpu_.compile(source("sample")), {ranges, product.a, product.b},
                      {.threads = std::size_t{m} + n, .push = std::array{m, n, k}});
     } else {
       batch.fill(ranges, 0);

@@ -140,7 +140,7 @@ std::size_t multiply_on_device(Runner& runner, const Product& product) {
     leaving = std::async(launch, fetch, *sums, c.window(block));
   }
   leaving.get();
-  return runner.may_have_flushed() ? mend_underflow(product) : 0;
+  return runner.may_have_flushed() ? redo_underflowed_rows(product) : 0;
 }
 
 DeviceProduct upload_operands(const Context& gpu, const Product& product) {

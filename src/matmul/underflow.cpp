@@ -57,7 +57,7 @@ std::size_t redo_flushed_rows(const Product& product) {
   // NaN is suspect too: infinity times a flushed value makes one.
   const auto safe = static_cast<double>(loss * static_cast<long double>(product.dims.k) / negligible);
   const auto suspect = [safe](Real c) { return !(std::abs(c) >= safe); };
-  std::size_t mended = 0;
+  std::size_t redone = 0;
   for (std::size_t index = 0; index < product.dims.count; ++index) {
     const Product one = product.at(index);
     const std::span<const Real> c = view_as<Real>(one.c);
@@ -67,14 +67,14 @@ std::size_t redo_flushed_rows(const Product& product) {
     const std::size_t top = static_cast<std::size_t>(first - c.begin()) / one.dims.n;
     const std::size_t rows = one.dims.m - static_cast<std::size_t>(last - c.rbegin()) / one.dims.n - top;
     multiply_on_cpu(one.rows(top, rows));
-    mended += rows;
+    redone += rows;
   }
-  return mended;
+  return redone;
 }
 
 }  // namespace
 
-std::size_t mend_underflow(const Product& product) {
+std::size_t redo_underflowed_rows(const Product& product) {
   if (product.type == DType::F64) return redo_flushed_rows<double>(product);
   return product.type == DType::F32 ? redo_flushed_rows<float>(product) : 0;
 }

@@ -6,6 +6,6 @@ namespace gpuc::matmul {
 
 /// Most devices flush subnormals to zero. Given a product that one of them finished, this recomputes on the CPU the
 /// rows where that could have mattered, and returns how many. Ordinary data has none.
-std::size_t mend_underflow(const Product& product);
+std::size_t redo_underflowed_rows(const Product& product);
 
 }  // namespace gpuc::matmul

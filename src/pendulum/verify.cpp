@@ -32,20 +32,20 @@ double briskness(const Release& start, const Physics& physics) {
 }  // namespace
 
 Verification verify(const std::vector<Release>& starts, const Physics& physics, DType dtype, double dt,
-                    const SwarmMaker& make) {
+                    const IntegratorMaker& make) {
   constexpr double radians = 3;
   constexpr double most_steps = 500;
   double briskest = 0;
   for (const Release& start : starts) briskest = std::max(briskest, briskness(start, physics));
   const Leg leg{0, static_cast<std::size_t>(std::clamp(radians / briskest / dt, 1.0, most_steps)), dt, dt};
 
-  const std::unique_ptr<Swarm> swarm =
+  const std::unique_ptr<Integrator> integrator =
       make(States(dtype, physics, starts.size(), [&](std::size_t i) { return starts[i]; }));
-  swarm->advance(leg);
+  integrator->advance(leg);
   Verification result{starts.size(), leg.steps, 0, dtype == DType::F64 ? 1e-8 : 2e-5};
   for (std::size_t i = 0; i < starts.size(); ++i) {
     const Variables<Exact> wanted = reference(starts[i], physics, leg);
-    const Motion got = swarm->states()[i].motion;
+    const Motion got = integrator->states()[i].motion;
     for (std::size_t part = 0; part < got.size(); ++part) {
       const double error = static_cast<double>(std::abs(got.at(part) - wanted.at(part))) / (part < 2 ? 1 : briskest);
       result.max_error =

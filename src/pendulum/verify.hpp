@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pendulum/swarm.hpp"
+#include "pendulum/integrator.hpp"
 
 namespace gpuc::pendulum {
 
@@ -11,10 +11,10 @@ struct Verification {
   double tolerance = 0;
 };
 
-using SwarmMaker = std::function<std::unique_ptr<Swarm>(States)>;
+using IntegratorMaker = std::function<std::unique_ptr<Integrator>(States)>;
 
 /// Chaos parts any two long runs, so this compares a short stretch from each start with RK4 in long double.
 Verification verify(const std::vector<Release>& starts, const Physics& physics, DType dtype, double dt,
-                    const SwarmMaker& make);
+                    const IntegratorMaker& make);
 
 }  // namespace gpuc::pendulum

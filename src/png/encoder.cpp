@@ -134,7 +134,7 @@ class BatchEncoder {
 
 std::string_view why_not_encodable(const PixelLayout& layout) {
   if (layout.bytes() < PngSample::searched_bytes) return "it is small";
-  // A strip is one workgroup's, whose loops must stay within max_loop_trips.
+  // A strip is one workgroup's, whose loops must stay within max_loop_iterations.
   if (layout.row_bytes() > 256 * kibibyte) return "its rows are long";
   return layout.bytes() > INT32_MAX ? "it is too large for the device" : "";
 }

@@ -28,7 +28,7 @@ void align(ArrayInput& input, const ArrayInput& first, std::optional<Alignment> 
   input.omissions.emplace_back("its own grid");
 }
 
-void settle_scale(ArrayInput& input, std::optional<ScaleUse> use) {
+void resolve_scale(ArrayInput& input, std::optional<ScaleUse> use) {
   ArrayInfo info = input.array.info();
   if (info.scalings.empty()) return;
   if (!use) {
@@ -76,7 +76,7 @@ void reconcile(std::span<ArrayInput> inputs, const InputOptions& options, const 
       const bool is_placed = input.array.info().geo.is_placed();
       if (is_placed && first && options.alignment != Alignment::Ignore) align(input, *first, options.alignment);
       if (is_placed && !first) first = &input;
-      settle_scale(input, options.scale);
+      resolve_scale(input, options.scale);
     });
   }
 }

@@ -34,7 +34,7 @@ struct ArrayInput : ArrayFile {
 /// Unless the options name a part, the path may, as FILE:PART. The user is told of anything that was assumed about it.
 ArrayInput open_array(const std::string& path, Job& job, ArrayFileOptions options);
 
-/// Puts the georeferenced inputs on the grid of `first`, or else of the first of them, and settles what their scales
+/// Puts the georeferenced inputs on the grid of `first`, or else of the first of them, and decides what their scales
 /// mean.
 void reconcile(std::span<ArrayInput> inputs, const InputOptions& options, const ArrayInput* first = nullptr);
 

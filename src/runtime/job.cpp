@@ -62,7 +62,7 @@ void Job::warm_up() const {
 // The CPU paths are faster than software Vulkan.
 bool Job::on_cpu() {
   if (placement_ != Placement::GpuIfAny) return !may_use_device();
-  std::call_once(settled_, [&] {
+  std::call_once(device_chosen_, [&] {
     std::string lack;
     try {
       const DeviceInfo device = runtime.gpu().info();

@@ -99,7 +99,7 @@ class Job {
   std::size_t memory_cap_;
   std::atomic<bool> is_placed_ = false;
   std::once_flag placed_;
-  std::once_flag settled_;
+  std::once_flag device_chosen_;
   std::once_flag announced_;
   std::mutex print_mutex_;
 };

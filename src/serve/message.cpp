@@ -15,10 +15,10 @@ namespace {
 
 constexpr std::size_t most_descriptors = 3;
 
-struct Parcel {
-  explicit Parcel(MutableBytes bytes) : data{bytes.data(), bytes.size()} {}
-  Parcel(const Parcel&) = delete;
-  Parcel& operator=(const Parcel&) = delete;
+struct SocketMessage {
+  explicit SocketMessage(MutableBytes bytes) : data{bytes.data(), bytes.size()} {}
+  SocketMessage(const SocketMessage&) = delete;
+  SocketMessage& operator=(const SocketMessage&) = delete;
 
   iovec data;
   alignas(cmsghdr) std::array<std::uint8_t, CMSG_SPACE(most_descriptors * sizeof(int))> control{};
@@ -29,11 +29,11 @@ bool receive(const Descriptor& socket, MutableBytes into, std::vector<Descriptor
   for (const Stopwatch watch; !into.empty();) {
     pollfd request{socket.get(), POLLIN, 0};
     const int ready = poll(&request, 1, std::max(patience_ms - static_cast<int>(watch.elapsed_ms()), 0));
-    Parcel parcel(into);
-    const ssize_t count = ready > 0 ? recvmsg(socket.get(), &parcel.header, MSG_CMSG_CLOEXEC) : ready;
+    SocketMessage message(into);
+    const ssize_t count = ready > 0 ? recvmsg(socket.get(), &message.header, MSG_CMSG_CLOEXEC) : ready;
     if (count < 0 && errno == EINTR) continue;
     if (count <= 0) return false;
-    for (cmsghdr* part = CMSG_FIRSTHDR(&parcel.header); part; part = CMSG_NXTHDR(&parcel.header, part)) {
+    for (cmsghdr* part = CMSG_FIRSTHDR(&message.header); part; part = CMSG_NXTHDR(&message.header, part)) {
       if (part->cmsg_level != SOL_SOCKET || part->cmsg_type != SCM_RIGHTS) continue;
       for (const int number : view_as<int>({CMSG_DATA(part), part->cmsg_len - CMSG_LEN(0)}))
         descriptors.emplace_back(number);
@@ -54,14 +54,14 @@ bool send_message(const Descriptor& socket, const std::vector<std::string>& word
   append_integer(bytes, narrow<std::uint32_t>(body.size()));
   append(bytes, body);
   for (MutableBytes rest = bytes; !rest.empty();) {
-    Parcel parcel(rest);
-    cmsghdr* part = CMSG_FIRSTHDR(&parcel.header);
+    SocketMessage message(rest);
+    cmsghdr* part = CMSG_FIRSTHDR(&message.header);
     part->cmsg_len = CMSG_LEN(descriptors.size_bytes());
     part->cmsg_level = SOL_SOCKET;
     part->cmsg_type = SCM_RIGHTS;
     std::ranges::copy(bytes_of(descriptors), CMSG_DATA(part));
-    parcel.header.msg_controllen = descriptors.empty() ? 0 : CMSG_SPACE(descriptors.size_bytes());
-    const ssize_t count = sendmsg(socket.get(), &parcel.header, MSG_NOSIGNAL);
+    message.header.msg_controllen = descriptors.empty() ? 0 : CMSG_SPACE(descriptors.size_bytes());
+    const ssize_t count = sendmsg(socket.get(), &message.header, MSG_NOSIGNAL);
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) return false;
     descriptors = {};

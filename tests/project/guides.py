@@ -21,7 +21,7 @@ def examples_in(guide):
 
 def test_guides():
     guides = sorted((REPOSITORY / "docs/guides").glob("*.md"))
-    assert len(guides) >= 4
+    assert len(guides) >= 5
     for guide in guides:
         os.mkdir(guide.stem)
         os.symlink(REPOSITORY / "samples", f"{guide.stem}/samples")

@@ -8,7 +8,7 @@
 
 layout(local_size_x = 128) in;
 layout(constant_id = 1) const bool ALIGNED = true;
-layout(constant_id = 3) const bool GUESSED = false;  // whether the peaks come from glance.comp
+layout(constant_id = 3) const bool GUESSED = false;  // whether the peaks come from sample.comp
 
 layout(push_constant) uniform Operand {
   uvec2 size;

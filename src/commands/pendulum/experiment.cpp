@@ -97,8 +97,8 @@ Estimate estimate(const Experiment& experiment, const PendulumOptions& options) 
 }  // namespace
 
 void Block::advance(const Schedule& schedule, std::size_t from, std::size_t to) const {
-  if (!swarm) return;
-  for (const Leg& leg : schedule.legs(from, to)) swarm->advance(leg);
+  if (!integrator) return;
+  for (const Leg& leg : schedule.legs(from, to)) integrator->advance(leg);
 }
 
 Experiment::Experiment(const PendulumOptions& options, Job& job)
@@ -115,19 +115,19 @@ Experiment::Experiment(const PendulumOptions& options, Job& job)
   }
 }
 
-std::unique_ptr<Swarm> Experiment::swarm_of(States states, SwarmOptions options) const {
-  return gpu ? swarm_on_device(*gpu, std::move(states), std::move(options))
-             : swarm_on_cpu(std::move(states), std::move(options));
+std::unique_ptr<Integrator> Experiment::integrator_of(States states, IntegratorOptions options) const {
+  return gpu ? integrator_on_device(*gpu, std::move(states), std::move(options))
+             : integrator_on_cpu(std::move(states), std::move(options));
 }
 
-Block Experiment::release(std::size_t begin, std::size_t end, SwarmOptions options) const {
+Block Experiment::release(std::size_t begin, std::size_t end, IntegratorOptions options) const {
   Block block{begin, end};
   const bool picks = options.stop_at_flip;
   if (picks) block.members = able_to_flip(physics, ensemble, begin, end);
   if (picks && block.members.empty()) return block;
   States states(dtype, physics, picks ? block.members.size() : end - begin,
                 [&](std::size_t i) { return ensemble.at(picks ? block.members[i] : begin + i); });
-  block.swarm = swarm_of(std::move(states), std::move(options));
+  block.integrator = integrator_of(std::move(states), std::move(options));
   return block;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "commands/pendulum.hpp"
-#include "pendulum/swarm.hpp"
+#include "pendulum/integrator.hpp"
 
 namespace gpuc::pendulum {
 
@@ -9,8 +9,8 @@ namespace gpuc::pendulum {
 struct Block {
   std::size_t begin = 0;
   std::size_t end = 0;
-  std::vector<std::size_t> members;  ///< For a flip map, the only ones that are in the swarm.
-  std::unique_ptr<Swarm> swarm;      ///< Null if that is none.
+  std::vector<std::size_t> members;        ///< For a flip map, the only pendulums that are integrated.
+  std::unique_ptr<Integrator> integrator;  ///< Null if there are none.
 
   void advance(const Schedule& schedule, std::size_t from, std::size_t to) const;
 };
@@ -21,9 +21,9 @@ class Experiment {
   /// Reads --init, and waits for the device.
   Experiment(const PendulumOptions& options, Job& job);
 
-  std::unique_ptr<Swarm> swarm_of(States states, SwarmOptions options) const;
+  std::unique_ptr<Integrator> integrator_of(States states, IntegratorOptions options) const;
   /// With `options.stop_at_flip`, those that cannot flip are left out.
-  Block release(std::size_t begin, std::size_t end, SwarmOptions options) const;
+  Block release(std::size_t begin, std::size_t end, IntegratorOptions options) const;
 
   Physics physics;
   Schedule schedule;

@@ -43,7 +43,7 @@ class RowRecorder final : public Recorder {
       output_.name_columns(std::span(column_names).last(columns));
       output_.begin({experiment.dtype, shape});
     }
-    const States& states = block.swarm->states();
+    const States& states = block.integrator->states();
     Array rows(experiment.dtype, {states.size(), columns});
     experiment.dtype == DType::F64 ? fill_rows(rows.values<double>(), states, time, columns)
                                    : fill_rows(rows.values<float>(), states, time, columns);
@@ -83,7 +83,7 @@ class DrawingRecorder final : public Recorder {
   void record(const Experiment& experiment, const Block& block, double /*time*/) override {
     const Easel easel(experiment.ensemble, size_);
     if (block.begin == 0) ink_ = blank_ink(easel);
-    block.swarm->draw(block.begin, easel, ink_);
+    block.integrator->draw(block.begin, easel, ink_);
     if (block.end == experiment.ensemble.count) output_.write(develop(ink_, easel, size_));
   }
   void commit() override { output_.commit(); }
@@ -114,9 +114,9 @@ std::unique_ptr<Recorder> open_recorder(const PendulumOptions& options, std::siz
 void paint_flips(const Experiment& experiment, const Block& block, const Array& map) {
   const MutableBytes samples = map.bytes();
   std::ranges::fill(samples.subspan(3 * block.begin, 3 * (block.end - block.begin)), 0);
-  if (!block.swarm) return;
+  if (!block.integrator) return;
   const FlipColours colours(experiment.physics, experiment.ensemble, experiment.schedule);
-  block.swarm->states().survey([&](std::size_t i, const Reading& reading) {
+  block.integrator->states().survey([&](std::size_t i, const Reading& reading) {
     std::ranges::copy(colours.of(reading.flip_time), samples.subspan(3 * block.members[i]).begin());
   });
 }

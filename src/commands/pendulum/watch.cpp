@@ -45,11 +45,11 @@ class Scene {
     const Grid size{moment.width, moment.height};
     const Easel easel(experiment_.ensemble, size);
     Ink ink = blank_ink(easel);
-    block_->swarm->draw(0, easel, ink);
+    block_->integrator->draw(0, easel, ink);
     return to_bytes(develop(ink, easel, size).bytes());
   }
 
-  double drift() const { return block_ && block_->swarm ? block_->swarm->states().survey({}) : 0; }
+  double drift() const { return block_ && block_->integrator ? block_->integrator->states().survey({}) : 0; }
 
  private:
   // A grid needs no more pendulums than the screen has pixels.

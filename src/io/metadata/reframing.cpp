@@ -66,7 +66,7 @@ bool update_panorama(Xmp& xmp, const Reframing& change) {
   if (!part && !whole) return !change.is_cropped();  // It is a whole sphere, at whatever size.
   if (!part || !whole || !corner || (*part)[0] < 1 || (*part)[1] < 1) return false;
   for (const std::size_t axis : {0U, 1U}) {
-    // The tags need not be in the source's pixels, since many programs resize without mending them.
+    // The tags need not be in the source's pixels, since many programs resize without correcting them.
     const auto size = static_cast<double>(change.size.at(axis));
     const double factor = size / change.kept.at(axis) / part->at(axis);
     const auto set = [&](const NamePair& names, double value) {

@@ -3,8 +3,8 @@
 #include "base/cancellation.hpp"
 #include "base/parallel.hpp"
 #include "base/vectorise.hpp"
+#include "pendulum/integrator.hpp"
 #include "pendulum/rk4.hpp"
-#include "pendulum/swarm.hpp"
 
 namespace gpuc::pendulum {
 namespace {
@@ -123,9 +123,9 @@ class Pack {
   Columns<2> inertia_{};
 };
 
-class CpuSwarm final : public Swarm {
+class CpuIntegrator final : public Integrator {
  public:
-  CpuSwarm(States states, SwarmOptions options) : states_(std::move(states)), options_(std::move(options)) {}
+  CpuIntegrator(States states, IntegratorOptions options) : states_(std::move(states)), options_(std::move(options)) {}
 
   void advance(const Leg& leg) override {
     states_.dtype() == DType::F64 ? advance_as<double>(leg) : advance_as<float>(leg);
@@ -152,13 +152,13 @@ class CpuSwarm final : public Swarm {
   }
 
   States states_;
-  SwarmOptions options_;
+  IntegratorOptions options_;
 };
 
 }  // namespace
 
-std::unique_ptr<Swarm> swarm_on_cpu(States states, SwarmOptions options) {
-  return std::make_unique<CpuSwarm>(std::move(states), std::move(options));
+std::unique_ptr<Integrator> integrator_on_cpu(States states, IntegratorOptions options) {
+  return std::make_unique<CpuIntegrator>(std::move(states), std::move(options));
 }
 
 }  // namespace gpuc::pendulum

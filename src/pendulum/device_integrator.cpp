@@ -2,7 +2,7 @@
 #include "base/checked.hpp"
 #include "base/fail.hpp"
 #include "base/pace.hpp"
-#include "pendulum/swarm.hpp"
+#include "pendulum/integrator.hpp"
 
 namespace gpuc::pendulum {
 namespace {
@@ -27,9 +27,9 @@ struct DrawConstants {
   std::uint32_t count;
 };
 
-class DeviceSwarm final : public Swarm {
+class DeviceIntegrator final : public Integrator {
  public:
-  DeviceSwarm(Context gpu, States states, SwarmOptions options)
+  DeviceIntegrator(Context gpu, States states, IntegratorOptions options)
       : gpu_(std::move(gpu)), states_(std::move(states)), options_(std::move(options)) {
     // The other half is for the ink.
     const std::size_t room = std::min(gpu_.memory_budget() / 2, gpu_.info().limits.buffer_range);
@@ -47,7 +47,7 @@ class DeviceSwarm final : public Swarm {
 
   void advance(const Leg& leg) override {
     const std::size_t safe_steps = gpu_.info().type == DeviceType::Discrete ? 1 << 25 : 1 << 22;
-    constexpr std::size_t most_steps = max_loop_trips / 4;
+    constexpr std::size_t most_steps = max_loop_iterations / 4;
     const auto constants = states_.dtype() == DType::F64 ? leg_constants<double> : leg_constants<float>;
     for_each_part([&](const Tensor& part, std::size_t first, std::size_t count) {
       Pace(safe_steps / count, most_steps).cover(leg.steps, [&](std::size_t done, std::size_t steps) {
@@ -99,7 +99,7 @@ class DeviceSwarm final : public Swarm {
 
   Context gpu_;
   States states_;
-  SwarmOptions options_;
+  IntegratorOptions options_;
   std::size_t part_size_ = 0;
   std::optional<Tensor> part_;
   bool host_is_behind_ = false;
@@ -109,8 +109,8 @@ class DeviceSwarm final : public Swarm {
 
 }  // namespace
 
-std::unique_ptr<Swarm> swarm_on_device(const Context& gpu, States states, SwarmOptions options) {
-  return std::make_unique<DeviceSwarm>(gpu, std::move(states), std::move(options));
+std::unique_ptr<Integrator> integrator_on_device(const Context& gpu, States states, IntegratorOptions options) {
+  return std::make_unique<DeviceIntegrator>(gpu, std::move(states), std::move(options));
 }
 
 }  // namespace gpuc::pendulum

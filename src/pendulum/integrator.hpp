@@ -9,7 +9,7 @@
 
 namespace gpuc::pendulum {
 
-struct SwarmOptions {
+struct IntegratorOptions {
   /// Lets a pendulum stand still once it has flipped.
   bool stop_at_flip = false;
   std::stop_token stop;
@@ -18,9 +18,9 @@ struct SwarmOptions {
 };
 
 /// Pendulums in motion, kept where they are computed.
-class Swarm {
+class Integrator {
  public:
-  virtual ~Swarm() = default;
+  virtual ~Integrator() = default;
 
   /// The result is the same however the steps are cut into legs.
   virtual void advance(const Leg& leg) = 0;
@@ -29,9 +29,9 @@ class Swarm {
   virtual void draw(std::size_t first, const Easel& easel, Ink& ink) = 0;
 };
 
-std::unique_ptr<Swarm> swarm_on_cpu(States states, SwarmOptions options);
+std::unique_ptr<Integrator> integrator_on_cpu(States states, IntegratorOptions options);
 
 /// If the states do not fit on the device, they visit it a part at a time.
-std::unique_ptr<Swarm> swarm_on_device(const Context& gpu, States states, SwarmOptions options);
+std::unique_ptr<Integrator> integrator_on_device(const Context& gpu, States states, IntegratorOptions options);
 
 }  // namespace gpuc::pendulum
