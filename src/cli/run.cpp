@@ -175,6 +175,7 @@ Command declare_run(Options& add) {
   add.each("--swap", "A,B", "Exchange two buffers or images between repeats", [options](const std::string& text) {
     const std::vector<std::string_view> names = split(text, ',');
     if (names.size() != 2) fail_usage("expected two names with a comma between, not '{}'", text);
+    if (names[0] == names[1]) fail_usage("expected two different names, not '{}'", text);
     options->swaps.push_back({std::string(names[0]), std::string(names[1])});
   });
   add.value("--counter", "NAME", "That constant holds the repeat's number, from 0", options->counter);

@@ -7,7 +7,9 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "commands/reloader.hpp"
+#include "io/selection.hpp"
 #include "run/sweep.hpp"
+#include "runtime/replacement.hpp"
 #include "term/table.hpp"
 
 namespace gpuc {
@@ -18,12 +20,14 @@ using namespace kernel;
 void check_streams(const RunOptions& options, const Job& job) {
   std::size_t readers = 0;
   std::size_t writers = options.bench || options.has_sweep() ? 1 : 0;
-  std::set<std::string> outputs;
+  std::set<std::filesystem::path> outputs;
   const auto add_output = [&](const std::optional<std::string>& path) {
     if (!path) return;
     writers += job.call.is_stdout(*path) ? 1U : 0U;
-    if (*path != "/dev/null" && !outputs.insert(*path).second && writers < 2)
-      fail_usage("{} is named for two outputs", *path);
+    const std::string file = split_output(*path).file;
+    const std::filesystem::path whole = job.call.resolve(file).lexically_normal();
+    if (file != "/dev/null" && !outputs.insert(whole).second && writers < 2)
+      fail_usage("{} is named for two outputs", file);
   };
   for (const PassOptions& pass : options.passes) {
     readers += pass.path == "-" ? 1U : 0U;
@@ -35,6 +39,24 @@ void check_streams(const RunOptions& options, const Job& job) {
   }
   if (readers > 1) fail_usage("only one input can come from stdin");
   if (writers > 1) fail_usage("only one output or report can go to stdout; name a file for the others");
+}
+
+// An array may replace an input, under rules of its own. Nothing else that is read may be replaced.
+void check_overwrites(const RunOptions& options, const std::vector<std::string>& kernels, const Invocation& call) {
+  const auto check = [&](const std::optional<std::string>& output, const std::optional<std::string>& input) {
+    if (output && input && replaces(*output, *input, call))
+      fail_usage("{} is also an input; write to another name", *output);
+  };
+  for (const std::string& kernel : kernels) {
+    for (const PassOptions& pass : options.passes) check(pass.spirv_file, kernel);
+    for (const KernelFile& file : options.files) check(file.output, kernel);
+  }
+  for (const PassOptions& pass : options.passes) {
+    for (const KernelFile& file : options.files) {
+      check(pass.spirv_file, file.input);
+      check(pass.spirv_file, file.expected);
+    }
+  }
 }
 
 void check_usage(const RunOptions& options, const Job& job) {
@@ -198,6 +220,7 @@ void run_kernel(const RunOptions& options, Job& job) {
   check_usage(options, job);
   job.use_vulkan("run");
   const std::vector<std::string> paths = kernel_paths(options, job.call);
+  check_overwrites(options, paths, job.call);
   Runner runner(options, job);
   options.watch ? watch(runner, paths, job) : runner.run(read_shaders(paths, job.call));
 }

@@ -14,6 +14,7 @@
 #include "runtime/json.hpp"
 #include "runtime/picture_input.hpp"
 #include "runtime/picture_output.hpp"
+#include "runtime/replacement.hpp"
 #include "term/progress.hpp"
 #include "view/renderer.hpp"
 
@@ -29,6 +30,18 @@ void check_usage(const ViewOptions& options, const Job& job) {
   if (job.options.json) fail_usage("--json reports on what -o wrote; name an output file");
   if (isatty(job.call.out) != 1 && !options.frames)
     fail_usage("stdout is not a terminal; give -o FILE, or -o - for a stream of pictures");
+}
+
+void check_overwrites(const std::string& output, const ViewOptions& options, const view::Project& project,
+                      const Invocation& call) {
+  std::vector<std::string> inputs = shader_paths(options);
+  for (const auto& pass : project.passes) {
+    for (const view::Channel& channel : pass ? pass->channels : view::Channels()) {
+      if (channel.kind == view::Channel::Kind::Picture) inputs.push_back(channel.path);
+    }
+  }
+  if (std::ranges::any_of(inputs, [&](const std::string& input) { return replaces(output, input, call); }))
+    fail_usage("{} is also an input; write to another name", output);
 }
 
 view::Renderer make_renderer(Job& job) {
@@ -147,6 +160,7 @@ void run_view(const ViewOptions& options, Job& job) {
   job.use_vulkan("view");
   const std::vector<ShaderSource> files = read_shaders(shader_paths(options), job.call);
   const view::Project project = assemble_project(options, files, job.call);
+  if (options.output) check_overwrites(*options.output, options, project, job.call);
   for (const std::string& warning : project.warnings) job.log.notice(warning);
   job.move_to_device_for_shader(files[0].name, view::capabilities_of(project, job.runtime.compiler()));
   output ? write_frames(options, project, *output, job) : show_live(options, files, job);

@@ -4,12 +4,33 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "run/hlsl.hpp"
 
 namespace gpuc::kernel {
 namespace {
 
 std::size_t end_of(const BufferBindings::Bound& bound) {
   return bound.slot.end(bound.slot.elements_of(element_count(bound.shape)));
+}
+
+// Without the padding of its last element, where HLSL packs the next member.
+std::size_t end_of_numbers(const BufferBindings::Bound& bound) {
+  const BlockMember& member = *bound.slot.member;
+  const std::size_t end = end_of(bound);
+  if (member.stride == 0 || end == member.offset || member.places.empty()) return end;
+  return end - member.stride + std::ranges::max(member.places) +
+         size_of(member.scalar ? *member.scalar : member.types.back());
+}
+
+// A ByteAddressBuffer gets its file's bits, since only the kernel knows whether they are floats.
+DType raw_type_for(const KernelFile& file, const OpenArrays& arrays) {
+  const std::optional<std::string>& source = file.input || file.dtype ? file.input : file.expected;
+  const DType dtype = source ? arrays.at(*source).info().dtype : file.dtype.value_or(DType::U32);
+  if (size_of(dtype) != 4) {
+    fail("'{}' is a ByteAddressBuffer, whose bits are not converted, so it needs f32, i32 or u32, and not {}",
+         file.name, name_of(dtype));
+  }
+  return dtype;
 }
 
 // The options that name a buffer without binding it.
@@ -148,8 +169,13 @@ void BufferBindings::share(const std::string& name) {
 
 // Each pass's push constants get a copy of an input.
 void BufferBindings::bind_file(const KernelFile& file, const OpenArrays& arrays) {
+  const bool is_raw = std::ranges::any_of(passes_, [&](const Pass& pass) {
+    const std::optional<Slot> slot = find_slot(pass.reflection(), file.name);
+    return slot && slot->buffer && is_raw_buffer(pass, *slot->buffer);
+  });
   std::vector<std::size_t> done;
-  for (const auto& [block, slot] : places_of(file.name)) {
+  for (auto [block, slot] : places_of(file.name)) {
+    if (is_raw) slot.raw_type = raw_type_for(file, arrays);
     if (std::ranges::count(done, block) > 0) continue;
     done.push_back(block);
     if (file.is_result() && (!slot.buffer || !(is_written(block) || is_swapped(block))))
@@ -219,11 +245,11 @@ void BufferBindings::bind_if_unbound(const std::string& name, std::size_t number
 }
 
 void BufferBindings::add(Bound bound) {
-  const std::size_t end = end_of(bound);
+  const std::size_t end = end_of_numbers(bound);
   for (const Bound* other : within(bound.block)) {
     if (other->file.name == bound.file.name && !other->file.is_result() && !bound.file.is_result())
       fail("'{}' is given twice", bound.file.name);
-    if (other->slot.member->offset < end && bound.slot.member->offset < end_of(*other))
+    if (other->slot.member->offset < end && bound.slot.member->offset < end_of_numbers(*other))
       fail("'{}' and '{}' are the same memory; to read and write it, use --inout", other->file.name, bound.file.name);
   }
   bound_.push_back(std::move(bound));
@@ -237,7 +263,8 @@ void BufferBindings::require_bound(std::size_t block, const Declaration& declara
   const bool is_uniform = buffer && buffer->kind == BufferBinding::Kind::Uniform;
   if (!buffer || (is_uniform && !is_written(block))) {
     for (const BlockMember& member : buffer ? buffer->members : passes_[pass].reflection().push_constants) {
-      if (std::ranges::none_of(bound, [&](const Bound* one) { return one->slot.member->offset == member.offset; }))
+      const auto gives_it = [&](const Bound* one) { return one->slot.member->offset == member.offset; };
+      if (std::ranges::none_of(bound, gives_it) && (!buffer || may_read(passes_[pass], *buffer, member)))
         fail("'{0}'{1} has no value; add --set {0}=VALUE{2}", member.name, owner, owner.empty() ? "" : " after it");
     }
   }

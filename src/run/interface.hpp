@@ -13,9 +13,10 @@ namespace gpuc::kernel {
 struct Slot {
   const BufferBinding* buffer;  ///< Null for a push constant.
   const BlockMember* member;
+  std::optional<DType> raw_type = {};  ///< What the words of a buffer with no type of its own are taken for.
 
   /// A structure of several types is f64 on the host, a number for each field.
-  DType dtype() const { return member->scalar.value_or(DType::F64); }
+  DType dtype() const { return raw_type.value_or(member->scalar.value_or(DType::F64)); }
 
   /// The numbers in one element.
   std::size_t lanes() const { return member->places.size(); }

@@ -31,7 +31,8 @@ ShaderSource::Language language_of(const ShaderSource& file) {
   if (extension == "wgsl" || extension == "slang") {
     fail("{}: compile it to SPIR-V first, with {}", file.name, extension == "wgsl" ? "naga or tint" : "slangc");
   }
-  return extension == "hlsl" ? ShaderSource::Language::Hlsl : ShaderSource::Language::Glsl;
+  const bool is_from_unity = extension == "compute" && file.text.find("numthreads") != std::string::npos;
+  return extension == "hlsl" || is_from_unity ? ShaderSource::Language::Hlsl : ShaderSource::Language::Glsl;
 }
 
 }  // namespace

@@ -81,8 +81,9 @@ Array to_texels(Array values, std::size_t channels, const TexelFormat& format) {
 
 Array from_texels(Array texels, const TexelFormat& format, const Shape& shape, DType dtype) {
   const std::size_t channels = element_count(shape) / (element_count(texels.shape()) / format.channels);
-  if (channels != format.channels)
-    texels = remapped(texels, format.channels, first_channels(format.channels, channels), texels);
+  ChannelMap map = first_channels(format.channels, channels);
+  if (channels == 2 && format.channels == 4 && is_picture_type(dtype)) map = {0, 3};
+  if (channels != format.channels) texels = remapped(texels, format.channels, map, texels);
   texels.reshape(shape);
   if (dtype == format.dtype) return texels;
   if (format.encoding != TexelFormat::Encoding::Plain) texels = to_unit_floats(std::move(texels));

@@ -15,7 +15,8 @@ inline bool is_picture_type(DType dtype) { return dtype == DType::U8 || dtype ==
 /// channels are zero, and missing alpha is opaque. Throws if the format cannot hold them.
 Array to_texels(Array values, std::size_t channels, const TexelFormat& format);
 
-/// Gives the first channels of the texels, as many as fill `shape`, in that type. For u8 and u16, floats are clipped.
+/// Gives the first channels of the texels, as many as fill `shape`, in that type. For u8 and u16, floats are clipped,
+/// and two channels of four are grey and alpha.
 Array from_texels(Array texels, const TexelFormat& format, const Shape& shape, DType dtype);
 
 }  // namespace gpuc::kernel

@@ -42,8 +42,9 @@ mode_t current_umask() {
 }
 
 bool matters(std::string_view variable) {
-  return std::ranges::any_of(std::array{"GPUC_", "XDG_", "HOME", "TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_"},
-                             [&](const char* start) { return variable.starts_with(start); });
+  return std::ranges::any_of(
+      std::array{"GPUC_", "XDG_", "HOME", "TMPDIR", "TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_"},
+      [&](const char* start) { return variable.starts_with(start); });
 }
 
 // A pipe that is opened again can be made not to block without the client seeing that, so that its job can be

@@ -6,13 +6,14 @@
 #include "base/fail.hpp"
 #include "shader/final_loop.hpp"
 #include "shader/spirv_file.hpp"
+#include "shader/zero_declarations.hpp"
 #include "shader/zero_variables.hpp"
 
 namespace gpuc {
 namespace {
 
 // Raise this when the layout in serialise() changes.
-constexpr std::uint64_t entry_revision = 1;
+constexpr std::uint64_t entry_revision = 2;
 
 Digest key_of(const ShaderSource& source, const std::vector<Define>& defines) {
   Digest key = glsl_compiler_identity().add(entry_revision);
@@ -38,7 +39,14 @@ Spirv spirv_of(const ShaderSource& source, const std::vector<Define>& defines) {
   Spirv spirv = source.language == ShaderSource::Language::Spirv
                     ? Spirv{with_context(source.name, [&] { return load_spirv(bytes_of(source.text), source.entry); })}
                     : compile_glsl(source, defines);
-  if (source.zeroes_variables) spirv.words = with_zeroed_variables(spirv.words);
+  if (source.zeroes_variables) {
+    // The text as written has compiled by now, so any error has named the user's own words.
+    ShaderSource initialised = source;
+    const std::string text = preprocess_glsl(source, defines);
+    initialised.text = with_declarations_initialised(text);
+    if (initialised.text != text) spirv.words = compile_glsl(initialised, {}).words;
+    spirv.words = with_zeroed_variables(spirv.words);
+  }
   if (source.has_final_loop) spirv.words = with_final_loop(spirv.words);
   return spirv;
 }

@@ -6,6 +6,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "shader/spirv_module.hpp"
+#include "shader/whole_texels.hpp"
 
 namespace gpuc {
 namespace {
@@ -87,7 +88,7 @@ std::vector<std::uint32_t> load_spirv(ByteView file, const std::string& entry) {
     if (op == spv::Op::OpSource && words[1] == word_of(spv::SourceLanguage::GLSL) && entry_points > 1)
       result[result.size() - words.size() + 1] = word_of(spv::SourceLanguage::Unknown);
   });
-  return result;
+  return with_whole_texels(result);
 }
 
 }  // namespace gpuc

@@ -36,12 +36,17 @@ bool defines_function(std::string_view text, std::string_view name) {
   return false;
 }
 
-// WebGL 2 lacks these built-in functions, so a shader may have its own.
-std::string macros_for_own_functions(std::string_view text) {
-  constexpr std::string_view names =
+// WebGL lacks these built-in functions, so a shader may have its own.
+std::string macros_for_own_functions(std::string_view text, bool is_webgl_1) {
+  std::string names =
       "fma frexp ldexp bitCount findLSB findMSB bitfieldExtract bitfieldInsert bitfieldReverse uaddCarry usubBorrow "
       "umulExtended imulExtended packUnorm4x8 packSnorm4x8 unpackUnorm4x8 unpackSnorm4x8 noise1 noise2 noise3 noise4 "
       "barrier textureGather";
+  if (is_webgl_1) {
+    names +=
+        " round roundEven trunc modf isnan isinf sinh cosh tanh asinh acosh atanh inverse transpose determinant "
+        "outerProduct";
+  }
   std::string macros;
   for (const std::string_view name : split(names, ' ')) {
     if (defines_function(text, name)) macros += fmt::format("#define {0} gpuc_own_{0}\n", name);
@@ -57,16 +62,19 @@ std::string_view take_word(std::string_view& text) {
   return word;
 }
 
-// What glslViewer and its like give to a variable of this name. Empty for any other.
+// What glslViewer and GLSL Sandbox give to a variable of this name. Empty for any other.
 std::string value_of_input(std::string_view name) {
-  constexpr std::array<Named<std::string_view>, 8> inputs{{{"u_resolution", "iResolution"},
-                                                           {"u_time", "iTime"},
-                                                           {"u_delta", "iTimeDelta"},
-                                                           {"u_frame", "iFrame"},
-                                                           {"u_date", "iDate"},
-                                                           {"u_mouse", "iMouse"},
-                                                           {"u_pixelDensity", "1"},
-                                                           {"v_texcoord", "gpuc_frag_coord.xy / iResolution.xy"}}};
+  constexpr std::array<Named<std::string_view>, 11> inputs{{{"u_resolution", "iResolution"},
+                                                            {"u_time", "iTime"},
+                                                            {"u_delta", "iTimeDelta"},
+                                                            {"u_frame", "iFrame"},
+                                                            {"u_date", "iDate"},
+                                                            {"u_mouse", "iMouse"},
+                                                            {"u_pixelDensity", "1"},
+                                                            {"resolution", "iResolution"},
+                                                            {"time", "iTime"},
+                                                            {"mouse", "iMouse.xy / iResolution.xy"},
+                                                            {"v_texcoord", "gpuc_frag_coord.xy / iResolution.xy"}}};
   for (std::size_t i = 0; i < channel_count; ++i) {
     if (name == fmt::format("u_tex{}Resolution", i)) return fmt::format("iChannelResolution[{}]", i);
   }
@@ -80,9 +88,9 @@ class FragmentInterface {
   std::string rewritten(std::string_view line) {
     std::string result;
     for (std::size_t end = 0; (end = line.find(';')) != std::string_view::npos; line.remove_prefix(end + 1)) {
-      const std::optional<std::string> variables = as_variables(line.substr(0, end));
-      if (!variables) break;
-      result += *variables;
+      const std::string_view statement = line.substr(0, end);
+      if (statement.find("//") != std::string_view::npos || statement.find("/*") != std::string_view::npos) break;
+      result += as_variables(statement).value_or(std::string(statement) + ';');
     }
     return result.append(line);
   }
@@ -172,8 +180,10 @@ KernelRequest as_compute_shader(const Project& project, std::size_t pass) {
   std::vector<Define>& defines = request.options.defines;
   if (pass != image_pass) defines.push_back({"gpuc_DRAWS_BUFFER"});
   if (std::ranges::any_of(channels, &Channel::has_mipmaps)) defines.push_back({"gpuc_HAS_MIPMAPS"});
+  const bool is_webgl_1 =
+      is_fragment && all.find("#version 3") == std::string::npos && all.find("#version 4") == std::string::npos;
   std::string& text = request.source.text;
-  text = "#version 460\n#include \"view/shadertoy.glsl\"\n" + macros_for_own_functions(all);
+  text = "#version 460\n#include \"view/shadertoy.glsl\"\n" + macros_for_own_functions(all, is_webgl_1);
   if (is_fragment) {
     defines.push_back({"gl_FragColor", "gpuc_frag_colour"});
     text += interface.macros() + "#define main gpuc_main\n" + body;

@@ -30,7 +30,7 @@ TEST_CASE("a mistake in an expression is named with its column") {
   CHECK(mistake_in("a); } void main() {") == Holding{"column 2"});
   CHECK(mistake_in("1 + b") == Holding{"column 5: 'b' is not known; the names are a"});
   CHECK(mistake_in("sine(a)") == Holding{"no function 'sine'"});
-  CHECK(mistake_in("clip(a, 1)") == Holding{"takes 3 arguments, not 2"});
+  CHECK(mistake_in("where(a, 1)") == Holding{"takes 3 arguments, not 2"});
   CHECK(mistake_in("2a") == Holding{"'2a' is not a number"});
   CHECK(mistake_in("a > 0 & a < 1") == Holding{"column 7: '&' needs whole numbers or conditions"});
   CHECK(mistake_in("0 < a < 1") == Holding{"do not chain"});

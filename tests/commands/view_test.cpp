@@ -40,6 +40,35 @@ TEST_SUITE("device") {
     CHECK(is_all(render(Sandbox(), shader("c = vec4(fma(1., 1., 0.));"), "--size 1x1"), {255, 255, 255}));
   }
 
+  TEST_CASE("a variable with no value is zero each time that its declaration runs") {
+    const std::string source =
+        "#define V vec2\n#define R return\nstruct S { float x; };\n"
+        "float last(float v) { for (int i; i < 2; i++) v++; R v; }\n" +
+        shader(
+            "float kept; for (float i; i++ < 3.;) for (float j; j++ < 4.;) c.r++;\n"
+            "for (int k = 0; k < 3; k++) { highp V a = V(1, 2), b, d[2]; S s; float[2] e; struct T { int m, n; };\n"
+            "  if (k < 0) kept; else kept++; c.g += ++b.x + ++d[1].y + ++s.x + ++e[0] + a.y; }\n"
+            "c.b = last(kept); c /= 255.;");
+    CHECK(is_all(render(Sandbox(), source, "--size 2x2"), {12, 18, 5}));
+  }
+
+  TEST_CASE("a shader for WebGL 1 may define later functions, and have several declarations on a line") {
+    const std::string source =
+        "precision mediump float; uniform vec2 resolution; uniform float time; // so; out vec4 none;\n"
+        "float round(float x) { return x + 7.; }\n"
+        "void main() { gl_FragColor = vec4(resolution, round(time), 0) / 255.; }";
+    CHECK(is_all(render(Sandbox(), source, "--size 3x2 --time 2"), {3, 2, 9}));
+  }
+
+  TEST_CASE("an output may not replace a channel's picture") {
+    const Sandbox box;
+    const std::string picture = Picture::random({4, 4, 3}).file("png");
+    box.write("s.glsl", shader("c = texture(iChannel0, p);"));
+    box.write("in.png", picture);
+    CHECK(box.run(words_of("view s.glsl --channel0 in.png -o ./in.png")).status == 2);
+    CHECK((box.read("in.png") == picture));
+  }
+
   TEST_CASE("a shader's long loop gives the right picture, or an error") {
     const Sandbox box;
     box.write("s.glsl", shader("for (float i = iTime; i < 100000.; i++) c.r += 1. / 100000.;"));

@@ -52,8 +52,8 @@ const std::vector<Task>& tasks() {
       {"run double.comp --in x=x.npy --out y=OUT", "npy"},
       {"calc x+1 x=x.npy -o OUT", "tif"},
       {"calc x@x.T x=x.npy -o OUT", "npz"},
-      {"calc x x=x.npy --top 50 -o OUT", "tsv"},
-      {"calc x x=x.npy -o OUT", "cog"},
+      {"calc x*2 x=x.npy --top 50 -o OUT", "tsv"},
+      {"calc x*2 x=x.npy -o OUT", "cog"},
       {"buffer get x OUT", "npy"},
   };
   return all;

@@ -9,6 +9,7 @@
 #include "shader/special_values.hpp"
 #include "shader/spirv_file.hpp"
 #include "shader/spirv_module.hpp"
+#include "shader/zero_declarations.hpp"
 #include "view/export_file.hpp"
 #include "view/translation.hpp"
 
@@ -38,7 +39,7 @@ void shadertoy_export(std::string_view input) {
   const view::Project project = view::parse_export({"folder/export.json", std::string(input)}, {});
   for (std::size_t pass = 0; pass < project.passes.size(); ++pass) {
     if (!project.passes.at(pass)) continue;
-    view::as_compute_shader(project, pass);
+    with_declarations_initialised(view::as_compute_shader(project, pass).source.text);
     for (const view::Channel& channel : project.passes.at(pass)->channels) {
       if (channel.kind != view::Channel::Kind::Picture) continue;
       require(std::filesystem::path(channel.path).parent_path() == "folder", "a picture lies beside the export");
@@ -52,7 +53,7 @@ std::vector<std::string> shadertoy_export_seeds() {
     {"type": "buffer", "name": "Buf A", "outputs": [{"id": 257}], "code": "mainImage", "inputs": [
       {"channel": 0, "ctype": "buffer", "id": 257, "sampler": {"filter": "nearest", "wrap": "repeat"}}]},
     {"type": "image", "inputs": [{"channel": 3, "type": "texture", "filepath": "/media/../a.png"}],
-     "code": "uniform highp vec2 u_resolution, b; layout(location = 0) out vec4 c;\nuniform sampler2D u_tex0;\nvoid main() {}"}]}})"};
+     "code": "uniform highp vec2 u_resolution, b; layout(location = 0) out vec4 c;\nuniform sampler2D u_tex0;\nvoid main() { for (float i, a[2];;); }"}]}})"};
 }
 
 }  // namespace

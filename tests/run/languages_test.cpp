@@ -55,6 +55,52 @@ save(x=x, y=x @ m.T + 0.5, z=-x @ m.T - 0.5)
     box.check_refused("k.hlsl --entry Project", "k.hlsl:13");
   }
 
+  TEST_CASE("HLSL has raw buffers, packed constants that kernels share, and images of three channels") {
+    const Workbench box;
+    if (!prepare_with_numpy(box, R"(
+x = random.normal(size=6).astype(np.float32)
+np.save('x.npy', x); np.save('y.npy', x * 2 + 9); np.save('wide.npy', x.astype(np.float64))
+)"))
+      return;
+    box.write("k.compute", R"(#pragma kernel Scale
+cbuffer C { float w[2]; float after; float grey; };
+ByteAddressBuffer x;
+RWByteAddressBuffer y;
+RWTexture2D<float3> rgb;
+[numthreads(1, 1, 1)] void Scale(uint i : SV_DispatchThreadID) {
+  y.Store(4 * i, asuint(asfloat(x.Load(4 * i)) * w[1] + after));
+}
+[numthreads(1, 1, 1)] void Fill(uint2 id : SV_DispatchThreadID) { rgb[id] = grey; }
+)");
+    const std::string scale = "k.compute --entry Scale --set w=1,2 --expect y=y.npy ";
+    box.check_matches(scale + "--in x=x.npy --set after=9");
+    box.check_refused(scale + "--in x=x.npy", "'after' has no value");
+    box.check_refused(scale + "--in x=wide.npy --set after=9", "needs f32, i32 or u32");
+    box.printed("k.compute --entry Fill --set grey=1 --grid 3x2 --out rgb=rgb.png");
+    CHECK(std::ranges::count(load(box, "rgb.png").values, 1.0) == 3 * 2 * 4);
+  }
+
+  TEST_CASE("no output replaces a kernel or another output, and SPIR-V replaces no input") {
+    const Workbench box;
+    const std::string kernel = read_file(source_folder() / "samples/kernels/saxpy.comp");
+    box.write("k.comp", kernel);
+    box.write("x.csv", "1\n2\n");
+    const std::string words = "k.comp --set alpha=1 --in x=x.csv ";
+    box.check_refused(words + "--out y=y.csv --emit-spirv ./k.comp", "also an input", 2);
+    box.check_refused(words + "--out y=y.csv --emit-spirv x.csv", "also an input", 2);
+    box.check_refused(words + "--out y=k.comp --format csv", "also an input", 2);
+    box.check_refused(words + "--out y=o.npz:y --out z=./o.npz:z", "two outputs", 2);
+    CHECK(box.read("k.comp") == kernel);
+    CHECK(box.read("x.csv") == "1\n2\n");
+  }
+
+  TEST_CASE("a picture of grey and alpha comes back from an image of four channels") {
+    const Workbench box;
+    box.write("in.png", Picture::random({5, 4, 2}).file("png"));
+    box.write("k.comp", "layout(binding = 0, rgba8) uniform image2D picture; void main() {}");
+    box.check_matches("k.comp --in picture=in.png --expect picture=in.png");
+  }
+
   TEST_CASE("SPIR-V binds only what its entry point uses, by name or number, and has its indices clamped") {
     const Workbench box;
     box.write("k.spv", assemble_spirv(std::string(two_entry_points)));

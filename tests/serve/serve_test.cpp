@@ -69,6 +69,12 @@ TEST_SUITE("device") {
           "700\n600\n750\n640\n3\n7\ngpuc: none.csv: cannot open: No such file or directory\n1\n141\n4\n");
   }
 
+  TEST_CASE("a served job keeps its temporary files in its client's TMPDIR") {
+    const Office box;
+    box.write("in.png", Picture::random({5, 4, 3}).file("png"));
+    CHECK(box.served("TMPDIR=$PWD/missing gpuc imgproc --stack in.png -o @rows 2>&1 || true") == Holding{"/missing"});
+  }
+
   TEST_CASE("stalled jobs hold nobody up, and end with their clients") {
     CHECK(Office().served("mkfifo silent deaf lonely; exec 8<>silent 9<>deaf; before=$(ls /proc/$server/fd | wc -l)\n"
                           "gpuc matmul - x.csv -o a.csv <silent & reader=$!\n"
