@@ -7,8 +7,8 @@
 
 #include "base/bytes.hpp"
 #include "base/descriptor.hpp"
-#include "base/temporary.hpp"
 #include "base/host_memory.hpp"
+#include "base/temporary.hpp"
 
 namespace gpuc {
 

@@ -36,7 +36,8 @@ Bytes read_preamble(ArchiveReader& archive) {
 
 // A large array goes to a temporary file, so that memory does not grow with it. Reading to the member's end has its
 // checksum checked.
-Array unpack(ArchiveReader& archive, Bytes preamble, const std::string& name, const std::filesystem::path& temporary_folder) {
+Array unpack(ArchiveReader& archive, Bytes preamble, const std::string& name,
+             const std::filesystem::path& temporary_folder) {
   Input header_bytes = Input::of_bytes(std::move(preamble), name);
   const NpyHeader header = read_npy_header(header_bytes);
   const std::size_t size = checked_product(element_count(header.shape), size_of(header.dtype));

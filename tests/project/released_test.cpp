@@ -30,6 +30,7 @@ TEST_SUITE("device") {
 
   TEST_CASE("requests of the first release get the answers and files that they got") {
     const Released box;
+    if (!box.has_or_skip("type gdalinfo")) return;
     box.write("in.ppm", box.read("old/in.ppm"));
     const std::string answers = box.ok({"calc", "--request", "-"}, box.read("old/requests.jsonl")).out;
     const std::string old_answers = box.read("old/answers.jsonl");

@@ -58,7 +58,8 @@ PlacedNeighbourhood place(const Neighbourhood& window, const Box& box, const Box
 
 }  // namespace
 
-Evaluator::Evaluator(const Processor& processor, const Formula& formula, const Watcher& watcher, const Supplier& supplier)
+Evaluator::Evaluator(const Processor& processor, const Formula& formula, const Watcher& watcher,
+                     const Supplier& supplier)
     : shared_(std::make_shared<const Shared>(
           Shared{Plan(formula, storing_for(processor, supplier != nullptr)), watcher, supplier})),
       backend_(processor ? device_backend(*processor, watcher) : cpu_backend()),

@@ -15,7 +15,8 @@ class Evaluator {
   using Supplier = std::function<std::optional<Block>(const Plan& plan, std::size_t step, const Box& box)>;
 
   /// With a supplier, every argument of an array operation is a stored copy, which it can supply too.
-  Evaluator(const Processor& processor, const Formula& formula, const Watcher& watcher = {}, const Supplier& supplier = {});
+  Evaluator(const Processor& processor, const Formula& formula, const Watcher& watcher = {},
+            const Supplier& supplier = {});
 
   const Plan& plan() const { return shared_->plan; }
   Backend& backend() const { return *backend_; }
