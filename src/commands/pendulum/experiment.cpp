@@ -20,7 +20,7 @@ ParsedArray read_table(const std::string& path, const text::TableOptions& option
 }
 
 // gpuc's own output starts with the same four columns, so a run can go on from it.
-std::vector<Motion> read_motions(const std::string& path, text::TableOptions options, Job& job) {
+std::vector<Motion> read_motions(const std::string& path, const text::TableOptions& options, Job& job) {
   constexpr std::size_t output_columns = 10;
   const std::string name = path == "-" ? "stdin" : path;
   ParsedArray file = read_table(path, options, job);
