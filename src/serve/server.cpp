@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <list>
-#include <thread>
 
 #include <fmt/format.h>
 #include <malloc.h>
@@ -14,6 +13,7 @@
 #include "base/timing.hpp"
 #include "serve/forwarded.hpp"
 #include "serve/socket.hpp"
+#include "serve/thread_pool.hpp"
 
 namespace gpuc::serve {
 namespace {
@@ -26,7 +26,6 @@ struct Connection {
   std::atomic<bool> worked = false;
   std::atomic<bool> done = false;
   std::atomic<bool> asks_for_stop = false;
-  std::jthread thread = {};
 };
 
 // A client may be idle, as a stream of requests often is, so there is a place for as many as there are descriptors for.
@@ -68,7 +67,6 @@ class Server {
       connection.cancel.request_stop();
       shutdown(connection.socket.get(), SHUT_RD);
     }
-    for (Connection& connection : connections_) connection.thread = {};
   }
 
   void run(double idle_seconds) {
@@ -111,7 +109,7 @@ class Server {
     if (!client) return;
     Connection& connection = connections_.emplace_back(std::move(socket));
     try {
-      connection.thread = std::jthread([this, &connection, client] {
+      threads_.start([this, &connection, client] {
         reporting_errors(job_.call, [&] {
           answer(connection, *client);
           return ExitCode::Success;
@@ -173,6 +171,7 @@ class Server {
   Descriptor bell_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
   Stopwatch since_work_;
   bool is_tidy_ = true;
+  ThreadPool threads_;  // Last, so that its tasks end first.
 };
 
 }  // namespace
