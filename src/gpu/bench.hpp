@@ -16,8 +16,4 @@ double median_ms(const Once& once, bool warms_up) {
   return median(samples);
 }
 
-inline double median_device_ms(Batch& batch, bool warms_up) {
-  return median_ms([&] { return batch.timed().submit().device_ms(); }, warms_up);
-}
-
 }  // namespace gpuc

@@ -8,6 +8,7 @@
 #include "base/names.hpp"
 #include "base/text.hpp"
 #include "io/container.hpp"
+#include "io/json_depth.hpp"
 
 namespace gpuc {
 namespace {
@@ -29,18 +30,16 @@ constexpr auto safetensors_types = std::to_array<Named<DType>>({{"BOOL", DType::
                                                                 {"F64", DType::F64}});
 
 nlohmann::json read_safetensors_header(Input& input) {
-  constexpr int deepest = 3;
+  constexpr std::size_t deepest = 3;
   const auto size = ByteReader(input.read(8), std::endian::little).read<std::uint64_t>();
   if (size > max_safetensors_header_bytes) {
     fail("its header claims {} bytes, and the limit is {}; is it a safetensors file?", size,
          format_size(max_safetensors_header_bytes));
   }
   input.expect(size);
-  const auto limit_depth = [](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
-    if (depth > deepest) fail("damaged safetensors header: it is nested too deep");
-    return true;
-  };
-  nlohmann::json header = nlohmann::json::parse(input.read(size), limit_depth, false);
+  const Bytes text = input.read(size);
+  if (is_nested_deeper(text_of(text), deepest)) fail("damaged safetensors header: it is nested too deep");
+  nlohmann::json header = nlohmann::json::parse(text, nullptr, false);
   if (!header.is_object()) fail("damaged safetensors header: it is not a JSON object");
   return header;
 }

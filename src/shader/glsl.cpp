@@ -12,6 +12,7 @@
 #include "base/late_function.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "shader/source_text.hpp"
 #include "shader/spirv_file.hpp"
 
 // A shared shaderc takes 15 ms to load and unload, and a warm cache has no use for it.
@@ -26,12 +27,6 @@ namespace {
 
 // Raise this when the options in translate change.
 constexpr std::uint64_t options_revision = 1;
-
-// shaderc writes a file's name between quotes, in #line directives, and escapes nothing.
-std::string label_of(std::string name) {
-  std::ranges::replace_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n' || c == '\r'; }, '?');
-  return name;
-}
 
 // What is done to each file's text on its way to shaderc.
 using Filter = std::string (*)(std::string_view);
@@ -93,7 +88,7 @@ class Includer {
       answer.source.text = error.what();  // To shaderc, a result with no name is an error message.
     }
     const ShaderSource& source = answer.source;
-    answer.label = label_of(source.name);
+    answer.label = line_label_of(source.name);
     answer.result = {answer.label.data(), answer.label.size(), source.text.data(), source.text.size(), nullptr};
     return &answer.result;
   }
@@ -176,7 +171,7 @@ std::string translate(decltype(&shaderc_compile_into_spv) stage, Filter filter, 
   if (!compiler || has_failed) throw std::bad_alloc();
   shaderc_compilation_result* raw_result = nullptr;
   try {
-    raw_result = stage(compiler, text.data(), text.size(), shaderc_compute_shader, label_of(source.name).c_str(),
+    raw_result = stage(compiler, text.data(), text.size(), shaderc_compute_shader, line_label_of(source.name).c_str(),
                        source.entry.empty() ? "main" : source.entry.c_str(), options.get());
   } catch (const std::bad_alloc&) {
     has_failed = true;
@@ -190,12 +185,11 @@ std::string translate(decltype(&shaderc_compile_into_spv) stage, Filter filter, 
 
 // The functions that have a numthreads attribute, in HLSL that has been preprocessed.
 std::vector<std::string> hlsl_entry_points(std::string_view text) {
-  const auto is_letter = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; };
   std::vector<std::string> names;
   std::string previous;
   bool has_attribute = false;
-  for (auto start = text.begin(); (start = std::find_if(start, text.end(), is_letter)) != text.end();) {
-    const auto end = std::find_if_not(start, text.end(), is_letter);
+  for (auto start = text.begin(); (start = std::find_if(start, text.end(), is_word_character)) != text.end();) {
+    const auto end = std::find_if_not(start, text.end(), is_word_character);
     const std::string word(std::exchange(start, end), end);
     if (previous == "void" && std::exchange(has_attribute, false)) names.push_back(word);
     has_attribute |= lower_case(word) == "numthreads";

@@ -7,10 +7,10 @@
 
 #include <fmt/format.h>
 
+#include "shader/source_text.hpp"
+
 namespace gpuc {
 namespace {
-
-bool is_in_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 // Words and single characters, without the directives. An empty token marks the end.
 std::vector<std::string_view> glsl_tokens(std::string_view text) {
@@ -18,7 +18,7 @@ std::vector<std::string_view> glsl_tokens(std::string_view text) {
   while (!text.empty()) {
     std::size_t length = 1;
     if (text[0] == '#') length = std::min(text.find('\n'), text.size());
-    while (is_in_word(text[0]) && length < text.size() && is_in_word(text[length])) ++length;
+    while (is_word_character(text[0]) && length < text.size() && is_word_character(text[length])) ++length;
     if (text[0] != '#' && std::isspace(static_cast<unsigned char>(text[0])) == 0)
       tokens.push_back(text.substr(0, length));
     text.remove_prefix(length);
@@ -70,9 +70,9 @@ class DeclarationRewriter {
   bool starts_declarators(std::size_t at) const {
     constexpr std::array no_types{"return", "else", "do", "case", "const", "precise", "lowp", "mediump", "highp"};
     const std::string_view type = tokens_[at - 1];
-    const bool follows_type = type == "]" || (is_in_word(type[0]) && std::ranges::count(no_types, type) == 0);
+    const bool follows_type = type == "]" || (is_word_character(type[0]) && std::ranges::count(no_types, type) == 0);
     const bool follows_attribute = type == "]" && at > 1 && tokens_[at - 2] == "]";
-    return follows_type && !follows_attribute && is_in_word(tokens_[at][0]) &&
+    return follows_type && !follows_attribute && is_word_character(tokens_[at][0]) &&
            tokens_[at + 1].find_first_of(",;=[") == 0;
   }
 

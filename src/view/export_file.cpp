@@ -6,32 +6,19 @@
 #include "base/fail.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "io/json_depth.hpp"
 
 namespace gpuc::view {
 namespace {
 
 using Value = nlohmann::json;
 
-// The library's parser could do this through a callback, but that takes quadratic time on a long list.
-void limit_depth(std::string_view json) {
-  std::size_t depth = 0;
-  bool is_in_string = false;
-  for (std::size_t at = 0; at < json.size(); ++at) {
-    const char c = json[at];
-    if (c == '\\') ++at;
-    if (c == '"') is_in_string = !is_in_string;
-    if (is_in_string) continue;
-    if ((c == ']' || c == '}') && depth > 0) --depth;
-    if ((c == '[' || c == '{') && ++depth > max_shadertoy_export_depth)
-      fail("it is nested more than {} deep", max_shadertoy_export_depth);
-  }
-}
-
 Value parse_json(std::string_view file) {
   if (file.size() > max_shadertoy_export_bytes)
     fail("an export may have at most {}", format_size(max_shadertoy_export_bytes));
   const std::string text = as_utf8(normalise_text(file));
-  limit_depth(text);
+  if (is_nested_deeper(text, max_shadertoy_export_depth))
+    fail("it is nested more than {} deep", max_shadertoy_export_depth);
   try {
     return Value::parse(text);
   } catch (const Value::exception& error) {

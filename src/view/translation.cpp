@@ -1,16 +1,13 @@
 #include "view/translation.hpp"
 
-#include <cctype>
-
 #include "base/encoding.hpp"
 #include "base/fail.hpp"
 #include "base/names.hpp"
 #include "base/text.hpp"
+#include "shader/source_text.hpp"
 
 namespace gpuc::view {
 namespace {
-
-bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 // Lines that other hosts of such shaders need, and that would clash with ours.
 bool is_for_another_host(std::string_view line) {
@@ -27,11 +24,12 @@ bool defines_function(std::string_view text, std::string_view name) {
   for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
     const std::string_view before = trim(text.substr(0, at));
     std::size_t start = before.size();
-    while (start > 0 && is_word(before[start - 1])) --start;
+    while (start > 0 && is_word_character(before[start - 1])) --start;
     const std::string_view word = before.substr(start);
     const bool is_type = word == "void" || word == "bool" || word == "float" || word.ends_with("int") ||
                          word.find("vec") <= 1 || word.starts_with("mat");
-    if (is_type && !is_word(text[at - 1]) && trim(text.substr(at + name.size())).starts_with('(')) return true;
+    if (is_type && !is_word_character(text[at - 1]) && trim(text.substr(at + name.size())).starts_with('('))
+      return true;
   }
   return false;
 }
@@ -57,7 +55,7 @@ std::string macros_for_own_functions(std::string_view text, bool is_webgl_1) {
 // Consumes a word, and the space around it.
 std::string_view take_word(std::string_view& text) {
   text = trim(text);
-  const std::string_view word(text.begin(), std::ranges::find_if_not(text, is_word));
+  const std::string_view word(text.begin(), std::ranges::find_if_not(text, is_word_character));
   text = trim(text.substr(word.size()));
   return word;
 }
@@ -148,12 +146,6 @@ bool is_fragment_shader(const std::string& text) {
   return defines_function(text, "main") && (!has("mainImage") || has("u_resolution"));
 }
 
-// Errors in what follows then give this name.
-std::string line_directive(std::string name) {
-  std::ranges::replace_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n' || c == '\r'; }, '?');
-  return fmt::format("#line 1 \"{}\"\n", name);
-}
-
 }  // namespace
 
 KernelRequest as_compute_shader(const Project& project, std::size_t pass) {
@@ -169,7 +161,8 @@ KernelRequest as_compute_shader(const Project& project, std::size_t pass) {
   FragmentInterface interface;
   std::string body;
   for (const ShaderSource& part : parts) {
-    body += line_directive(part.name);
+    // Errors in what follows then give this name.
+    body += fmt::format("#line 1 \"{}\"\n", line_label_of(part.name));
     for (const std::string_view line : split(part.text, '\n')) {
       if (!is_for_another_host(line)) body += is_fragment ? interface.rewritten(line) : line;
       body += '\n';

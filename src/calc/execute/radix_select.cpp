@@ -3,6 +3,7 @@
 
 #include <numeric>
 
+#include "calc/execute/cpu_evaluator.hpp"
 #include "calc/execute/evaluator.hpp"
 #include "calc/execute/ranks.hpp"
 
@@ -62,13 +63,8 @@ class Search {
 Block results_of(const std::vector<Search>& searches, const Percentile& percentile, const Step& step) {
   Block block{Array(stored_dtype(step.type), {searches.size()})};
   if (step.stores_states()) block.flags = Array(DType::U8, {searches.size()});
-  for (std::size_t i = 0; i < searches.size(); ++i) {
-    const double value = searches[i].value(percentile, step.type);
-    if (step.type == Type::F32) block.values.values<float>()[i] = static_cast<float>(value);
-    if (step.type == Type::F64) block.values.values<double>()[i] = value;
-    if (block.flags)
-      block.flags->bytes()[i] = static_cast<std::uint8_t>(searches[i].state(percentile, step.may_be_gap));
-  }
+  for (std::size_t i = 0; i < searches.size(); ++i)
+    store_cell(block, i, {searches[i].value(percentile, step.type), 0, searches[i].state(percentile, step.may_be_gap)});
   return block;
 }
 
