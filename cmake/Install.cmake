@@ -11,6 +11,15 @@ file(RELATIVE_PATH doc_to_samples ${CMAKE_INSTALL_FULL_DOCDIR} ${CMAKE_INSTALL_F
 file(CREATE_LINK ${doc_to_samples} ${PROJECT_BINARY_DIR}/samples_link SYMBOLIC)
 install(FILES ${PROJECT_BINARY_DIR}/samples_link DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME samples)
 
+# Code from these packages is compiled into the program, so their notices go with it.
+set(compiled_in libcli11-dev libstb-dev libxxhash-dev nlohmann-json3-dev spirv-headers)
+if(NOT GPUC_SDK)
+  list(APPEND compiled_in glslang-dev libshaderc-dev spirv-tools)
+endif()
+foreach(package IN LISTS compiled_in)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences/${package} OPTIONAL)
+endforeach()
+
 # An SDK outside the system's folders may not outlast the checkout, so its libraries come along. Its C++ runtime does
 # not: a program that uses our library has loaded the system's already.
 if(GPUC_SDK)

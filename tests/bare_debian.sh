@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Checks a release as a new user meets it, in bare Debian 12 roots with no conda: the README's two commands, and then
-# each way to install, with the checkout gone. It checks HEAD, needs root and debootstrap, and takes half an hour.
+# each way to install, with the checkout gone and with the optional libraries absent and present.
+# It checks HEAD, needs root and debootstrap, and takes half an hour.
 #
 #   tests/bare_debian.sh [PACKAGE...]
 #
@@ -26,6 +27,16 @@ new_root() {
 
 install='apt-get install -y -qq --no-install-recommends'
 
+optional_jobs=(
+  'archive:imgproc in.tar -o out.tar'
+  'avif:imgproc in.png out.avif'
+  'cgif:imgproc in.png out.gif'
+  'gdal:calc x+1 x=placed.tif -o out.tif'
+  'heif:imgproc in.heic out.jpg'
+  'jxl:imgproc in.png out.jxl'
+  'pango:imgproc --sheet 2 --preset warm,cool in.png -o sheet.png'
+)
+
 # check_installed ROOT PREFIX
 check_installed() {
   inside "$1" "cd \$(mktemp -d); share=$2/share; PATH=$2/bin:\$PATH
@@ -33,7 +44,22 @@ check_installed() {
     gpuc --device vulkan matmul --n 100 --verify
     gpuc --device cpu matmul --n 100 --verify
     ls out.png \$share/man/man1/gpuc-imgproc.1* \$share/gpuc/presets/warm.toml \$share/bash-completion/completions/gpuc \\
-      \$share/zsh/*/_gpuc \$share/fish/vendor_completions.d/gpuc.fish"
+      \$share/zsh/*/_gpuc \$share/fish/vendor_completions.d/gpuc.fish \$share/doc/gpuc/licences/*/*"
+}
+
+# check_optional ROOT PREFIX MISSING: each job works, unless the regular expression MISSING matches its library.
+# Then it must fail with one line that says what to install.
+check_optional() {
+  local job
+  for job in "${optional_jobs[@]}"; do
+    local run="cd /inputs; $2/bin/gpuc --device cpu -q ${job#*:}"
+    if [[ ${job%%:*} =~ ^($3)$ ]]; then
+      inside "$1" "status=0; $run 2>error || status=\$?; cat error
+        ((status == 1)) && (( \$(wc -l <error) == 1 )) && grep -q 'install the package' error"
+    else
+      inside "$1" "$run"
+    fi
+  done
 }
 
 debootstrap --variant=minbase bookworm "$work/bare" ${MIRROR:+"$MIRROR"} >/dev/null
@@ -45,8 +71,12 @@ inside build "$install git >/dev/null; git clone file:///gpuc.git /checkout; cd 
   ./dev test
   ./dev package; mkdir /packages; mv build/*.tar.xz build/*.deb /packages
   cmake -B plain -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache; cmake --build plain; cmake --install plain
-  cd /; rm -r /checkout"
+  mkdir /inputs; cd /inputs; convert /checkout/samples/lake.png -resize 96 in.png; heif-enc in.png -o in.heic
+  tar -cf in.tar in.png; gdal_translate -q -b 1 -a_srs EPSG:4326 -a_ullr 0 1 1 0 in.png placed.tif
+  rm -r /checkout"
+cp -a "$work/build/inputs" "$work/bare/"
 check_installed build /usr/local
+check_optional build /usr/local none
 
 for package in "$work"/build/packages/* "$@"; do
   new_root user
@@ -56,10 +86,17 @@ for package in "$work"/build/packages/* "$@"; do
     # The driver comes second, so that what it brings cannot hide a dependency that the package lacks.
     inside user "$install /$name >/dev/null; gpuc matmul --n 100 --device cpu; $install mesa-vulkan-drivers >/dev/null"
     check_installed user /usr
+    check_optional user /usr 'avif|cgif|gdal|heif|jxl|pango'
+    inside user "$install \$(dpkg-deb --field /$name Recommends | sed 's/|[^,]*//g; s/,//g') >/dev/null"
+    check_optional user /usr none
   else
     inside user "$install xz-utils >/dev/null; tar -xf /$name -C /opt; /opt/*/bin/gpuc matmul --n 100 --device cpu
       $install mesa-vulkan-drivers >/dev/null"
-    check_installed user "/opt/${name%.tar.xz}"
+    prefix=/opt/${name%.tar.xz}
+    check_installed user "$prefix"
+    check_optional user "$prefix" 'archive|gdal|heif|pango'
+    inside user "$install libarchive13 gdal-bin libheif1 libpangocairo-1.0-0 >/dev/null"
+    check_optional user "$prefix" none
   fi
   echo "$package: passed"
 done
