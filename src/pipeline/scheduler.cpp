@@ -32,7 +32,7 @@ void Scheduler::run() {
   idle_ = 1;
   work();
   // Nothing starts a thread once the work has ended or failed.
-  for (std::thread& helper : helpers_) helper.join();
+  helpers_.clear();
   if (failure_) std::rethrow_exception(failure_);
 }
 

@@ -2,8 +2,8 @@
 
 #include <condition_variable>
 #include <deque>
-#include <thread>
 
+#include "base/thread_pool.hpp"
 #include "pipeline/last_stage.hpp"
 #include "pipeline/read_stage.hpp"
 
@@ -56,7 +56,7 @@ class Scheduler {
 
   std::mutex mutex_;
   std::condition_variable work_offered_;
-  std::vector<std::thread> helpers_;
+  std::vector<HelperThread> helpers_;
   std::size_t idle_ = 0;  ///< Threads that are waiting or starting.
   std::exception_ptr failure_;
 

@@ -10,10 +10,10 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
+#include "base/thread_pool.hpp"
 #include "base/timing.hpp"
 #include "serve/forwarded.hpp"
 #include "serve/socket.hpp"
-#include "serve/thread_pool.hpp"
 
 namespace gpuc::serve {
 namespace {

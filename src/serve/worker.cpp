@@ -9,6 +9,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "base/thread_pool.hpp"
 #include "serve/buffer_copy.hpp"
 #include "serve/forwarded.hpp"
 
@@ -67,6 +68,7 @@ void run_worker(const Interpreter& interpret, Job& job) {
   ServersBuffers buffers(socket, [&] { return runtime->gpu(); });
   runtime.emplace(job.runtime.options(), &buffers);
   runtime->warm_up();
+  ThreadPool threads;  // A job that runs in it takes its helpers from it too.
 
   for (bool is_usable = true; is_usable;) {
     std::optional<Message> message = receive_message(socket, INT32_MAX);
@@ -75,10 +77,12 @@ void run_worker(const Interpreter& interpret, Job& job) {
     std::optional<Forwarded> forwarded = Forwarded::from(*std::move(message), client);
     if (!forwarded) return;
     forwarded->call.stop = job.call.stop;
-    const ExitCode code = reporting_errors(forwarded->call, [&] {
+    ExitCode code = ExitCode::Failed;
+    const auto run = [&] {
       const std::stop_callback on_cancel(job.call.stop, [&] { forwarded->hang_up(); });
       return run_order(interpret(forwarded->arguments, forwarded->call), forwarded->call, *runtime, getppid());
-    });
+    };
+    threads.start([&] { code = reporting_errors(forwarded->call, run); }).wait();
     forwarded.reset();
     const std::optional<Context> gpu = runtime->gpu_if_ready();
     const Context::Usage usage = gpu ? gpu->usage() : Context::Usage();

@@ -1,4 +1,4 @@
-#include "serve/thread_pool.hpp"
+#include "base/thread_pool.hpp"
 
 #include <atomic>
 #include <latch>
@@ -6,6 +6,7 @@
 
 #include <unistd.h>
 
+#include "base/parallel.hpp"
 #include "support/check.hpp"
 
 namespace gpuc::test {
@@ -17,7 +18,7 @@ TEST_CASE("a pool runs any number of tasks at once, and waits for them as it end
   std::latch first_round(count);
   std::latch second_round(count);
   {
-    serve::ThreadPool pool;
+    ThreadPool pool;
     for (std::latch* all_started : {&first_round, &second_round}) {
       for (int i = 0; i < count; ++i) {
         pool.start([all_started, &finished] {
@@ -31,19 +32,23 @@ TEST_CASE("a pool runs any number of tasks at once, and waits for them as it end
   CHECK(finished == 2 * count);
 }
 
-TEST_CASE("a pool reuses its threads") {
-  constexpr std::size_t count = 1000;
+TEST_CASE("a pool reuses its threads, for its tasks and for their helpers") {
+  std::mutex mutex;
   std::set<pid_t> threads;
-  std::atomic<std::size_t> finished = 0;
-  serve::ThreadPool pool;
-  for (std::size_t i = 0; i < count; ++i) {
-    pool.start([&] {
-      threads.insert(gettid());
-      ++finished;
-    });
-    while (finished == i) std::this_thread::yield();
+  std::latch* all_started = nullptr;
+  const auto note_thread = [&](std::size_t /*index*/) {
+    all_started->arrive_and_wait();
+    const std::scoped_lock lock(mutex);
+    threads.insert(gettid());
+  };
+  constexpr std::size_t at_once = 3;
+  ThreadPool pool;
+  for (int round = 0; round < 200; ++round) {
+    std::latch latch(at_once);
+    all_started = &latch;
+    pool.start([&] { parallel_for(at_once, at_once, note_thread); }).wait();
   }
-  CHECK(threads.size() < count / 4);
+  CHECK(threads.size() == at_once);
 }
 
 }  // namespace
