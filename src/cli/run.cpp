@@ -45,6 +45,17 @@ std::pair<KernelFile&, std::string> entry_for(RunOptions& options, const std::st
   return {file, rest};
 }
 
+// In t.csv:a,b the last word may be a column, or a band, and not the output.
+void refuse_part_as_output(const KernelFile& file) {
+  const std::string& output = file.output.value();
+  const bool selects_part = extension_of(file.input.value()).find(':') != std::string::npos;
+  const bool is_plain_word = output != "-" && output.find_first_of("./@") == std::string::npos;
+  if (selects_part && is_plain_word) {
+    fail_usage("'{0}' may be a column, a band or the output; name an output such as out.npy last, or write ./{0}",
+               output);
+  }
+}
+
 // NAME, NAME=TYPE, NAME=SHAPE or NAME=TYPE:SHAPE.
 KernelFile parse_temporary(const std::string& text) {
   const std::size_t equals = text.find('=');
@@ -102,6 +113,7 @@ void declare_files(Options& add, RunOptions& options) {
     if (file.output) fail_usage("'{}' is given twice", file.name);
     file.input = rest.substr(0, comma);
     set_output(file, rest.substr(comma + 1));
+    if (comma != std::string::npos) refuse_part_as_output(file);
   });
   add.each("--temp", "NAME[=TYPE:SHAPE]", "One that starts as zeros, and never leaves the device",
            [&](const std::string& text) {

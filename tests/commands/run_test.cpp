@@ -123,6 +123,7 @@ run('life', board, '--in', 'board=start.npy', '--out', 'next=out.npy', '--set', 
       void main() { bodies[gl_GlobalInvocationID.x].place *= bodies[gl_GlobalInvocationID.x].charge--; })");
     box.write("good.csv", "1.5,2,-3\n0.25,1,16777218\n");
     CHECK(box.gpuc_run("--inout bodies=good.csv,-").out == "-4.5,-6,-4\n4194304.5,16777218,16777217\n");
+    CHECK(box.gpuc_run("--inout bodies=good.csv:a,b").err == Holding{"'b' may be a column, a band or the output"});
     CHECK(box.gpuc_run("--inout bodies=y.csv,-").err == Holding{"field 3 of 'bodies': element 1 holds 30.5"});
   }
 
