@@ -48,6 +48,45 @@ TEST_CASE("nor can what files hold, and a table's headings never reach CSV") {
   CHECK(box.ok(words_of("matmul table.csv table.csv")).out == "7,10\n15,22\n");
 }
 
+TEST_CASE("the names of an archive's members stay text in reports, captions and other archives") {
+  const Sandbox box;
+  const std::string name = std::string(awkward) + "<b>&";
+  box.write("in/" + name + ".png", Picture({64, 8, 3}).file("png"));
+  box.write("in/" + name + "2.png", "damaged");
+  box.shell_ok("tar -C in -cf in.tar .");
+  for (const char* words : {"info in.tar", "info --json in.tar", "imgproc -v --json in.tar -o out.tar",
+                            "imgproc -v --sheet 2 in.tar -o sheet.png", "imgproc -v in.tar -o files/"}) {
+    const Outcome outcome = box.run(words_of(words));
+    INFO(words, outcome.out, outcome.err);
+    CHECK(outcome.status == 1);
+    CHECK(outcome.err == Holding{std::string(shown) + "<b>&2.png"});
+    CHECK(is_harmless(outcome.out + outcome.err));
+  }
+  CHECK(box.exists("sheet.png"));
+  CHECK(box.exists("files/" + name + ".png"));
+  box.shell_ok("mkdir unpacked; tar -C unpacked -xf out.tar");
+  CHECK(box.exists("unpacked/" + name + ".png"));
+
+  const std::string drawn = box.run(words_of("view in.tar --graphics blocks")).out;
+  CHECK(drawn.ends_with(std::string(shown) + "<b>&.png\n"));
+}
+
+TEST_CASE("the names of a table's columns and of a container's arrays stay text") {
+  const Sandbox box;
+  const std::string name = "=1+1 \x1b[2J\xc2\x9b{}%s";
+  box.write("table.csv", name + ",b\n1.5,2\n3,4\n");
+  const std::string header = nlohmann::json{{name, {{"dtype", "U8"}, {"shape", {1}}, {"data_offsets", {0, 1}}}}}.dump();
+  box.write("m.safetensors", static_cast<char>(header.size()) + std::string(7, '\0') + header + "x");
+  for (const char* words : {"info --json table.csv", "info table.csv:none", "matmul table.csv:none table.csv",
+                            "info m.safetensors", "info --json m.safetensors", "info m.safetensors:none"}) {
+    const Outcome outcome = box.run(words_of(words));
+    INFO(words, outcome.out, outcome.err);
+    CHECK(outcome.out + outcome.err == Holding{"[2J"});
+    CHECK(is_harmless(outcome.out + outcome.err));
+  }
+  CHECK(nlohmann::json::parse(box.ok(words_of("info --json table.csv")).out)["columns"][0] == name);
+}
+
 TEST_CASE("a shader of such a name compiles, finds its includes, and is reported as text" *
           doctest::test_suite("device")) {
   const Sandbox box;

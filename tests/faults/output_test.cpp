@@ -14,6 +14,11 @@ constexpr std::array reporters{"devices",
                                "info in.png x.npy",
                                "compare in.png in.jpg",
                                "info --stats --json in.jpg",
+                               "info --hash --check in.jpg",
+                               "calc x x=x.npy --percentiles 50 --histogram 4",
+                               "imgproc --contrast 0.7 --save-preset -",
+                               "view in.png --graphics sixel",
+                               "run double.comp --emit-spirv -",
                                "pendulum --count 1 --time 0 --json"};
 
 TEST_SUITE("device") {
@@ -22,10 +27,11 @@ TEST_SUITE("device") {
     if (!box.has_or_skip("unshare --map-root-user --mount mount -t tmpfs none out")) return;
     for (const Task& task : tasks()) {
       INFO(task.words);
-      // The disk goes with its namespace, so what is left on it is copied out.
+      // The old outputs fill all but a few pages of the disk. It goes with its namespace, so it is copied out.
       box.write("task.sh", task.script(task.output()));
       const Outcome outcome = box.shell(
-          "status=0; unshare --map-root-user --mount bash -c 'cp -a out before; mount -t tmpfs -o size=64k none out;"
+          "status=0; unshare --map-root-user --mount bash -c 'cp -a out before; mount -t tmpfs -o nr_blocks=$(($(ls "
+          "out | wc -l) + 4)) none out;"
           "mv before/* out; rmdir before; bash -e task.sh; status=$?; cp -a out after; exit $status' || status=$?\n"
           "rm -r out; mv after out; exit $status");
       box.check_failure(outcome, 1, task.output() + ": cannot write: No space left on device");

@@ -27,7 +27,7 @@ std::string random_animation() {
 }  // namespace
 
 std::string Task::arguments(const std::string& out) const {
-  return std::string(words).replace(words.find("OUT"), 3, out) + " --format " + format;
+  return std::string(words).replace(words.find("OUT"), 3, out) + (format_option.empty() ? "" : " " + format_option);
 }
 
 std::string Task::prologue() const {
@@ -45,11 +45,18 @@ const std::vector<Task>& tasks() {
       {"imgproc --contrast 0.7 moving.png OUT", "gif", true},
       {"imgproc --codec gpu --auto-levels --rotate 1 in.png OUT", "y4m"},
       {"imgproc --sheet 2 --preset warm,cool in.png OUT", "bmp", true},
+      {"imgproc --lossless --effort 0 moving.png OUT", "webp", true},
+      {"imgproc --contrast 0.7 in.png -o OUT", "tar", true, "--archive"},
+      {"imgproc --stack in.png in.png -o OUT", "npy", true},
+      {"imgproc --contrast 0.7 --cube-size 17 --export-cube OUT", "cube", true, ""},
       {"compare -q in.png in.jpg -o OUT", "pam", true},
       {"matmul x.npy x.npy -o OUT", "csv", true},
       {"pendulum --count 4000 --time 0.01 -o OUT", "npy", true},
       {"view shader.glsl --size 200x200 --frames 2 -o OUT", "ppm"},
       {"run double.comp --in x=x.npy --out y=OUT", "npy"},
+      {"run copy.comp --in from=in.png --out to=OUT", "png"},
+      {"run double.comp --inout x=x.npy,OUT --temp y --swap x,y --then double.comp --repeat 2", "safetensors"},
+      {"calc x x=x.npy --colormap magma -o OUT", "pam"},
       {"calc x+1 x=x.npy -o OUT", "tif"},
       {"calc x@x.T x=x.npy -o OUT", "npz"},
       {"calc x*2 x=x.npy --top 50 -o OUT", "tsv"},
@@ -71,6 +78,10 @@ Workshop::Workshop() {
 layout(binding = 0) readonly buffer X { float x[]; };
 layout(binding = 1) writeonly buffer Y { float y[]; };
 void main() { uint i = gl_GlobalInvocationID.x; if (i < y.length()) y[i] = 2 * x[i]; })");
+  write("copy.comp", R"(layout(local_size_x = 8, local_size_y = 8) in;
+layout(binding = 0, rgba8) uniform readonly image2D from;
+layout(binding = 1, rgba8) uniform writeonly image2D to;
+void main() { ivec2 at = ivec2(gl_GlobalInvocationID.xy); imageStore(to, at, imageLoad(from, at)); })");
   restore_outputs();
 }
 

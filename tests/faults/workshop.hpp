@@ -11,6 +11,7 @@ struct Task {
   std::string words;  ///< OUT stands for the output, which is over 64 KiB.
   std::string format;
   bool has_cpu_path = false;
+  std::string format_option = "--format " + format;  ///< For stdout, which has no extension.
 
   bool needs_server() const { return words.starts_with("buffer"); }
   std::string output() const { return "out/result." + format; }

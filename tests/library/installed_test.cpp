@@ -38,6 +38,15 @@ ldd ../bin/gpuc | grep -cF "$(dirname "$(dirname "$SAMPLES")")" || true)sh");
     if (out) CHECK(*out == "P5\n8 8\n0\n");
   }
 
+  TEST_CASE("each link in the installed documents leads to a file") {
+    const auto out = output_of("true", R"sh(find -L prefix/share/doc -name '*.md' | while read -r page; do
+  { grep -oP ']\(\K[^)#]+' "$page" || true; } | while read -r link; do
+    if [[ -e $(dirname "$page")/$link ]]; then echo found; else echo "$page: $link"; fi
+  done
+done | sort -u)sh");
+    if (out) CHECK(*out == "found\n");
+  }
+
   TEST_CASE("the C sample builds with pkg-config, and only the C interface is exported [slow]") {
     const auto out = output_of(
         "true",
