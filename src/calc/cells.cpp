@@ -145,7 +145,11 @@ Speed measure(const Context& gpu, const Formula& formula, const Epilogue* epilog
   const auto once = [&] {
     kernel_ms = 0;
     evaluator.for_each_piece(splitting, shape, [&](Evaluator& own, const Box& run) {
-      epilogue ? void(own.run(*epilogue, plan.result(), run)) : void(own.block(plan.result(), run));
+      if (epilogue) {
+        own.run(*epilogue, plan.result(), run);
+      } else {
+        own.block(plan.result(), run);
+      }
       return [] {};
     });
     return kernel_ms.load();

@@ -4,6 +4,8 @@
 
 namespace gpuc::calc {
 
+// A grain is the size of which a piece of the work should be a multiple, such as that of a TIFF's tiles.
+
 /// Sets each step's `grain` and `splits_itself`, from those of the operands.
 void assign_grains(Formula& formula);
 

@@ -87,7 +87,7 @@ constexpr auto integer_operations = std::to_array<IntegerOperation>({
 });
 
 // The ends, and the values near zero at which a function may turn.
-std::vector<Integer> landmarks_of(const Bounds& bounds) {
+std::vector<Integer> critical_points_of(const Bounds& bounds) {
   std::vector<Integer> values{bounds.least, bounds.most, bounds.most - 1, -1, 0, 1};
   std::erase_if(values, [&](Integer value) { return value < bounds.least || value > bounds.most; });
   return values;
@@ -103,10 +103,10 @@ Bounds bounds_of_bits(std::string_view name, const Bounds& a, const Bounds& b) {
   return {a.least >= 0 && b.least >= 0 ? 0 : ~ones, ones};
 }
 
-// For the operations whose extremes lie at their arguments' landmarks.
-std::optional<Bounds> bounds_at_landmarks(const IntegerOperation& operation, std::span<const Bounds> arguments) {
+// For the operations whose extremes lie at their arguments' critical points.
+std::optional<Bounds> bounds_at_critical_points(const IntegerOperation& operation, std::span<const Bounds> arguments) {
   std::array<std::vector<Integer>, 3> values{{{0}, {0}, {0}}};
-  std::ranges::transform(arguments, values.begin(), landmarks_of);
+  std::ranges::transform(arguments, values.begin(), critical_points_of);
   std::optional<Bounds> bounds;
   for (const Integer a : values[0]) {
     for (const Integer b : values[1]) {
@@ -133,7 +133,7 @@ std::optional<Bounds> IntegerOperation::bounds(std::span<const Bounds> arguments
     const Integer limit = arguments[1].magnitude();
     result = {std::clamp<Integer>(arguments[0].least, -limit, 0), std::clamp<Integer>(arguments[0].most, 0, limit)};
   } else {
-    result = bounds_at_landmarks(*this, arguments);
+    result = bounds_at_critical_points(*this, arguments);
   }
   return result && result->lies_within(integer_limits) ? result : std::nullopt;
 }

@@ -53,8 +53,11 @@ Total total_on_device(const Context& gpu, const Formula& formula, double scale, 
     for (const auto& part : partials) merge(all, part);
   };
   for_each_chunk(gpu, formula, summarising(gpu, scale), watcher, [&](ByteView bytes) {
-    wide_type(gpu) == DType::F64 ? merge_all(view_as<Partial<double>>(bytes))
-                                 : merge_all(view_as<Partial<float>>(bytes));
+    if (wide_type(gpu) == DType::F64) {
+      merge_all(view_as<Partial<double>>(bytes));
+    } else {
+      merge_all(view_as<Partial<float>>(bytes));
+    }
   });
   return all;
 }

@@ -51,7 +51,8 @@ Epilogue selecting(std::size_t count) {
   };
   return {.shader = "top",
           .result_bytes = [count](const Shape& cells) { return rows_of(cells) * count * sizeof(DeviceCandidate); },
-          .launch = launch};
+          .launch = launch,
+          .by_quads = false};
 }
 
 Candidates candidates_on_device(Evaluator& evaluator, const Box& piece, std::size_t count) {

@@ -48,26 +48,23 @@ std::string text_of_report(const Json& report) {
   return text;
 }
 
-void require_one_stdin(const Request& request, std::size_t others) {
-  for (const auto& [name, source] : request.sources) {
-    if (source.path == "-" && others++ > 0) fail_usage("only one input can come from stdin");
-  }
+std::ptrdiff_t stdin_readers_of(const Request& request) {
+  return std::ranges::count_if(request.sources, [](const auto& named) { return named.second.path == "-"; });
 }
 
 void answer_one(Request request, Job& job) {
-  require_one_stdin(request, 0);
+  require_one_stdin_reader(stdin_readers_of(request));
   const bool wants_table = request.top && !job.options.json;
-  if (!request.output &&
-      (request.format || wants_table || !(request.has_report() || job.options.json || request.colour_map)))
-    request.output = "-";
-  OpenFiles rasters(job);
-  const Json report = answer(request, rasters, job);
+  const bool wants_only_values = !request.has_report() && !job.options.json && !request.colour_map;
+  if (!request.output && (request.format || wants_table || wants_only_values)) request.output = "-";
+  OpenFiles files(job);
+  const Json report = answer(request, files, job);
   job.print(job.options.json ? json_line(report) : text_of_report(report));
 }
 
 // Each request gets one line in answer, whatever is wrong with it.
 void answer_stream(Input input, const Request& defaults, Job& job) {
-  OpenFiles rasters(job);
+  OpenFiles files(job);
   bool any_failed = false;
   for (std::size_t number = 1; const std::optional<std::string> text = next_request(input); ++number) {
     Json reply{{"status", "ok"}};
@@ -75,9 +72,9 @@ void answer_stream(Input input, const Request& defaults, Job& job) {
       const Json json = parse_request(*text);
       if (json.contains("id")) reply["id"] = json["id"];
       const Request request = request_from(json, defaults);
-      require_one_stdin(request, 1);
+      require_one_stdin_reader(stdin_readers_of(request) + 1);  // The requests come from there.
       if (request.output && job.call.is_stdout(*request.output)) fail("stdout is for the answers; name an output file");
-      reply.update(answer(request, rasters, job));
+      reply.update(answer(request, files, job));
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::Job && error.kind() != ErrorKind::Usage) throw;
       job.log.error(fmt::format("request {}: {}", number, error.what()));

@@ -13,17 +13,14 @@ using comparison::Pair;
 void check_compare_usage(const CompareOptions& options, const Job& job) {
   const std::vector<std::string>& paths = options.batch.paths;
   if (paths.size() != 2) fail_usage("compare needs two files or two folders; see 'gpuc compare --help'");
-  if (std::ranges::count(paths, "-") > 1) fail_usage("only one input can come from stdin");
+  require_one_stdin_reader(std::ranges::count(paths, "-"));
   if (job.options.verify) fail_usage("compare has nothing to --verify; --device cpu gives a second opinion");
   if (options.format && !options.output) fail_usage("--format is that of the picture that -o writes");
-  if (options.format && !codec_of(*options.format).encode)
-    fail_usage("{} is read but not written", codec_of(*options.format).title);
-  if (!options.output || options.writes_to_folder(job.call)) return;
-  job.keep_stdout_for_one(*options.output);
-  const std::string extension = options.format ? "" : extension_of(*options.output);
-  const std::optional<ImageFormat> format = value_named(image_formats, extension.empty() ? "png" : extension);
-  if (!format || !codec_of(*format).encode)
-    fail_usage("{}: gpuc writes no pictures as '{}'; use png", *options.output, extension);
+  if (!options.output) return;
+  const bool is_one_file = !options.writes_to_folder(job.call);
+  if (is_one_file) job.keep_stdout_for_one(*options.output);
+  const Codec& codec = codec_of(options.format_for(is_one_file ? *options.output : ""));
+  if (!codec.encode) fail_usage("{} is read but not written; use png", codec.title);
 }
 
 imgproc::Look look_for(const CommonForm& form) {
@@ -45,9 +42,7 @@ imgproc::Work work_for(const std::vector<Pair>& pairs, const ImgprocOptions& opt
     if (pair.problem.empty() && look_numbers.try_emplace(pair.form, looks.size()).second)
       looks.push_back(look_for(pair.form));
   }
-  Work work{.destinations = std::make_unique<const Destinations>(options, job.call, SinkKind::Files, std::move(looks),
-                                                                 std::vector<Pattern>{{NameTemplate("-"), true}}),
-            .is_batch = true};
+  Work work = inspection_work(options, std::move(looks), job.call);
   for (const Pair& pair : pairs) {
     if (!pair.problem.empty()) continue;
     for (const Item& item : pair.items)

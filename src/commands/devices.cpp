@@ -18,8 +18,6 @@ struct Listing {
   std::optional<devices::Rates> rates;
 };
 
-Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
-
 Json as_json(const Listing& listing) {
   const DeviceInfo& device = listing.info;
   const DeviceLimits& limits = device.limits;

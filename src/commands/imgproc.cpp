@@ -35,16 +35,16 @@ void check_usage(const ImgprocOptions& options, const std::vector<Look>& looks, 
 
 // Before any of them is read.
 void check_stdin(const ImgprocOptions& options, const Look& look) {
-  const std::span inputs =
-      std::span(options.paths)
-          .first(options.outputs.empty() ? std::min<std::size_t>(options.paths.size(), 1) : options.paths.size());
-  auto readers =
-      std::ranges::count(options.presets, "-") + std::ranges::count(inputs, "-") + (options.files_from == "-" ? 1 : 0);
+  // Without -o, the second path is the output.
+  std::span inputs = options.paths;
+  if (options.outputs.empty() && !inputs.empty()) inputs = inputs.first(1);
+  std::ptrdiff_t readers = std::ranges::count(inputs, "-") + std::ranges::count(options.presets, "-");
+  if (options.files_from == "-") ++readers;
   for (const image::Parameter* parameter : look.recipe->operation_parameters()) {
     if (parameter->description().kind == image::Parameter::Kind::Path)
       readers += std::ranges::count(parameter->texts(), "-");
   }
-  if (readers > 1) fail_usage("only one input can come from stdin");
+  require_one_stdin_reader(readers);
 }
 
 void check_stdout(const ImgprocOptions& options, std::vector<std::string> outputs, const Job& job) {
@@ -105,6 +105,26 @@ void export_cube(const ImgprocOptions& options, const image::Recipe& recipe, Job
   output.commit();
 }
 
+bool may_skip_all(const ImgprocOptions& options) { return options.skip_existing || options.update; }
+
+// One for each output of a picture.
+std::vector<Look> final_looks(std::vector<Look> looks, SinkKind kind, const Viewing& viewing, const Job& job) {
+  if (kind != SinkKind::Viewing) return expand_lists(looks, kind, job);
+  for (Look& look : looks) look = look_for_viewing(look, viewing);
+  looks = expand_lists(looks, kind, job);
+  fit_for_viewing(looks, viewing);
+  return looks;
+}
+
+// Placing the job starts to open the device. That comes first unless the selection may leave nothing to do.
+Work find_work(const ImgprocOptions& options, Paths paths, const std::vector<Look>& looks, Job& job) {
+  Work work = list_work(options, std::move(paths), looks, job.call);
+  if (!may_skip_all(options)) place_early(options, work, job);
+  select_work(work, options, job.call);
+  if (may_skip_all(options) && !work.tasks.empty()) place_early(options, work, job);
+  return work;
+}
+
 }  // namespace
 
 void run_imgproc(ImgprocOptions& options, Job& job) {
@@ -117,23 +137,18 @@ void run_imgproc(ImgprocOptions& options, Job& job) {
   Paths paths = only_exports ? Paths() : read_paths(options, job.call);
   check_stdout(options, paths.outputs, job);
   // The device opens while the inputs are listed and checked, unless there may be nothing to do.
-  const bool may_skip = options.skip_existing || options.update;
-  if (!only_exports && !may_skip) job.warm_up();
+  if (!only_exports && !may_skip_all(options)) job.warm_up();
 
-  const bool is_for_viewing = paths.kind == SinkKind::Viewing;
-  const Viewing viewing = is_for_viewing ? viewing_for(options, paths, presets[0], job.call) : Viewing();
-  std::vector<Look> looks = presets;
-  for (Look& look : looks) look = is_for_viewing ? look_for_viewing(look, viewing) : look;
-  looks = expand_lists(looks, paths.kind, job);
-  if (is_for_viewing) fit_for_viewing(looks, viewing);
+  const Viewing viewing =
+      paths.kind == SinkKind::Viewing ? viewing_for(options, paths, presets[0], job.call) : Viewing();
+  const std::vector<Look> looks = final_looks(presets, paths.kind, viewing, job);
   if (!only_exports || options.export_cube) require_vulkan_if_needed(options, looks, paths, job);
-  Work work = only_exports ? Work() : list_work(options, std::move(paths), looks, job.call);
-  work.viewing = viewing;
-  if (!only_exports && !may_skip) place_early(options, work, job);
-  if (!only_exports) select_work(work, options, job.call);
-  if ((may_skip && !work.tasks.empty()) || options.export_cube) place_early(options, work, job);
 
+  Work work = only_exports ? Work() : find_work(options, std::move(paths), looks, job);
+  work.viewing = viewing;
+  if (options.export_cube) place_early(options, work, job);
   check_shaders(looks, job);
+
   if (options.save_preset) save_preset(*options.save_preset, *presets[0].recipe, job);
   if (options.export_cube) export_cube(options, *looks[0].recipe, job);
   if (!only_exports) run_pipeline(options, std::move(work), job);

@@ -5,6 +5,7 @@
 
 namespace gpuc {
 
+/// Converts pictures, or lists presets, or exports a preset or a LUT, as the options ask.
 void run_imgproc(ImgprocOptions& options, Job& job);
 
 }  // namespace gpuc

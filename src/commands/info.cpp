@@ -46,11 +46,8 @@ void add_input(const std::string& path, InputList& list, Work& work, const Job& 
 Work list_inputs(const InfoOptions& options, Job& job) {
   const ImgprocOptions& batch = options.batch;
   if (batch.paths.empty() && !batch.files_from) fail_usage("info needs a file or a folder; see 'gpuc info --help'");
-  if (std::ranges::count(batch.paths, "-") + (batch.files_from == "-" ? 1 : 0) > 1)
-    fail_usage("only one input can come from stdin");
-  Work work{.destinations = std::make_unique<const Destinations>(batch, job.call, SinkKind::Files, looks_for(options),
-                                                                 std::vector<Pattern>{{NameTemplate("-"), true}}),
-            .is_batch = true};
+  require_one_stdin_reader(std::ranges::count(batch.paths, "-") + (batch.files_from == "-" ? 1 : 0));
+  Work work = inspection_work(batch, looks_for(options), job.call);
   InputList list(job.call, batch.recursive, {});
   for (const std::string& path : batch.paths) add_input(path, list, work, job);
   if (batch.files_from) list.add_listed(*batch.files_from, batch.null_separated);

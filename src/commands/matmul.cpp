@@ -115,8 +115,9 @@ void run_matmul(const MatmulOptions& options, Job& job) {
   const std::optional<ArrayFormat> format = format_of(options);
   std::optional<ArrayOutput> destination;
   if (format) destination.emplace(options.output.value_or("-"), *format, job);
-  options.bench || options.kernel ? job.use_vulkan(options.bench ? "--bench" : "--kernel") : job.warm_up();
-  MatmulProblem problem = pose_problem(options, job);
+  if (options.bench || options.kernel) job.use_vulkan(options.bench ? "--bench" : "--kernel");
+  job.warm_up();
+  MatmulProblem problem = open_problem(options, job);
   if (format && !buffer_name(options.output.value_or("-")))
     require_writable(*format, problem.c.shape(), options.output.value_or("-") == "-" ? "stdout" : *options.output);
   if (options.bench) {

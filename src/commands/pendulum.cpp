@@ -35,7 +35,7 @@ void check_usage(const PendulumOptions& options, const Job& job) {
     fail_usage("{} and the data cannot both go to stdout; name an output file", options.watch ? "--watch" : "--bench");
 }
 
-void take_stock(const Experiment& experiment, const Block& block, Tally& tally) {
+void add_to_tally(const Experiment& experiment, const Block& block, Tally& tally) {
   constexpr std::size_t sampled = 64;
   tally.skipped += block.end - block.begin - (block.integrator ? block.integrator->states().size() : 0);
   tally.sample.push_back(experiment.ensemble.at(block.begin));
@@ -85,13 +85,13 @@ void simulate(const Experiment& experiment, std::optional<std::size_t> every, Re
       profiled(job.profiler(), "integrate", [&] { block.advance(schedule, std::exchange(step, next), next); });
       tally.seconds += watch.elapsed_ms() / 1000;
     } while (step < schedule.steps());
-    take_stock(experiment, block, tally);
+    add_to_tally(experiment, block, tally);
     refuse_blow_up(tally.drift, schedule);
     if (recorder) recorder->record(experiment, block, schedule.time);
   }
 }
 
-void raise_clocks(const Experiment& experiment, const Job& job) {
+void warm_up_device(const Experiment& experiment, const Job& job) {
   if (!experiment.gpu || experiment.gpu->info().type == DeviceType::Software) return;
   const Block block = experiment.release(0, std::min(experiment.ensemble.count, mebibyte), {.stop = job.call.stop});
   warm_up([&] { block.integrator->advance({0, 500, experiment.schedule.dt, experiment.schedule.dt}); });
@@ -155,7 +155,7 @@ void run_pendulum(const PendulumOptions& options, Job& job) {
     if (!recorder && !reports && !job.options.verify) return check_drift(drift, experiment.schedule, job);
   }
 
-  if (options.bench) raise_clocks(experiment, job);
+  if (options.bench) warm_up_device(experiment, job);
   Tally tally;
   simulate(experiment, options.every, recorder.get(), tally, job);
   if (tally.skipped > 0)

@@ -30,7 +30,7 @@ class FileWatcher {
   std::jthread thread_;
 };
 
-/// Keeps what is compiled from some files up with them, and with the files that they include. `compile` runs on another
+/// Compiles some files again whenever they, or the files that they include, change. `compile` runs on another
 /// thread, and must be cheap when nothing has changed. Products must compare equal then.
 template <class Product>
 class Reloader {

@@ -18,34 +18,34 @@ namespace {
 using namespace kernel;
 
 void check_streams(const RunOptions& options, const Job& job) {
-  std::size_t readers = 0;
+  std::ptrdiff_t readers = 0;
   std::size_t writers = options.bench || options.has_sweep() ? 1 : 0;
   std::set<std::filesystem::path> outputs;
   const auto add_output = [&](const std::optional<std::string>& path) {
     if (!path) return;
-    writers += job.call.is_stdout(*path) ? 1U : 0U;
+    if (job.call.is_stdout(*path)) ++writers;
     const std::string file = split_output(*path).file;
     const std::filesystem::path whole = job.call.resolve(file).lexically_normal();
     if (file != "/dev/null" && !outputs.insert(whole).second && writers < 2)
       fail_usage("{} is named for two outputs", file);
   };
   for (const PassOptions& pass : options.passes) {
-    readers += pass.path == "-" ? 1U : 0U;
+    if (pass.path == "-") ++readers;
     add_output(pass.spirv_file);
   }
   for (const KernelFile& file : options.files) {
-    readers += (file.input == "-" ? 1U : 0U) + (file.expected == "-" ? 1U : 0U);
+    if (file.input == "-") ++readers;
+    if (file.expected == "-") ++readers;
     add_output(file.output);
   }
-  if (readers > 1) fail_usage("only one input can come from stdin");
+  require_one_stdin_reader(readers);
   if (writers > 1) fail_usage("only one output or report can go to stdout; name a file for the others");
 }
 
 // An array may replace an input, under rules of its own. Nothing else that is read may be replaced.
 void check_overwrites(const RunOptions& options, const std::vector<std::string>& kernels, const Invocation& call) {
   const auto check = [&](const std::optional<std::string>& output, const std::optional<std::string>& input) {
-    if (output && input && replaces(*output, *input, call))
-      fail_usage("{} is also an input; write to another name", *output);
+    if (output && input) refuse_replacing(*output, *input, call);
   };
   for (const std::string& kernel : kernels) {
     for (const PassOptions& pass : options.passes) check(pass.spirv_file, kernel);
@@ -87,11 +87,12 @@ class Runner {
   }
 
   void run(const std::vector<ShaderSource>& files) {
-    std::vector<Pass> passes = passes_of(files);
+    const std::vector<Variant> variants = variants_of(options_, files, compiler());
+    std::vector<Pass> passes = translate_first(variants, files, compiler());
     if (emit_spirv(passes) && options_.files.empty()) return;
     if (!arrays_) arrays_.emplace(options_, passes, job_);
     Outputs outputs(options_, *arrays_, job_);
-    const Json report = options_.has_sweep() ? sweep(files, outputs) : run_once(std::move(passes), outputs);
+    const Json report = options_.has_sweep() ? sweep(variants, files, outputs) : run_once(std::move(passes), outputs);
     outputs.commit();
     if (job_.options.json) job_.print(json_line(report));
   }
@@ -154,8 +155,7 @@ class Runner {
     if (!job_.options.json) job_.print(text);
   }
 
-  Json sweep(const std::vector<ShaderSource>& files, Outputs& outputs) const {
-    const std::vector<Variant> variants = variants_of(options_, files, compiler());
+  Json sweep(std::span<const Variant> variants, const std::vector<ShaderSource>& files, Outputs& outputs) const {
     const std::vector<Trial> trials = run_sweep(variants, files, options_, *arrays_, outputs, job_);
     if (trials[0].outcome == Trial::Outcome::Failed) fail("{}", trials[0].reason);
 
@@ -222,7 +222,11 @@ void run_kernel(const RunOptions& options, Job& job) {
   const std::vector<std::string> paths = kernel_paths(options, job.call);
   check_overwrites(options, paths, job.call);
   Runner runner(options, job);
-  options.watch ? watch(runner, paths, job) : runner.run(read_shaders(paths, job.call));
+  if (options.watch) {
+    watch(runner, paths, job);
+  } else {
+    runner.run(read_shaders(paths, job.call));
+  }
 }
 
 }  // namespace gpuc

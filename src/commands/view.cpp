@@ -40,8 +40,7 @@ void check_overwrites(const std::string& output, const ViewOptions& options, con
       if (channel.kind == view::Channel::Kind::Picture) inputs.push_back(channel.path);
     }
   }
-  if (std::ranges::any_of(inputs, [&](const std::string& input) { return replaces(output, input, call); }))
-    fail_usage("{} is also an input; write to another name", output);
+  for (const std::string& input : inputs) refuse_replacing(output, input, call);
 }
 
 view::Renderer make_renderer(Job& job) {
@@ -163,7 +162,11 @@ void run_view(const ViewOptions& options, Job& job) {
   if (options.output) check_overwrites(*options.output, options, project, job.call);
   for (const std::string& warning : project.warnings) job.log.notice(warning);
   job.move_to_device_for_shader(files[0].name, view::capabilities_of(project, job.runtime.compiler()));
-  output ? write_frames(options, project, *output, job) : show_live(options, files, job);
+  if (output) {
+    write_frames(options, project, *output, job);
+  } else {
+    show_live(options, files, job);
+  }
 }
 
 }  // namespace gpuc

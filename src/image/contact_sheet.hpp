@@ -5,6 +5,7 @@
 namespace gpuc::image {
 
 /// Pictures in rows, and in columns of equal width, each with a caption below it.
+/// It keeps every picture until it is destroyed. For one thread at a time.
 class ContactSheet {
  public:
   ContactSheet(std::size_t columns, const Background& background) : most_columns_(columns), background_(background) {}

@@ -9,6 +9,7 @@ namespace gpuc::image {
 Workload submission_limits(const DeviceInfo& device, std::size_t budget);
 
 /// Takes one picture of any size through the device, each tile as a batch of one.
+/// `budget` is the device memory that a tile may take. Thread-safe.
 class DeviceRenderer final : public Renderer {
  public:
   DeviceRenderer(Context gpu, std::size_t budget) : gpu_(std::move(gpu)), budget_(budget) {}

@@ -24,7 +24,7 @@ struct Neighbours {
 };
 
 /// Makes each pixel, in any way, from those around a place in its input. A warp is one, and so is a filter that is not
-/// separable.
+/// separable. A gather never changes, so programs and threads share it.
 class Gather {
  public:
   /// What it reads.

@@ -14,7 +14,7 @@
 namespace gpuc::image {
 
 /// One setting of imgproc, declared once. Its flag, its key in a preset, its help and its validation all come from
-/// here.
+/// here. Its operation, or the OutputSettings, owns it. Threads may read it once nothing sets it any more.
 class Parameter {
  public:
   enum class Kind { Switch, Number, Text, Path };

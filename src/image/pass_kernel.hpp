@@ -10,7 +10,7 @@ namespace gpuc::image {
 
 KernelRequest pass_kernel(const Program& program, std::size_t pass);
 
-/// The same for passes that compile_pass() would give the same kernel, and far cheaper to find.
+/// The same for passes that pass_kernel() would give the same kernel, and far cheaper to find.
 Digest kernel_key(const Program& program, std::size_t pass);
 
 /// The workgroups across and down that the kernel takes for a tile of that size.

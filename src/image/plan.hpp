@@ -24,7 +24,7 @@ struct Background {
 };
 
 /// Builds the Program for one picture. Operations add to it in turn; it tracks what the values mean, and converts
-/// between.
+/// between them. One thread uses it, and finish() consumes it.
 class Plan {
  public:
   /// What operations may ask, and tell one another.

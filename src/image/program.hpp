@@ -35,13 +35,14 @@ struct AdaptiveStep {
 };
 
 /// All that turns one picture's samples into another's. The device and the CPU run the same one.
+/// Copies share their steps, which never change, so any number of threads may render it.
 struct Program {
   PixelLayout input;
   View view;
   std::vector<Pass> passes;
   PixelLayout output;
   std::vector<AdaptiveStep> adaptive = {};  ///< In order. It is ready to render once there are none.
-  bool has_adapted = false;
+  bool has_adapted = false;  ///< Its source has been sampled for such steps, and so has been decoded whole.
 
   /// What each pass must make, for the last to make `tile`.
   std::vector<Rect> rects_for(const Rect& tile) const;

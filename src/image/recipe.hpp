@@ -50,7 +50,8 @@ struct OutputSettings {
   Setting<DType> dtype;
 };
 
-/// Everything that a preset can say: each operation with its parameters, and the output settings.
+/// Everything that a preset can say: each operation with its parameters, and the output settings. It owns them.
+/// Once they are set and prepared, any number of threads may plan with it.
 struct Recipe {
   Recipe();
 

@@ -18,7 +18,7 @@ struct Similarity {
   double max_error;            ///< In levels, or for floats as they are.
 };
 
-/// Both are on the host.
+/// Both pictures must be on the host.
 Similarity similarity_on_cpu(const Array& a, const Array& b, std::size_t threads);
 
 /// Of integer samples. It waits for the result.

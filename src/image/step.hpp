@@ -33,6 +33,7 @@ struct Run {
 };
 
 /// Something done to each pixel on its own. Neighbouring steps fuse into one kernel.
+/// A step never changes, so programs and threads share it.
 class Step {
  public:
   /// The GLSL side: a function of this name (see shaders/imgproc/step.glsl), the text that defines it, and its

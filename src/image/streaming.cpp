@@ -163,8 +163,9 @@ class BandRenderer {
 
 Rect all_of(const PixelLayout& layout) { return {{}, {layout.width, layout.height}}; }
 
-// Threads take turns at the codecs, and each turn may mean waking one. So bands are thick, while there are many.
-std::size_t rows_worth_a_turn(const PixelLayout& layout, std::size_t threads) {
+// Only one thread at a time can use a codec, and handing it over may mean waking a thread. So bands are thick, while
+// there are many.
+std::size_t least_band_rows(const PixelLayout& layout, std::size_t threads) {
   return threads == 1 ? 1 : std::min(8 * mebibyte / threads / layout.row_bytes(), layout.height / (8 * threads));
 }
 
@@ -222,7 +223,7 @@ void render_in_bands(const Program& program, const BandSource& source, StripEnco
 
   const Size& tile = std::get<Size>(tiling);
   const PixelLayout& output = program.output;
-  const std::size_t wanted_rows = std::max(tile[Y], rows_worth_a_turn(output, threads));
+  const std::size_t wanted_rows = std::max(tile[Y], least_band_rows(output, threads));
   const std::size_t band_rows = std::max<std::size_t>(wanted_rows / encoder.strip_rows(), 1) * encoder.strip_rows();
   std::vector<Rect> bands = tiles_of(all_of(output), {output.width, band_rows});
   for (Rect& band : std::span(bands).subspan(1)) {

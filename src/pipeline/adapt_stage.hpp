@@ -16,7 +16,7 @@ struct AdaptiveJob {
   Array source;
 };
 
-/// For the rest.
+/// For the renditions whose pixels the device has decoded.
 void adapt_after_decoding(const StageContext& context, std::span<const AdaptiveJob> jobs);
 
 }  // namespace gpuc::imgproc

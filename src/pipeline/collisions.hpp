@@ -5,11 +5,11 @@
 
 #include "pipeline/work.hpp"
 
-// Where a job's names meet: two outputs, or an output and another input.
+// A collision is two outputs with one name, or an output with the name of another input.
 
 namespace gpuc::imgproc {
 
-/// Throws a usage error for the first that can be seen before any work.
+/// Throws a usage error for the first collision that can be seen before any work.
 void refuse_collisions(Work& work, const ImgprocOptions& options, const Invocation& call);
 
 /// Finds the items that an earlier run of the same batch made from the others. Under --skip-existing and --update it

@@ -146,7 +146,8 @@ bool Destinations::is_up_to_date(const std::string& output, const Item& input) c
   const fs::file_time_type made = fs::last_write_time(call_.resolve(output), error);
   // A container is also out of date if files have come to its folders, or gone.
   const bool counts_folders = kind_ != SinkKind::Files && input.from_folder && input.archive.empty();
-  const auto folders = !counts_folders ? 0 : input.folder.empty() ? 1 : 2 + std::ranges::count(input.folder, '/');
+  const std::ptrdiff_t subfolders = input.folder.empty() ? 0 : 1 + std::ranges::count(input.folder, '/');
+  const std::ptrdiff_t folders = counts_folders ? 1 + subfolders : 0;
   fs::path path = call_.resolve(source);
   for (std::ptrdiff_t level = 0; level <= folders; ++level, path = path.parent_path()) {
     if (fs::last_write_time(path, error) > made || error) return false;

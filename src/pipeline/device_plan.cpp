@@ -108,7 +108,7 @@ StagingArena* DevicePlan::arena_if_ready() {
   return is_ready ? &arena() : nullptr;
 }
 
-void DevicePlan::weigh(Picture& picture, const jpeg::Footprint& decoding) {
+void DevicePlan::reserve_for(Picture& picture, const jpeg::Footprint& decoding) {
   const image::Workload& most = limits().render;
   image::Workload all;
   auto coding_bytes = static_cast<double>(decoding.total);

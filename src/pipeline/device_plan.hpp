@@ -10,7 +10,7 @@
 
 namespace gpuc::imgproc {
 
-/// Of one picture. Staging memory cannot be swapped out, and is slow to get.
+/// The most staging memory that one picture may take. Such memory cannot be swapped out, and is slow to get.
 constexpr std::size_t largest_staged = 128 * mebibyte;
 
 /// The share of a batch that so much host memory takes, for a picture of so many pixels, on either path.
@@ -28,12 +28,12 @@ class DevicePlan {
     std::size_t render_bytes;  ///< The part of that for the passes. The codecs have the rest.
     image::Workload render;    ///< For all the passes of a batch.
   };
-  /// Only if the job is on the device.
+  /// The job must be on the device.
   const Limits& limits();
 
-  /// Empty if it does.
+  /// Empty if the device runs the codecs.
   std::string_view why_device_does_not_code();
-  /// If it does, then why not for one picture.
+  /// Why the device cannot code this JPEG, though it runs the codecs. Empty if it can.
   std::string_view obstacle(const PixelLayout& layout, const jpeg::Footprint& footprint);
 
   /// The same for encoding a PNG.
@@ -51,7 +51,7 @@ class DevicePlan {
   StagingArena* arena_if_ready();
 
   /// Raises the picture's reservation to what it takes on the device, and says if it needs tiles.
-  void weigh(Picture& picture, const jpeg::Footprint& decoding);
+  void reserve_for(Picture& picture, const jpeg::Footprint& decoding);
 
  private:
   Job& job_;

@@ -34,7 +34,11 @@ class DeviceBatch {
     }
     adapt_after_decoding(context_, adaptive);
     const ProfiledStage stage(context_.job.profiler(), "render");
-    pictures_[0]->needs_tiles ? render_in_tiles() : render_together();
+    if (pictures_[0]->needs_tiles) {
+      render_in_tiles();
+    } else {
+      render_together();
+    }
   }
 
  private:

@@ -16,9 +16,10 @@ struct Shard {
   std::size_t count = 1;
 };
 
-/// Who codes JPEG, and encodes PNG.
+/// Where JPEG is decoded and encoded, and PNG encoded.
 enum class Coder { Auto, Gpu, Cpu };
 
+/// imgproc's command line; see gpuc-imgproc(1). info and compare use the part that lists and decodes inputs.
 struct ImgprocOptions {
   image::Recipe recipe;              ///< What the flags set.
   std::vector<std::string> presets;  ///< Each overrides those before it, and may be a list.

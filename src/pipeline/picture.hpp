@@ -87,7 +87,7 @@ struct Outcome {
 
 /// One input on its way to its outputs.
 struct Conversion {
-  // These are settled before its first frame is read.
+  // These are fixed before its first frame is read.
   std::size_t order = 0;
   Item item;
   std::string index;

@@ -20,13 +20,14 @@ std::unique_ptr<Sink> sink_for(const ImgprocOptions& options, const Work& work, 
   return kind == SinkKind::Stack ? stack_sink(path, job) : viewing_sink(work.viewing, path, options.max_pixels, job);
 }
 
-// Of a lone stream, reading, the device and writing take a frame each. Compressed frames can use more.
+// A lone stream keeps one frame in each stage: reading, the device and writing. Compressed frames can use more.
 std::size_t frames_at_once(const ImgprocOptions& options, std::size_t threads) {
-  return threads == 1 ? 1 : options.raw ? 4 : std::clamp<std::size_t>(threads, 3, 8);
+  if (threads == 1) return 1;
+  return options.raw ? 4 : std::clamp<std::size_t>(threads, 3, 8);
 }
 
-// The output of a job that has only one, for the guard against `imgproc *.jpg`. An edit in place leaves the file whose
-// it was.
+// The output of a job that has only one, for the guard against `imgproc *.jpg`. A file that is edited in place
+// counts as gpuc's only if it did before.
 std::optional<std::string> output_to_remember(const Work& work, const Invocation& call) {
   const Task& task = work.tasks[0];
   if (work.tasks.size() != 1 || task.targets.size() != 1 || task.targets[0].depends_on_size()) return std::nullopt;

@@ -40,7 +40,11 @@ class PicturePlanner {
       skip_repeated_sizes();
       if (is_likely_for_device()) context_.device.prefetch_passes(picture_);
       adapt_on_host(picture_);
-      job_.on_cpu() ? use_cpu() : prepare_for_device();
+      if (job_.on_cpu()) {
+        use_cpu();
+      } else {
+        prepare_for_device();
+      }
     });
     // Results are held for only part of the time.
     for (const Rendition& rendition : picture_.renditions) {
@@ -90,7 +94,11 @@ class PicturePlanner {
       const bool holds_frames =
           !takes_arrays(context_.destinations.kind()) &&
           (!target.format || target.format == ImageFormat::Y4m || codec_of(*target.format).concatenates);
-      (picture_.frame == 0 || holds_frames ? targets : picture_.full_targets).push_back(i);
+      if (picture_.frame == 0 || holds_frames) {
+        targets.push_back(i);
+      } else {
+        picture_.full_targets.push_back(i);
+      }
     }
     if (targets.empty() && context_.destinations.kind() == SinkKind::Viewing)
       picture_.conversion->needs_no_more_frames = true;
@@ -147,8 +155,8 @@ class PicturePlanner {
     return size[0] * size[1] > worth_waiting && job_.on_cpu();
   }
 
-  // Where there is no GPU, that is soon known. So only a lone picture, which has been decoded meanwhile, takes a device
-  // that is still opening for a sign of one.
+  // Finding that there is no GPU is quick. So if the device is still opening after a lone picture has been decoded, it
+  // is most likely a GPU.
   bool is_likely_for_device() const {
     if (!job_.may_use_device()) return false;
     return (!context_.is_batch && job_.runtime.is_opening()) || !job_.on_cpu();
@@ -285,7 +293,7 @@ class PicturePlanner {
       picture_.bitstream.reset();
       report_codec(job_.log, picture_.name, "decoded", "its samples are converted on the host");
     }
-    context_.device.weigh(picture_, picture_.bitstream || picture_.planes ? decoding_ : jpeg::Footprint());
+    context_.device.reserve_for(picture_, picture_.bitstream || picture_.planes ? decoding_ : jpeg::Footprint());
     context_.device.prefetch_codecs(picture_);
   }
 
@@ -301,7 +309,7 @@ class PicturePlanner {
     }
   }
 
-  // The frames of a stream keep one pixel format, since its reader may settle on that of the first.
+  // The frames of a stream keep one pixel format, since its reader may assume that of the first.
   EncodeOptions encode_options_for(const Target& target) const {
     EncodeOptions options = target.recipe().output.encode_options(context_.threads_per_picture);
     const bool is_alone =

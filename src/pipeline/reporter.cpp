@@ -44,9 +44,7 @@ void Reporter::report(Conversion& conversion) {
 
 void Reporter::finish() {
   progress_.reset();
-  if (failures_ == 0) return;
-  if (inputs_ > 1) job_.log.notice(fmt::format("{} of {} failed", failures_.load(), inputs_.load()));
-  throw AlreadyReported();
+  report_failures(failures_, inputs_, job_.log);
 }
 
 void Reporter::report_failure(const std::string& input, const std::string& output, const std::string& message) {

@@ -27,7 +27,11 @@ class ViewingSink final : public Sink {
   void finish() override {
     if (!sheet_ || sheet_->is_empty()) return;
     const Image drawn{.pixels = sheet_->draw()};
-    viewing_.terminal ? show_sheet(drawn, *viewing_.terminal) : write_sheet(drawn, output_.value());
+    if (viewing_.terminal) {
+      show_sheet(drawn, *viewing_.terminal);
+    } else {
+      write_sheet(drawn, output_.value());
+    }
   }
 
  private:

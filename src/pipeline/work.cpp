@@ -210,6 +210,13 @@ Work list_work(const ImgprocOptions& options, Paths paths, std::vector<Look> loo
   return work;
 }
 
+Work inspection_work(const ImgprocOptions& options, std::vector<Look> looks, const Invocation& call) {
+  const std::vector<Pattern> unused_output{{NameTemplate("-"), true}};
+  return {.destinations =
+              std::make_unique<const Destinations>(options, call, SinkKind::Files, std::move(looks), unused_output),
+          .is_batch = true};
+}
+
 void select_work(Work& work, const ImgprocOptions& options, const Invocation& call) {
   refuse_collisions(work, options, call);
   keep_own_share(work.unreadable, options.shard);

@@ -31,6 +31,7 @@ struct Task {
   std::vector<Target> targets = {};
 };
 
+/// All that one run of the pipeline is to do. The tasks' targets point into `destinations`.
 struct Work {
   std::unique_ptr<const Destinations> destinations;
   bool is_batch = false;  ///< If so, a bad file does not stop the rest.
@@ -46,6 +47,9 @@ struct Work {
 
 /// Lists all the inputs, with their targets. Throws usage errors.
 Work list_work(const ImgprocOptions& options, Paths paths, std::vector<Look> looks, const Invocation& call);
+
+/// A batch that writes no files, and has no tasks yet. Each task is to get a target for each look that it needs.
+Work inspection_work(const ImgprocOptions& options, std::vector<Look> looks, const Invocation& call);
 
 /// Throws a usage error if names collide. Then keeps the tasks of this shard that are not up to date.
 void select_work(Work& work, const ImgprocOptions& options, const Invocation& call);

@@ -234,7 +234,7 @@ void BufferBindings::bind_counter(const std::string& name) {
   }
 }
 
-// What steers the chain needs no --temp. If it is an open array, it gets so many numbers.
+// The member of --until or --grid-from needs no --temp. If it is a runtime-sized array, it gets `numbers` numbers.
 void BufferBindings::bind_if_unbound(const std::string& name, std::size_t numbers) {
   const auto [block, slot] = place_of(name);
   const std::size_t elements = slot.member->length.value_or(ceil_div(numbers, slot.lanes()));

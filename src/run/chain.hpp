@@ -8,7 +8,7 @@
 namespace gpuc::kernel {
 
 /// One or more kernels, bound and compiled for the job's device. The options, arrays and job must outlive it.
-/// An error in their bindings lists what each kernel declares.
+/// An error in their bindings lists what each kernel declares. For one thread at a time.
 class Chain {
  public:
   /// Device time, as the median of many repeats.
@@ -38,7 +38,7 @@ class Chain {
   bool has_finished() const { return status_.state == Control::Status::State::Finished; }  ///< As --until asks.
   double run_ms() const { return run_ms_; }  ///< On the host's clock, with no transfers.
 
-  /// Times one repeat. That spoils the results.
+  /// Times one repeat. It overwrites the results, so fetch them first.
   Speed measure(bool warms_up);
 
   /// The kernels, with their grids and workgroups.

@@ -31,11 +31,7 @@ ArrayInput open_for_image(const std::string& path, Job& job, const ArrayFileOpti
     image.pixels.reshape(shape_of(image.layout()));
     return {{.array = AnnotatedArray(image.pixels), .omissions = image.omissions}, path};
   }
-  if (input.path()) return open_array(path, job, options);
-  // A stream cannot be opened again.
-  const ArrayFile file = open_array_file(std::move(input), options);
-  for (const std::string& warning : file.warnings) job.log.notice(warning);
-  return {file, path, file.array.info().nodata};
+  return open_array(std::move(input), path, job, options);
 }
 
 }  // namespace

@@ -36,6 +36,7 @@ struct PassOptions {
   std::optional<std::string> spirv_file = {};
 };
 
+/// run's command line; see gpuc-run(1).
 struct RunOptions {
   std::vector<PassOptions> passes = {{}};  ///< The first has no path until a kernel is named.
   std::vector<KernelFile> files;           ///< In the order of the command line.

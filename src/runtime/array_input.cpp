@@ -46,6 +46,13 @@ void resolve_scale(ArrayInput& input, std::optional<ScaleUse> use) {
   input.nodata = input.array.info().nodata;
 }
 
+ArrayInput announced(const ArrayFile& file, const std::string& path, Log& log) {
+  for (const std::string& warning : file.warnings) log.notice(warning);
+  const ArrayInfo& info = file.array.info();
+  log.detail(fmt::format("{}: {} {}", path, format_shape(info.shape), name_of(info.dtype)));
+  return {file, path, info.nodata};
+}
+
 }  // namespace
 
 std::string parse_missing(const std::string& text) {
@@ -57,17 +64,15 @@ ArrayInput open_array(const std::string& path, Job& job, ArrayFileOptions option
   const ProfiledStage stage(job.profiler(), "read");
   const SelectedPath selected = options.part ? SelectedPath{path, options.part} : split_input(path, job.call);
   options.part = selected.part;
-  ArrayFile file;
-  if (const std::optional<AnnotatedArray> buffer = job.buffer_at(selected.file)) {
-    file.array = *buffer;
-    if (options.part) file.array = with_context(path, [&] { return bands_of(file.array, parse_bands(options.part)); });
-  } else {
-    file = open_array_file(job.call.open(selected.file), options);
-  }
-  for (const std::string& warning : file.warnings) job.log.notice(warning);
-  const ArrayInfo& info = file.array.info();
-  job.log.detail(fmt::format("{}: {} {}", path, format_shape(info.shape), name_of(info.dtype)));
-  return {file, path, info.nodata};
+  const std::optional<AnnotatedArray> buffer = job.buffer_at(selected.file);
+  if (!buffer) return open_array(job.call.open(selected.file), path, job, options);
+  ArrayFile file{.array = *buffer};
+  if (options.part) file.array = with_context(path, [&] { return bands_of(*buffer, parse_bands(options.part)); });
+  return announced(file, path, job.log);
+}
+
+ArrayInput open_array(Input input, const std::string& path, Job& job, const ArrayFileOptions& options) {
+  return announced(open_array_file(std::move(input), options), path, job.log);
 }
 
 void reconcile(std::span<ArrayInput> inputs, const InputOptions& options, const ArrayInput* first) {

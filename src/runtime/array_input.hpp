@@ -15,7 +15,7 @@ constexpr std::array<Named<Alignment>, 3> alignments{
 constexpr std::array<Named<ScaleUse>, 2> scale_uses{{{"apply", ScaleUse::Apply}, {"stored", ScaleUse::Stored}}};
 constexpr std::array<Named<bool>, 2> yes_or_no{{{"yes", true}, {"no", false}}};
 
-/// The user's answers to what a file leaves open. One that is needed and was not given is an error that names it.
+/// Options that say how to read an ambiguous file. Where one is needed and was not given, the error names it.
 struct InputOptions {
   text::TableOptions table;
   std::optional<ScaleUse> scale;
@@ -33,6 +33,9 @@ struct ArrayInput : ArrayFile {
 
 /// Unless the options name a part, the path may, as FILE:PART. The user is told of anything that was assumed about it.
 ArrayInput open_array(const std::string& path, Job& job, ArrayFileOptions options);
+
+/// The same for a file that is open already. `path` is as the user typed it.
+ArrayInput open_array(Input input, const std::string& path, Job& job, const ArrayFileOptions& options);
 
 /// Puts the georeferenced inputs on the grid of `first`, or else of the first of them, and decides what their scales
 /// mean.

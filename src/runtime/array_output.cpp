@@ -206,9 +206,14 @@ void ArrayOutput::commit() {
   throw_if_cancelled(job_.call.stop);
   const ProfiledStage stage(job_.profiler(), "write");
   with_context(name_, [&] { sink_->commit(); });
-  // A picture that replaces its own input still lies where its sidecars say.
-  if (sink_->leaves_sidecars() && output_ && output_->can_seek() && std::holds_alternative<ImageFormat>(format_))
-    replaced_&& is_picture() ? remove_overviews(output_ -> target()) : remove_stale_sidecars(output_->target());
+  const bool is_image_file = output_ && output_->can_seek() && std::holds_alternative<ImageFormat>(format_);
+  if (!is_image_file || !sink_->leaves_sidecars()) return;
+  if (replaced_ && is_picture()) {
+    // A picture that replaces its own input still lies where its sidecars say.
+    remove_overviews(output_->target());
+  } else {
+    remove_stale_sidecars(output_->target());
+  }
 }
 
 }  // namespace gpuc

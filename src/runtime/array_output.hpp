@@ -8,6 +8,9 @@
 namespace gpuc {
 
 /// Where an array goes as its elements come: an array file, a TIFF raster, a picture, or a named buffer.
+///
+/// Call begin() and then append(), or else one of the write functions. Nothing appears until commit(), so destroying
+/// it sooner leaves an old file as it was. The job must outlive it. For one thread at a time.
 class ArrayOutput {
  public:
   ArrayOutput(const std::string& path, std::optional<DataFormat> format, Job& job);

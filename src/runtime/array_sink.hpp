@@ -8,6 +8,7 @@
 namespace gpuc {
 
 /// One kind of destination for an ArrayOutput. It has the type, shape, marker and georeferencing of its ArrayInfo.
+/// It borrows its Output and its Job. For one thread at a time.
 class ArraySink {
  public:
   virtual ~ArraySink() = default;

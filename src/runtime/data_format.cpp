@@ -33,6 +33,14 @@ DataFormat data_format_of(const std::string& path) {
   return *format;
 }
 
+ImageFormat picture_format_of(const std::string& path, ImageFormat otherwise) {
+  const std::string extension = extension_of(path);
+  if (extension.empty()) return otherwise;
+  const std::optional<ImageFormat> format = value_named(image_formats, extension);
+  if (!format) fail_usage("{}: unknown picture format '{}'; use png or jpg, or --format", path, extension);
+  return *format;
+}
+
 DType parse_stored_dtype(std::string_view name) {
   const DType dtype = dtype_named(lower_case(name)).value_or(DType::BF16);  // Which no file holds.
   if (dtype == DType::BF16) fail_usage("expected f16, f32, f64, bool, or i or u with 8, 16, 32 or 64, not '{}'", name);

@@ -20,6 +20,7 @@ struct DeviceRequest {
   static DeviceRequest parse(std::string_view text);
 };
 
+/// The options that every command takes; see gpuc(1).
 struct GlobalOptions {
   DeviceRequest device;
   std::optional<std::size_t> max_memory;

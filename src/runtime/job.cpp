@@ -49,7 +49,11 @@ void Job::place(const Estimate& estimate) {
       estimate_ = estimate;
       placement_ = estimate.cpu_ms <= device_ms ? Placement::Cpu : Placement::GpuIfAny;
     }
-    may_use_device() ? runtime.warm_up() : log.detail("device: the CPU, since " + reason_);
+    if (may_use_device()) {
+      runtime.warm_up();
+    } else {
+      log.detail("device: the CPU, since " + reason_);
+    }
     reason_ = "since " + reason_;
   });
   is_placed_ = true;
@@ -149,6 +153,16 @@ void Job::keep_stdout_for_one(const std::string& path) const {
   if (options.json) fail_usage("--json and the data cannot both go to stdout; name an output file");
   if (options.trace_file && call.is_stdout(*options.trace_file))
     fail_usage("the profile and the data cannot both go to stdout");
+}
+
+void require_one_stdin_reader(std::ptrdiff_t readers) {
+  if (readers > 1) fail_usage("only one input can come from stdin");
+}
+
+void report_failures(std::size_t failures, std::size_t inputs, Log& log) {
+  if (failures == 0) return;
+  if (inputs > 1) log.notice(fmt::format("{} of {} failed", failures, inputs));
+  throw AlreadyReported();
 }
 
 ContextOptions context_options(const GlobalOptions& options, const Invocation& call) {

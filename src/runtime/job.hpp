@@ -22,10 +22,13 @@ struct Estimate {
   double device_ms_on(const DeviceInfo& device) const;
 };
 
-/// How many times as fast as one thread so many are, since they share caches, memory and often cores.
+/// The speed-up that this many threads give. It is less than their number, as they share caches, memory and often
+/// cores.
 inline double speed_up(std::size_t threads) { return std::pow(static_cast<double>(threads), 2.0 / 3); }
 
-/// One run of a command: everything it may use besides its own options.
+/// One run of a command: everything it may use besides its own options. It borrows the options, the invocation, the
+/// runtime and the log, which must outlive it. The command's threads may share it, but must not call
+/// move_to_device_for() while another uses it.
 class Job {
  public:
   Job(const GlobalOptions& global_options, const Invocation& invocation, Runtime& device, Log& messages,
@@ -36,8 +39,8 @@ class Job {
   /// For work that has no CPU path: starts to open the device. `what` names it for -v.
   void use_vulkan(std::string_view what);
 
-  /// For work that has one: starts to open the device, unless the CPU was asked for, or the choice is automatic and
-  /// the CPU would finish first. Only the first call of these two counts.
+  /// For work that has a CPU path: starts to open the device, unless the CPU was asked for, or the choice is automatic
+  /// and the CPU would finish first. Only the first call of use_vulkan() or place() counts.
   void place(const Estimate& estimate);
 
   bool is_placed() const { return is_placed_; }
@@ -103,6 +106,12 @@ class Job {
   std::once_flag announced_;
   std::mutex print_mutex_;
 };
+
+/// Throws a usage error if more than one input is to be read from stdin.
+void require_one_stdin_reader(std::ptrdiff_t readers);
+
+/// Ends a command that went on after bad inputs. If there were any, it gives their count and throws AlreadyReported.
+void report_failures(std::size_t failures, std::size_t inputs, Log& log);
 
 /// Thrown by a command that has already said what went wrong.
 struct AlreadyReported : Error {

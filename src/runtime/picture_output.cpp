@@ -5,18 +5,9 @@
 #include "base/text.hpp"
 #include "image/process.hpp"
 #include "io/codecs/formats.hpp"
+#include "runtime/data_format.hpp"
 
 namespace gpuc {
-namespace {
-
-ImageFormat format_of(const std::string& path) {
-  const std::string extension = extension_of(path);
-  const std::optional<ImageFormat> format = value_named(image_formats, extension.empty() ? "ppm" : extension);
-  if (!format) fail_usage("{}: unknown picture format '{}'; use png, jpg, ppm or raw, or --format", path, extension);
-  return *format;
-}
-
-}  // namespace
 
 void write_picture(Output& output, Array pixels, ImageFormat format) {
   with_context(output.name(), [&] {
@@ -29,7 +20,7 @@ void write_picture(Output& output, Array pixels, ImageFormat format) {
 
 PictureOutput::PictureOutput(const std::string& path, std::optional<ImageFormat> format, const PixelLayout& layout,
                              std::size_t frames, const Job& job)
-    : job_(job), format_(format ? *format : format_of(path)), layout_(layout) {
+    : job_(job), format_(format ? *format : picture_format_of(path, ImageFormat::Ppm)), layout_(layout) {
   const Codec& traits = codec_of(format_);
   if (!traits.encode) fail_usage("{}: gpuc does not write {}; pipe PPM frames to ffmpeg for that", path, traits.title);
   if (format_ == ImageFormat::Y4m && frames > 1) fail_usage("{}: for Y4M, pipe PPM frames to imgproc or ffmpeg", path);

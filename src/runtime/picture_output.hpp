@@ -10,6 +10,7 @@ namespace gpuc {
 void write_picture(Output& output, Array pixels, ImageFormat format);
 
 /// Where rendered pictures go: one to a file, several in a stream, or a file each if the name has {index} in it.
+/// The job must outlive it. For one thread at a time.
 class PictureOutput {
  public:
   /// With no format, the extension decides, and with no extension it is PPM. Throws usage errors.

@@ -41,6 +41,10 @@ bool replaces(const std::string& output, const std::string& named, const Invocat
              std::filesystem::canonical(call.resolve(output), ignored);
 }
 
+void refuse_replacing(const std::string& output, const std::string& named, const Invocation& call) {
+  if (replaces(output, named, call)) fail_usage("{} is also an input; write to another name", output);
+}
+
 void refuse_losses(const std::vector<std::string>& losses) {
   if (!losses.empty()) fail("replacing it would lose {}; write to another name, or add --force", join(losses, " and "));
 }

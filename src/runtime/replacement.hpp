@@ -11,7 +11,10 @@ namespace gpuc {
 /// would not.
 bool replaces(const std::string& output, const std::string& named, const Invocation& call);
 
-/// Throws, naming --force, if there are any.
+/// Throws a usage error if it would. It is for inputs that no output may replace, such as a kernel.
+void refuse_replacing(const std::string& output, const std::string& named, const Invocation& call);
+
+/// Throws, naming --force, if there are any losses.
 void refuse_losses(const std::vector<std::string>& losses);
 
 bool loses_precision(DType from, DType to);

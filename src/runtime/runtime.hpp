@@ -25,7 +25,8 @@ class Runtime {
   /// Starts to open the device in the background, so that it is ready by the time the input is.
   void warm_up() { opening(); }
 
-  /// For a job that moves enough to repay a slower opening. It does nothing once that has begun.
+  /// A transfer queue makes the device slower to open, so only a job that moves much data asks for one.
+  /// This does nothing once the device has begun to open.
   void want_transfer_queue() {
     const std::scoped_lock lock(mutex_);
     if (!context_.valid()) options_.transfer_queue = true;

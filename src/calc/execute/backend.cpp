@@ -1,5 +1,7 @@
 #include "calc/execute/backend.hpp"
 
+#include "base/checked.hpp"
+
 namespace gpuc::calc {
 
 std::vector<Tile::Axis> Tile::merged_axes(const Shape& shape) const {
@@ -21,8 +23,11 @@ bool Tile::is_dense(const Shape& shape) const {
 }
 
 Lanes::Lanes(const Shape& shape, std::size_t first_axis, std::size_t axis_count) {
-  for (std::size_t axis = 0; axis < shape.size(); ++axis)
-    (axis < first_axis ? outer : axis < first_axis + axis_count ? length : inner) *= shape[axis];
+  const auto first = shape.begin() + narrow<std::ptrdiff_t>(first_axis);
+  const auto end = first + narrow<std::ptrdiff_t>(axis_count);
+  outer = element_count({shape.begin(), first});
+  length = element_count({first, end});
+  inner = element_count({end, shape.end()});
 }
 
 }  // namespace gpuc::calc

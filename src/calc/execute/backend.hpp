@@ -93,6 +93,7 @@ struct Epilogue {
   std::function<std::size_t(const Shape& cells)> result_bytes;
   std::function<Launch(const Shape& cells)> launch;
   bool starts_from_zeros = false;
+  bool by_quads = true;  ///< An invocation takes four consecutive cells at a time.
 };
 
 using Task = std::variant<Store, Reduction, Percentile, Softmax, PlacedNeighbourhood, DigitCount, const Epilogue*>;

@@ -119,7 +119,10 @@ class CpuKernels {
       }
       const CellValue peak = largest.result();
       double sum = 0;
-      for (double& value : row) sum += value = std::exp(value - peak.real);
+      for (double& value : row) {
+        value = std::exp(value - peak.real);
+        sum += value;
+      }
       for (std::size_t k = 0; k < row.size(); ++k) store_cell(result_, first + k, {row[k] / sum, 0, peak.state});
     }
   }

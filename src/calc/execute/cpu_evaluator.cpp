@@ -40,7 +40,10 @@ CpuEvaluator::CpuEvaluator(const Domain& domain) : domain_(domain), values_(doma
 Value CpuEvaluator::load(std::size_t leaf, std::size_t cell) const {
   const Leaf& form = domain_.fused->leaves[leaf];
   std::size_t place = domain_.tiles[leaf].offset;
-  for (const auto& [length, stride] : axes_[leaf]) place += std::exchange(cell, cell / length) % length * stride;
+  for (const auto& [length, stride] : axes_[leaf]) {
+    place += cell % length * stride;
+    cell /= length;
+  }
   Value value = load_cell(domain_.tiles[leaf].block, place, form.flags);
   if (const std::optional<Literal>& marker = form.marker) {
     const bool are_nan = std::isnan(value.real) && std::isnan(marker->real);

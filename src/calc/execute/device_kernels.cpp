@@ -126,8 +126,8 @@ struct Describer {
   }
 
   DeviceKernel operator()(const Epilogue* epilogue) const {
-    return {epilogue->shader,   epilogue->launch(domain.shape), epilogue->defines,
-            epilogue->settings, epilogue->shader == "cells",    epilogue->starts_from_zeros};
+    return {epilogue->shader,   epilogue->launch(domain.shape), epilogue->defines, epilogue->settings,
+            epilogue->by_quads, epilogue->starts_from_zeros};
   }
 
   const Domain& domain;

@@ -271,7 +271,11 @@ Block Evaluator::compute(std::size_t step, const Box& box) {
                  [&](Evaluator& part, const Box& piece) {
                    // A later piece may need more than the first did, so each is looked at again.
                    const Block cells = piece == box ? part.compute_piece(step, piece) : part.compute(step, piece);
-                   is_one_piece ? void(result = cells) : part.paste(cells, piece, *result, box);
+                   if (is_one_piece) {
+                     result = cells;
+                   } else {
+                     part.paste(cells, piece, *result, box);
+                   }
                    return [] {};
                  });
   if (is_one_piece) charge(block_bytes(result_form(own), cell_count(box)));

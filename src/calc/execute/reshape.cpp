@@ -11,8 +11,13 @@ ReshapedBox::ReshapedBox(const Shape& from, const Shape& to, const Box& box) : s
   while (from_end > 0 && to_end > 0) {
     std::size_t from_begin = from_end - 1;
     std::size_t to_begin = to_end - 1;
-    for (std::size_t from_cells = from[from_begin], to_cells = to[to_begin]; from_cells != to_cells;)
-      from_cells < to_cells ? from_cells *= from[--from_begin] : to_cells *= to[--to_begin];
+    for (std::size_t from_cells = from[from_begin], to_cells = to[to_begin]; from_cells != to_cells;) {
+      if (from_cells < to_cells) {
+        from_cells *= from[--from_begin];
+      } else {
+        to_cells *= to[--to_begin];
+      }
+    }
 
     if (from_end - from_begin == 1 && to_end - to_begin == 1) {
       source[from_begin] = box[to_begin];

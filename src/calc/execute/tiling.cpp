@@ -60,7 +60,11 @@ void Survey::add_sources(std::size_t step, const Box& box) {
   const bool was_counting = std::exchange(is_counting_, is_counting_ && !splits_further);
   for (std::size_t i = 0; i < (own.as<Product>() ? 2U : 1U); ++i) {
     const Box source = plan_.source_of(step, box, i);
-    own.as<Product>() || own.as<Reshape>() ? add_block(own.argument(i), source) : add_domain(own.argument(i), source);
+    if (own.as<Product>() || own.as<Reshape>()) {
+      add_block(own.argument(i), source);
+    } else {
+      add_domain(own.argument(i), source);
+    }
   }
   is_counting_ = was_counting;
 }

@@ -195,11 +195,11 @@ void open_output(std::optional<ArrayOutput>& output, const Request& request, Job
 
 }  // namespace
 
-Json answer(const Request& request, OpenFiles& rasters, Job& job) {
+Json answer(const Request& request, OpenFiles& files, Job& job) {
   check_usage(request, job);
   std::optional<ArrayOutput> output;
   open_output(output, request, job);
-  Problem problem = pose(request, rasters, job);
+  Problem problem = open_problem(request, files, job);
   const Formula& formula = problem.formula;
   if (output) fit_to_output(problem, *output, job);
   const Processor processor = choose_processor(formula, job);

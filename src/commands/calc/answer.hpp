@@ -6,6 +6,6 @@
 namespace gpuc::calc {
 
 /// Does what the request asks, and gives the report. With no output named, nothing is written.
-Json answer(const Request& request, OpenFiles& rasters, Job& job);
+Json answer(const Request& request, OpenFiles& files, Job& job);
 
 }  // namespace gpuc::calc

@@ -196,7 +196,11 @@ Inputs open_inputs(const Request& request, OpenFiles& files, Job& job) {
       };
       named.input = Preparer(request, opened, grid, open).prepare(opened.first);
     }
-    name.empty() ? void(inputs.zones = named.input) : void(inputs.used.emplace(name, std::move(named)));
+    if (name.empty()) {
+      inputs.zones = named.input;
+    } else {
+      inputs.used.emplace(name, std::move(named));
+    }
   }
   return inputs;
 }

@@ -7,6 +7,7 @@
 namespace gpuc::calc {
 
 /// The rasters that were used last, kept open for as long as their files do not change.
+/// The job must outlive it. For one thread at a time.
 class OpenFiles {
  public:
   explicit OpenFiles(Job& job) : job_(job) {}

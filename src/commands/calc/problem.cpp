@@ -75,8 +75,8 @@ Formula Problem::formula_of_percentiles(const std::vector<double>& percents) con
   return assign_types(percentiles_of(expression, percents), operands, requested_dtype).formula;
 }
 
-Problem pose(const Request& request, OpenFiles& rasters, Job& job) {
-  const Inputs inputs = open_inputs(request, rasters, job);
+Problem open_problem(const Request& request, OpenFiles& files, Job& job) {
+  const Inputs inputs = open_inputs(request, files, job);
   Names names(request.definitions.begin(), request.definitions.end());
   for (const auto& [name, source] : request.sources)
     names[name] = inputs.used.contains(name) ? inputs.used.at(name).description() : ArrayName{DType::F32};

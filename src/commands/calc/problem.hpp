@@ -13,8 +13,8 @@ struct Problem {
   Expression expression;
   std::optional<DType> requested_dtype;
   std::vector<Operand> operands = {};
-  std::vector<ArrayInput> inputs =
-      {};  ///< Those that the expression uses, in the order in which they were given, and the zones.
+  /// Those that the expression uses, in the order in which they were given, and then the zones.
+  std::vector<ArrayInput> inputs = {};
   Formula formula = {};
   ArrayInfo result = {};
   std::size_t leading_axes = 0;  ///< Before the rows and columns that the result's georeferencing is for.
@@ -22,6 +22,7 @@ struct Problem {
   std::optional<AnnotatedArray> zones = {};  ///< In the result's shape.
 };
 
-Problem pose(const Request& request, OpenFiles& rasters, Job& job);
+/// Opens the inputs, parses the expression and gives it types. The result must not outlive the job.
+Problem open_problem(const Request& request, OpenFiles& files, Job& job);
 
 }  // namespace gpuc::calc

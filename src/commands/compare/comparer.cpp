@@ -26,8 +26,11 @@ Comparer::Comparer(const CompareOptions& options, const std::vector<Pair>& pairs
     : options_(options), pairs_(pairs), job_(job), complete_sides_(pairs.size()) {
   if (pairs.size() > 1) progress_.emplace(job.log, "pairs", pairs.size());
   for (std::size_t i = 0; i < pairs.size(); ++i) {
-    if (pairs[i].problem.empty()) compared_.push_back(i);
-    if (!pairs[i].problem.empty()) report_in_turn(i, {.failure = pairs[i].problem});
+    if (pairs[i].problem.empty()) {
+      compared_.push_back(i);
+    } else {
+      report_in_turn(i, {.failure = pairs[i].problem});
+    }
   }
   sides_.resize(compared_.size());
 }
@@ -95,10 +98,9 @@ image::Similarity Comparer::measure(const Pair& pair, const std::array<Side, 2>&
   if (std::isnan(similarity.psnr) || std::isinf(similarity.max_error))
     fail("{} or {} holds values that are not finite", pair.items[0].name, pair.items[1].name);
   if (!pair.difference_path.empty()) {
-    const std::optional<ImageFormat> named = value_named(image_formats, extension_of(pair.difference_path));
     Output output = job_.call.create_with_folders(pair.difference_path);
     write_picture(output, image::difference_picture(a, b, similarity.max_error),
-                  options_.format.value_or(named.value_or(ImageFormat::Png)));
+                  options_.format_for(pair.difference_path));
     output.commit();
   }
   return similarity;
@@ -120,7 +122,7 @@ void Comparer::report(const Pair& pair, const Verdict& verdict) {
                                            : "below"}};
   if (similarity) {
     json["psnr"] = similarity->psnr;
-    json["ssim"] = similarity->ssim ? Json(*similarity->ssim) : Json();
+    json["ssim"] = or_null(similarity->ssim);
     json["max_error"] =
         pair.form.depth == Depth::F32 ? Json(similarity->max_error) : Json(std::lround(similarity->max_error));
   }
@@ -137,7 +139,7 @@ void Comparer::report(const Pair& pair, const Verdict& verdict) {
     job_.print(sentence_for(pair, *similarity));
   }
   if (!problem.empty()) job_.log.error(problem);
-  failures_ += problem.empty() ? 0U : 1U;
+  if (!problem.empty()) ++failures_;
   if (progress_) progress_->advance();
 }
 
@@ -151,9 +153,7 @@ std::string Comparer::shortfall_of(const image::Similarity& similarity) const {
 
 void Comparer::finish() {
   progress_.reset();
-  if (failures_ == 0) return;
-  if (pairs_.size() > 1) job_.log.notice(fmt::format("{} of {} failed", failures_, pairs_.size()));
-  throw AlreadyReported();
+  report_failures(failures_, pairs_.size(), job_.log);
 }
 
 }  // namespace gpuc::comparison

@@ -1,5 +1,7 @@
 #include "commands/imgproc/viewing.hpp"
 
+#include "runtime/data_format.hpp"
+
 namespace gpuc::imgproc {
 namespace {
 
@@ -8,12 +10,9 @@ constexpr image::Size usual_cell{400, 400};
 ImageFormat format_of_sheet(const std::string& path, const image::OutputSettings& settings) {
   if (settings.format.given_as_flag() && settings.format.texts()[0].find(',') != std::string::npos)
     fail_usage("--sheet writes one picture, so --format cannot be a list");
-  const std::string extension = extension_of(path);
-  const std::optional<ImageFormat> named = value_named(image_formats, extension);
-  if (settings.format.given_as_flag() || (!named && settings.format.given())) return *settings.format;
-  if (!named && !extension.empty())
-    fail_usage("{}: unknown picture format '{}'; use png or jpg, or --format", path, extension);
-  return named.value_or(ImageFormat::Png);
+  const bool has_known_extension = value_named(image_formats, extension_of(path)).has_value();
+  if (settings.format.given_as_flag() || (settings.format.given() && !has_known_extension)) return *settings.format;
+  return picture_format_of(path, ImageFormat::Png);
 }
 
 }  // namespace

@@ -16,11 +16,6 @@
 namespace gpuc::info {
 namespace {
 
-template <class Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
-
 std::optional<ImageFormat> format_by_name(const Item& item) {
   return value_named(image_formats, extension_of(item.name));
 }

@@ -36,8 +36,13 @@ std::vector<ConversionPointer> Inspector::write(PicturePointer picture) {
     Findings& findings = findings_of(*conversion);
     if (!conversion->has_failed && !next->failure && conversion->item.kind == Item::Kind::Picture) {
       const bool is_decoded = !conversion->targets[0].is_skipped;
-      attempt(*next,
-              [&] { is_decoded ? examine_frame(*next, findings) : examine_undecoded(conversion->item, findings); });
+      attempt(*next, [&] {
+        if (is_decoded) {
+          examine_frame(*next, findings);
+        } else {
+          examine_undecoded(conversion->item, findings);
+        }
+      });
     }
     if (next->failure && !conversion->has_failed.exchange(true))
       conversion->failure = message_of(next->failure, conversion->item);
@@ -58,9 +63,7 @@ void Inspector::finish() {
     add_moments(facts, pool.channels);
     print(facts);
   }
-  if (failures_ == 0) return;
-  if (inputs_ > 1) job_.log.notice(fmt::format("{} of {} failed", failures_, inputs_));
-  throw AlreadyReported();
+  report_failures(failures_, inputs_, job_.log);
 }
 
 Inspector::Findings& Inspector::findings_of(const Conversion& conversion) {
@@ -123,8 +126,11 @@ void Inspector::report(const Conversion& conversion) {
   }
   facts.update(findings.facts);
   add_moments(facts, findings.moments);
-  if (options_.stats)
-    facts.contains("dtype") ? totals_.add_array(findings.moments) : totals_.add_picture(findings.moments);
+  if (options_.stats && facts.contains("dtype")) {
+    totals_.add_array(findings.moments);
+  } else if (options_.stats) {
+    totals_.add_picture(findings.moments);
+  }
   print(facts);
 }
 

@@ -106,7 +106,11 @@ const matmul::KernelEntry& choose_kernel(const MatmulProblem& problem, const Mat
 
 void place_product(const MatmulProblem& problem, const MatmulOptions& options, Job& job) {
   if (problem.a.size_bytes() + problem.c.size_bytes() >= 512 * mebibyte) job.runtime.want_transfer_queue();
-  uses_buffers(problem, options) ? job.use_vulkan("a named buffer") : job.place(estimate(problem));
+  if (uses_buffers(problem, options)) {
+    job.use_vulkan("a named buffer");
+  } else {
+    job.place(estimate(problem));
+  }
 }
 
 MatmulResult multiply(MatmulProblem& problem, const MatmulOptions& options, Job& job) {

@@ -146,7 +146,7 @@ MatmulProblem read(const MatmulOptions& options, Job& job) {
 
 }  // namespace
 
-MatmulProblem pose_problem(const MatmulOptions& options, Job& job) {
+MatmulProblem open_problem(const MatmulOptions& options, Job& job) {
   return options.n ? generate(options, *options.n, job) : read(options, job);
 }
 

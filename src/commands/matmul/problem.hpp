@@ -31,6 +31,6 @@ struct MatmulProblem {
 };
 
 /// Reads or generates the operands, and transposes and converts them as the options ask.
-MatmulProblem pose_problem(const MatmulOptions& options, Job& job);
+MatmulProblem open_problem(const MatmulOptions& options, Job& job);
 
 }  // namespace gpuc

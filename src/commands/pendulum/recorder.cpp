@@ -45,8 +45,11 @@ class RowRecorder final : public Recorder {
     }
     const States& states = block.integrator->states();
     Array rows(experiment.dtype, {states.size(), columns});
-    experiment.dtype == DType::F64 ? fill_rows(rows.values<double>(), states, time, columns)
-                                   : fill_rows(rows.values<float>(), states, time, columns);
+    if (experiment.dtype == DType::F64) {
+      fill_rows(rows.values<double>(), states, time, columns);
+    } else {
+      fill_rows(rows.values<float>(), states, time, columns);
+    }
     output_.append(rows.bytes());
   }
 

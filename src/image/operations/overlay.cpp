@@ -61,10 +61,7 @@ struct OverlayWidth {
 // To upright RGBA floats of linear light, in sRGB's primaries. Colours beyond those are kept.
 Array as_light(Image image, const std::optional<Size>& size) {
   Recipe recipe;
-  for (Parameter* parameter : recipe.parameters()) {
-    const std::string& name = parameter->description().name;
-    if (name == "resize" && size) parameter->set(fmt::format("{}x{}!", (*size)[X], (*size)[Y]));
-  }
+  if (size) recipe.parameter("resize").set(fmt::format("{}x{}!", (*size)[X], (*size)[Y]));
   recipe.output.depth.set("32");
   recipe.output.channels.set("4");
   return process_on_cpu(std::move(image), recipe, ImageFormat::Npy).pixels;

@@ -1,4 +1,4 @@
-// Orientation and cropping. They only change how the first pass walks the source.
+// Orientation and cropping. They only change how the first pass indexes the source.
 
 #include <algorithm>
 #include <cmath>

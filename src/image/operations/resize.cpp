@@ -44,9 +44,9 @@ Filter resample(const Shape& shape, Axis axis, std::size_t input_length, double 
   std::vector<double> weights;
   // Pillow finds the nearest pixel by adding up steps, and where two are equally near, the rounding of that sum
   // decides.
-  double walked = (static_cast<double>(first) + 0.5) * step;
-  for (std::size_t i = first; i < first + count; ++i, walked += step) {
-    const double centre = shape.weight ? (static_cast<double>(i) + 0.5) * step : walked;
+  double stepped = (static_cast<double>(first) + 0.5) * step;
+  for (std::size_t i = first; i < first + count; ++i, stepped += step) {
+    const double centre = shape.weight ? (static_cast<double>(i) + 0.5) * step : stepped;
     const double begin =
         std::clamp(std::floor(shape.weight ? centre - shape.radius * stretch + 0.5 : centre), 0.0, limit - 1);
     const double end = std::clamp(std::floor(centre + shape.radius * stretch + 0.5), begin + 1, limit);

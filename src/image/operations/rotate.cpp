@@ -1,4 +1,4 @@
-// Turning and flipping. Flips and the nearest quarter turn only change how the first pass walks the source. What is
+// Turning and flipping. Flips and the nearest quarter turn only change how the first pass indexes the source. What is
 // left of the angle is a warp.
 
 #include "image/operation.hpp"
@@ -133,7 +133,11 @@ void add_warp(Plan& plan, double radians) {
 
   Warp warp{PlaceTable(footprint), plan.facts.interpolates};
   if (background && (background->is_transparent || !plan.has_alpha())) {
-    background->is_transparent ? plan.gain_alpha() : plan.gain_alpha_over(*background);
+    if (background->is_transparent) {
+      plan.gain_alpha();
+    } else {
+      plan.gain_alpha_over(*background);
+    }
     warp.fill = Rgba<double>{};
   } else if (background) {
     // The picture's own alpha is to stay, so the corners cannot wait to be filled.
