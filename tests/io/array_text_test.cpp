@@ -143,6 +143,8 @@ TEST_CASE("Matrix Market files of each kind are read, or refused with the line")
                     {"array real symmetric\n2 2\n1\n2\n3\n", "1,2\n2,3\n"},
                     {"array real skew-symmetric\n3 3\n1\n2\n3\n", "0,-1,-2\n1,0,-3\n2,3,0\n"},
                     {"coordinate real general\n1 2 0\n", "0,0\n"},
+                    {"coordinate real general\n1 2 1\n1 1 1e16\n", "1e+16,0\n"},
+                    {"array real general\n1 2\n10000000000000000\n1\n", "1e+16,1\n"},
                     {"coordinate complex general\n1 1 1\n1 1 1 1\n", "x:1: complex matrices are not supported"},
                     {"coordinate real general\n2 2\n", "x:2: expected the counts of rows, columns and entries"},
                     {"coordinate real general\n2 2 2\n1 1 1\n0 1 1\n", "x:4: expected a row from 1 to 2, not 0"},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "array/convert.hpp"
 #include "base/checked.hpp"
 #include "base/fail.hpp"
 #include "base/names.hpp"
@@ -137,8 +138,9 @@ Array parse_matrix_market(const File& file) {
   const Header header = parse_header(file);
   const std::size_t columns = header.storage == Storage::Array ? 1 : header.field == Field::Pattern ? 2 : 3;
   const bool integers = header.field == Field::Integer;
-  const Array table =
-      parse_rows(file, {.body = header.body, .columns = columns}, integers ? DType::I64 : DType::F64).matrix;
+  const DType dtype = integers ? DType::I64 : DType::F64;
+  // parse_rows() gives large whole numbers an integer type, but here the banner decides.
+  const Array table = convert(parse_rows(file, {.body = header.body, .columns = columns}, dtype).matrix, dtype);
   if (const std::size_t found = table.shape()[0]; found != header.entries) {
     file.fail_at(line_of_entry(header, std::min(found, header.entries)),
                  fmt::format("expected {} entries, found {}", header.entries, found));
