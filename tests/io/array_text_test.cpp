@@ -120,6 +120,15 @@ TEST_CASE("a row of empty cells is an error even where it ends the lines that ar
   CHECK(outcome(rows) == Holding{"x:100: column 1 is empty"});
 }
 
+TEST_CASE("a first row of empty cells is not taken for a label") {
+  const auto parsed = [](std::string_view text) {
+    Input input = Input::of_bytes(to_bytes(bytes_of(text)), "x");
+    return read_array(input, {.header = true, .missing = "nan"});
+  };
+  CHECK(written(parsed("1,2\n,\n").array, ArrayFormat::Csv) == "nan,nan\n");
+  CHECK(parsed("1,2\n,\nfirst,4\n").warnings.at(0) == Holding{"taking 'first' for a label"});
+}
+
 TEST_CASE("a fair guess is made with a notice") {
   const Cases cases{{"0,1,2\n5,6,7\n", "x:1: took this line for data"},
                     {"x\n1,5\n2,25\n", "x:2: took '1,5' for 2 numbers"},

@@ -47,7 +47,7 @@ def test_an_ascii_grid_as_people_save_it():
     answered("a", dict(a="a.asc"), output="out.tif")
     result = gdal.Open("out.tif")
     assert result.GetGeoTransform() == (0, 10, 0, 20, 0, -10) and "33N" in result.GetProjection()
-    for body, cause in ("1 2 3", "has 3"), ("1 2 3 4 5", "has 5"), ("1 2\n3 x", ":8: 'x'"):
+    for body, cause in ("1 2 3", "has 3"), ('""\n1 2 3', "has 3"), ("1 2 3 4 5", "has 5"), ("1 2\n3 x", ":8: 'x'"):
         assert cause in ask("a", dict(a=write("a.asc", head + body)), stats=True)["error"]
 
 

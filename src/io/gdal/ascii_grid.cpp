@@ -17,8 +17,8 @@ namespace {
 // What follows the lines that start with a keyword.
 std::string_view cells_of_grid(std::string_view text) {
   for (std::string_view rest = text; const std::optional<std::string_view> line = text::next_line(rest); text = rest) {
-    const text::Cell first = text::cells_of(*line, text::blanks).at(0);
-    if (first.text == "*" || text::is_number(first, false)) break;
+    const std::vector<text::Cell> cells = text::cells_of(*line, text::blanks);
+    if (!cells.empty() && (cells[0].text == "*" || text::is_number(cells[0], false))) break;
   }
   return text;
 }

@@ -120,6 +120,7 @@ bool ends_in_empty_columns(const Row& header, std::string_view line, std::size_t
 std::size_t count_labels(const Row& header, Rows rows, std::size_t columns) {
   if (columns < 2) return 0;
   const Row first = first_column(rows);
+  if (first.empty()) return 0;
   const bool in_quotes =
       std::ranges::all_of(rows, [](const Row& row) { return row.empty() || (row[0].quoted && !row.back().quoted); });
   if (in_quotes && counts_from(1, first)) return 1;
@@ -198,7 +199,7 @@ Headings find_headings(const File& file, std::span<const std::string_view> sampl
   if (!options.index && headings.labels == 0 && has_header && headings.columns > 1)
     refuse_named_index(file, header, rows);
   if (!options.index && headings.labels > 0 && (!has_header || !header[0].text.empty()))
-    warn(line, fmt::format("left out the first column, taking '{}' for a label", rows[0][0].text));
+    warn(line, fmt::format("left out the first column, taking '{}' for a label", first_column(rows).at(0).text));
   if (!options.header && !has_header && headings.labels == 0) check_first_row(file, line, rows, warnings);
 
   // The option covers every table of a command, and may have been meant for another.
