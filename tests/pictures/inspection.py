@@ -43,6 +43,17 @@ def test_arrays_have_a_shape_and_a_type():
     assert_close([c["mean"], c["std"]], [bands.mean((0, 1)), bands.std((0, 1))], 1e-9)
 
 
+def test_a_header_shows_signed_and_wide_samples():
+    for kind, name in ("i2", "i16"), ("i4", "i32"), ("u4", "u32"), ("f8", "f64"):
+        [line] = info(write("a.tif", tiff((noise(2, 3, 1).astype(kind), {262: 1}))))
+        assert (line["shape"], line["dtype"]) == ([2, 3], name)
+    write("a.tif", tiff((noise(2, 3, 1).astype("i4"), {262: 1})))
+    np.save("a.npy", noise().astype("i2"))
+    for name in "a.tif", "a.npy":
+        outcome = subprocess.run(["gpuc", "compare", name, name], capture_output=True, text=True)
+        assert outcome.returncode != 0 and "no white" in outcome.stderr, outcome.stderr
+
+
 def test_statistics_are_pooled_over_pixels():
     os.makedirs("set/more")
     pictures = {"set/a.png": noise(700, 500), "set/b.jpg": scene(), "set/more/c.png": noise(9, 9, 1)[..., 0],

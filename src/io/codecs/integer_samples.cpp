@@ -31,6 +31,17 @@ void with_wide_integer(DType dtype, const Work& work) {
   });
 }
 
+void convert_integers_to_pixels(const Array& samples, MutableBytes into) {
+  const DType dtype = samples.dtype();
+  if (dtype == DType::I8) flip_sign_bits<std::uint8_t>(samples.bytes(), into);
+  if (dtype == DType::I16) flip_sign_bits<std::uint16_t>(samples.bytes(), into);
+  with_wide_integer(dtype, [&]<class Integer>(Integer) {
+    const double scale = 1 / white_of<Integer>();
+    std::ranges::transform(samples.values<Integer>(), mutable_view_as<float>(into).begin(),
+                           [&](Integer value) { return static_cast<float>(static_cast<double>(value) * scale); });
+  });
+}
+
 }  // namespace
 
 bool needs_integer_samples(DType dtype) { return !is_float(dtype) && (is_signed(dtype) || size_of(dtype) > 2); }
@@ -40,14 +51,7 @@ void set_integer_samples(Image& image, Array samples, const DecodeOptions& optio
   const DType dtype = samples.dtype();
   const Depth depth = dtype == DType::I8 ? Depth::U8 : dtype == DType::I16 ? Depth::U16 : Depth::F32;
   image.pixels = options.make_pixels({shape[1], shape[0], shape.size() == 2 ? 1 : shape[2], depth});
-  const MutableBytes into = image.pixels.bytes();
-  if (dtype == DType::I8) flip_sign_bits<std::uint8_t>(samples.bytes(), into);
-  if (dtype == DType::I16) flip_sign_bits<std::uint16_t>(samples.bytes(), into);
-  with_wide_integer(dtype, [&]<class Integer>(Integer) {
-    const double scale = 1 / white_of<Integer>();
-    std::ranges::transform(samples.values<Integer>(), mutable_view_as<float>(into).begin(),
-                           [&](Integer value) { return static_cast<float>(static_cast<double>(value) * scale); });
-  });
+  if (!options.header_only) convert_integers_to_pixels(samples, image.pixels.bytes());
   image.integers = std::make_shared<const Array>(std::move(samples));
 }
 

@@ -12,6 +12,7 @@ namespace gpuc {
 bool needs_integer_samples(DType dtype);
 
 /// Sets `image.integers`, and `image.pixels` to match. The shape is height x width, and perhaps x channels.
+/// With `options.header_only`, only the type and shape of `samples` are used.
 void set_integer_samples(Image& image, Array samples, const DecodeOptions& options);
 
 /// The way back, rounding to nearest.

@@ -20,18 +20,26 @@ Depth nearest_depth(const TiffLayout& layout) {
   return has_floats(layout) ? Depth::F32 : layout.bits > 8 ? Depth::U16 : Depth::U8;
 }
 
-// The type of integers that pixels cannot hold as they are. Lab says by its photometric which samples are signed.
-std::optional<DType> wide_or_signed_type(const TiffBands& bands) {
-  const bool is_signed = bands.sample_format == SAMPLEFORMAT_INT && bands.model != ColourModel::Lab;
-  if (has_floats(bands) || (!is_signed && bands.bits <= 16)) return std::nullopt;
-  const std::optional<DType> dtype = dtype_named(fmt::format("{}{}", is_signed ? 'i' : 'u', bands.bits));
+// Lab says by its photometric which samples are signed.
+bool has_signed_integers(const TiffBands& bands) {
+  return bands.sample_format == SAMPLEFORMAT_INT && bands.model != ColourModel::Lab;
+}
+
+// Whether its samples are integers that pixels cannot hold as they are; see integer_samples.hpp.
+bool has_wide_or_signed_integers(const TiffBands& bands) {
+  return !has_floats(bands) && (has_signed_integers(bands) || bands.bits > 16);
+}
+
+// Nothing if no DType has that many bits.
+std::optional<DType> integer_type_of(const TiffBands& bands) {
+  return dtype_named(fmt::format("{}{}", has_signed_integers(bands) ? 'i' : 'u', bands.bits));
+}
+
+// Whether its samples go to Image::integers, which holds only plain grey or RGB.
+bool is_read_as_integers(const TiffBands& bands) {
   const bool is_plain = bands.model == ColourModel::Rgb && bands.photometric != PHOTOMETRIC_PALETTE &&
                         !bands.needs_libtiff_conversion && !bands.premultiplied;
-  if (!dtype || !is_plain) {
-    fail("TIFF of {}-bit {}integers is not supported{}", bands.bits, is_signed ? "signed " : "",
-         dtype ? " in this colour space" : "");
-  }
-  return dtype;
+  return has_wide_or_signed_integers(bands) && integer_type_of(bands) && is_plain;
 }
 
 // Stretches narrow integers to the full scale of their type.
@@ -151,6 +159,18 @@ Array read_converted(const TiffFile& tiff, const TiffLayout& layout, const Decod
   return pixels;
 }
 
+// Gives the image the layout that decoding would, with samples that cannot be read.
+void describe_tiff_samples(const TiffBands& bands, const DecodeOptions& options, Image& image) {
+  if (is_read_as_integers(bands)) {
+    const auto refuse = [](std::size_t, MutableBytes) { fail("only its header has been read"); };
+    const Shape shape{bands.height, bands.width, bands.used()};
+    return set_integer_samples(image, Array::deferred(integer_type_of(bands).value(), shape, refuse), options);
+  }
+  const bool has_palette = bands.photometric == PHOTOMETRIC_PALETTE;
+  const Depth depth = has_palette || bands.needs_libtiff_conversion ? Depth::U8 : nearest_depth(bands);
+  image.pixels = options.make_pixels({bands.width, bands.height, bands.used() + (has_palette ? 2 : 0), depth});
+}
+
 }  // namespace
 
 TiffBands::TiffBands(const TiffFile& tiff, const Exif& tags) : TiffLayout(tiff) {
@@ -202,10 +222,9 @@ TiffBands::TiffBands(const TiffFile& tiff, const Exif& tags) : TiffLayout(tiff) 
 Image read_tiff_samples(const TiffFile& tiff, const TiffBands& bands, const DecodeOptions& options) {
   Image image{.format = ImageFormat::Tiff, .colour = {bands.model}};
   options.check_size(bands.width, bands.height);
+  if (has_floats(bands) && bands.bits == 64) image.omissions.emplace_back("the precision of its 64-bit floats");
   if (options.header_only) {
-    const bool has_palette = bands.photometric == PHOTOMETRIC_PALETTE;
-    const Depth depth = has_palette || bands.needs_libtiff_conversion ? Depth::U8 : nearest_depth(bands);
-    image.pixels = options.make_pixels({bands.width, bands.height, bands.used() + (has_palette ? 2 : 0), depth});
+    describe_tiff_samples(bands, options, image);
     return image;
   }
   if (bands.needs_libtiff_conversion) {
@@ -218,7 +237,12 @@ Image read_tiff_samples(const TiffFile& tiff, const TiffBands& bands, const Deco
     read_used_bands(tiff, bands, sample_size, into);
     if (bands.photometric == PHOTOMETRIC_MINISWHITE) invert_grey(bands, sample_size, into);
   };
-  if (const std::optional<DType> dtype = wide_or_signed_type(bands)) {
+  if (has_wide_or_signed_integers(bands)) {
+    const std::optional<DType> dtype = integer_type_of(bands);
+    if (!dtype || !is_read_as_integers(bands)) {
+      fail("TIFF of {}-bit {}integers is not supported{}", bands.bits, has_signed_integers(bands) ? "signed " : "",
+           dtype ? " in this colour space" : "");
+    }
     Array samples(*dtype, {bands.height, bands.width, bands.used()});
     read_into(size_of(*dtype), samples.bytes());
     set_integer_samples(image, std::move(samples), options);
@@ -236,7 +260,6 @@ Image read_tiff_samples(const TiffFile& tiff, const TiffBands& bands, const Deco
   }
   if (bands.model == ColourModel::Lab) normalise_lab(bands, image.pixels);
   if (bands.premultiplied) divide_by_alpha(image.pixels);
-  if (bands.bits == 64) image.omissions.emplace_back("the precision of its 64-bit floats");
   return image;
 }
 
