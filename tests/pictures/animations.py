@@ -121,6 +121,14 @@ def test_frame_also_chooses_a_page():
         assert_close(Image.open("out.png").convert("RGB"), page, 0)
 
 
+def test_a_later_page_has_its_own_tags():
+    second = noise(9, 7)
+    write("in.tif", tiff((noise(), {274: 6, 270: "first page"}), (second, {270: "second page"})))
+    ok("--frame", 2, "in.tif", "-o", "out.png")
+    assert_close(Image.open("out.png").convert("RGB"), second, 0)
+    assert b"second page" in read("out.png") and b"first page" not in read("out.png")
+
+
 def test_one_that_is_cut_in_a_later_frame_is_an_error():
     save_frames("in.png", [noise() for _ in DELAYS])
     for kind in ("gif", "webp", "png", "avif"):

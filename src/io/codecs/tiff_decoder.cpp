@@ -102,7 +102,10 @@ void read_other_contents(Image& image, const TiffFile& tiff, const TiffBands& ba
 Image decode_tiff(ByteView file, const DecodeOptions& options) {
   TiffFile tiff(file);
   options.frame_among(1 + tiff.skip_pages(options.frame.value_or(0)));
-  const Exif tags = Exif::parse(file).value_or(Exif());
+  // A later page has tags of its own. The first page's are in the first directory, even if that is its thumbnail.
+  std::optional<std::uint64_t> directory;
+  if (options.frame.value_or(0) > 0) directory = TIFFCurrentDirOffset(tiff.get());
+  const Exif tags = Exif::parse(file, directory).value_or(Exif());
   const TiffBands bands(tiff, tags);
   Image image = read_tiff_samples(tiff, bands, options);
   image.metadata = read_metadata(tiff, tags);

@@ -8,8 +8,8 @@ namespace gpuc {
 
 /// What a TIFF image's bands mean.
 struct TiffBands : TiffLayout {
-  /// Throws if its samples are of a kind that is not read. `tags` are the first image's as the file has them, since
-  /// libtiff makes up some that are missing.
+  /// Throws if its samples are of a kind that is not read. `tags` are the page's as the file has them, since libtiff
+  /// makes up some that are missing.
   TiffBands(const TiffFile& tiff, const Exif& tags);
 
   ColourModel model = ColourModel::Rgb;

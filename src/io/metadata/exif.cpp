@@ -89,12 +89,14 @@ std::optional<Directory> read_directory(ByteView tiff, const Dialect& dialect, s
   return directory;
 }
 
-std::optional<Exif> read_first_directory(ByteView tiff, const std::optional<Dialect>& dialect) {
+// One image's own tags. With no offset, the image is the first.
+std::optional<Exif> read_main_directory(ByteView tiff, const std::optional<Dialect>& dialect,
+                                        std::optional<std::uint64_t> offset = {}) {
   if (!dialect) return std::nullopt;
-  const std::uint64_t offset = dialect->word_in(tiff.subspan(dialect->word_size()));
-  std::optional<Directory> first = read_directory(tiff, *dialect, offset);
-  if (!first) return std::nullopt;
-  return Exif{.order = dialect->order, .main = *std::move(first)};
+  const std::uint64_t first = dialect->word_in(tiff.subspan(dialect->word_size()));
+  std::optional<Directory> tags = read_directory(tiff, *dialect, offset.value_or(first));
+  if (!tags) return std::nullopt;
+  return Exif{.order = dialect->order, .main = *std::move(tags)};
 }
 
 // Empty if the offset leads nowhere.
@@ -185,9 +187,9 @@ Exif::Field Exif::Field::of_text(std::string_view text) {
 
 bool Exif::Field::is_text() const { return type == ascii_type || type == utf8_type; }
 
-std::optional<Exif> Exif::parse(ByteView tiff) {
+std::optional<Exif> Exif::parse(ByteView tiff, std::optional<std::uint64_t> directory) {
   const std::optional<Dialect> dialect = Dialect::of(tiff);
-  std::optional<Exif> exif = read_first_directory(tiff, dialect);
+  std::optional<Exif> exif = read_main_directory(tiff, dialect, directory);
   if (!exif) return std::nullopt;
   const auto follow = [&](const Directory& parent, std::uint16_t pointer) {
     const std::vector<double> offsets = exif->numbers(parent, pointer);
@@ -196,10 +198,9 @@ std::optional<Exif> Exif::parse(ByteView tiff) {
   exif->photo = follow(exif->main, photo_pointer);
   exif->gps = follow(exif->main, gps_pointer);
   exif->interoperability = follow(exif->photo, interoperability_pointer);
-  for (Directory* directory : {&exif->main, &exif->photo, &exif->gps, &exif->interoperability}) {
-    for (const std::uint16_t pointer : {photo_pointer, gps_pointer, interoperability_pointer})
-      directory->erase(pointer);
-    std::erase_if(*directory, [](const auto& entry) {
+  for (Directory* tags : {&exif->main, &exif->photo, &exif->gps, &exif->interoperability}) {
+    for (const std::uint16_t pointer : {photo_pointer, gps_pointer, interoperability_pointer}) tags->erase(pointer);
+    std::erase_if(*tags, [](const auto& entry) {
       return entry.second.type == directory_type || entry.second.type == big_directory_type;
     });
   }
@@ -209,7 +210,7 @@ std::optional<Exif> Exif::parse(ByteView tiff) {
 std::vector<Exif> Exif::parse_with_sub_images(ByteView tiff) {
   constexpr std::size_t most = 8;
   const std::optional<Dialect> dialect = Dialect::of(tiff);
-  const std::optional<Exif> first = read_first_directory(tiff, dialect);
+  const std::optional<Exif> first = read_main_directory(tiff, dialect);
   if (!first) return {};
   std::vector<Exif> images{*first};
   for (const double offset : first->numbers(first->main, sub_images_pointer)) {

@@ -49,7 +49,8 @@ struct Exif {
   using Directory = std::map<std::uint16_t, Field>;
 
   /// Skips fields and directories that point outside the data. Gives nothing if the first directory cannot be read.
-  static std::optional<Exif> parse(ByteView tiff);
+  /// `directory` is the offset of another image's directory, to read in place of the first.
+  static std::optional<Exif> parse(ByteView tiff, std::optional<std::uint64_t> directory = {});
 
   /// The first image's tags, and those of the first few images that hang from it (SubIFDs).
   static std::vector<Exif> parse_with_sub_images(ByteView tiff);
