@@ -2,6 +2,7 @@
 
 #include "base/checked.hpp"
 #include "base/fail.hpp"
+#include "base/input.hpp"
 #include "base/parallel.hpp"
 
 namespace gpuc {
@@ -29,6 +30,13 @@ Array Array::deferred(DType dtype, Shape shape, Reader read) {
   array.shape_ = std::move(shape);
   array.storage_ = std::make_shared<const Reader>(std::move(read));
   return array;
+}
+
+Array Array::in_file(DType dtype, Shape shape, std::shared_ptr<const RandomAccess> file, std::size_t offset) {
+  auto read = [file = std::move(file), offset, width = size_of(dtype)](std::size_t first, MutableBytes into) {
+    file->read(offset + first * width, into);
+  };
+  return deferred(dtype, std::move(shape), std::move(read));
 }
 
 void Array::read(std::size_t first, MutableBytes into) const {

@@ -11,6 +11,8 @@
 
 namespace gpuc {
 
+class RandomAccess;
+
 /// Elements of one type, in row-major order and the host's byte order, and the place where they are.
 ///
 /// Copies share the elements, which last as long as any copy. Nothing moves unless to_host() or to_device() is called.
@@ -35,6 +37,9 @@ class Array {
   Array(DType dtype, Shape shape, Staging data);
   explicit Array(Tensor data);
   static Array deferred(DType dtype, Shape shape, Reader read);
+
+  /// A deferred array whose elements lie in `file`, from the byte at `offset`.
+  static Array in_file(DType dtype, Shape shape, std::shared_ptr<const RandomAccess> file, std::size_t offset = 0);
 
   DType dtype() const { return dtype_; }
   const Shape& shape() const { return shape_; }

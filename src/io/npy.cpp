@@ -128,13 +128,14 @@ Array read_npy_data(Input& input, const NpyHeader& header) {
 Array open_npy_data(Input& input, const NpyHeader& header) {
   if (header.fortran_order) return read_npy_data(input, header);
   const std::size_t width = size_of(header.dtype);
-  const auto file =
-      std::make_shared<const RandomAccess>(input.set_aside(checked_product(element_count(header.shape), width)));
-  const auto read = [file, width, is_foreign = header.foreign_endian](std::size_t first, MutableBytes into) {
-    file->read(first * width, into);
-    if (is_foreign) reverse_byte_order(into, width);
-  };
-  return Array::deferred(header.dtype, header.shape, read);
+  const std::size_t size = checked_product(element_count(header.shape), width);
+  const auto file = std::make_shared<const RandomAccess>(input.set_aside(size));
+  Array stored = Array::in_file(header.dtype, header.shape, file);
+  if (!header.foreign_endian) return stored;
+  return Array::deferred(header.dtype, header.shape, [stored, width](std::size_t first, MutableBytes into) {
+    stored.read(first, into);
+    reverse_byte_order(into, width);
+  });
 }
 
 Bytes npy_preamble(DType dtype, const Shape& shape) {

@@ -74,9 +74,7 @@ void visit_safetensors(Input input, const ContainerVisitor& visit) {
     if (offsets[1] > file->size()) fail("the file is cut short: '{}' ends past its end", name);
     visit(entry, [&] {
       if (!entry.dtype) fail("arrays of {} are not supported", type);
-      const auto read = [file, start = offsets[0], width = size_of(*entry.dtype)](
-                            std::size_t first, MutableBytes into) { file->read(start + first * width, into); };
-      return Array::deferred(*entry.dtype, entry.shape, read);
+      return Array::in_file(*entry.dtype, entry.shape, file, offsets[0]);
     });
   }
 }
