@@ -28,10 +28,7 @@ class Spool {
     }
     write_all(descriptor_.get(), elements.bytes(), name);
     const std::size_t start = std::exchange(size_, size_ + elements.size_bytes());
-    const auto read = [file = file_, start, width = size_of(array.dtype())](std::size_t first, MutableBytes into) {
-      file->read(start + first * width, into);
-    };
-    return Array::deferred(array.dtype(), array.shape(), read);
+    return Array::in_file(array.dtype(), array.shape(), file_, start);
   }
 
  private:
