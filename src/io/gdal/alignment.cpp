@@ -24,7 +24,8 @@ Origin copy_for_gdal(const AnnotatedArray& raster) {
   return origin;
 }
 
-// Each cell has two planes for each band: the value, and then how much data was behind it.
+// Resamples a raster a block at a time. Any thread may call read().
+// Each band of the source becomes two: the value, and gdalwarp's alpha, which is 0 where the source has no data.
 class Warper {
  public:
   Warper(ArrayInfo planes, Origin origin, ArrayInfo source, Resampling resampling)
@@ -32,12 +33,11 @@ class Warper {
 
   BlockGrid grid() const {
     const Shape& shape = planes_.shape;
-    return {shape[1],
-            shape[0],
-            shape[2],
-            false,
-            std::min<std::size_t>(shape[1], 1024),
-            std::min<std::size_t>(shape[0], 256)};
+    return {.width = shape[1],
+            .height = shape[0],
+            .bands = shape[2],
+            .block_width = std::min<std::size_t>(shape[1], 1024),
+            .block_height = std::min<std::size_t>(shape[0], 256)};
   }
 
   void read(const BlockPlace& place, MutableBytes samples) const {
@@ -51,37 +51,34 @@ class Warper {
         block.set_georeferencing(
             planes_.geo.moved(Affine::translation(static_cast<double>(place.left), static_cast<double>(place.top))));
         warp(one_band_of(dataset, origin_.bands[i]), block);
-        const Complaints complaints;
+        const ErrorScope errors;
         GDAL(GDALDatasetRasterIO)(block.get(), c::read, 0, 0, narrow<int>(width), narrow<int>(height),
                                   &samples[2 * i * size], narrow<int>(width), narrow<int>(height),
                                   type_code_of(planes_.dtype), 2, nullptr, narrow<int>(grid().bands * size),
                                   narrow<int>(grid().row_samples() * size), narrow<int>(size));
-        complaints.check();
+        errors.check();
       }
     });
   }
 
  private:
   Dataset one_band_of(const Dataset& dataset, int band) const {
-    const TextList words({"-of", "VRT", "-b", std::to_string(band), "-colorinterp", "undefined", "-mask",
-                          source_.mask ? fmt::format("mask,{}", band) : "none", "-a_nodata",
-                          source_.nodata ? fmt::format("{}", *source_.nodata) : "none"});
-    const Complaints complaints;
-    const std::unique_ptr<c::Options, void (*)(c::Options*)> options(
-        GDAL(GDALTranslateOptionsNew)(words.get(), nullptr), GDAL(GDALTranslateOptionsFree));
-    return {GDAL(GDALTranslate)("", dataset.get(), options.get(), nullptr), complaints};
+    const std::string mask = source_.mask ? fmt::format("mask,{}", band) : "none";
+    const std::string nodata = source_.nodata ? fmt::format("{}", *source_.nodata) : "none";
+    return dataset.translate("", {"-of", "VRT", "-b", std::to_string(band), "-colorinterp", "undefined", "-mask", mask,
+                                  "-a_nodata", nodata});
   }
 
   // By default gdalwarp would allow a place to be an eighth of a cell out, and would read overviews.
   void warp(const Dataset& source, const Dataset& block) const {
-    const TextList words({"-r", resampling_ == Resampling::Nearest ? "near" : "bilinear", "-dstalpha", "-et", "0.001",
-                          "-ovr", "NONE", "-novshiftgrid", "-wo", "DST_ALPHA_MAX=100"});
-    const Complaints complaints;
+    const StringList words({"-r", resampling_ == Resampling::Nearest ? "near" : "bilinear", "-dstalpha", "-et", "0.001",
+                            "-ovr", "NONE", "-novshiftgrid", "-wo", "DST_ALPHA_MAX=100"});
+    const ErrorScope errors;
     const std::unique_ptr<c::Options, void (*)(c::Options*)> options(GDAL(GDALWarpAppOptionsNew)(words.get(), nullptr),
                                                                      GDAL(GDALWarpAppOptionsFree));
     const std::array sources{source.get()};
-    if (!GDAL(GDALWarp)(nullptr, block.get(), 1, sources.data(), options.get(), nullptr)) complaints.check(false);
-    complaints.check();
+    if (!GDAL(GDALWarp)(nullptr, block.get(), 1, sources.data(), options.get(), nullptr)) errors.check(false);
+    errors.check();
   }
 
   ArrayInfo planes_;
@@ -138,12 +135,9 @@ AnnotatedArray aligned_to(const ArrayInfo& target, const ArrayFile& file, std::o
     fail("resampling would round its 64-bit integers; convert it first, with calc and --dtype");
   ArrayInfo source = raster.info();
   source.nodata = nodata && has_marker_value(source.dtype, *nodata) ? nodata : std::nullopt;
-  ArrayInfo info{source.dtype == DType::F16    ? DType::F32
-                 : source.dtype == DType::Bool ? DType::U8
-                                               : source.dtype,
-                 source.shape,
-                 {},
-                 target.geo};
+  ArrayInfo info{.dtype = source.dtype, .shape = source.shape, .geo = target.geo};
+  if (info.dtype == DType::F16) info.dtype = DType::F32;
+  if (info.dtype == DType::Bool) info.dtype = DType::U8;
   info.shape[0] = target.shape[0];
   info.shape[1] = target.shape[1];
   const auto warper = std::make_shared<const Warper>(

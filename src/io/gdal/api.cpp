@@ -18,14 +18,13 @@ constexpr std::array<std::string_view, 18> allowed_drivers{
 
 using Lookup = std::function<AnyFunction(const char*)>;
 
-thread_local std::string first_complaint;
+thread_local std::string first_error;
 
-void note_complaint(int severity, int /*number*/, const char* message) {
+void record_error(int severity, int /*number*/, const char* message) {
   const std::string_view text = message;
   const auto says = [&](std::string_view words) { return text.find(words) != std::string_view::npos; };
   const bool is_damage = severity == c::warning && (says("Corrupt") || says("Premature") || says("IO error"));
-  if (first_complaint.empty() && (severity >= c::failure || is_damage))
-    first_complaint = text.substr(0, text.find('\n'));
+  if (first_error.empty() && (severity >= c::failure || is_damage)) first_error = text.substr(0, text.find('\n'));
 }
 
 c::HttpResult* refuse_to_fetch() {
@@ -58,7 +57,7 @@ void keep_to_local_files(const Lookup& find) {
 }
 
 void set_up(const Lookup& find) {
-  GDAL_EARLY(CPLSetErrorHandler)(note_complaint);
+  GDAL_EARLY(CPLSetErrorHandler)(record_error);
   GDAL_EARLY(CPLSetConfigOption)("GDAL_TIFF_INTERNAL_MASK", "YES");
   GDAL_EARLY(CPLSetConfigOption)("GDAL_ERROR_ON_LIBJPEG_WARNING", "YES");
   GDAL_EARLY(GDALAllRegister)();
@@ -68,7 +67,7 @@ void set_up(const Lookup& find) {
 
 #undef GDAL_EARLY
 
-// Empty if there is none. Each release of GDAL has the next number in its library's name: 28 is 3.2.
+// Gives an empty function if GDAL is not installed. Each release has the next number in its library's name: 28 is 3.2.
 Lookup load_newest() {
   constexpr int oldest = 28;
   constexpr int newer_than_any = 48;
@@ -101,14 +100,14 @@ AnyFunction function_named(const char* name) {
 
 bool is_installed() { return library() != nullptr; }
 
-Complaints::Complaints() { first_complaint.clear(); }
+ErrorScope::ErrorScope() { first_error.clear(); }
 
-void Complaints::check(bool succeeded) const {
-  if (!first_complaint.empty()) fail("GDAL: {}", first_complaint);
+void ErrorScope::check(bool succeeded) const {
+  if (!first_error.empty()) fail("GDAL: {}", first_error);
   if (!succeeded) fail("GDAL failed, and gave no reason");
 }
 
-TextList::TextList(std::vector<std::string> texts) : texts_(std::move(texts)) {
+StringList::StringList(std::vector<std::string> texts) : texts_(std::move(texts)) {
   for (const std::string& text : texts_) pointers_.push_back(text.c_str());
   pointers_.push_back(nullptr);
 }

@@ -126,28 +126,32 @@ Text OSRGetName(SpatialReference* crs);
 namespace gpuc::gdal {
 
 using AnyFunction = void (*)();
+
+/// Loads GDAL if need be, and finds one of its functions. Thread-safe. Use it through the GDAL macro.
 AnyFunction function_named(const char* name);
 
-/// Loads it, if it can.
+/// Tries to load GDAL, once in a process. Thread-safe.
 bool is_installed();
 
-/// Collects what GDAL complains of on this thread, while it lives.
-class Complaints {
+/// Records the first error that GDAL reports on this thread, from its construction on.
+/// Make one before a group of calls, and check() it after them. Scopes do not nest: a new one forgets what was
+/// recorded.
+class ErrorScope {
  public:
-  Complaints();
+  ErrorScope();
 
-  /// Throws GDAL's first error, if it has reported one or if the call that `succeeded` did not. A warning of corrupt
-  /// data counts as an error.
+  /// Throws the recorded error. A warning of corrupt data counts as one. If there is none, it throws unless
+  /// `succeeded`.
   void check(bool succeeded = true) const;
 };
 
-/// A list of texts as GDAL takes it, valid while this lives.
-class TextList {
+/// A null-terminated array of C strings, as GDAL takes its options. It owns the strings.
+class StringList {
  public:
-  explicit TextList(std::vector<std::string> texts);
-  TextList(const TextList&) = delete;
-  TextList& operator=(const TextList&) = delete;
-  ~TextList() = default;
+  explicit StringList(std::vector<std::string> texts);
+  StringList(const StringList&) = delete;
+  StringList& operator=(const StringList&) = delete;
+  ~StringList() = default;
 
   c::Texts get() const { return pointers_.data(); }
 

@@ -55,7 +55,8 @@ DType dtype_for_grid(const GridCells& grid, const ArrayInfo& header) {
     const bool is_marker = header.nodata && std::abs(value / *header.nodata - 1) < 1e-5;
     return is_marker || !std::isfinite(value) || std::abs(value) <= 0x1p24 || static_cast<float>(value) == value;
   });
-  return !fits || header.dtype == DType::F64 ? DType::F64 : has_floats ? DType::F32 : DType::I32;
+  if (!fits || header.dtype == DType::F64) return DType::F64;
+  return has_floats ? DType::F32 : DType::I32;
 }
 
 }  // namespace
@@ -71,12 +72,12 @@ ArrayFile open_ascii_grid(Input& input, const std::vector<std::size_t>& bands) {
   const Bytes stored = input.read_rest();
   const std::string text = normalise_text(text_of(stored));
   // GDAL wants the header first, in ASCII. It finds the sidecars only beside the file itself.
-  const bool reads_it_there = input.path() && starts_with(stored, trim(text).substr(0, 5));
-  const Location location = reads_it_there ? Location(*input.path()) : Location::holding(bytes_of(trim(text)));
+  const bool opens_original = input.path() && starts_with(stored, trim(text).substr(0, 5));
+  const Location location = opens_original ? Location(*input.path()) : Location::holding(bytes_of(trim(text)));
   ArrayFile file = open_raster(location, input.name(), bands);
   file.is_held_whole = true;
   ArrayInfo info = file.array.info();
-  if (!reads_it_there && input.path())
+  if (!opens_original && input.path())
     info.geo.crs = crs_in_file(std::filesystem::path(*input.path()).replace_extension("prj"));
 
   const GridCells grid = parse_grid({input.name(), text});

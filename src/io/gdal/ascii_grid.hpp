@@ -4,7 +4,7 @@
 
 namespace gpuc::gdal {
 
-/// Esri's or GRASS's, however an editor saved it.
+/// Whether the input starts as an Esri or GRASS ASCII grid, in any text encoding. It consumes nothing.
 bool is_ascii_grid(Input& input);
 
 /// GDAL reads the header. It would take a missing or mistyped cell for 0, and wrap a large one, so the cells are read

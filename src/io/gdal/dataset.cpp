@@ -11,7 +11,7 @@ Crs parse_crs(const std::string& wkt) { return {GDAL(OSRNewSpatialReference)(wkt
 
 std::string wkt_of(c::SpatialReference* crs) {
   char* text = nullptr;
-  if (crs) GDAL(OSRExportToWktEx)(crs, &text, TextList({"FORMAT=WKT2_2018"}).get());
+  if (crs) GDAL(OSRExportToWktEx)(crs, &text, StringList({"FORMAT=WKT2_2018"}).get());
   const std::unique_ptr<char, void (*)(char*)> owned(text, GDAL(VSIFree));
   return text ? text : "";
 }
@@ -38,27 +38,35 @@ Location Location::holding(ByteView bytes) {
 }
 
 Dataset::Dataset(const Location& location, std::optional<std::size_t> overview) {
-  const TextList options(overview ? std::vector{fmt::format("OVERVIEW_LEVEL={}", *overview)}
-                                  : std::vector<std::string>());
-  const Complaints complaints;
+  const StringList options(overview ? std::vector{fmt::format("OVERVIEW_LEVEL={}", *overview)}
+                                    : std::vector<std::string>());
+  const ErrorScope errors;
   handle_.reset(GDAL(GDALOpenEx)(location.path().c_str(), c::open_raster_verbosely, nullptr, options.get(), nullptr));
-  complaints.check(handle_ != nullptr);
+  errors.check(handle_ != nullptr);
 }
 
-Dataset::Dataset(c::Object* handle, const Complaints& complaints) : handle_(handle) {
-  complaints.check(handle_ != nullptr);
-}
+Dataset::Dataset(c::Object* handle, const ErrorScope& errors) : handle_(handle) { errors.check(handle_ != nullptr); }
 
 Dataset Dataset::create(const char* driver, const std::string& path, const ArrayInfo& info,
                         std::vector<std::string> options) {
   const int type = type_code_of(info.dtype);
   if (info.dtype == DType::I8 && type == c::byte_type) options.emplace_back("PIXELTYPE=SIGNEDBYTE");
   if (info.dtype == DType::F16) options.emplace_back("NBITS=16");
-  const Complaints complaints;
-  return {
-      GDAL(GDALCreate)(GDAL(GDALGetDriverByName)(driver), path.c_str(), narrow<int>(info.shape[1]),
-                       narrow<int>(info.shape[0]), narrow<int>(info.bands()), type, TextList(std::move(options)).get()),
-      complaints};
+  const int width = narrow<int>(info.shape[1]);
+  const int height = narrow<int>(info.shape[0]);
+  const int bands = narrow<int>(info.bands());
+  const StringList words(std::move(options));
+  const ErrorScope errors;
+  c::Object* driver_handle = GDAL(GDALGetDriverByName)(driver);
+  return {GDAL(GDALCreate)(driver_handle, path.c_str(), width, height, bands, type, words.get()), errors};
+}
+
+Dataset Dataset::translate(const std::string& path, std::vector<std::string> arguments) const {
+  const StringList words(std::move(arguments));
+  const ErrorScope errors;
+  const std::unique_ptr<c::Options, void (*)(c::Options*)> options(GDAL(GDALTranslateOptionsNew)(words.get(), nullptr),
+                                                                   GDAL(GDALTranslateOptionsFree));
+  return {GDAL(GDALTranslate)(path.c_str(), get(), options.get(), nullptr), errors};
 }
 
 Scaling Dataset::scaling(int band_number) const {
@@ -89,7 +97,7 @@ Georeferencing Dataset::georeferencing() const {
 }
 
 void Dataset::set_georeferencing(const Georeferencing& geo) const {
-  const Complaints complaints;
+  const ErrorScope errors;
   if (geo.cells_are_points) GDAL(GDALSetMetadataItem)(get(), "AREA_OR_POINT", "Point", nullptr);
   if (geo.transform) GDAL(GDALSetGeoTransform)(get(), geo.transform->c.data());
   std::vector<c::ControlPoint> points;
@@ -99,13 +107,13 @@ void Dataset::set_georeferencing(const Georeferencing& geo) const {
   if (!points.empty()) GDAL(GDALSetGCPs)(get(), narrow<int>(points.size()), points.data(), geo.crs.c_str());
   if (points.empty() && !geo.crs.empty()) GDAL(GDALSetProjection)(get(), geo.crs.c_str());
   for (const auto& [key, value] : geo.camera_model) GDAL(GDALSetMetadataItem)(get(), key.c_str(), value.c_str(), "RPC");
-  complaints.check();
+  errors.check();
 }
 
 void Dataset::close() {
-  const Complaints complaints;
+  const ErrorScope errors;
   handle_.reset();
-  complaints.check();
+  errors.check();
 }
 
 void Dataset::Close::operator()(c::Object* handle) const { GDAL(GDALClose)(handle); }
@@ -121,7 +129,7 @@ int type_code_of(DType dtype) {
 
 bool is_same_crs(const std::string& a, const std::string& b) {
   if (a == b || a.empty() || b.empty()) return a == b;
-  const TextList options({"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES"});
+  const StringList options({"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES"});
   return GDAL(OSRIsSameEx)(parse_crs(a).get(), parse_crs(b).get(), options.get()) != 0;
 }
 

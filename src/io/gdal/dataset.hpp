@@ -9,12 +9,13 @@
 
 namespace gpuc::gdal {
 
-/// A file that GDAL can open, as often as it likes. Copies share it.
+/// A path that GDAL can open any number of times. It may stand for a descriptor, which is then kept open for as long as
+/// any copy of the Location lives.
 class Location {
  public:
   explicit Location(const std::filesystem::path& path) : path_(path) {}
   explicit Location(Descriptor file);
-  /// In memory, for what came through a pipe.
+  /// These copy the bytes to a file in memory, for input that has no path.
   static Location copy_of(const RandomAccess& bytes);
   static Location holding(ByteView bytes);
 
@@ -25,20 +26,23 @@ class Location {
   std::shared_ptr<const Descriptor> file_;
 };
 
-/// An open GDAL dataset, for one thread at a time.
+/// Owns an open GDAL dataset. For one thread at a time; threads that share a file each open their own.
 class Dataset {
  public:
-  /// With a level, that overview of it.
+  /// Opens it for reading. With `overview`, it opens that level of the overviews in place of the raster.
   explicit Dataset(const Location& location, std::optional<std::size_t> overview = {});
-  /// Takes over a handle that GDAL has just returned, or throws what it complained of.
-  Dataset(c::Object* handle, const Complaints& complaints);
+  /// Takes ownership of a handle that GDAL has just returned. Throws if it is null, or if `errors` has recorded one.
+  Dataset(c::Object* handle, const ErrorScope& errors);
   /// `driver` is "GTiff" or "MEM". Only the type and the shape of `info` count.
   static Dataset create(const char* driver, const std::string& path, const ArrayInfo& info,
                         std::vector<std::string> options = {});
 
+  /// A copy at `path`, as gdal_translate would make it with these arguments.
+  Dataset translate(const std::string& path, std::vector<std::string> arguments) const;
+
   c::Object* get() const { return handle_.get(); }
   std::string_view driver() const { return GDAL(GDALGetDriverShortName)(GDAL(GDALGetDatasetDriver)(get())); }
-  /// From 1.
+  /// Bands are numbered from 1. The dataset owns them.
   c::Object* band(int number) const { return GDAL(GDALGetRasterBand)(get(), number); }
 
   std::size_t band_count() const { return narrow<std::size_t>(GDAL(GDALGetRasterCount)(get())); }

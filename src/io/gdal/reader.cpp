@@ -42,17 +42,16 @@ struct BlockReader {
     const int row_step = narrow<int>(grid.row_samples() * size_of(dtype));
     const auto open = [&] { return std::make_unique<Dataset>(source->origin.location, source->origin.overview); };
     source->datasets.with_one(open, [&](const Dataset& dataset) {
-      const Complaints complaints;
+      const ErrorScope errors;
       if (part == Part::Values) {
-        return complaints.check(GDAL(GDALDatasetRasterIO)(dataset.get(), c::read, left, top, width, height,
-                                                          samples.data(), width, height, type_code_of(dtype),
-                                                          narrow<int>(bands.size()), bands.data(), cell_step, row_step,
-                                                          size) == c::ok);
+        return errors.check(GDAL(GDALDatasetRasterIO)(dataset.get(), c::read, left, top, width, height, samples.data(),
+                                                      width, height, type_code_of(dtype), narrow<int>(bands.size()),
+                                                      bands.data(), cell_step, row_step, size) == c::ok);
       }
       for (std::size_t i = 0; i < bands.size(); ++i) {
         c::Object* mask = GDAL(GDALGetMaskBand)(dataset.band(bands[i]));
-        complaints.check(GDAL(GDALRasterIO)(mask, c::read, left, top, width, height, &samples[i], width, height,
-                                            c::byte_type, cell_step, row_step) == c::ok);
+        errors.check(GDAL(GDALRasterIO)(mask, c::read, left, top, width, height, &samples[i], width, height,
+                                        c::byte_type, cell_step, row_step) == c::ok);
       }
     });
   }
@@ -106,7 +105,7 @@ BlockGrid grid_of(const Dataset& dataset, const ArrayInfo& info) {
   return grid;
 }
 
-// Returns whether it takes a mask to show the gaps, beyond one marker for all the bands.
+// Sets `info.nodata` if all the bands share one no-data value. Returns whether the gaps also need a mask.
 bool describe_gaps(const Dataset& dataset, const std::vector<int>& bands, ArrayInfo& info) {
   info.nodata = dataset.nodata(bands[0]);
   bool has_mask = false;
@@ -131,7 +130,8 @@ std::vector<Scaling> scalings_of(const Dataset& dataset, const std::vector<int>&
   return scalings;
 }
 
-// GDAL passes over a sidecar that it cannot parse, and reads zeros past the end of these formats.
+// Finds damage that GDAL would not report: it ignores a .aux.xml that it cannot parse, and reads zeros past the end of
+// an uncompressed ENVI or classic netCDF file. `bytes` is the size of the raster's cells.
 void require_whole_files(const Location& location, const Dataset& dataset, std::size_t bytes) {
   const std::string sidecar = location.path() + ".aux.xml";
   std::error_code ignored;
@@ -139,9 +139,9 @@ void require_whole_files(const Location& location, const Dataset& dataset, std::
       std::filesystem::is_regular_file(sidecar, ignored) && !document.load_file(sidecar.c_str()))
     fail("its .aux.xml is damaged, and may hold its no-data value or place; repair or remove that");
   Input input = Input::open(location.path(), "the file");
-  const bool is_bare =
+  const bool is_uncompressed =
       dataset.driver() == "ENVI" ? !starts_with(input.peek(2), "\x1f\x8b") : starts_with(input.peek(3), "CDF");
-  if (is_bare && std::filesystem::file_size(location.path(), ignored) < bytes) fail("the file is cut short");
+  if (is_uncompressed && std::filesystem::file_size(location.path(), ignored) < bytes) fail("the file is cut short");
 }
 
 }  // namespace
@@ -150,7 +150,7 @@ ArrayFile open_raster(const Location& location, const std::string& name, const s
                       std::optional<std::size_t> overview) {
   std::vector<std::filesystem::path> sources = local_sources_of(location.path());
   const Dataset dataset(location, overview);
-  const Complaints complaints;
+  const ErrorScope errors;
   const std::size_t count = dataset.band_count();
   if (count == 0) fail("it holds several rasters or none; pick one with gdal_translate -of VRT, as gdalinfo names it");
   std::vector<int> bands(wanted.empty() ? count : 0);
@@ -173,7 +173,7 @@ ArrayFile open_raster(const Location& location, const std::string& name, const s
   const BlockReader values{source, Part::Values, info.dtype, info.nodata, grid, name};
   ArrayFile file{.array = AnnotatedArray(blocked_array(info.dtype, grid, {}, values), info),
                  .origin = std::make_shared<const Origin>(source->origin)};
-  complaints.check();
+  errors.check();
   require_whole_files(location, dataset, checked_product(grid.width, grid.height, count, size_of(info.dtype)));
   file.sources = std::move(sources);
   file.block = {grid.block_height, grid.block_width};

@@ -20,8 +20,9 @@ Dataset create_geotiff(const Location& file, const ArrayInfo& info) {
   return Dataset::create("GTiff", file.path(), info, std::move(options));
 }
 
-// Such a system goes to a sidecar, which GDAL cannot make beside a file that has no name yet. So that is no failure.
-void close_whatever_its_crs(Dataset& dataset) {
+// GDAL puts a coordinate system that GeoTIFF cannot state in a .aux.xml, and cannot make one beside a file that has no
+// name yet. That error is ignored here, and the callers check with states_crs().
+void close_ignoring_sidecar_error(Dataset& dataset) {
   try {
     dataset.close();
   } catch (const Error& error) {
@@ -46,11 +47,11 @@ std::string sidecar_stating(const std::string& crs) {
 GeoTiffWriter::GeoTiffWriter(Location file, ArrayInfo info, bool has_mask)
     : file_(std::move(file)), info_(std::move(info)), has_mask_(has_mask), dataset_(create_geotiff(file_, info_)) {
   dataset_.set_georeferencing(info_.geo);
-  const Complaints complaints;
+  const ErrorScope errors;
   for (int band = 1; info_.nodata && std::cmp_less_equal(band, info_.bands()); ++band)
     GDAL(GDALSetRasterNoDataValue)(dataset_.band(band), *info_.nodata);
   if (has_mask) GDAL(GDALCreateDatasetMaskBand)(dataset_.get(), c::mask_per_dataset);
-  complaints.check();
+  errors.check();
 }
 
 void GeoTiffWriter::append(ByteView elements, ByteView valid) {
@@ -61,7 +62,7 @@ void GeoTiffWriter::append(ByteView elements, ByteView valid) {
 
 std::optional<std::string> GeoTiffWriter::finish() {
   write_rows();
-  close_whatever_its_crs(dataset_);
+  close_ignoring_sidecar_error(dataset_);
   return states_crs(file_, info_.geo.crs) ? std::nullopt : std::optional(sidecar_stating(info_.geo.crs));
 }
 
@@ -75,7 +76,7 @@ void GeoTiffWriter::write_rows() {
   if (info_.dtype == DType::F16) widened = convert(stored, DType::F16, {count}, DType::F32);
   const MutableBytes elements = widened ? widened->bytes() : stored;
 
-  const Complaints complaints;
+  const ErrorScope errors;
   const int top = narrow<int>(std::exchange(next_row_, next_row_ + rows));
   const int width = narrow<int>(info_.shape[1]);
   const int height = narrow<int>(rows);
@@ -96,7 +97,7 @@ void GeoTiffWriter::write_rows() {
   }
   // Left in GDAL's cache, the rows would be written by whichever thread next needs the room, and its error lost.
   GDAL(GDALFlushCache)(dataset_.get());
-  complaints.check();
+  errors.check();
   elements_.erase(elements_.begin(), elements_.begin() + narrow<std::ptrdiff_t>(stored.size()));
 }
 
@@ -113,11 +114,7 @@ void repack_tiff(const Location& plain, DType dtype, const std::filesystem::path
   std::vector<std::string> words{"-of", packing.is_cog ? "COG" : "GTiff"};
   for (const std::string& option : options) words.insert(words.end(), {"-co", option});
 
-  const Dataset source(plain);
-  const Complaints complaints;
-  const std::unique_ptr<c::Options, void (*)(c::Options*)> parsed(
-      GDAL(GDALTranslateOptionsNew)(TextList(words).get(), nullptr), GDAL(GDALTranslateOptionsFree));
-  Dataset(GDAL(GDALTranslate)(packed.c_str(), source.get(), parsed.get(), nullptr), complaints).close();
+  Dataset(plain).translate(packed, std::move(words)).close();
 }
 
 void add_geotiff_tags(Exif& tags, const Georeferencing& geo) {
@@ -125,7 +122,7 @@ void add_geotiff_tags(Exif& tags, const Georeferencing& geo) {
   Dataset dataset = Dataset::create("GTiff", file.path(), {DType::U8, {1, 1}},
                                     {tags.order == std::endian::little ? "ENDIANNESS=LITTLE" : "ENDIANNESS=BIG"});
   dataset.set_georeferencing(geo);
-  close_whatever_its_crs(dataset);
+  close_ignoring_sidecar_error(dataset);
   if (!states_crs(file, geo.crs))
     fail("GeoTIFF cannot state its coordinate system; --metadata no-gps leaves the georeferencing out");
   const Exif written = Exif::parse(Input::open(file.path(), "GDAL's tags").read_rest()).value_or(Exif());

@@ -46,7 +46,7 @@ struct TiffPacking {
   bool is_plain() const { return !is_cog && compression.value_or(TiffCompression::None) == TiffCompression::None; }
 };
 
-/// Copies a TIFF to a new file that is packed so. GDAL may make temporary files beside that.
+/// Copies a TIFF to a new file with that compression and layout. GDAL may make temporary files beside the new one.
 void repack_tiff(const Location& plain, DType dtype, const std::filesystem::path& packed, const TiffPacking& packing);
 
 /// Adds the tags that GDAL would write for it. Throws if they cannot state its coordinate system.
