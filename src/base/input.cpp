@@ -22,8 +22,11 @@ constexpr std::size_t read_ahead = 64 * kibibyte;
 
 void RandomAccess::read(std::size_t offset, MutableBytes into) const {
   if (offset > size_ || into.size() > size_ - offset) fail("the file is cut short");
-  if (!file_) std::ranges::copy(held_.bytes().subspan(offset, into.size()), into.begin());
-  for (std::size_t done = 0; file_ && done < into.size();) {
+  if (!file_) {
+    std::ranges::copy(held_.bytes().subspan(offset, into.size()), into.begin());
+    return;
+  }
+  for (std::size_t done = 0; done < into.size();) {
     const ssize_t got = pread(file_.get(), &into[done], into.size() - done, narrow<off_t>(first_ + offset + done));
     if (got == 0) fail("{}: the file shrank while it was being read", name_);
     if (got < 0 && errno != EINTR) fail_errno(name_, "read");
@@ -58,7 +61,7 @@ std::optional<std::filesystem::path> Input::path() const {
 
 ByteView Input::peek(std::size_t count) {
   if (buffered() < count && descriptor_) {
-    buffer_.erase(buffer_.begin(), buffer_.begin() + narrow<std::ptrdiff_t>(std::exchange(consumed_, 0)));
+    drop_consumed();
     std::size_t filled = buffer_.size();
     while (filled < count) {
       // The buffer grows with what arrives, so a false `count` costs no memory.
@@ -110,7 +113,7 @@ std::size_t Input::read_available(MutableBytes into) {
 Bytes Input::read_rest() {
   const std::size_t expected = remaining().value_or(0);
   require_host_memory(expected, name_ + ": the file");
-  buffer_.erase(buffer_.begin(), buffer_.begin() + narrow<std::ptrdiff_t>(std::exchange(consumed_, 0)));
+  drop_consumed();
   // A regular file's size is known, unless it is in /proc.
   if (!may_wait_ && expected > 0) {
     std::size_t filled = buffer_.size();
@@ -132,10 +135,9 @@ HostBuffer Input::take(std::size_t count) {
   constexpr std::size_t alignment = 16;
   expect(count);
   if (may_map_ && count >= std::max(worth_mapping_, buffered()) && remaining()) {
-    const std::size_t offset = narrow<std::size_t>(lseek(descriptor_.get(), 0, SEEK_CUR)) - buffered();
+    const std::size_t offset = file_offset();
     if (auto mapped = offset % alignment == 0 ? HostBuffer::map(descriptor_.get(), offset, count) : std::nullopt) {
-      lseek(descriptor_.get(), narrow<off_t>(offset + count), SEEK_SET);
-      consumed_ = buffer_.size();
+      seek_to(offset + count);
       return *std::move(mapped);
     }
   }
@@ -172,9 +174,8 @@ RandomAccess Input::set_aside(std::optional<std::size_t> count) {
   if (!descriptor_ || remaining().value_or(0) == 0) return RandomAccess(count ? take(*count) : take_rest());
   const std::size_t size = count.value_or(*remaining());
   expect(size);
-  const std::size_t first = narrow<std::size_t>(lseek(descriptor_.get(), 0, SEEK_CUR)) - buffered();
-  lseek(descriptor_.get(), narrow<off_t>(first + size), SEEK_SET);
-  consumed_ = buffer_.size();
+  const std::size_t first = file_offset();
+  seek_to(first + size);
   return {Descriptor::duplicate(descriptor_.get(), name_), first, size, name_};
 }
 
@@ -184,14 +185,31 @@ void Input::expect(std::size_t count) const {
 }
 
 std::size_t Input::fetch(MutableBytes into) {
-  constexpr int patience_ms = 50;
+  constexpr int poll_interval_ms = 50;
   if (!descriptor_) return 0;
   pollfd request{descriptor_.get(), POLLIN, 0};
   // A named pipe that no writer has opened yet would read as ended, but does not poll so.
-  while (may_wait_ && poll(&request, 1, patience_ms) == 0) throw_if_cancelled(stop_);
+  while (may_wait_ && poll(&request, 1, poll_interval_ms) == 0) throw_if_cancelled(stop_);
   return read_some(descriptor_.get(), into, name_);
 }
 
+void Input::drop_consumed() {
+  buffer_.erase(buffer_.begin(), buffer_.begin() + narrow<std::ptrdiff_t>(consumed_));
+  consumed_ = 0;
+}
+
+// Where the next unconsumed byte is, in a regular file.
+std::size_t Input::file_offset() const {
+  return narrow<std::size_t>(lseek(descriptor_.get(), 0, SEEK_CUR)) - buffered();
+}
+
+// In a regular file. It discards the look-ahead.
+void Input::seek_to(std::size_t offset) {
+  lseek(descriptor_.get(), narrow<off_t>(offset), SEEK_SET);
+  consumed_ = buffer_.size();
+}
+
+// The number of unconsumed bytes. Nothing for a pipe or a device.
 std::optional<std::size_t> Input::remaining() const {
   if (!descriptor_) return buffered();
   struct stat status{};

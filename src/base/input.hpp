@@ -87,6 +87,9 @@ class Input {
   std::size_t buffered() const { return buffer_.size() - consumed_; }
   std::optional<std::size_t> remaining() const;
   std::size_t fetch(MutableBytes into);
+  void drop_consumed();
+  std::size_t file_offset() const;
+  void seek_to(std::size_t offset);
 
   Descriptor descriptor_;
   std::string name_;

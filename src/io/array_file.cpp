@@ -79,8 +79,6 @@ ArrayFile open_tiff(Input& input, const ArrayFileOptions& options) {
   return file;
 }
 
-bool is_npy(Input& input) { return starts_with(input.peek(npy_magic.size()), npy_magic); }
-
 // Formats that only GDAL reads. Some are bare numbers, and are known by their names.
 bool is_gdal_format(Input& input) {
   using namespace std::string_view_literals;
@@ -118,7 +116,7 @@ ArrayFile open_text(Input input, const ArrayFileOptions& options) {
 
 ArrayFile open_by_content(Input input, const ArrayFileOptions& options) {
   if (looks_like_tiff(input.peek(4))) return open_tiff(input, options);
-  if (is_npy(input))
+  if (looks_like_npy(input))
     return with_bands({AnnotatedArray(open_npy_data(input, read_npy_header(input)))}, parse_bands(options.part));
   if (const std::optional<ContainerFormat> format = container_format_of(input))
     return open_contained_array(std::move(input), *format, options.part);
@@ -142,7 +140,7 @@ ArrayFile open_array_file(Input input, const ArrayFileOptions& options) {
 }
 
 bool is_picture_or_raster(Input& input) {
-  return !is_npy(input) && (looks_like_picture(input) || gdal::is_ascii_grid(input) || is_gdal_format(input));
+  return !looks_like_npy(input) && (looks_like_picture(input) || gdal::is_ascii_grid(input) || is_gdal_format(input));
 }
 
 std::vector<std::size_t> parse_bands(const std::optional<std::string>& part) {

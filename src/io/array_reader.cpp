@@ -66,7 +66,7 @@ ParsedArray parse_text(const text::File& file, const text::TableOptions& options
 }  // namespace
 
 ParsedArray read_array(Input& input, const text::TableOptions& options, const std::optional<std::string>& columns) {
-  if (text_of(input.peek(npy_magic.size())) == npy_magic) return {read_npy(input)};
+  if (looks_like_npy(input)) return {read_npy(input)};
   return with_context(input.name(), [&] {
     const HostBuffer content = input.take_rest();
     const std::string_view text = text_of(content.bytes());

@@ -9,6 +9,9 @@ namespace gpuc {
 
 constexpr std::string_view npy_magic = "\x93NUMPY";
 
+/// Whether the input starts with that magic. It consumes nothing.
+inline bool looks_like_npy(Input& input) { return starts_with(input.peek(npy_magic.size()), npy_magic); }
+
 struct NpyHeader {
   DType dtype = DType::F32;
   Shape shape;

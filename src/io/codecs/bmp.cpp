@@ -157,7 +157,7 @@ void encode_bmp(const Image& image, const EncodeOptions& /*options*/, const Byte
     constexpr std::size_t resolution_offset = 38;
     Bytes fields;
     for (const double dots : *image.metadata.dots_per_inch) {
-      const double per_metre = std::clamp(std::round(dots / 0.0254), 1.0, 0x1p31 - 1);
+      const double per_metre = std::clamp(std::round(dots / metres_per_inch), 1.0, 0x1p31 - 1);
       append_integer(fields, static_cast<std::uint32_t>(per_metre), std::endian::little);
     }
     std::ranges::copy(fields, &file[resolution_offset]);

@@ -115,7 +115,6 @@ BmpHeader::BmpHeader(ByteView file) {
     std::ranges::reverse_copy(entries.subspan(i * entry_size, 3), palette.at(i).begin());
   data = reader.rest();
 
-  constexpr double metres_per_inch = 0.0254;
   const std::array dots{header_field(header, 24) * metres_per_inch, header_field(header, 28) * metres_per_inch};
   if (dots[0] >= 1 && dots[1] >= 1) metadata.dots_per_inch = dots;
   read_bmp_colour(file, header, metadata);

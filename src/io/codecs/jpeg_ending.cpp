@@ -5,8 +5,6 @@
 namespace gpuc {
 namespace {
 
-constexpr std::string_view end_marker = "\xff\xd9";
-
 bool is_restart_code(std::uint8_t code) { return code >= JPEG_RST0 && code < JPEG_RST0 + 8; }
 
 bool is_all_zeros(ByteView bytes) {
@@ -140,12 +138,12 @@ void check_end_of_other_scan(ByteView scan, std::size_t end) {
   if (ends_among_zeros(scan, end, 2 * read_ahead)) refuse_as_cut();
   const ByteView spare = entropy_coded_part(scan.subspan(end));
   const bool is_stuffed = std::ranges::count(spare, 0xff) > 0;
-  if (is_stuffed && starts_with(scan.subspan(end + spare.size()), end_marker)) refuse_as_corrupt();
+  if (is_stuffed && starts_with(scan.subspan(end + spare.size()), jpeg_end)) refuse_as_corrupt();
 }
 
 ByteView after_end_marker(ByteView rest) {
   ByteView next = rest;
-  while (next.size() >= 2 && !starts_with(next, end_marker)) {
+  while (next.size() >= 2 && !starts_with(next, jpeg_end)) {
     const bool is_restart = next[0] == 0xff && is_restart_code(next[1]);
     if (next[0] != 0 && next[0] != 0xff) return rest;
     next = next.subspan(is_restart ? 2 : 1);
@@ -158,7 +156,7 @@ ByteView after_end_marker(ByteView rest) {
 std::optional<ByteView> trailer_after_scan(ByteView scan) {
   while (true) {
     scan = scan.subspan(entropy_coded_part(scan).size());
-    if (starts_with(scan, end_marker)) return scan.subspan(end_marker.size());
+    if (starts_with(scan, jpeg_end)) return scan.subspan(jpeg_end.size());
     if (scan.size() < 2 || !is_restart_code(scan[1])) return std::nullopt;
     scan = scan.subspan(2);
   }
@@ -169,8 +167,8 @@ ByteView trailer_after_last_block(const jpeg_decompress_struct& jpeg, ByteView s
   const std::uint8_t* next = jpeg.src->next_input_byte;
   const bool is_in_file = !std::less()(next, scan.data()) && !std::less()(scan.data() + scan.size(), next);
   std::size_t end = is_in_file ? narrow<std::size_t>(next - scan.data()) : scan.size();
-  if (is_in_file && jpeg.unread_marker != 0) end -= std::min(end, end_marker.size());
-  if (starts_with(scan.subspan(end), end_marker)) return scan.subspan(end + end_marker.size());
+  if (is_in_file && jpeg.unread_marker != 0) end -= std::min(end, jpeg_end.size());
+  if (starts_with(scan.subspan(end), jpeg_end)) return scan.subspan(end + jpeg_end.size());
 
   if (jpeg.progressive_mode || jpeg.arith_code) {
     check_end_of_other_scan(scan, end);

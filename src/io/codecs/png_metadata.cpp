@@ -19,7 +19,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr double inches_per_metre = 1 / 0.0254;
+constexpr double inches_per_metre = 1 / metres_per_inch;
 constexpr std::string_view xmp_key = "XML:com.adobe.xmp";
 constexpr std::string_view raw_profile = "Raw profile type ";
 

@@ -266,6 +266,13 @@ void Exif::set_integer(Directory& directory, std::uint16_t tag, std::uint32_t va
   }
 }
 
+std::string Exif::text(const Directory& directory, std::uint16_t tag) {
+  const auto found = directory.find(tag);
+  if (found == directory.end()) return {};
+  const std::string_view value = text_of(found->second.value);
+  return std::string(value.substr(0, value.find('\0')));
+}
+
 std::vector<double> Exif::numbers(const Directory& directory, std::uint16_t tag) const {
   const auto found = directory.find(tag);
   if (found == directory.end()) return {};

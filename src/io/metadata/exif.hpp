@@ -3,6 +3,7 @@
 #include <bit>
 #include <map>
 #include <optional>
+#include <string>
 
 #include "base/bytes.hpp"
 
@@ -15,7 +16,6 @@ constexpr std::uint16_t image_height = 0x0101;
 constexpr std::uint16_t description = 0x010e;
 constexpr std::uint16_t orientation = 0x0112;
 constexpr std::uint16_t x_resolution = 0x011a;
-constexpr std::uint16_t y_resolution = 0x011b;
 constexpr std::uint16_t transfer_function = 0x012d;
 constexpr std::uint16_t artist = 0x013b;
 constexpr std::uint16_t white_point = 0x013e;
@@ -64,6 +64,9 @@ struct Exif {
   bool empty() const { return main.empty() && photo.empty() && gps.empty(); }
   std::optional<std::uint32_t> integer(const Directory& directory, std::uint16_t tag) const;
   void set_integer(Directory& directory, std::uint16_t tag, std::uint32_t value) const;
+
+  /// A field's value up to its first NUL. Empty if there is no such field.
+  static std::string text(const Directory& directory, std::uint16_t tag);
 
   /// The values of a field of unsigned integers or fractions; none for any other.
   std::vector<double> numbers(const Directory& directory, std::uint16_t tag) const;

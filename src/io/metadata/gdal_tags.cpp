@@ -13,12 +13,6 @@ namespace {
 constexpr std::uint16_t gdal_metadata_tag = 42112;
 constexpr std::uint16_t gdal_no_data_tag = 42113;
 
-std::string tag_text(const Exif& tags, std::uint16_t tag) {
-  const auto field = tags.main.find(tag);
-  const std::string_view text = field == tags.main.end() ? "" : text_of(field->second.value);
-  return std::string(text.substr(0, text.find('\0')));
-}
-
 bool is_colour_label(const pugi::xml_node& item) {
   return std::string_view(item.attribute("role").value()) == "colorinterp";
 }
@@ -32,7 +26,9 @@ void store_items(Exif& tags, const pugi::xml_node& root) {
 
 }  // namespace
 
-std::optional<double> gdal_no_data(const Exif& tags) { return parse_number(trim(tag_text(tags, gdal_no_data_tag))); }
+std::optional<double> gdal_no_data(const Exif& tags) {
+  return parse_number(trim(Exif::text(tags.main, gdal_no_data_tag)));
+}
 
 void set_gdal_no_data(Exif& tags, std::optional<double> marker) {
   tags.main.erase(gdal_no_data_tag);
@@ -42,7 +38,7 @@ void set_gdal_no_data(Exif& tags, std::optional<double> marker) {
 // Of two items that say the same thing, GDAL goes by the later.
 void set_gdal_scaling(Exif& tags, std::size_t band, double scale, double offset) {
   pugi::xml_document document;
-  if (!document.load_string(tag_text(tags, gdal_metadata_tag).c_str())) document.load_string("<GDALMetadata/>");
+  if (!document.load_string(Exif::text(tags.main, gdal_metadata_tag).c_str())) document.load_string("<GDALMetadata/>");
   for (const auto& [name, value] : {std::pair("SCALE", scale), std::pair("OFFSET", offset)}) {
     pugi::xml_node item = document.document_element().append_child("Item");
     item.append_attribute("name") = name;
@@ -55,7 +51,7 @@ void set_gdal_scaling(Exif& tags, std::size_t band, double scale, double offset)
 
 std::optional<std::array<std::size_t, 3>> gdal_colour_bands(const Exif& tags) {
   pugi::xml_document document;
-  document.load_string(tag_text(tags, gdal_metadata_tag).c_str());
+  document.load_string(Exif::text(tags.main, gdal_metadata_tag).c_str());
   const auto band_labelled = [&](std::string_view colour) -> std::optional<std::size_t> {
     for (const pugi::xml_node item : document.document_element().children("Item")) {
       if (is_colour_label(item) && lower_case(item.text().get()) == colour) return item.attribute("sample").as_uint();
@@ -71,7 +67,7 @@ std::optional<std::array<std::size_t, 3>> gdal_colour_bands(const Exif& tags) {
 
 void drop_stale_gdal_items(Exif& tags) {
   pugi::xml_document document;
-  if (!document.load_string(tag_text(tags, gdal_metadata_tag).c_str())) return;
+  if (!document.load_string(Exif::text(tags.main, gdal_metadata_tag).c_str())) return;
   constexpr std::array<std::size_t, 3> usual_order{0, 1, 2};
   const bool is_reordered = gdal_colour_bands(tags).value_or(usual_order) != usual_order;
   pugi::xml_node root = document.document_element();

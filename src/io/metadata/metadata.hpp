@@ -11,6 +11,9 @@
 
 namespace gpuc {
 
+/// PNG and BMP give their resolution in pixels per metre.
+constexpr double metres_per_inch = 0.0254;
+
 /// A PNG text chunk. A JPEG comment has the key "Comment".
 struct TextEntry {
   std::string key;

@@ -21,7 +21,6 @@ constexpr std::string_view face_regions = "http://www.metadataworkinggroup.com/s
 std::optional<double> xmp_number(const Xmp& xmp, const Xmp::Name& name) {
   const std::string text = xmp.get(name).value_or("");
   const std::vector<std::string_view> parts = split(trim(text), '/');
-  if (parts.empty()) return std::nullopt;
   const std::optional<double> top = parse_number(parts.front());
   const std::optional<double> bottom = parts.size() == 2 ? parse_number(parts.back()) : 1;
   return top && bottom && std::isfinite(*top / *bottom) ? std::optional(*top / *bottom) : std::nullopt;

@@ -15,12 +15,6 @@ bool fits_pattern(std::string_view text, std::string_view pattern) {
   });
 }
 
-std::string text_field(const Exif::Directory& directory, std::uint16_t tag) {
-  const auto field = directory.find(tag);
-  const std::string_view text = field == directory.end() ? "" : text_of(field->second.value);
-  return std::string(trim(text.substr(0, text.find('\0'))));
-}
-
 // A camera whose clock was never set writes blanks or zeros.
 std::optional<std::string> iso_date(std::string date, const std::string& offset) {
   if (!fits_pattern(date, "0000?00?00?00:00:00") || date.starts_with("0000")) return std::nullopt;
@@ -40,7 +34,8 @@ std::optional<std::string> date_taken(const Metadata& metadata) {
   constexpr std::uint16_t changed_offset = 0x9010;
   const Exif exif = Exif::parse(metadata.exif).value_or(Exif());
   const auto exif_date = [&](const Exif::Directory& directory, std::uint16_t tag, std::uint16_t offset) {
-    return iso_date(text_field(directory, tag), text_field(exif.photo, offset));
+    const std::string date(trim(Exif::text(directory, tag)));
+    return iso_date(date, std::string(trim(Exif::text(exif.photo, offset))));
   };
   if (auto date = exif_date(exif.photo, original, original_offset)) return date;
   if (auto date = exif_date(exif.photo, digitised, digitised_offset)) return date;

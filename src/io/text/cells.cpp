@@ -58,10 +58,15 @@ bool is_comment(std::string_view line) {
   return line.starts_with('#') || line.starts_with('%');
 }
 
+std::string_view take_line(std::string_view& rest) {
+  const std::string_view line = rest.substr(0, rest.find('\n'));
+  rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  return line;
+}
+
 std::optional<std::string_view> next_line(std::string_view& rest) {
   while (!rest.empty()) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    const std::string_view line = take_line(rest);
     if (!without_blanks(line).empty() && !is_comment(line)) return line;
   }
   return std::nullopt;

@@ -2,6 +2,7 @@
 
 // Lines of text, and the cells in them.
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,9 @@ namespace gpuc::text {
 
 /// As a separator, this stands for any run of spaces and tabs.
 constexpr char blanks = ' ';
+
+/// Those that a table may use. Where several fit, the earlier wins.
+constexpr std::array separators{'\t', ';', '|', ',', blanks};
 
 struct Cell {
   std::string_view text;  ///< Without quotes, or the blanks around it.
@@ -23,14 +27,18 @@ std::vector<Cell> cells_of(std::string_view line, char separator);
 
 bool is_comment(std::string_view line);
 
+/// Takes a line off the front of `rest`, and gives it without its line feed.
+std::string_view take_line(std::string_view& rest);
+
 /// Takes the next line that is neither blank nor a comment off the front of `rest`.
 std::optional<std::string_view> next_line(std::string_view& rest);
 
-/// A whole text file, so that an error about any part of it can give the line.
+/// A whole text file, so that an error about any part of it can give the line. It does not own the text.
 struct File {
   std::string name;
   std::string_view text;
 
+  /// "NAME:LINE". `part` must be a view into `text`.
   std::string place_of(std::string_view part) const;
   [[noreturn]] void fail_at(std::string_view part, const std::string& cause) const;
 };

@@ -27,7 +27,7 @@ std::string_view next_record(std::string_view& rest, char separator) {
   return record;
 }
 
-// With the empty ones at the end.
+// As cells_of(), but padded to `expected` cells if the record ends in empty ones.
 std::vector<Cell> all_cells_of(std::string_view record, char separator, std::size_t expected) {
   std::vector<Cell> cells = cells_of(record, separator);
   const bool may_have_more = std::cmp_greater_equal(std::ranges::count(record, separator) + 1, expected);
@@ -56,8 +56,8 @@ std::vector<std::string> names_in_record(std::string_view record, char separator
 
 bool is_numeral(const std::string& text) { return is_number({text}, false); }
 
-// Case counts only where it tells headings apart.
-std::vector<std::size_t> places_named(const std::vector<std::string>& names, const std::string& name) {
+// The indices of the columns with this name. Case is ignored unless one matches exactly.
+std::vector<std::size_t> columns_named(const std::vector<std::string>& names, const std::string& name) {
   const bool is_exact = std::ranges::count(names, name) > 0;
   std::vector<std::size_t> places;
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -66,18 +66,18 @@ std::vector<std::size_t> places_named(const std::vector<std::string>& names, con
   return places;
 }
 
-// Titles may stand above it, so it is the first line that has the most of the wanted names. Below the first line, a
-// name that is a number does not count, since the data may have it.
+// The header is the first line that has the most of the wanted names, since titles may stand above it.
+// Below the first line, a name that is a number does not count, since the data may have it.
 HeaderLine find_header(const File& file, const std::vector<std::string>& wanted) {
   constexpr std::size_t most_lines = 100;
   HeaderLine best;
-  for (const char separator : {'\t', ';', '|', ',', blanks}) {
+  for (const char separator : separators) {
     std::string_view rest = file.text;
     for (std::size_t line = 0; line < most_lines && !rest.empty(); ++line) {
       HeaderLine header{.record = next_record(rest, separator), .body = rest, .separator = separator};
       header.names = names_in_record(header.record, separator);
       const auto is_there = [&](const std::string& name) {
-        return !places_named(header.names, name).empty() && (line == 0 || !is_numeral(name));
+        return !columns_named(header.names, name).empty() && (line == 0 || !is_numeral(name));
       };
       header.matches = narrow<std::size_t>(std::ranges::count_if(wanted, is_there));
       const bool is_earlier = header.matches > 0 && header.record.data() < best.record.data();
@@ -94,7 +94,7 @@ std::vector<std::size_t> places_of(const std::vector<std::string>& wanted, const
   constexpr std::size_t most_listed = 20;
   std::vector<std::size_t> places;
   for (const std::string& name : wanted) {
-    const std::vector<std::size_t> found = places_named(header.names, name);
+    const std::vector<std::size_t> found = columns_named(header.names, name);
     const std::size_t count = found.size();
     if (count > 1) file.fail_at(header.record, fmt::format("{} columns are called '{}'", count, name));
     if (count == 0) {

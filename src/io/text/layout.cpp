@@ -11,9 +11,7 @@
 namespace gpuc::text {
 namespace {
 
-// Where there is a choice, the earlier wins.
-constexpr std::array separators{'\t', ';', '|', ',', blanks};
-
+// Whether a space within a cell may group thousands, as in 1 600.
 bool spaces_group(char separator) { return separator != ',' && separator != blanks; }
 
 // The first lines, up to where headings must have ended.
@@ -54,8 +52,8 @@ char choose_separator(std::span<const std::string_view> sample) {
                                    [&](char separator) { return cells_of(sample.back(), separator).size(); });
 }
 
-// A spreadsheet's error value, or a label, may start as a comment does. A row that was commented out has a blank or a
-// number after the mark, but so may a label, as in "% growth".
+// Whether a line that starts as a comment could be a row of data: an error value such as #DIV/0!, or a label such as "%
+// growth". A row that was commented out on purpose has a blank or a number after the mark.
 bool is_hidden_row(std::string_view line, const Layout& layout) {
   const std::vector<Cell> cells = cells_of(line, layout.separator);
   if (cells.size() != layout.columns || cells[0].text.size() < 2) return false;
@@ -94,8 +92,7 @@ void report_blank_line(const File& file, const Layout& layout, std::vector<std::
   bool has_adjacent_rows = false;
   bool follows_row = false;
   for (std::string_view rest = layout.body; !rest.empty() && !(blank && has_adjacent_rows);) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    const std::string_view line = take_line(rest);
     const bool is_row = !trim(line).empty();
     if (!is_row && !blank) blank = line;
     has_adjacent_rows |= is_row && follows_row;
@@ -110,7 +107,7 @@ void report_blank_line(const File& file, const Layout& layout, std::vector<std::
 
 char choose_decimal_mark(const File& file, const Layout& layout, char separator) {
   if (layout.body.find(layout.separator == ',' ? '"' : ',') == std::string_view::npos) return '.';
-  std::optional<std::string_view> doubtful;
+  std::optional<std::string_view> ambiguous;
   std::vector<Cell> cells;
   std::string_view rest = layout.body;
   while (const std::optional<std::string_view> line = next_line(rest)) {
@@ -118,13 +115,14 @@ char choose_decimal_mark(const File& file, const Layout& layout, char separator)
     for (std::size_t i = layout.labels; i < cells.size(); ++i) {
       if (const std::optional<char> mark = implied_mark(cells[i], layout.notation.spaces_group)) return *mark;
       const bool has_comma = cells[i].text.find(',') != std::string_view::npos;
-      if (!doubtful && has_comma && is_number(cells[i], layout.notation.spaces_group)) doubtful = cells[i].text;
+      if (!ambiguous && has_comma && is_number(cells[i], layout.notation.spaces_group)) ambiguous = cells[i].text;
     }
   }
-  if (!doubtful) return '.';
+  if (!ambiguous) return '.';
   if (separator == ';') return ',';  // Semicolons are used where the comma is taken.
-  file.fail_at(*doubtful, fmt::format("the comma in '{}' could mark decimals or thousands; save the numbers without it",
-                                      *doubtful));
+  file.fail_at(
+      *ambiguous,
+      fmt::format("the comma in '{}' could mark decimals or thousands; save the numbers without it", *ambiguous));
 }
 
 Layout detect_layout(const File& file, const TableOptions& options, std::vector<std::string>& warnings) {
