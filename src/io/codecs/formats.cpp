@@ -41,79 +41,70 @@ bool sniff_pnm(ByteView start) {
          "1234567Ff"sv.find(static_cast<char>(start[1])) != std::string_view::npos;
 }
 
-constexpr std::size_t any_side = max_picture_side;
-
 std::vector<Codec> formats_with_metadata() {
   using enum ImageFormat;
   using enum Depth;
   return {
-      {Png,
-       "PNG",
-       {1, 2, 3, 4},
-       {U8, U16},
-       any_side,
-       true,
-       true,
-       encode_png,
-       {sniff_png, decode_png, take_png},
-       {describe_png, png_rows, png_strip_encoder},
-       {png_frames, png_writer}},
-      {Jpeg,
-       "JPEG",
-       {1, 3},
-       {U8},
-       65500,
-       true,
-       true,
-       encode_jpeg,
-       {sniff_jpeg, decode_jpeg},
-       {describe_jpeg, jpeg_rows, jpeg_strip_encoder}},
-      {Tiff,
-       "TIFF",
-       {1, 2, 3, 4},
-       {U8, U16, F32},
-       any_side,
-       true,
-       false,
-       encode_tiff,
-       {sniff_tiff, decode_tiff},
-       {},
-       {},
-       true},
-      {WebP,
-       "WebP",
-       {3, 4},
-       {U8},
-       16383,
-       true,
-       false,
-       encode_webp,
-       {sniff_webp, decode_webp},
-       {},
-       {webp_frames, webp_writer}},
-      {Heif, "HEIC", {}, {}, 0, true, false, nullptr, {sniff_heif, decode_heif}, {}, {}, true},
-      {Avif,
-       "AVIF",
-       {3, 4},
-       {U8, U16},
-       16384,
-       true,
-       false,
-       encode_avif,
-       {sniff_avif, decode_avif},
-       {},
-       {avif_frames, avif_writer}},
-      {Jxl,
-       "JPEG XL",
-       {1, 2, 3, 4},
-       {U8, U16, F32},
-       any_side,
-       true,
-       false,
-       encode_jxl,
-       {sniff_jxl, decode_jxl},
-       {},
-       {jxl_frames}},
+      {.format = Png,
+       .title = "PNG",
+       .channels = {1, 2, 3, 4},
+       .depths = {U8, U16},
+       .holds_metadata = true,
+       .concatenates = true,
+       .encode = encode_png,
+       .decoder = {sniff_png, decode_png, take_png},
+       .strips = {describe_png, png_rows, png_strip_encoder},
+       .animation = {png_frames, png_writer}},
+      {.format = Jpeg,
+       .title = "JPEG",
+       .channels = {1, 3},
+       .depths = {U8},
+       .max_side = 65500,
+       .holds_metadata = true,
+       .concatenates = true,
+       .encode = encode_jpeg,
+       .decoder = {sniff_jpeg, decode_jpeg},
+       .strips = {describe_jpeg, jpeg_rows, jpeg_strip_encoder}},
+      {.format = Tiff,
+       .title = "TIFF",
+       .channels = {1, 2, 3, 4},
+       .depths = {U8, U16, F32},
+       .holds_metadata = true,
+       .encode = encode_tiff,
+       .decoder = {sniff_tiff, decode_tiff},
+       .has_pages = true},
+      {.format = WebP,
+       .title = "WebP",
+       .channels = {3, 4},
+       .depths = {U8},
+       .max_side = 16383,
+       .holds_metadata = true,
+       .encode = encode_webp,
+       .decoder = {sniff_webp, decode_webp},
+       .animation = {webp_frames, webp_writer}},
+      {.format = Heif,
+       .title = "HEIC",
+       .max_side = 0,
+       .holds_metadata = true,
+       .decoder = {sniff_heif, decode_heif},
+       .has_pages = true},
+      {.format = Avif,
+       .title = "AVIF",
+       .channels = {3, 4},
+       .depths = {U8, U16},
+       .max_side = 16384,
+       .holds_metadata = true,
+       .encode = encode_avif,
+       .decoder = {sniff_avif, decode_avif},
+       .animation = {avif_frames, avif_writer}},
+      {.format = Jxl,
+       .title = "JPEG XL",
+       .channels = {1, 2, 3, 4},
+       .depths = {U8, U16, F32},
+       .holds_metadata = true,
+       .encode = encode_jxl,
+       .decoder = {sniff_jxl, decode_jxl},
+       .animation = {jxl_frames}},
   };
 }
 
@@ -121,47 +112,70 @@ std::vector<Codec> formats_without_metadata() {
   using enum ImageFormat;
   using enum Depth;
   return {
-      {Pnm, "PNM", {1, 3}, {U8, U16}, any_side, false, true, encode_pnm, {.sniff = sniff_pnm, .read = read_pnm}},
-      {Pbm, "PBM", {1}, {U8}, any_side, false, true, encode_pnm},
-      {Pgm, "PGM", {1}, {U8, U16}, any_side, false, true, encode_pnm},
-      {Ppm, "PPM", {3}, {U8, U16}, any_side, false, true, encode_pnm},
-      {Pam, "PAM", {1, 2, 3, 4}, {U8, U16}, any_side, false, true, encode_pnm},
-      {Pfm, "PFM", {1, 3}, {F32}, any_side, false, true, encode_pnm},
-      {Bmp, "BMP", {3, 4}, {U8}, any_side, false, false, encode_bmp, {sniff_bmp, decode_bmp}},
-      {Tga, "TGA", {1, 3, 4}, {U8}, 65535, false, false, encode_tga, {nullptr, decode_tga}},
-      {Gif,
-       "GIF",
-       {3, 4},
-       {U8},
-       65535,
-       false,
-       false,
-       encode_gif,
-       {sniff_gif, decode_gif},
-       {},
-       {gif_frames, gif_writer}},
-      {Hdr, "Radiance HDR", {3}, {F32}, any_side, false, false, encode_hdr, {sniff_hdr, decode_hdr}},
-      {Npy,
-       ".npy",
-       {1, 2, 3, 4},
-       {U8, U16, F32},
-       any_side,
-       false,
-       true,
-       encode_npy,
-       {.sniff = sniff_npy, .read = read_npy_image}},
-      {Y4m,
-       "Y4M",
-       {1, 3},
-       {U8, U16},
-       any_side,
-       false,
-       false,
-       encode_y4m,
-       {.sniff = sniff_y4m, .read = read_y4m},
-       {},
-       {nullptr, y4m_writer}},
-      {Raw, "raw video", {1, 2, 3, 4}, {U8, U16, F32}, any_side, false, true, encode_raw},
+      {.format = Pnm,
+       .title = "PNM",
+       .channels = {1, 3},
+       .depths = {U8, U16},
+       .concatenates = true,
+       .encode = encode_pnm,
+       .decoder = {.sniff = sniff_pnm, .read = read_pnm}},
+      {.format = Pbm, .title = "PBM", .channels = {1}, .depths = {U8}, .concatenates = true, .encode = encode_pnm},
+      {.format = Pgm, .title = "PGM", .channels = {1}, .depths = {U8, U16}, .concatenates = true, .encode = encode_pnm},
+      {.format = Ppm, .title = "PPM", .channels = {3}, .depths = {U8, U16}, .concatenates = true, .encode = encode_pnm},
+      {.format = Pam,
+       .title = "PAM",
+       .channels = {1, 2, 3, 4},
+       .depths = {U8, U16},
+       .concatenates = true,
+       .encode = encode_pnm},
+      {.format = Pfm, .title = "PFM", .channels = {1, 3}, .depths = {F32}, .concatenates = true, .encode = encode_pnm},
+      {.format = Bmp,
+       .title = "BMP",
+       .channels = {3, 4},
+       .depths = {U8},
+       .encode = encode_bmp,
+       .decoder = {sniff_bmp, decode_bmp}},
+      {.format = Tga,
+       .title = "TGA",
+       .channels = {1, 3, 4},
+       .depths = {U8},
+       .max_side = 65535,
+       .encode = encode_tga,
+       .decoder = {nullptr, decode_tga}},
+      {.format = Gif,
+       .title = "GIF",
+       .channels = {3, 4},
+       .depths = {U8},
+       .max_side = 65535,
+       .encode = encode_gif,
+       .decoder = {sniff_gif, decode_gif},
+       .animation = {gif_frames, gif_writer}},
+      {.format = Hdr,
+       .title = "Radiance HDR",
+       .channels = {3},
+       .depths = {F32},
+       .encode = encode_hdr,
+       .decoder = {sniff_hdr, decode_hdr}},
+      {.format = Npy,
+       .title = ".npy",
+       .channels = {1, 2, 3, 4},
+       .depths = {U8, U16, F32},
+       .concatenates = true,
+       .encode = encode_npy,
+       .decoder = {.sniff = sniff_npy, .read = read_npy_image}},
+      {.format = Y4m,
+       .title = "Y4M",
+       .channels = {1, 3},
+       .depths = {U8, U16},
+       .encode = encode_y4m,
+       .decoder = {.sniff = sniff_y4m, .read = read_y4m},
+       .animation = {nullptr, y4m_writer}},
+      {.format = Raw,
+       .title = "raw video",
+       .channels = {1, 2, 3, 4},
+       .depths = {U8, U16, F32},
+       .concatenates = true,
+       .encode = encode_raw},
   };
 }
 
@@ -185,24 +199,27 @@ const Codec* sniff_codec(ByteView start) {
 const Codec& codec_of(ImageFormat format) { return *std::ranges::find(codecs(), format, &Codec::format); }
 
 ImageFormat usual_result_of(ImageFormat input) {
-  return input == ImageFormat::Heif ? ImageFormat::Jpeg : input == ImageFormat::Gif ? ImageFormat::Png : input;
+  if (input == ImageFormat::Heif) return ImageFormat::Jpeg;
+  return input == ImageFormat::Gif ? ImageFormat::Png : input;
 }
 
 void require_sides_held_by(ImageFormat format, std::size_t width, std::size_t height) {
-  const Codec& traits = codec_of(format);
-  if (std::max(width, height) > traits.max_side)
-    fail("the result is {}x{}, and {} holds at most {} pixels a side", width, height, traits.title, traits.max_side);
+  const Codec& codec = codec_of(format);
+  if (std::max(width, height) > codec.max_side)
+    fail("the result is {}x{}, and {} holds at most {} pixels a side", width, height, codec.title, codec.max_side);
 }
 
 PixelLayout fit_layout(PixelLayout layout, ImageFormat format) {
   require_sides_held_by(format, layout.width, layout.height);
-  const Codec& traits = codec_of(format);
-  const auto depth = std::ranges::lower_bound(traits.depths, layout.depth);
-  layout.depth = depth == traits.depths.end() ? traits.depths.back() : *depth;
+  const Codec& codec = codec_of(format);
+  const auto depth = std::ranges::lower_bound(codec.depths, layout.depth);
+  layout.depth = depth == codec.depths.end() ? codec.depths.back() : *depth;
 
   const std::size_t opaque = layout.has_colour() ? 3 : 1;
-  for (const std::size_t channels : {layout.channels, layout.has_alpha() ? 4 : opaque, opaque, 4 - opaque}) {
-    if (std::ranges::count(traits.channels, channels) == 0) continue;
+  const std::size_t other_opaque = layout.has_colour() ? 1 : 3;
+  const std::array best_first{layout.channels, layout.has_alpha() ? 4 : opaque, opaque, other_opaque};
+  for (const std::size_t channels : best_first) {
+    if (std::ranges::count(codec.channels, channels) == 0) continue;
     layout.channels = channels;
     break;
   }

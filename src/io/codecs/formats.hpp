@@ -20,12 +20,13 @@ constexpr std::array<Named<ImageFormat>, 28> image_formats{{
 
 /// How a format is read. Its files are recognised by their content.
 struct Decoder {
-  /// Whether a file of this format could start with these bytes, which are sniffed_bytes unless it is shorter.
+  /// Whether a file of this format could start with these bytes. It gets `sniffed_bytes` of them, or all of a shorter
+  /// file.
   bool (*sniff)(ByteView start) = nullptr;
   Image (*decode)(ByteView file, const DecodeOptions& options) = nullptr;
-  /// If another picture may follow: consumes just one. Without it, a picture is all of its input.
+  /// For a format whose files may be concatenated: consumes just one. If null, a picture is all of its input.
   Bytes (*take)(Input& input) = nullptr;
-  /// In place of the last two, for a format that has no encoding to speak of: consumes and decodes one picture.
+  /// In place of `decode` and `take`, for an uncompressed format: consumes and decodes one picture.
   Image (*read)(Input& input, const DecodeOptions& options) = nullptr;
 };
 constexpr std::size_t sniffed_bytes = 18;
@@ -44,27 +45,28 @@ struct AnimationCodec {
 };
 
 /// A format: what it can hold, and how it is read and written. Each is one row of the table in formats.cpp.
+/// The table is constant and lasts as long as the process, so any thread may keep a pointer to a row.
 struct Codec {
   ImageFormat format;
   std::string_view title;
-  std::vector<std::size_t> channels;  ///< Rising. Empty if we cannot write it.
-  std::vector<Depth> depths;          ///< Rising.
-  std::size_t max_side;
-  bool holds_metadata;  ///< And a profile.
-  bool concatenates;    ///< Whether readers take several in a row for frames.
-  void (*encode)(const Image&, const EncodeOptions&, const ByteSink&);
-  Decoder decoder = {};    ///< Empty if another row reads it, or nothing marks it.
+  std::vector<std::size_t> channels = {};   ///< The counts that can be written, rising. Empty if it is only read.
+  std::vector<Depth> depths = {};           ///< Likewise.
+  std::size_t max_side = max_picture_side;  ///< Of a picture that is written.
+  bool holds_metadata = false;              ///< And a colour profile.
+  bool concatenates = false;                ///< Whether readers take several files in a row for frames.
+  void (*encode)(const Image&, const EncodeOptions&, const ByteSink&) = nullptr;
+  Decoder decoder = {};    ///< Empty if another row reads it, or if it has no header.
   StripCodec strips = {};  ///< Empty for most.
   AnimationCodec animation = {};
   bool has_pages = false;  ///< Its decoder takes DecodeOptions::frame.
 };
 
-/// The one whose signature the bytes have, if any.
+/// The codec whose signature the bytes start with. Null if there is none.
 const Codec* sniff_codec(ByteView start);
 
 const Codec& codec_of(ImageFormat format);
 
-/// What a picture becomes if no format is named.
+/// The format that a picture is written in if the user names none.
 ImageFormat usual_result_of(ImageFormat input);
 
 void require_sides_held_by(ImageFormat format, std::size_t width, std::size_t height);
