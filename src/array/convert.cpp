@@ -11,7 +11,7 @@
 namespace gpuc {
 namespace {
 
-// Returns how many it converted before one would not.
+// Stops at the first element that does not fit, and returns how many it converted.
 template <class From, class To>
 std::size_t convert_run(ByteView from, MutableBytes to) {
   const std::span<const From> sources = view_as<From>(from);

@@ -7,7 +7,7 @@ namespace gpuc {
 namespace {
 
 template <class Real>
-void measure(const AnnotatedArray& source, std::size_t first, std::span<Real> values) {
+void read_scaled(const AnnotatedArray& source, std::size_t first, std::span<Real> values) {
   const ArrayInfo& info = source.info();
   Array stored(info.dtype, {values.size()});
   source.values().read(first, stored.bytes());
@@ -71,8 +71,8 @@ AnnotatedArray as_measured_values(const AnnotatedArray& raster) {
   ArrayInfo info{float_type_for(stored.dtype), stored.shape, {}, stored.geo};
   if (stored.may_have_gaps()) info.nodata = NAN;
   return AnnotatedArray::deferred(info, [raster, dtype = info.dtype](std::size_t first, MutableBytes into) {
-    if (dtype == DType::F32) measure(raster, first, mutable_view_as<float>(into));
-    if (dtype == DType::F64) measure(raster, first, mutable_view_as<double>(into));
+    if (dtype == DType::F32) read_scaled(raster, first, mutable_view_as<float>(into));
+    if (dtype == DType::F64) read_scaled(raster, first, mutable_view_as<double>(into));
   });
 }
 

@@ -9,14 +9,15 @@
 namespace gpuc {
 namespace {
 
-// Matrices that lie anywhere in two arrays, all in elements. The source's have `rows` and `columns`.
+// A batch of matrices to transpose from one array into another. Strides and offsets are in elements.
 struct Planes {
   std::size_t count;
-  std::size_t rows;
+  std::size_t rows;  // Of a matrix in the source.
   std::size_t columns;
   std::size_t from_stride;
   std::size_t to_stride;
-  std::function<std::pair<std::size_t, std::size_t>(std::size_t)> firsts;
+  // Where the matrix of that number starts, in the source and in the result.
+  std::function<std::pair<std::size_t, std::size_t>(std::size_t)> offsets;
 };
 
 // In tiles, so that both sides stay in the cache.
@@ -28,7 +29,7 @@ void transpose_words(std::span<const Word> from, std::span<Word> to, const Plane
   const std::size_t grain = ceil_div(elements_in_a_task, planes.rows * std::min(tile, planes.columns));
   parallel_ranges(planes.count * strips, grain, available_threads(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t task = begin; task < end; ++task) {
-      const auto [source, target] = planes.firsts(task / strips);
+      const auto [source, target] = planes.offsets(task / strips);
       const std::size_t left = task % strips * tile;
       for (std::size_t top = 0; top < planes.rows; top += tile) {
         for (std::size_t column = left; column < std::min(planes.columns, left + tile); ++column) {
@@ -62,7 +63,7 @@ Array reverse_axes(const Array& array) {
   const std::size_t columns = shape.empty() ? 1 : shape.back();
   const Shape middle = shape.size() > 2 ? Shape(shape.begin() + 1, shape.end() - 1) : Shape();
   const std::size_t count = element_count(middle);
-  const auto firsts = [&](std::size_t plane) {
+  const auto offsets = [&](std::size_t plane) {
     std::size_t mirrored = 0;
     for (std::size_t axis = middle.size(), rest = plane; axis-- > 0; rest /= middle[axis]) {
       mirrored = mirrored * middle[axis] + rest % middle[axis];
@@ -70,7 +71,7 @@ Array reverse_axes(const Array& array) {
     return std::pair(plane * columns, mirrored * rows);
   };
   return transposed(array, {shape.rbegin(), shape.rend()},
-                    {count, rows, columns, count * columns, count * rows, firsts});
+                    {count, rows, columns, count * columns, count * rows, offsets});
 }
 
 Array transpose(Array array) {
@@ -80,8 +81,8 @@ Array transpose(Array array) {
   const std::size_t columns = shape.back();
   std::swap(shape[shape.size() - 2], shape.back());
   const std::size_t count = element_count({shape.begin(), shape.end() - 2});
-  const auto firsts = [&](std::size_t plane) { return std::pair(plane * rows * columns, plane * rows * columns); };
-  return transposed(array, std::move(shape), {count, rows, columns, columns, rows, firsts});
+  const auto offsets = [&](std::size_t plane) { return std::pair(plane * rows * columns, plane * rows * columns); };
+  return transposed(array, std::move(shape), {count, rows, columns, columns, rows, offsets});
 }
 
 }  // namespace gpuc

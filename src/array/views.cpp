@@ -13,7 +13,8 @@ struct Axis {
   std::size_t stride;
 };
 
-// Long dense runs are read straight from the source, and anything else through a page of it.
+// An Array::Reader for a strided view. Long dense runs are read straight from the source, and scattered elements
+// through a cached page of it. Axes that are contiguous with each other are merged, to make the runs longer.
 class StridedReader {
  public:
   StridedReader(Array source, const Shape& shape, std::size_t first, const std::vector<std::size_t>& strides)
@@ -40,7 +41,7 @@ class StridedReader {
     Page page;
     while (!into.empty()) {
       const std::size_t count = std::min(length - first % length, into.size() / width);
-      const std::size_t start = place_of(first);
+      const std::size_t start = source_index(first);
       if (stride == 1 && (length >= long_run || are_far_apart)) {
         source_.read(start, into.first(count * width));
       } else if (stride >= far) {
@@ -60,7 +61,7 @@ class StridedReader {
     Bytes bytes;
   };
 
-  std::size_t place_of(std::size_t index) const {
+  std::size_t source_index(std::size_t index) const {
     std::size_t place = first_;
     for (const auto& [length, stride] : axes_) place += std::exchange(index, index / length) % length * stride;
     return place;
@@ -91,7 +92,7 @@ AnnotatedArray strided_view(const Array& source, ArrayInfo info, std::size_t fir
   return AnnotatedArray(view_of(source), info);
 }
 
-// `source` has `count` bands, and `first` is a place among the chosen ones.
+// An Array::Reader for some of the `count` bands of `source`. `first` counts elements of the chosen bands only.
 void read_bands(const Array& source, std::size_t count, const std::vector<std::size_t>& bands, std::size_t first,
                 MutableBytes into) {
   const std::size_t width = size_of(source.dtype());
@@ -177,15 +178,18 @@ AnnotatedArray spread_over(const AnnotatedArray& array, const Shape& shape, cons
   ArrayInfo info = array.info();
   const Shape own = std::exchange(info.shape, shape_within(shape, window));
   if (own == shape && own == info.shape) return array;
+  // A stride of 0 repeats the array along an axis that it lacks, or whose length is 1.
+  const Shape own_strides = row_major_strides(own);
+  const std::size_t new_axes = shape.size() - own.size();
   std::vector<std::size_t> strides(shape.size());
-  for (std::size_t i = 1, stride = 1; i <= own.size(); stride *= own[own.size() - i++])
-    strides[shape.size() - i] = own[own.size() - i] == 1 ? 0 : stride;
+  for (std::size_t axis = 0; axis < own.size(); ++axis)
+    strides[new_axes + axis] = own[axis] == 1 ? 0 : own_strides[axis];
   const bool keeps_its_grid = own.size() == shape.size() && own.size() >= 2 && own[0] == shape[0] && own[1] == shape[1];
   if (!keeps_its_grid) info.geo = {};
   if (window)
     info.geo = info.geo.moved(Affine::translation(static_cast<double>(window->x), static_cast<double>(window->y)));
-  return strided_view(array.values(), std::move(info), window ? window->y * strides[0] + window->x * strides[1] : 0,
-                      strides);
+  const std::size_t first = window ? window->y * strides[0] + window->x * strides[1] : 0;
+  return strided_view(array.values(), std::move(info), first, strides);
 }
 
 }  // namespace gpuc

@@ -41,7 +41,8 @@ ssize_t write_through(MutableBytes buffer, int pipe, ByteView bytes) {
   return write(pipe, buffer.data(), count);
 }
 
-// It never waits for a socket.
+// send() lets a write to a socket return at once, so that the caller can be cancelled. On any other descriptor it
+// fails, and write() is used.
 ssize_t write_some(int descriptor, ByteView bytes) {
   const ssize_t count = send(descriptor, bytes.data(), bytes.size(), MSG_DONTWAIT);
   return count >= 0 || errno == EAGAIN || errno == EINTR ? count : write(descriptor, bytes.data(), bytes.size());

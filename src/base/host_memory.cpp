@@ -18,7 +18,7 @@ namespace {
 
 constexpr int advise_collapse = 25;  // MADV_COLLAPSE, from Linux 6.1.
 
-// The machine's, less any cap from ulimit -v or a container.
+// The machine's memory and swap, or less under a container's cap or ulimit -v.
 std::size_t usable_memory() {
   struct sysinfo system{};
   if (sysinfo(&system) != 0) return SIZE_MAX;
@@ -29,8 +29,8 @@ std::size_t usable_memory() {
   return std::min<std::size_t>(memory + system.totalswap * system.mem_unit, address_space_limit().value_or(SIZE_MAX));
 }
 
-// Adding small pages to one file is seven times as slow, as threads contend for its index.
-// Only a huge page's worth that is not wholly empty can be collapsed.
+// Allocates the pages of a mapping of tmpfs, as huge pages where it can. Small pages are seven times as slow, since
+// threads contend for the file's index. MADV_COLLAPSE skips a range with no page in it, so each gets one first.
 bool claim_huge_pages(MutableBytes bytes) {
   for (std::size_t at = 0; at < bytes.size(); at += huge_page) madvise(&bytes[at], 1, MADV_POPULATE_WRITE);
   madvise(bytes.data(), round_down(bytes.size(), huge_page), advise_collapse);

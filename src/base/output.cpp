@@ -34,6 +34,25 @@ std::optional<fs::path> follow_links(fs::path path) {
   }
 }
 
+// For a pipe or a device. A named pipe cannot be opened until it has a reader, so this waits for one.
+Descriptor open_in_place(const fs::path& path, bool is_pipe, const std::string& name, const std::stop_token& stop) {
+  while (true) {
+    const int number = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    if (number >= 0) return Descriptor(number);
+    if (errno != ENXIO || !is_pipe) fail_errno(name, "write");
+    throw_if_cancelled(stop);
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+}
+
+// Only root may give a file away, but a member of its group may still keep that. Some file systems have neither owners
+// nor modes, and that is no reason to fail.
+void copy_owner_and_mode(const struct stat& old, int file) {
+  [[maybe_unused]] const bool owner_kept =
+      fchown(file, old.st_uid, old.st_gid) == 0 || fchown(file, static_cast<uid_t>(-1), old.st_gid) == 0;
+  fchmod(file, old.st_mode & ALLPERMS);
+}
+
 fs::path unique_sibling(const fs::path& target) {
   std::random_device random;
   return folder_of(target) / fmt::format(".gpuc-{:08x}{:08x}", random(), random());
@@ -64,27 +83,14 @@ Output Output::create(const fs::path& path, std::string name, const std::stop_to
 
   const std::optional<fs::path> target = follow_links(path);
   if (!target || (exists && !S_ISREG(old.st_mode))) {
-    int number = -1;
-    while ((number = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)) < 0) {
-      if (errno != ENXIO || !S_ISFIFO(old.st_mode)) fail_errno(output.name_, "write");
-      throw_if_cancelled(stop);
-      std::this_thread::sleep_for(std::chrono::milliseconds(5));  // Its reader has yet to come.
-    }
-    output.descriptor_ = Descriptor(number);
+    output.descriptor_ = open_in_place(path, S_ISFIFO(old.st_mode), output.name_, stop);
     return output;
   }
 
   if (exists && access(target->c_str(), W_OK) != 0) fail_errno(output.name_, "write");
   output.open_draft(*target);
   if (mode) fchmod(output.descriptor_.get(), *mode);
-  if (exists) {
-    // Only root may give a file away, but a member may still keep its group. Some file systems have neither owners nor
-    // modes, and that is no reason to fail.
-    const int draft = output.descriptor_.get();
-    [[maybe_unused]] const bool owner_kept =
-        fchown(draft, old.st_uid, old.st_gid) == 0 || fchown(draft, static_cast<uid_t>(-1), old.st_gid) == 0;
-    fchmod(draft, old.st_mode & ALLPERMS);
-  }
+  if (exists) copy_owner_and_mode(old, output.descriptor_.get());
   return output;
 }
 

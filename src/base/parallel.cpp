@@ -24,7 +24,7 @@ void parallel_for(std::size_t count, std::size_t threads, const std::function<vo
   std::atomic<std::size_t> next = 0;
   std::atomic<bool> failed = false;
   std::exception_ptr failure;
-  const auto drain = [&] {
+  const auto run_tasks = [&] {
     try {
       for (std::size_t i = next++; i < count && !failed; i = next++) work(i);
     } catch (...) {
@@ -34,12 +34,12 @@ void parallel_for(std::size_t count, std::size_t threads, const std::function<vo
   std::vector<std::jthread> helpers;
   while (helpers.size() + 1 < std::min(count, threads)) {
     try {
-      helpers.emplace_back(drain);
+      helpers.emplace_back(run_tasks);
     } catch (const std::system_error&) {
       break;  // At the limit on threads, those we have do the work.
     }
   }
-  drain();
+  run_tasks();
   helpers.clear();
   if (failure) std::rethrow_exception(failure);
 }

@@ -184,7 +184,7 @@ ArchiveWriter::ArchiveWriter(Output& output, Format format)
   check(ARCHIVE(write_open)(handle_.get(), this, nullptr, write, nullptr) == ARCHIVE_OK);
 }
 
-// Freeing the handle writes the end marker.
+// Freeing the handle would write the end marker, and so make an unfinished archive look whole.
 ArchiveWriter::~ArchiveWriter() { is_abandoned_ = true; }
 
 void ArchiveWriter::add(const ArchiveMember& member, ByteView content) {

@@ -9,9 +9,12 @@
 namespace gpuc {
 namespace {
 
-// In the name's last part.
+// The first dot after the last slash. A WebDataset sample's key ends there.
 std::size_t first_dot(const std::string& name) { return name.find('.', name.rfind('/') + 1); }
 
+// One archive that is being written.
+// A member that has a picture's stem, as a.json has a.jpg's, is its companion. If the picture fails, its companions are
+// orphans, and are left out.
 class OpenTar {
  public:
   OpenTar(const Invocation& call, std::string path)
@@ -20,9 +23,9 @@ class OpenTar {
   void note_input() { ++inputs_; }
   void note_broken_input() { has_broken_input_ = true; }
 
-  void note_failure(const std::string& name, bool takes_namesakes) {
+  void note_failure(const std::string& name, bool drops_companions) {
     has_failures_ = true;
-    if (takes_namesakes) failed_stems_.insert(confined(name.substr(0, name.rfind('.'))));
+    if (drops_companions) failed_stems_.insert(confined(name.substr(0, name.rfind('.'))));
   }
 
   void add_picture(const ArchiveMember& member, ByteView content) {
@@ -31,12 +34,12 @@ class OpenTar {
     write(member, content);
   }
 
-  // Namesakes usually lie together, so these wait to see what becomes of the picture.
+  // A sample's members are usually consecutive, so these are held until it is known whether its picture failed.
   void add_other(ArchiveMember member, const Bytes& content) {
     constexpr std::size_t most_held = 16;
     const auto sample_of = [](const std::string& name) { return name.substr(0, first_dot(name)); };
-    if (held_.size() == most_held || (!held_.empty() && sample_of(held_.back().first.name) != sample_of(member.name)))
-      release_held();
+    const bool starts_sample = !held_.empty() && sample_of(held_.back().first.name) != sample_of(member.name);
+    if (starts_sample || held_.size() == most_held) release_held();
     // A large one is not worth copying, unless it cannot be taken back.
     if (content.size() > mebibyte && output_.can_seek()) {
       release_held();
@@ -48,7 +51,9 @@ class OpenTar {
 
   void finish(bool is_durable) {
     release_held();
-    if ((has_broken_input_ && inputs_ == 1) || ((has_failures_ || has_broken_input_) && members_ == 0)) return;
+    const bool only_input_is_broken = has_broken_input_ && inputs_ == 1;
+    const bool everything_failed = (has_failures_ || has_broken_input_) && members_ == 0;
+    if (only_input_is_broken || everything_failed) return;
     writer_.finish();
     std::optional<Output> cleaned = without_orphans();
     Output& output = cleaned ? *cleaned : output_;
@@ -60,7 +65,8 @@ class OpenTar {
   bool is_orphan(const ArchiveMember& member) const {
     if (failed_stems_.empty() || member.type == ArchiveMember::Type::Folder) return false;
     const bool is_hard_link = member.type == ArchiveMember::Type::HardLink;
-    if ((has_npy_pictures_ ? names_picture : names_picture_member)(member.name) && !is_hard_link) return false;
+    const bool is_picture = has_npy_pictures_ ? names_picture(member.name) : names_picture_member(member.name);
+    if (is_picture && !is_hard_link) return false;
     const auto has_failed_stem = [&](const std::string& name) {
       for (std::size_t dot = first_dot(name); dot != std::string::npos; dot = name.find('.', dot + 1)) {
         if (failed_stems_.contains(name.substr(0, dot))) return true;
@@ -81,7 +87,7 @@ class OpenTar {
     ++members_;
   }
 
-  // A namesake may have been written long before its picture failed. A file can be copied without it; a pipe cannot.
+  // A companion may have been written long before its picture failed. A file can be copied without it; a pipe cannot.
   std::optional<Output> without_orphans() const {
     if (failed_stems_.empty() || !output_.can_seek()) return std::nullopt;
     const auto open_draft = [&] { return Input::open(output_.draft().path(), path_); };

@@ -67,11 +67,11 @@ ArrayFile open_tiff(Input& input, const ArrayFileOptions& options) {
   RandomAccess bytes = input.set_aside();
   std::optional<TiffFile> tiff(std::in_place, bytes);
   const bool has_raster_tags = std::ranges::any_of(gdal::tiff_tags, [&](std::uint16_t tag) { return tiff->has(tag); });
-  const TiffFile::Contents contents = tiff->survey();
+  const TiffFile::Contents contents = tiff->count_contents();
   tiff.reset();
-  ArrayFile file = has_raster_tags || contents.mask || has_sidecars(input)
-                       ? gdal::open_raster(location_of(input, bytes), input.name(), bands, options.overview)
-                       : open_plain_tiff(std::move(bytes), input.name(), bands);
+  const bool needs_gdal = has_raster_tags || contents.mask || has_sidecars(input);
+  ArrayFile file = needs_gdal ? gdal::open_raster(location_of(input, bytes), input.name(), bands, options.overview)
+                              : open_plain_tiff(std::move(bytes), input.name(), bands);
   if (contents.pages > 1) {
     file.warnings.push_back(fmt::format("{}: it has {} pages; only the first is used", input.name(), contents.pages));
     file.omissions.push_back(fmt::format("{} of its {} pages", contents.pages - 1, contents.pages));
@@ -79,7 +79,7 @@ ArrayFile open_tiff(Input& input, const ArrayFileOptions& options) {
   return file;
 }
 
-// Formats that only GDAL reads. Some are bare numbers, and are known by their names.
+// Formats that only GDAL reads. Those that have no signature are known by their extension, or by a .hdr beside them.
 bool is_gdal_format(Input& input) {
   using namespace std::string_view_literals;
   const std::string start = lower_case(text_of(input.peek(256)));
@@ -99,7 +99,7 @@ bool is_gdal_format(Input& input) {
           std::filesystem::exists(std::filesystem::path(*input.path()).replace_extension("hdr"), ignored));
 }
 
-// Of the kinds that GDAL reads too.
+// A picture that a world file or the like makes into a raster, in a format that GDAL reads too.
 bool is_picture_with_sidecars(Input& input) {
   const auto is_start = [&](std::string_view signature) { return starts_with(input.peek(4), signature); };
   return std::ranges::any_of(std::array{"\x89PNG", "\xff\xd8", "RIFF", "BM", "GIF8", "P5", "P6"}, is_start) &&

@@ -14,7 +14,7 @@
 namespace gpuc {
 namespace {
 
-// By how they start.
+// Formats that are often mistaken for tables, by their signatures, with what to tell the user.
 constexpr std::array<Named<std::string_view>, 10> other_formats{
     {{"PK\x03\x04", "a zip archive, such as .xlsx; unzip it, or save it as CSV"},
      {"\x1f\x8b", "compressed with gzip; pipe it through zcat"},
@@ -29,10 +29,11 @@ constexpr std::array<Named<std::string_view>, 10> other_formats{
 
 // Most files can be parsed where they lie: ASCII, in lines that end with a line feed.
 bool is_plain(ByteView bytes) {
-  const auto odd = [](std::uint8_t found, std::uint8_t byte) {
+  // `byte - 1` sets the top bit for NUL too. With no branch in it, the loop is vectorised.
+  const auto merge_top_bits = [](std::uint8_t found, std::uint8_t byte) {
     return static_cast<std::uint8_t>(found | byte | (byte - 1));
   };
-  if (std::accumulate(bytes.begin(), bytes.end(), std::uint8_t{0}, odd) >= 0x80) return false;
+  if (std::accumulate(bytes.begin(), bytes.end(), std::uint8_t{0}, merge_top_bits) >= 0x80) return false;
   const std::string_view text = text_of(bytes);
   for (std::size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
     if (!text.substr(at).starts_with("\r\n")) return false;

@@ -16,7 +16,7 @@ bool starts_with_npy_member(Input& input) {
   return text_of(input.peek(name_at + length)).ends_with(".npy");
 }
 
-std::string some_of(std::vector<std::string> names) {
+std::string abbreviated_list(std::vector<std::string> names) {
   constexpr std::size_t most = 12;
   const std::size_t count = names.size();
   names.resize(std::min(count, most));
@@ -62,9 +62,9 @@ ArrayFile open_contained_array(Input input, ContainerFormat format, const std::o
     }
   });
   if (names.empty()) fail("it holds no array");
-  if (!name && names.size() > 1) fail("it holds {}; choose one, as in {}:{}", some_of(names), path, names[0]);
+  if (!name && names.size() > 1) fail("it holds {}; choose one, as in {}:{}", abbreviated_list(names), path, names[0]);
   if (failure) std::rethrow_exception(failure);
-  if (!found) fail("it has no array '{}'; it holds {}", name.value_or(""), some_of(names));
+  if (!found) fail("it has no array '{}'; it holds {}", name.value_or(""), abbreviated_list(names));
   ArrayFile file{AnnotatedArray(*found)};
   if (names.size() > 1) file.omissions.push_back(fmt::format("{} of its {} arrays", names.size() - 1, names.size()));
   return file;

@@ -78,8 +78,8 @@ void InputList::require_some(const std::vector<std::string>& paths) const {
     fail("{}: no pictures there{}", join(paths, ", "), recursive_ ? "" : "; -r also looks in its folders");
 }
 
-// Such a file gets no output, or IMG_1.CR2 would collide with the IMG_1.JPG beside it. But phones also export JPEG
-// under a HEIC's name, so the content has the last word.
+// The message for a file whose extension names a format that is not read. Such a file gets no output name, or IMG_1.CR2
+// would collide with the IMG_1.JPG beside it. A file that holds a readable picture under such a name is accepted.
 std::optional<std::string> InputList::refusal_of(const std::string& path) const try {
   const std::optional<std::string> refusal = refusal_by_extension(extension_of(path));
   if (!refusal) return std::nullopt;
@@ -102,11 +102,10 @@ void InputList::walk(const fs::path& root, const fs::path& below) {
     const std::string& path = entry->path().native();
     std::string name = path.substr(path.rfind('/') + 1);
     if (name.starts_with('.')) continue;
+    const auto is_this_entry = [&](const fs::path& output) { return fs::equivalent(path, output, ignored); };
     if (!entry->is_directory(ignored)) {
       if (names_picture(name) && !entry->is_other(ignored)) entries.emplace_back(std::move(name), false);
-    } else if (recursive_ && !entry->is_symlink(ignored) &&
-               std::ranges::none_of(output_folders_,
-                                    [&](const fs::path& output) { return fs::equivalent(path, output, ignored); })) {
+    } else if (recursive_ && !entry->is_symlink(ignored) && std::ranges::none_of(output_folders_, is_this_entry)) {
       entries.emplace_back(std::move(name), true);
     }
   }

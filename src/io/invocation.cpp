@@ -10,7 +10,7 @@
 namespace gpuc {
 namespace {
 
-// Names such as /dev/stdout and /dev/fd/63 mean whoever opens them, directly or through a link.
+// Paths such as /dev/stdout and /dev/fd/63 refer to the process that opens them. The server must open its client's.
 std::filesystem::path as_seen_by(pid_t client, const std::filesystem::path& path) {
   constexpr int most_links = 8;
   std::filesystem::path next = path;
@@ -65,9 +65,11 @@ Output Invocation::create(const std::string& path) const {
   refuse_buffer_as_file(path);
   // Opening one of these again would leave the shell's offset behind.
   const bool is_out = path == "-" || path == "/dev/stdout" || path == "/dev/fd/1";
-  if (!is_out && path != "/dev/stderr" && path != "/dev/fd/2")
-    return Output::create(resolve(path), path, stop,
-                          client ? std::optional(DEFFILEMODE & ~client->umask) : std::nullopt);
+  const bool is_err = path == "/dev/stderr" || path == "/dev/fd/2";
+  if (!is_out && !is_err) {
+    const std::optional<mode_t> mode = client ? std::optional(DEFFILEMODE & ~client->umask) : std::nullopt;
+    return Output::create(resolve(path), path, stop, mode);
+  }
   widen_pipe(is_out ? out : err);
   return {Descriptor::borrow(is_out ? out : err), is_out ? "stdout" : "stderr", stop};
 }

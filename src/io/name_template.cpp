@@ -48,7 +48,8 @@ NameTemplate::Slot NameTemplate::parse_slot(std::string_view text) {
   if (colon == std::string_view::npos) return {*field};
   const std::string_view padding = text.substr(colon + 1, text.size() - colon - (text.ends_with('d') ? 2 : 1));
   const std::size_t digits = padding.starts_with('0') ? parse_count(padding).value_or(0) : 0;
-  if ((field != Field::Index && field != Field::Width && field != Field::Height) || digits == 0 || digits > most_digits)
+  const bool is_number = field == Field::Index || field == Field::Width || field == Field::Height;
+  if (!is_number || digits == 0 || digits > most_digits)
     fail_usage("-o: {{{}}} is not understood; a number is padded with zeros as in {{index:06}}", text);
   return {*field, digits};
 }

@@ -9,10 +9,10 @@
 
 namespace gpuc {
 
-// Whole huge pages of the file.
+// A writable mapping of part of the file, aligned to huge pages.
 class RowFile::Slot::Mapping {
  public:
-  // Another thread claims its pages meanwhile.
+  // Returns at once. Another thread maps the range and allocates its pages.
   Mapping(int file, std::size_t start, std::size_t size)
       : start_(start), is_mapped_(std::async([=, this] {
           pages_ = HostBuffer::map_for_writing(file, start, size);
@@ -20,7 +20,7 @@ class RowFile::Slot::Mapping {
           return pages_.has_value();
         })) {}
 
-  // False if it cannot be used.
+  // Waits for the mapping. Returns false if that failed.
   bool write(std::size_t offset, ByteView row) const {
     if (!std::shared_future(is_mapped_).get()) return false;
     std::ranges::copy(row, &bytes_[offset - start_]);

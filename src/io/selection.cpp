@@ -18,7 +18,7 @@ bool names_file(const std::string& path, const Invocation& call) {
 
 bool has_wildcard(std::string_view path) { return path.find_first_of("*?[") != std::string_view::npos; }
 
-std::string without_wildcards(const std::string& folder) {
+std::string escape_wildcards(const std::string& folder) {
   std::string escaped;
   for (const char letter : folder)
     escaped += has_wildcard({&letter, 1}) || letter == '\\' ? std::string{'\\', letter} : std::string{letter};
@@ -57,7 +57,7 @@ std::optional<std::vector<std::string>> expand_pattern(const std::string& patter
   glob_t matches{};
   const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&matches, globfree);
   // NOLINTNEXTLINE(concurrency-mt-unsafe): only the expansion of ~ is, and that is not asked for.
-  if (glob((without_wildcards(folder) + pattern).c_str(), GLOB_NOSORT, nullptr, &matches) != 0)
+  if (glob((escape_wildcards(folder) + pattern).c_str(), GLOB_NOSORT, nullptr, &matches) != 0)
     fail("{}: no file matches", pattern);
   std::vector<std::string> paths;
   for (const char* match : std::span(matches.gl_pathv, matches.gl_pathc)) paths.emplace_back(match + folder.size());

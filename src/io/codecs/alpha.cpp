@@ -17,12 +17,13 @@ bool alpha_is_all(const Array& pixels, double share) {
 
 Array without_alpha(const Array& pixels, const DecodeOptions& options) {
   PixelLayout layout = layout_of(pixels);
+  const std::size_t old_pixel_bytes = layout.pixel_bytes();
   --layout.channels;
   Array result = options.make_pixels(layout);
   const ByteView from = pixels.bytes();
   const MutableBytes to = result.bytes();
   for (std::size_t i = 0; i < layout.width * layout.height; ++i)
-    std::copy_n(&from[i * layout_of(pixels).pixel_bytes()], layout.pixel_bytes(), &to[i * layout.pixel_bytes()]);
+    std::copy_n(&from[i * old_pixel_bytes], layout.pixel_bytes(), &to[i * layout.pixel_bytes()]);
   return result;
 }
 

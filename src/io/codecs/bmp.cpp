@@ -31,7 +31,7 @@ MutableBytes row_in_file_order(const Array& pixels, const BmpHeader& header, std
 
 // Pixels that the file skips get the first colour.
 Array expand_runs(const BmpHeader& header, const DecodeOptions& options) {
-  // A file may skip any number of pixels, so this holds it to what GIF can do.
+  // A file may skip any number of pixels, so its size proves nothing. GIF's best ratio serves as the limit.
   require_pixel_data("BMP", header.width, header.height, header.width * header.height / 4096, header.data);
   Array pixels = options.make_pixels({header.width, header.height, header.bits == 24 ? 3U : 1U});
   std::ranges::fill(pixels.bytes(), 0);

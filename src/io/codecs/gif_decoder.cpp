@@ -168,8 +168,8 @@ class GifFrames final : public FrameReader {
     for (; const std::optional<GifControl> control = ahead.next_frame(); ++count_) {
       if (count_ == 0) fit_canvas(ahead, *control, file);
       // What a later frame restores was opaque if the first frame was.
-      uncovers_ |= control->disposal == Canvas::Disposal::Clear ||
-                   (count_ == 0 && control->disposal == Canvas::Disposal::Restore);
+      shows_background_later_ |= control->disposal == Canvas::Disposal::Clear ||
+                                 (count_ == 0 && control->disposal == Canvas::Disposal::Restore);
       ahead.skip_pixels();
     }
     if (count_ == 0) fail("damaged GIF: it holds no image");
@@ -179,12 +179,12 @@ class GifFrames final : public FrameReader {
 
   std::size_t count() const override { return count_; }
 
-  Image next() override { return compose(uncovers_); }
+  Image next() override { return compose(shows_background_later_); }
 
-  // It has alpha only if it needs it, and keeps its indices.
-  Image first_alone() {
+  // The first frame as a picture by itself. It has alpha only if that frame needs it, and keeps its palette indices.
+  Image first_as_still() {
     if (!options_.header_only) return as_still(compose(false));
-    const bool may_have_alpha = may_start_transparent_ || (count_ > 1 && uncovers_);
+    const bool may_have_alpha = may_start_transparent_ || (count_ > 1 && shows_background_later_);
     Image image{.pixels = options_.make_pixels({layout_.width, layout_.height, may_have_alpha ? 4U : 3U}),
                 .metadata = {.icc = icc_},
                 .format = ImageFormat::Gif};
@@ -241,7 +241,7 @@ class GifFrames final : public FrameReader {
   std::size_t count_ = 0;
   std::size_t plays_ = 1;
   bool may_start_transparent_ = false;
-  bool uncovers_ = false;
+  bool shows_background_later_ = false;
   std::optional<Canvas> canvas_;
   bool has_alpha_ = false;
   std::size_t taken_ = 0;
@@ -249,7 +249,7 @@ class GifFrames final : public FrameReader {
 
 }  // namespace
 
-Image decode_gif(ByteView file, const DecodeOptions& options) { return GifFrames(file, options).first_alone(); }
+Image decode_gif(ByteView file, const DecodeOptions& options) { return GifFrames(file, options).first_as_still(); }
 
 std::unique_ptr<FrameReader> gif_frames(ByteView file, const DecodeOptions& options) {
   auto reader = std::make_unique<GifFrames>(file, options);

@@ -32,7 +32,7 @@ bool has_run_out(const jpeg_error_mgr& errors) { return errors.num_warnings > 0;
   }
 }
 
-// libjpeg paints over damage and merely warns. Only the warnings that leave the pixels right are let through.
+// libjpeg decodes damaged data as best it can, and only warns. So a warning is an error, unless the pixels are right.
 void on_message(j_common_ptr state, int level) {
   if (level >= 0) return;
   const int code = state->err->msg_code;

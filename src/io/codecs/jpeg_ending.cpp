@@ -123,8 +123,8 @@ std::size_t end_of_sequential_scan(const jpeg_decompress_struct& jpeg, ByteView 
   if (!blocks.is_at_padding(true) && !blocks.is_at_padding(false)) refuse_as_corrupt();
   if (ends_among_zeros(scan, end, blocks.is_inside_a_byte() ? 1 : 4)) refuse_as_cut();
 
-  // After damage, a decoder falls back into step with the codes but has miscounted the blocks. So what it leaves over
-  // is more whole blocks, which stray bytes almost never are.
+  // After damage, Huffman codes self-synchronise, but the count of blocks is then wrong. So the leftover bytes decode
+  // as whole blocks, which stray bytes almost never do.
   if (is_all_zeros(blocks.unread())) return end;
   while (blocks.skip_mcu()) {
     if (blocks.unread().empty() && blocks.is_at_padding(true)) refuse_as_corrupt();

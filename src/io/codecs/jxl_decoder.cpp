@@ -69,8 +69,8 @@ std::optional<Cicp> hdr_codes_of(const JxlColorEncoding& colour) {
 }
 
 // What a file says, found without decoding its frames.
-struct JxlSurvey {
-  JxlSurvey(ByteView file, const DecodeOptions& options) {
+struct JxlDescription {
+  JxlDescription(ByteView file, const DecodeOptions& options) {
     const JxlPass pass(file, JXL_DEC_BASIC_INFO | JXL_DEC_COLOR_ENCODING | JXL_DEC_FRAME | JXL_DEC_BOX, 1);
     for (JxlDecoderStatus event = pass.next_event(); event != JXL_DEC_SUCCESS; event = pass.next_event()) {
       if (event == JXL_DEC_BASIC_INFO) read_basic_info(pass, options);
@@ -190,23 +190,24 @@ void convert_floats(const Array& floats, ByteView from, ByteView to, const Array
 class JxlReader final : public FrameReader {
  public:
   JxlReader(ByteView file, DecodeOptions options)
-      : options_(std::move(options)), survey_(file, options_), pass_(file, JXL_DEC_FULL_IMAGE, options_.threads) {}
+      : options_(std::move(options)), description_(file, options_), pass_(file, JXL_DEC_FULL_IMAGE, options_.threads) {}
 
-  std::size_t count() const override { return survey_.delays_ms.size(); }
+  std::size_t count() const override { return description_.delays_ms.size(); }
 
   Image next() override {
-    Image image = survey_.image;
-    image.pixels = options_.make_pixels(survey_.layout);
-    if (count() > 1) image.timing = {taken_, count(), survey_.info.animation.num_loops, survey_.delays_ms.at(taken_)};
+    Image image = description_.image;
+    image.pixels = options_.make_pixels(description_.layout);
+    if (count() > 1)
+      image.timing = {taken_, count(), description_.info.animation.num_loops, description_.delays_ms.at(taken_)};
     ++taken_;
     if (options_.header_only) return image;
-    if (survey_.decoded_profile.empty()) {
+    if (description_.decoded_profile.empty()) {
       decode(image.pixels);
       return image;
     }
     const Array floats(DType::F32, image.pixels.shape());
     decode(floats);
-    convert_floats(floats, survey_.decoded_profile, image.metadata.icc, image.pixels);
+    convert_floats(floats, description_.decoded_profile, image.metadata.icc, image.pixels);
     return image;
   }
 
@@ -219,7 +220,7 @@ class JxlReader final : public FrameReader {
   }
 
   DecodeOptions options_;
-  JxlSurvey survey_;
+  JxlDescription description_;
   JxlPass pass_;
   std::size_t taken_ = 0;
 };

@@ -56,12 +56,12 @@ Bytes TiffFile::finish() {
 }
 
 void TiffFile::decode(const std::function<bool()>& call) const {
-  complained_ = false;
+  has_reported_ = false;
   const bool ok = call();
-  check(ok && !complained_);
+  check(ok && !has_reported_);
 }
 
-TiffFile::Contents TiffFile::survey() const {
+TiffFile::Contents TiffFile::count_contents() const {
   Contents contents;
   visit_later_images([&] {
     if (is_at_page(*this)) ++contents.pages;
@@ -85,7 +85,8 @@ void TiffFile::skip_thumbnails() {
   if (!has_moved_) check(TIFFSetDirectory(get(), 0) == 1);
 }
 
-// Those that follow the present image, and then those that hang from it. Returns whether `stops` said true at one.
+// Moves through the images that follow the present one, and then its SubIFDs, until `stops` returns true. Returns
+// whether it did.
 bool TiffFile::visit_later_images(const std::function<bool()>& stops) const {
   std::uint16_t count = 0;
   const std::uint64_t* offsets = nullptr;
@@ -109,9 +110,9 @@ void TiffFile::note_warning(std::string_view module, std::string message) {
                                      "strip size exceeds", "sampling factors", "subsampling values", "unknown JFIF",
                                      "Unknown Adobe", "Invalid SOS parameters"},
                           says);
-  if (is_harmless || lost_a_tag_) return;
-  lost_a_tag_ = says("IO error");  // Its value lies past the end of the file.
-  complained_ = true;
+  if (is_harmless || has_truncated_tag_) return;
+  has_truncated_tag_ = says("IO error");  // Its value lies past the end of the file.
+  has_reported_ = true;
   error_ = std::move(message);
 }
 
@@ -121,9 +122,12 @@ std::size_t TiffFile::read(MutableBytes into) {
   if (output_ || position_ >= size()) return 0;
   into = into.first(std::min(into.size(), size() - position_));
   try {
-    if (file_) file_->read(position_, into);
-    if (!file_)
-      std::ranges::copy((source_.empty() ? ByteView(written_) : source_).subspan(position_, into.size()), into.begin());
+    if (file_) {
+      file_->read(position_, into);
+    } else {
+      const ByteView bytes = source_.empty() ? ByteView(written_) : source_;
+      std::ranges::copy(bytes.subspan(position_, into.size()), into.begin());
+    }
   } catch (...) {
     failure_ = std::current_exception();
     return 0;
@@ -151,7 +155,7 @@ void TiffFile::write(ByteView bytes) {
 void TiffFile::open(const std::string& mode) {
   const TIFFErrorHandlerExtR on_error = [](TIFF*, auto* self, const char*, const char* format, va_list arguments) {
     static_cast<TiffFile*>(self)->error_ = format_message(format, arguments);
-    static_cast<TiffFile*>(self)->complained_ = true;
+    static_cast<TiffFile*>(self)->has_reported_ = true;
     return 1;
   };
   const TIFFErrorHandlerExtR on_warning = [](TIFF*, auto* self, const char* module, const char* format,
@@ -180,7 +184,7 @@ void TiffFile::open(const std::string& mode) {
   tiff_.reset(TIFFClientOpenExt(
       "", mode.c_str(), this, on_read, on_write, on_seek, [](thandle_t) { return 0; }, on_size, nullptr, nullptr,
       options.get()));
-  check(tiff_ && !lost_a_tag_);
+  check(tiff_ && !has_truncated_tag_);
 }
 
 }  // namespace gpuc

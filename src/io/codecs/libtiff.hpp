@@ -61,7 +61,7 @@ class TiffFile {
     std::optional<std::uint64_t> mask;  ///< The offset of the first mask's directory.
   };
   /// Reads on to the last image, and stays there.
-  Contents survey() const;
+  Contents count_contents() const;
   /// Moves on by so many pages, or as many as there are. Gives how many.
   std::size_t skip_pages(std::size_t count);
 
@@ -84,8 +84,8 @@ class TiffFile {
   std::exception_ptr failure_;  ///< Of our own reading or writing, which must not unwind through libtiff.
   std::size_t position_ = 0;
   std::string error_ = "unknown error";
-  mutable bool complained_ = false;
-  bool lost_a_tag_ = false;
+  mutable bool has_reported_ = false;
+  bool has_truncated_tag_ = false;
   bool has_moved_ = false;
   std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};  ///< Last, since closing uses the rest.
 };

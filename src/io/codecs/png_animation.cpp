@@ -87,7 +87,7 @@ class PngFrames final : public FrameReader {
     if (left + width > layout.width || top + height > layout.height)
       fail("damaged PNG: a frame lies outside the picture");
     const Array patch = with_opaque_alpha(decode_png(as_file(frame), {.max_pixels = options_.max_pixels}).pixels);
-    const bool has_alpha = layout.has_alpha() || uncovers();
+    const bool has_alpha = layout.has_alpha() || shows_background();
     layout.channels = layout_of(patch).channels;
     if (!canvas_) canvas_.emplace(layout);
     canvas_->draw(patch, left, top, frame.blend, frame.disposal);
@@ -98,8 +98,8 @@ class PngFrames final : public FrameReader {
   }
 
  private:
-  // Whether the canvas can show, even if every frame is opaque.
-  bool uncovers() const {
+  // Whether the transparent canvas can show through, even if every frame is opaque.
+  bool shows_background() const {
     const PngFrame& first = frames_[0];
     return first.region.width < common_.layout().width || first.region.height < common_.layout().height ||
            first.disposal == Canvas::Disposal::Restore ||

@@ -41,7 +41,7 @@ class PngEncoder final : public StripEncoder {
     return [this, strip = compress_png_strip(layout_, top, above, rows, level_, content_)] { write(strip); };
   }
 
-  // Given some strips, or none. There need be no pixels if there are all.
+  // Writes every strip, compressing from `pixels` those that `strips` lacks. If it has them all, `pixels` may be empty.
   void write_all(std::span<const std::optional<PngStrip>> strips, const Array& pixels, std::size_t threads) {
     const auto is_given = [&](std::size_t i) { return i < strips.size() && strips[i].has_value(); };
     const bool has_all = !strips.empty() && std::ranges::all_of(strips, &std::optional<PngStrip>::has_value);

@@ -33,7 +33,7 @@ std::string_view take_string(ByteReader& reader) {
 Bytes expanded(ByteView stream, std::size_t& room) {
   std::optional<Bytes> bytes = zlib_expand(stream, room);
   if (!bytes) {
-    room /= 2;  // Or a file could have the same work done again for each of its chunks.
+    room /= 2;  // A failure costs work too, so many bad chunks must not each get the whole limit.
     fail("bad compressed data");
   }
   room -= bytes->size();
@@ -164,8 +164,8 @@ void interpret_png_colour(Metadata& metadata) {
 std::vector<PngChunk> png_chunks_of(const Metadata& metadata) {
   std::vector<PngChunk> chunks = metadata.png_colour;
   if (!metadata.icc.empty()) {
-    std::erase_if(chunks,
-                  [](const PngChunk& chunk) { return chunk.type == "sRGB"; });  // A file may have only one of the two.
+    // A file may not have both sRGB and iCCP.
+    std::erase_if(chunks, [](const PngChunk& chunk) { return chunk.type == "sRGB"; });
     chunks.push_back({"iCCP", to_bytes(bytes_of("ICC profile\0\0"sv))});
     append(chunks.back().data, zlib_compress(metadata.icc));
   }

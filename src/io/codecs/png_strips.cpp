@@ -109,7 +109,7 @@ std::optional<LiteralCode> literal_code_for(const ByteCounts& counts, ByteView s
   if (sample.size() < PngSample::searched_bytes) return std::nullopt;
   // No code is shorter than a bit, so a strip that comes near that is mostly flat, wherever the sample lies.
   constexpr double least_bits_for_a_byte = 1.5;
-  // The better filter makes up for this much.
+  // The Paeth filter gains about this much over the filter that the strip would otherwise get.
   constexpr double most_saving = 0.1;
   const LiteralCode code(counts);
   const double bytes = std::accumulate(counts.begin(), counts.end(), 0.0);

@@ -63,7 +63,7 @@ class Scanner {
 };
 
 struct Header {
-  char kind = 0;
+  char kind = 0;  // What follows the P.
   PixelLayout layout;
   std::size_t maxval = 1;
   bool cmyk = false;
@@ -71,6 +71,19 @@ struct Header {
   bool crlf = false;
 
   bool is_float() const { return kind == 'F' || kind == 'f'; }
+  bool is_bitmap() const { return kind == '1' || kind == '4'; }
+  bool is_text() const { return kind < '4'; }
+
+  ImageFormat format() const {
+    if (is_float()) return ImageFormat::Pfm;
+    return kind == '7' ? ImageFormat::Pam : ImageFormat::Pnm;
+  }
+
+  // The fewest bytes that could hold the samples. In text, a sample of either depth may be a single digit.
+  std::size_t least_bytes() const {
+    if (is_bitmap()) return layout.bytes() / 8;
+    return is_text() ? layout.bytes() / layout.sample_bytes() : layout.bytes();
+  }
 };
 
 void read_pam_fields(Scanner& scanner, Header& header) {
@@ -108,7 +121,7 @@ Header read_header(Input& input, Scanner& scanner) {
       const double scale = parse_number(scanner.word()).value_or(0);
       if (!std::isnormal(scale)) fail("damaged PFM: expected a scale that is not 0");
       header.little_endian = scale < 0;
-    } else if (header.kind != '1' && header.kind != '4') {
+    } else if (!header.is_bitmap()) {
       header.maxval = scanner.number("the maxval");
     }
   }
@@ -134,7 +147,7 @@ void read_bitmap(Input& input, Scanner& scanner, bool as_text, const Array& pixe
 template <class Sample>
 void read_samples(Input& input, Scanner& scanner, const Header& header, MutableBytes bytes) {
   constexpr std::size_t full = std::numeric_limits<Sample>::max();
-  const bool as_text = header.kind < '4';
+  const bool as_text = header.is_text();
   if (!as_text) {
     input.read(bytes);
     swap_if_little_endian(bytes, sizeof(Sample));
@@ -178,22 +191,17 @@ Bytes pack_bitmap(const Array& pixels) {
 Image read_pnm(Input& input, const DecodeOptions& options) {
   Scanner scanner(input);
   const Header header = read_header(input, scanner);
-  const bool bitmap = header.kind == '1' || header.kind == '4';
   options.check_size(header.layout.width, header.layout.height);
-  // In text, a sample of either depth may be a single digit.
-  if (!options.header_only)
-    input.expect(header.layout.bytes() / (bitmap ? 8 : header.kind < '4' ? header.layout.sample_bytes() : 1));
+  if (!options.header_only) input.expect(header.least_bytes());
   Image image{.pixels = options.make_pixels(header.layout),
-              .format = header.is_float()    ? ImageFormat::Pfm
-                        : header.kind == '7' ? ImageFormat::Pam
-                                             : ImageFormat::Pnm,
+              .format = header.format(),
               .colour = {header.cmyk ? ColourModel::Cmyk : ColourModel::Rgb},
               .maximum = header.maxval};
   if (options.header_only) return image;
   if (header.is_float()) {
     read_floats(input, header, image.pixels);
-  } else if (bitmap) {
-    read_bitmap(input, scanner, header.kind == '1', image.pixels);
+  } else if (header.is_bitmap()) {
+    read_bitmap(input, scanner, header.is_text(), image.pixels);
   } else if (header.layout.depth == Depth::U8) {
     read_samples<std::uint8_t>(input, scanner, header, image.pixels.bytes());
   } else {

@@ -33,7 +33,7 @@ IndexedPixels::Colour colour_of(Shade shade) {
   return {level(straight[0]), level(straight[1]), level(straight[2]), level(shade[3])};
 }
 
-// No cluster mixes these.
+// A cluster holds colours of one of these classes only. `Opacities` is their number.
 enum Opacity : std::size_t { Transparent, Translucent, Opaque, Opacities };
 
 // A picture's pixels as shades.

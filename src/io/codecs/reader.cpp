@@ -90,10 +90,11 @@ std::optional<EncodedImage> ImageReader::take_frame() {
   std::optional<EncodedImage> picture = take_picture();
   // The chosen one may be a later picture of a stream.
   const bool was_found = animation_file_ || (picture && picture->codec->has_pages);
-  for (; !was_found && count_ < options_.frame; picture = take_picture()) {
-    if (!picture) break;
+  while (picture && !was_found && count_ < options_.frame) {
     ++count_;
+    picture = take_picture();
   }
+  // This throws that there is no such frame. Resetting the count keeps a frame's number out of the message.
   if (!picture && options_.frame) options_.frame_among(std::exchange(count_, 0));
   return picture;
 }

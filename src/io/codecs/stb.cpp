@@ -21,8 +21,8 @@
 namespace gpuc {
 namespace {
 
-// stb reads zeros past the end, and some of its loops then never finish. This source notes the overrun and feeds it
-// ones.
+// stb reads zeros past the end of a file, and some of its loops then never finish. This source gives it ones instead,
+// and records the overrun.
 struct Source {
   ByteView file;
   std::size_t position = 0;

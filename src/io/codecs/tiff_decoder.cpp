@@ -71,30 +71,27 @@ bool read_mask(Image& image, const TiffFile& tiff, std::uint64_t directory) {
   return apply_mask(image, mask.pixels.bytes());
 }
 
-// It leaves libtiff at another image.
+// Applies the file's mask, and notes the bands, pages and layers that were not read. It leaves libtiff at another
+// image.
 void read_other_contents(Image& image, const TiffFile& tiff, const TiffBands& bands, const Exif& tags,
                          const DecodeOptions& options) {
-  const auto has_any = [&](std::initializer_list<std::uint16_t> wanted) {
-    return std::ranges::any_of(wanted, [&](std::uint16_t tag) { return tags.main.contains(tag); });
-  };
-  const auto note = [&](const std::string& what) {
-    image.warnings.push_back(fmt::format("{} is left out", what));
-    image.omissions.push_back(what);
-  };
   image.note_unread(bands.bands, "bands", bands.used());
   if (!std::ranges::is_sorted(bands.colour_bands)) image.omissions.emplace_back("the order of its bands");
   image.note_unread(tiff.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH).value_or(1), "slices");
-  const TiffFile::Contents contents = tiff.survey();
+  const TiffFile::Contents contents = tiff.count_contents();
   image.note_frames(options.frame.value_or(0) + contents.pages, "pages", options.frame.has_value());
   if (image.frames == 1) image.note_unread(count_imagej_slices(tags), "slices");
-  if (contents.mask && !options.header_only && !read_mask(image, tiff, *contents.mask)) note("its transparency mask");
+  if (contents.mask && !options.header_only && !read_mask(image, tiff, *contents.mask)) {
+    image.warnings.emplace_back("its transparency mask is left out");
+    image.omissions.emplace_back("its transparency mask");
+  }
 
   constexpr std::uint16_t photoshop_layers = 37724;
   constexpr std::uint16_t imagej_overlays = 50839;
   if (!image.metadata.geotiff.empty() && bands.bits % 8 != 0 && !image.indexed)
     image.omissions.push_back(fmt::format("its {}-bit values, which are stretched to fill more bits", bands.bits));
-  if (has_any({photoshop_layers})) image.omissions.emplace_back("its layers");
-  if (has_any({imagej_overlays})) image.omissions.emplace_back("its ImageJ labels and overlays");
+  if (tags.main.contains(photoshop_layers)) image.omissions.emplace_back("its layers");
+  if (tags.main.contains(imagej_overlays)) image.omissions.emplace_back("its ImageJ labels and overlays");
 }
 
 }  // namespace

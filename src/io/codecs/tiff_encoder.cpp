@@ -13,9 +13,14 @@ void encode_tiff(const Image& image, const EncodeOptions& options, const ByteSin
   if (!image.metadata.iptc.empty()) exif.main[exif_tag::iptc] = Exif::Field::of_bytes(image.metadata.iptc);
   if (!image.metadata.geo.empty()) gdal::add_geotiff_tags(exif, image.metadata.geo);
   const Array samples = stored_samples(image);
-  TiffWriter writer({samples.dtype(), samples.shape(), layout.has_colour(), layout.has_alpha(), options.compression,
-                     exif.order, &image.metadata},
-                    nullptr);
+  const TiffDescription description{.dtype = samples.dtype(),
+                                    .shape = samples.shape(),
+                                    .is_rgb = layout.has_colour(),
+                                    .has_alpha = layout.has_alpha(),
+                                    .compression = options.compression,
+                                    .order = exif.order,
+                                    .metadata = &image.metadata};
+  TiffWriter writer(description, nullptr);
   writer.append(samples.bytes());
   Bytes file = writer.finish();
 

@@ -15,11 +15,10 @@ DType dtype_in(const TiffLayout& layout) {
   if (is_unsigned && bits < 16) return bits <= 8 ? DType::U8 : DType::U16;
   const char kind = is_unsigned ? 'u' : format == SAMPLEFORMAT_INT ? 'i' : format == SAMPLEFORMAT_IEEEFP ? 'f' : 'c';
   const std::optional<DType> dtype = dtype_named(fmt::format("{}{}", kind, bits));
-  if (!dtype)
-    fail("TIFF of {}-bit {} numbers is not supported", bits,
-         kind == 'c'   ? "complex"
-         : kind == 'f' ? "floating-point"
-                       : "whole");
+  if (!dtype) {
+    const char* real_kind = kind == 'f' ? "floating-point" : "whole";
+    fail("TIFF of {}-bit {} numbers is not supported", bits, kind == 'c' ? "complex" : real_kind);
+  }
   return *dtype;
 }
 

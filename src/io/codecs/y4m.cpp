@@ -110,13 +110,13 @@ class Y4mWriter final : public FrameWriter {
   Y4mWriter(const EncodeOptions& options, ByteSink sink) : threads_(options.threads), sink_(std::move(sink)) {}
 
   void add(const Image& frame) override {
-    const YuvFormat& own = frame.yuv.value().format;
+    const YuvFormat& format = frame.yuv.value().format;
     const std::string start = format_ ? "" : y4m_header(frame);
-    if (format_ && own != *format_) {
-      fail("Y4M holds frames of one kind, and a {}x{} C{} follows a {}x{} C{}", own.width, own.height,
-           sampling_name(own), format_->width, format_->height, sampling_name(*format_));
+    if (format_ && format != *format_) {
+      fail("Y4M holds frames of one kind, and a {}x{} C{} follows a {}x{} C{}", format.width, format.height,
+           sampling_name(format), format_->width, format_->height, sampling_name(*format_));
     }
-    format_ = own;
+    format_ = format;
     const Array planes = planes_of(frame, threads_);
     sink_(bytes_of(start + "FRAME" + frame.yuv.value().frame_tags + "\n"));
     sink_(planes.bytes());

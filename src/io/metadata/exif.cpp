@@ -105,11 +105,12 @@ Directory directory_at(ByteView tiff, const Dialect& dialect, double offset) {
   return read_directory(tiff, dialect, static_cast<std::size_t>(offset)).value_or(Directory());
 }
 
-// Lays data out in a TIFF file. Many maker notes hold offsets from the start of the file, so one is left where it was
-// and the rest goes around it.
-class Layout {
+// Appends directories and their values to a TIFF file.
+// Many maker notes hold offsets from the start of the file, so a maker note stays at its old offset, and the gap before
+// it is filled with other data.
+class TagWriter {
  public:
-  Layout(Bytes& file, const Dialect& dialect, const Exif& exif) : file_(file), dialect_(dialect) {
+  TagWriter(Bytes& file, const Dialect& dialect, const Exif& exif) : file_(file), dialect_(dialect) {
     const auto note = exif.photo.find(exif_tag::maker_note);
     constexpr std::size_t furthest = 0xffff;
     if (note == exif.photo.end() || note->second.offset < file.size() || note->second.offset > furthest) return;
@@ -230,19 +231,19 @@ Bytes Exif::serialise() const {
 
 void Exif::append_to(Bytes& tiff) const {
   const Dialect dialect = Dialect::of(tiff).value();
-  Layout layout(tiff, dialect, *this);
-  const auto hang = [&](Directory& parent, std::uint16_t pointer, const Directory& child) {
+  TagWriter writer(tiff, dialect, *this);
+  const auto link_directory = [&](Directory& parent, std::uint16_t pointer, const Directory& child) {
     if (child.empty()) return;
     Field& field = parent[pointer] = {dialect.big ? big_directory_type : long_type, 1};
-    dialect.append_word(field.value, layout.place(child));
+    dialect.append_word(field.value, writer.place(child));
   };
   Directory first = main;
   Directory second = photo;
-  hang(second, interoperability_pointer, interoperability);
-  hang(first, photo_pointer, second);
-  hang(first, gps_pointer, gps);
+  link_directory(second, interoperability_pointer, interoperability);
+  link_directory(first, photo_pointer, second);
+  link_directory(first, gps_pointer, gps);
   Bytes pointer;
-  dialect.append_word(pointer, layout.place(first));
+  dialect.append_word(pointer, writer.place(first));
   std::ranges::copy(pointer, &tiff[dialect.word_size()]);
 }
 

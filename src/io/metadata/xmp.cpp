@@ -178,15 +178,15 @@ void Xmp::update_field(const Name& property, const Name& field, const std::strin
   }
 }
 
-void Xmp::remove_properties(const Predicate& doomed) {
+void Xmp::remove_properties(const Predicate& should_remove) {
   for (Property& property : properties_of(*document_)) {
-    if (doomed(property.name())) property.remove();
+    if (should_remove(property.name())) property.remove();
   }
 }
 
-void Xmp::remove_at_any_depth(const std::function<bool(const Name&, std::string_view value)>& doomed) {
+void Xmp::remove_at_any_depth(const std::function<bool(const Name&, std::string_view value)>& should_remove) {
   walk_properties({document_->document_element()}, [&](Property& property) {
-    const bool goes = doomed(property.owner_name(), property.value());
+    const bool goes = should_remove(property.owner_name(), property.value());
     if (goes) property.remove();
     return !goes;
   });

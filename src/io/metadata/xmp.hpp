@@ -51,10 +51,10 @@ class Xmp {
   void update_field(const Name& property, const Name& field, const std::string& value);
 
   /// Looks at top-level properties.
-  void remove_properties(const Predicate& doomed);
+  void remove_properties(const Predicate& should_remove);
 
   /// Also looks at their fields and items, each with its own text. An item goes by the name of its list.
-  void remove_at_any_depth(const std::function<bool(const Name&, std::string_view value)>& doomed);
+  void remove_at_any_depth(const std::function<bool(const Name&, std::string_view value)>& should_remove);
 
   /// JPEG holds what does not fit in one segment in an extension, which the main packet names by a digest.
   struct Extension {
