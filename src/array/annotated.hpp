@@ -15,11 +15,11 @@ struct Scaling {
   bool operator==(const Scaling&) const = default;
 };
 
-/// All that is known of an array but its elements. A raster is height x width, or that x bands.
+/// Everything about an array except its elements. A raster's shape is height x width, or height x width x bands.
 struct ArrayInfo {
   DType dtype = DType::F32;
   Shape shape;
-  std::optional<double> nodata = {};  ///< The marker of elements that have no data.
+  std::optional<double> nodata = {};  ///< The no-data value; see gaps.hpp.
   Georeferencing geo = {};
   std::optional<Array> mask = {};      ///< Of u8, in the same shape. Elements that have no data are 0 in it.
   std::vector<Scaling> scalings = {};  ///< One for each band, if the file declares any.
@@ -29,7 +29,8 @@ struct ArrayInfo {
   std::size_t bands() const { return shape.size() == 3 ? shape[2] : 1; }
 };
 
-/// An array with what its values mean: its gaps, its scale and its place on a map.
+/// An Array with what its values mean: no-data, scaling and georeferencing.
+/// Copies share the elements, as an Array's do. Any thread may read it.
 class AnnotatedArray {
  public:
   AnnotatedArray() = default;

@@ -68,7 +68,7 @@ class Array {
   const Tensor* tensor() const { return std::get_if<Tensor>(&storage_); }
   const Tensor* tensor_on(const Context& gpu) const { return tensor() && gpu.owns(*tensor()) ? tensor() : nullptr; }
 
-  /// As a Reader, from any place.
+  /// Copies consecutive elements, from the one numbered `first`, wherever they are. They must lie within the array.
   void read(std::size_t first, MutableBytes into) const;
 
   /// The same elements in that place. If they are there already, nothing is copied.

@@ -17,9 +17,9 @@ struct BlockGrid {
   std::size_t block_width = 0;
   std::size_t block_height = 0;
 
-  /// In one row of a block.
+  /// The samples in one row of a block.
   std::size_t row_samples() const { return block_width * (planar ? 1 : bands); }
-  /// Blocks.
+  /// The number of blocks in each direction.
   std::size_t across() const { return ceil_div(width, block_width); }
   std::size_t down() const { return ceil_div(height, block_height); }
 };
@@ -32,19 +32,20 @@ struct BlockPlace {
   bool operator==(const BlockPlace&) const = default;
 };
 
-/// Fills a whole block's worth of rows, as far as the raster goes. Any thread that reads the array may call it.
+/// Decodes one block into `samples`, which has room for a full one. What lies past the raster's edge may be left
+/// unwritten. Several threads may call it at once.
 using BlockDecoder = std::function<void(const BlockPlace& place, MutableBytes samples)>;
 
-/// Height x width x bands, or height x width if there is one band or `band` (from 0) picks one. Blocks are decoded
-/// when they are wanted. The latest are kept, and threads share them.
+/// A deferred array whose blocks are decoded on demand, and kept in a cache that its readers share.
+/// Its shape is height x width x bands, or height x width if there is one band or `band` (from 0) picks one.
 Array blocked_array(DType dtype, const BlockGrid& grid, std::optional<std::size_t> band, BlockDecoder decode);
 
-/// Objects that serve one thread at a time, such as a library's handles on a file. There are as many as were ever
-/// wanted at once.
+/// A pool of objects that each serve one thread at a time, such as a library's handles on a file.
+/// It owns them, and grows to the most that were in use at once. Thread-safe.
 template <class Handle>
 class HandlePool {
  public:
-  /// Calls `use` with an idle one, or else with one from `open`. One that was in use when that threw is discarded.
+  /// Calls `use` with an idle handle, or with a new one from `open`. If `use` throws, the handle is destroyed.
   template <class Open, class Use>
   void with_one(const Open& open, const Use& use) {
     std::unique_lock lock(mutex_);

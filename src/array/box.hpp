@@ -32,18 +32,18 @@ Shape row_major_strides(const Shape& shape);
 
 bool contains(const Box& outer, const Box& inner);
 
-/// A box that contains them all, and reaches no further than they do.
+/// A bounding box of them all, with a step that reaches every cell of each.
 Box hull(const std::vector<Box>& boxes);
 
-/// How many of the box's cells follow one another in memory, in a row-major array of this shape.
+/// The length of the box's runs: its cells that are contiguous in a row-major array of this shape.
 std::size_t run_length(const Box& box, const Shape& shape);
 
-/// Calls `visit(in_part, in_whole, count)` for each such run of `part`, with its row-major place in either box. `part`
-/// has the steps of `whole`, and lies within it.
+/// Calls `visit(in_part, in_whole, count)` for each run of `part`, with its row-major offset in each of the two boxes.
+/// `part` must lie within `whole`, and have the same steps.
 void for_each_run(const Box& part, const Box& whole,
                   const std::function<void(std::size_t, std::size_t, std::size_t)>& visit);
 
-/// A box cut into pieces of one shape, numbered in row-major order. Those at the far edges may be smaller.
+/// A box cut into tiles of one shape, numbered in row-major order. Those at the far edges may be smaller.
 class Pieces {
  public:
   Pieces(Box box, Shape piece) : box_(std::move(box)), piece_(std::move(piece)) {}

@@ -4,17 +4,18 @@
 
 namespace gpuc {
 
-/// Only rounding may be lost: a float rounds to nearest, while a value that is too large for the type, or not a whole
-/// number where it must be, is an error that gives its place.
+/// Converts an array on the host to another type. Floats round to nearest. A value that is out of range, or is a
+/// fraction where the type is an integer, is an error that gives its position.
 Array convert(Array array, DType to);
 
-/// The same, for elements that belong to something else.
+/// The same for bare elements. The result is always a copy.
 Array convert(ByteView elements, DType from, Shape shape, DType to);
 
-/// Of the values that are not zero, the share that would be subnormal or zero as `to`, though they are not as they are.
+/// The fraction of the non-zero values that would underflow in type `to`, to a subnormal or to zero.
+/// It is 0 unless both types are floats and `to` has the smaller range.
 double share_too_small(const Array& array, DType to);
 
-/// Never fails: what is too large becomes infinity.
+/// As convert(), except that an f64 that is too large becomes infinity.
 Array to_f32(Array array);
 
 }  // namespace gpuc

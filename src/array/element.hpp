@@ -13,7 +13,8 @@
 
 namespace gpuc {
 
-/// A 16-bit float. It is for storage: arithmetic is done on its value().
+/// A 16-bit float, for storage only: arithmetic is done on its value(). IEEE half has 10 fraction bits, and bfloat16
+/// has 7.
 template <int FractionBits>
 class ShortFloat {
  public:
@@ -28,7 +29,7 @@ class ShortFloat {
       if (std::isnan(number)) bits_ |= quiet;
       return;
     }
-    // In a sum with this, a double's last place is ours, so the addition does the rounding.
+    // Adding this power of two leaves our last place as the double's last place, so the hardware does the rounding.
     const std::uint64_t big = static_cast<std::uint64_t>(exponent + 52 - FractionBits + 1023) << 52;
     const auto units = static_cast<int>(std::bit_cast<std::uint64_t>(magnitude + std::bit_cast<double>(big)) - big);
     bits_ |= static_cast<std::uint16_t>(((exponent + bias - 1) << FractionBits) + units);
@@ -54,7 +55,7 @@ class ShortFloat {
 using Half = ShortFloat<10>;
 using BrainFloat = ShortFloat<7>;
 
-/// A byte from a file, where anything but 0 is true.
+/// The element of DType::Bool. A file's byte may hold any value, which a C++ bool may not; all but 0 are true.
 class Truth {
  public:
   Truth() = default;
@@ -75,7 +76,7 @@ auto number_of(Element element) {
   }
 }
 
-/// Returns false unless only rounding was lost, as convert() has it.
+/// Returns false if the number does not fit the type, by the rules of convert().
 template <class To, class Number>
 bool convert_element(Number number, To& result) {
   if constexpr (std::is_class_v<To>) {

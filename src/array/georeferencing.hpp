@@ -41,13 +41,14 @@ struct Georeferencing {
   bool is_placed() const { return transform || !control_points.empty() || !camera_model.empty(); }
   bool empty() const { return !is_placed() && crs.empty(); }
 
-  /// For a result: takes what it still lacks from one more input that has its cells.
+  /// Fills in what a result's georeferencing lacks, from an input that is on the same grid.
   void complete_from(const Georeferencing& input) {
     if (!is_placed() && !input.empty()) *this = input;
     if (crs.empty() && input.transform.has_value() == transform.has_value()) crs = input.crs;
   }
 
-  /// That of a crop, flip, quarter turn or resize, whose coordinates `to_source` takes to this raster's.
+  /// The georeferencing of a crop, flip, quarter turn or resize. `to_source` maps its cell coordinates to this
+  /// raster's.
   Georeferencing moved(const Affine& to_source) const;
 
   bool operator==(const Georeferencing&) const = default;

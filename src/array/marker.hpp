@@ -4,7 +4,7 @@
 
 #include "array/element.hpp"
 
-// The value that marks an element as having no data.
+// A raster's marker is its no-data value. Files state it as a double, whatever the type of their elements.
 
 namespace gpuc {
 

@@ -4,8 +4,8 @@
 
 namespace gpuc {
 
-/// A raster's cells at another size, laid out so that a window of it becomes a whole number of them. They cover the
-/// raster and the window both.
+/// Nearest-neighbour resampling of a raster to a new grid. The grid is placed so that a given window is a whole number
+/// of its cells, and it extends over the whole raster.
 class Resampling {
  public:
   /// `size` is the width and height that the window is to have.
@@ -14,11 +14,11 @@ class Resampling {
   Shape shape() const { return {rows_.total, columns_.total}; }
   /// The window, in the new cells.
   CellWindow window() const { return {columns_.before, rows_.before, columns_.within, rows_.within}; }
-  /// How many of the raster's cells go into one new one, along the axis where that is fewer.
+  /// The raster's cells for each new cell, along the axis that shrinks less.
   double reduction() const { return std::min(rows_.step, columns_.step); }
 
-  /// Each new cell takes the value at its centre, and has no data if that is past the edge. `source` is the raster, or
-  /// an overview of it. `geo` is the raster's own.
+  /// A deferred array in which each cell has the value at its centre, or no data if that is past the edge.
+  /// `source` is the raster or one of its overviews. `geo` is that of the full raster.
   AnnotatedArray of(const AnnotatedArray& source, const Georeferencing& geo) const;
 
  private:
@@ -29,10 +29,10 @@ class Resampling {
     std::size_t source_of(std::size_t position, std::size_t cells) const;
 
     std::size_t raster_length;
-    double step;
+    double step;         ///< The raster's cells for each new one.
     std::size_t before;  ///< New cells, before the window.
-    std::size_t within;
-    double start;  ///< Of the first new cell, in the raster's.
+    std::size_t within;  ///< New cells, in the window.
+    double start;        ///< Where the first new cell begins, in the raster's cells.
     std::size_t total;
   };
 

@@ -5,7 +5,8 @@
 #include "array/annotated.hpp"
 #include "array/box.hpp"
 
-// Arrays that show another's elements in a new arrangement.
+// Views: arrays that show another's elements in a new arrangement. Nothing is copied until a view is read, and it keeps
+// its source alive.
 
 namespace gpuc {
 
@@ -17,13 +18,13 @@ struct CellWindow {
   std::size_t height = 0;
 };
 
-/// Throws unless `band`, from 1, is one of so many.
+/// Throws unless `band` is from 1 to `bands`.
 void require_band(std::size_t band, std::size_t bands);
 
-/// Height x width x those bands, or height x width for one.
+/// The listed bands, which count from 1. The shape is height x width x bands, or height x width for one.
 AnnotatedArray bands_of(const AnnotatedArray& array, const std::vector<std::size_t>& bands);
 
-/// The cells of a box. If they follow one another on a device, they stay there.
+/// The cells of a box. If they are contiguous in a tensor, the result is a flat slice of that tensor.
 Array cells_within(const Array& array, const Box& box);
 
 /// NumPy's common shape; nothing if they have none.
@@ -32,7 +33,7 @@ std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b);
 /// What a window leaves of a shape. Throws if it does not lie within it.
 Shape shape_within(Shape shape, const std::optional<CellWindow>& window);
 
-/// Broadcast to `shape`, and then cut to the window. If neither changes anything, it is the array itself.
+/// Broadcasts to `shape`, and then crops to the window. If neither changes anything, the result is the array itself.
 AnnotatedArray spread_over(const AnnotatedArray& array, const Shape& shape, const std::optional<CellWindow>& window);
 
 }  // namespace gpuc

@@ -8,7 +8,8 @@
 
 namespace gpuc {
 
-/// A cursor over untrusted bytes. Reading past the end throws.
+/// A cursor over untrusted bytes, which it does not own. Reading past the end throws that the file is cut short.
+/// A copy has a position of its own, and so can look ahead.
 class ByteReader {
  public:
   explicit ByteReader(ByteView bytes, std::endian order = std::endian::big) : bytes_(bytes), order_(order) {}

@@ -9,6 +9,7 @@
 
 namespace gpuc {
 
+/// Bytes owns its memory. The two views do not, and nor does anything that the functions below cast to.
 using Bytes = std::vector<std::uint8_t>;
 using ByteView = std::span<const std::uint8_t>;
 using MutableBytes = std::span<std::uint8_t>;

@@ -6,7 +6,7 @@
 
 namespace gpuc {
 
-/// Long work calls this between its pieces.
+/// Cancellation is cooperative: long work calls this between its steps.
 inline void throw_if_cancelled(const std::stop_token& stop) {
   if (stop.stop_requested()) throw Error(ErrorKind::Cancelled, "cancelled");
 }

@@ -9,7 +9,7 @@
 
 namespace gpuc {
 
-/// Owns a POSIX file descriptor.
+/// A POSIX file descriptor, which is closed on destruction unless it was borrowed. It can be moved but not copied.
 class Descriptor {
  public:
   Descriptor() = default;
@@ -22,10 +22,10 @@ class Descriptor {
   }
   ~Descriptor();
 
-  /// A descriptor of our own for a stream that somebody else owns.
+  /// A new descriptor for the same open file, which shares its offset. `name` is for messages.
   static Descriptor duplicate(int number, std::string_view name);
 
-  /// The stream itself, which this will not close.
+  /// Wraps a descriptor that the caller keeps, and must leave open for as long as this is used.
   static Descriptor borrow(int number) {
     Descriptor borrowed(number);
     borrowed.is_owned_ = false;
@@ -52,7 +52,7 @@ void widen_pipe(int descriptor);
 /// Reads what is there, waiting for at least a byte; returns 0 at the end. Copes with non-blocking descriptors.
 std::size_t read_some(int descriptor, MutableBytes into, std::string_view name);
 
-/// Writes everything or throws. A stop ends its wait for a socket or a non-blocking descriptor.
+/// Writes everything or throws. `stop` cancels a wait on a socket or a non-blocking descriptor. `name` is for messages.
 void write_all(int descriptor, ByteView bytes, std::string_view name, const std::stop_token& stop = {});
 
 }  // namespace gpuc

@@ -8,6 +8,7 @@
 
 namespace gpuc {
 
+/// One code point of UTF-8 text, or one invalid byte. `bytes` points into that text.
 struct Character {
   std::optional<std::uint32_t> code;  ///< Nothing for a byte that is not UTF-8.
   std::string_view bytes;
@@ -15,7 +16,7 @@ struct Character {
 
 std::vector<Character> characters_of(std::string_view text);
 
-/// Whether a terminal would obey it rather than show it.
+/// Whether it is a control character, a line separator or a bidirectional override, which a terminal would act on.
 bool is_control(std::uint32_t code);
 
 /// Valid UTF-8 passes through; anything else is taken for Latin-1.

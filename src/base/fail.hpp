@@ -9,6 +9,7 @@
 
 namespace gpuc {
 
+/// Throws an Error of the kind Job, with a formatted message. The next two throw the kinds Usage and Device.
 template <class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
   throw Error(ErrorKind::Job, fmt::format(format, std::forward<Args>(args)...));

@@ -15,18 +15,19 @@ namespace gpuc {
 
 constexpr std::size_t huge_page = 2 * mebibyte;
 
-/// Uninitialised bulk memory, for pixels and matrices. Large blocks sit on huge pages, since faulting in small ones
-/// takes longer than most of what is then done with them.
+/// Owns a block of uninitialised memory or a mapping of a file, for pixels and matrices. It can be moved but not
+/// copied.
+/// Large blocks use huge pages, since faulting in small pages takes longer than most work on the data.
 class HostBuffer {
  public:
   HostBuffer() = default;
   explicit HostBuffer(std::size_t size);
 
-  /// Part of a file, with no copy made. Writes stay private. Fails for files that cannot be mapped.
+  /// Maps part of a file, copy-on-write. Nothing if the file cannot be mapped. The descriptor may be closed afterwards.
   static std::optional<HostBuffer> map(int descriptor, std::size_t offset, std::size_t size);
 
-  /// Part of a file in memory (tmpfs), which writes then change. Its pages are claimed at once, on that many threads,
-  /// so touching them cannot raise a signal. Fails if there is no room for them.
+  /// Maps part of a file on tmpfs, so that writes change the file. Its pages are allocated now, on `threads` threads,
+  /// so that a full file system cannot raise SIGBUS later. Nothing if there is no room for them.
   static std::optional<HostBuffer> map_for_writing(int descriptor, std::size_t offset, std::size_t size,
                                                    std::size_t threads = 1);
 
@@ -48,12 +49,13 @@ void reserve_bulk(Bytes& bytes, std::size_t size);
 /// Maps in the pages of a file's mapping, so that reading it later is faster.
 void prefault(ByteView bytes);
 
-/// Throws if `size` bytes exceed this machine's memory, which is kinder than meeting the kernel's killer later.
+/// Throws if `size` bytes exceed what this process may have, so that the user gets a message and not the OOM killer.
+/// `what` is the subject of that message.
 void require_host_memory(std::size_t size, std::string_view what);
 
-/// That of ulimit -v, if there is one.
+/// The limit of ulimit -v, in bytes, if there is one.
 std::optional<std::size_t> address_space_limit();
-/// Whether that leaves room for so many more bytes.
+/// Whether that limit leaves room for `size` more bytes.
 bool has_address_space(std::size_t size);
 /// For the end of a message about a failure that the limit may have caused. Empty if there is none.
 std::string address_space_advice();

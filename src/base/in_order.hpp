@@ -5,12 +5,14 @@
 
 namespace gpuc {
 
-/// A reorder buffer. Threads hand in values numbered from 0 in any order, and never wait for one another's work.
+/// A reorder buffer: threads push values numbered from 0 in any order, and the values are consumed in order.
+/// It holds each value until its turn. Thread-safe, and no thread waits for another's work.
 template <class Value>
 class InOrder {
  public:
-  /// Calls `take` with each value whose turn has come, unless another thread is doing so, which then takes this one
-  /// too. So `take` runs on one thread at a time. If it throws, no more are taken.
+  /// Adds a value, and calls `take` with each one whose turn has come. If another thread is already doing that, this
+  /// returns at once and leaves the value to it, so `take` runs on one thread at a time. If `take` throws, no later
+  /// value is consumed.
   template <class Take>
   void push(std::size_t number, Value value, const Take& take) {
     std::unique_lock lock(mutex_);

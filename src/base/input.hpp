@@ -12,7 +12,7 @@
 
 namespace gpuc {
 
-/// Bytes that any thread can read in any order. A regular file's stay on the disk until they are wanted.
+/// A range of a file, or bytes in memory, to be read at any offset. It owns the descriptor or the memory. Thread-safe.
 class RandomAccess {
  public:
   RandomAccess(Descriptor file, std::size_t first, std::size_t size, std::string name)
@@ -20,6 +20,8 @@ class RandomAccess {
   explicit RandomAccess(HostBuffer bytes) : size_(bytes.bytes().size()), held_(std::move(bytes)) {}
 
   std::size_t size() const { return size_; }
+
+  /// Fills `into`, or throws that the file is cut short.
   void read(std::size_t offset, MutableBytes into) const;
 
  private:
@@ -30,7 +32,8 @@ class RandomAccess {
   HostBuffer held_;
 };
 
-/// A file or pipe being read once, with look-ahead. No call waits for more bytes than it was asked for.
+/// A file, a pipe or bytes in memory, read once from the start, with look-ahead. Its errors begin with its name.
+/// It owns its Descriptor, and is for one thread at a time. No call waits for more bytes than it was asked for.
 class Input {
  public:
   /// `name` is what messages call it.
@@ -52,12 +55,12 @@ class Input {
   const std::filesystem::path& temporary_folder() const { return temporary_folder_; }
   void set_temporary_folder(std::filesystem::path folder) { temporary_folder_ = std::move(folder); }
 
-  /// A mapped file that shrinks ends the process.
+  /// Makes it copy in place of mapping. A mapped file that shrinks raises SIGBUS, which a server must not risk.
   void never_map() { may_map_ = false; }
 
   /// The next `count` bytes, without consuming them; fewer only at the end. Valid until the next call.
   ByteView peek(std::size_t count);
-  /// Reads the rest of a regular file into the look-ahead in one go, if that is at most so many bytes.
+  /// Reads the rest of a regular file into the look-ahead at once, unless that is more than `most` bytes.
   void buffer_ahead(std::size_t most);
   bool at_end() { return peek(1).empty(); }
 
@@ -65,7 +68,7 @@ class Input {
   void read(MutableBytes into);
   Bytes read(std::size_t count);
 
-  /// At least one byte, unless it is at its end. Gives how many.
+  /// Reads at least one byte, unless the input has ended, and returns how many.
   std::size_t read_available(MutableBytes into);
 
   Bytes read_rest();
@@ -73,10 +76,11 @@ class Input {
   /// As read(), but a large part of a regular file is mapped rather than copied.
   HostBuffer take(std::size_t count);
   HostBuffer take_rest();
-  /// For a reader that will touch little of it: even a smallish file is mapped.
+  /// As take_rest(), but it maps smaller files too. For a caller that will touch few of the bytes.
   HostBuffer map_rest();
 
-  /// Consumes the next `count` bytes, or else all, without reading them if it can.
+  /// Consumes the next `count` bytes, or all the rest, for reading later in any order. Those of a regular file stay on
+  /// the disk, and any others are read into memory. The result may outlive this.
   RandomAccess set_aside(std::optional<std::size_t> count = {});
 
   /// Throws that the file is cut short if it is known to hold fewer than `count` more bytes. Call it before making room

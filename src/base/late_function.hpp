@@ -6,7 +6,8 @@
 
 namespace gpuc {
 
-/// A function of a library that is slow to load, and so is loaded when first needed rather than by every command.
+/// Finds a function with dlopen, so that only the commands that need a library pay for loading it.
+/// The library is never unloaded. Thread-safe. Throws if either is missing.
 template <class Function>
 Function* late_function(const char* library, const char* name) {
   auto* handle = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
@@ -15,10 +16,10 @@ Function* late_function(const char* library, const char* name) {
   return reinterpret_cast<Function*>(symbol);
 }
 
-/// A library that need not be installed.
+/// An optional library, which is loaded on first use.
 struct LateLibrary {
   const char* file;
-  const char* advice;  ///< For when it is not.
+  const char* advice;  ///< The message if it is missing, which names the package to install.
 };
 
 template <class Function>

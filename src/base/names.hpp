@@ -7,7 +7,8 @@
 
 namespace gpuc {
 
-/// One row of a table that spells an enumeration. Where a value has several rows, the first is its usual name.
+/// One row of a table of names for values, such as an enumeration's. If a value has several rows, name_in() gives the
+/// first.
 template <class Value>
 struct Named {
   std::string_view name;

@@ -10,13 +10,17 @@
 
 namespace gpuc {
 
-/// Somewhere to write a result. A regular file appears whole at commit(), or not at all; overwriting keeps its
-/// permissions and follows symbolic links. Pipes and devices are written in place.
+/// A file or a stream that a result is written to. It owns its Descriptor, and is for one thread at a time, except for
+/// write_at().
+///
+/// A regular file is written atomically: the bytes go to a temporary file, the draft, which commit() renames into
+/// place. Without commit(), the draft is removed and any old file stays. Replacing a file keeps its permissions and
+/// follows symbolic links. Pipes and devices are written directly.
 class Output {
  public:
   /// Writes straight to an open stream. `name` is what messages call it.
   Output(Descriptor descriptor, std::string name, std::stop_token stop = {});
-  /// A stop ends any wait for a pipe. A new file gets `mode`, if there is one, whatever our umask.
+  /// `stop` cancels any wait for a pipe. A new file gets `mode`, if that is given, regardless of the process's umask.
   static Output create(const std::filesystem::path& path, std::string name, const std::stop_token& stop = {},
                        std::optional<mode_t> mode = {});
 
@@ -29,25 +33,24 @@ class Output {
 
   void write(ByteView bytes) { write_all(descriptor_.get(), bytes, name_, stop_); }
   void write(std::string_view text) { write(bytes_of(text)); }
-  /// Moves to where the next write goes. Only a file that appears at commit() can.
+  /// Whether it writes to a draft. Only then may seek(), write_at(), start_over() and resize() be called.
   bool can_seek() const { return !target_.empty(); }
   void seek(std::size_t offset);
-  /// Writes to such a file without moving. Several threads may do so at once.
+  /// Writes at an offset, and leaves the position alone. Several threads may call it at once.
   void write_at(std::size_t offset, ByteView bytes) const;
-  /// Discards what such a file has so far.
+  /// Empties the draft.
   void start_over();
-  /// Whether such a file is in memory (tmpfs), with room for `size` bytes. The kernel lets only one thread at a time
-  /// write to a file, so this kind is faster to fill through a mapping.
+  /// Whether the draft is on tmpfs, with room for `size` bytes. The kernel lets only one thread at a time write to a
+  /// file, so such a file is faster to fill through a mapping.
   bool is_in_memory_with_room(std::size_t size) const;
-  /// Sets its length.
+  /// Sets the draft's length.
   void resize(std::size_t size) const;
-  /// Its descriptor, for a library that is to write it.
+  /// The draft's descriptor, for a library that writes the file itself.
   const Descriptor& draft() const { return descriptor_; }
-  /// Where it will appear.
+  /// The path that commit() gives the draft. Empty if there is no draft.
   const std::filesystem::path& target() const { return target_; }
 
-  /// For a file that replaces the only copy of something: commit() then waits for the disk, before and after the
-  /// rename.
+  /// Makes commit() call fsync before and after the rename. For a file that replaces the only copy of something.
   void make_durable() { is_durable_ = true; }
 
   void commit();

@@ -7,14 +7,16 @@
 
 namespace gpuc {
 
-/// Cuts work of unknown cost into pieces that each take a moment: short enough to be cancelled between, and far from
-/// the time at which a driver resets a GPU.
+/// Splits work of unknown cost into chunks, and adapts their size so that each takes about 50 ms. That keeps the work
+/// cancellable, and far from the timeout at which a driver resets a GPU.
+/// It remembers the size between calls. For one thread at a time.
 class Pace {
  public:
-  /// The size of the first piece, and of the largest.
+  /// The size of the first chunk, and the most that any may have.
   Pace(std::size_t first, std::size_t most) : size_(std::clamp<std::size_t>(first, 1, most)), most_(most) {}
 
-  /// Calls `work(begin, count)`, which must wait for its piece, until `total` is covered.
+  /// Calls `work(begin, count)` for consecutive chunks of `total` items. Each call is timed, so it must finish its
+  /// chunk before it returns.
   template <class Work>
   void cover(std::size_t total, const Work& work) {
     constexpr double aim_ms = 50;

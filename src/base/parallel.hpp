@@ -16,7 +16,8 @@ void parallel_for(std::size_t count, std::size_t threads, const std::function<vo
 void parallel_ranges(std::size_t count, std::size_t grain, std::size_t threads,
                      const std::function<void(std::size_t, std::size_t)>& work);
 
-/// As parallel_for, but each call gives a second step, and those run one at a time in order.
+/// As parallel_for, but `work(i)` returns a function that finishes item i. Those run one at a time, in the order of i.
+/// A thread waits for its turn, so at most `threads` results are held at once.
 void parallel_in_order(std::size_t count, std::size_t threads,
                        const std::function<std::function<void()>(std::size_t)>& work);
 

@@ -34,7 +34,7 @@ class Profiler {
   std::vector<Span> spans_;
 };
 
-/// Records its own lifetime as a host span. With a null profiler it does nothing.
+/// Records its own lifetime as a span on the host. The profiler must outlive it. With a null one it does nothing.
 class ProfiledStage {
  public:
   ProfiledStage(Profiler* profiler, std::string name);

@@ -5,19 +5,21 @@
 
 namespace gpuc {
 
-/// Lets a command act on both sides of a Ctrl-Z. Thread-safe.
+/// A hook that lets a command run code before Ctrl-Z stops the process and after it resumes, as a full-screen one must
+/// to restore the terminal. Thread-safe.
 class Suspension {
  public:
-  /// Stops the process, and returns once it goes on.
+  /// Stops the process, and returns when it is resumed.
   using Sleep = std::function<void()>;
   using Wrapper = std::function<void(const Sleep&)>;
 
-  /// From now on `wrapper` is to call the Sleep. An empty one ends that.
+  /// Installs the hook, which must call the Sleep that it is given. An empty one removes it.
   void wrap(Wrapper wrapper) {
     const std::scoped_lock lock(mutex_);
     wrapper_ = std::move(wrapper);
   }
 
+  /// Calls `sleep`, through the hook if there is one.
   void suspend(const Sleep& sleep) {
     const std::scoped_lock lock(mutex_);
     wrapper_ ? wrapper_(sleep) : sleep();

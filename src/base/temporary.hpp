@@ -14,7 +14,7 @@ inline constexpr auto default_temporary_folder = "/var/tmp";
 /// An empty file that has no name, and so is gone once it is closed.
 Descriptor temporary_file(const std::filesystem::path& folder);
 
-/// For a library that needs names. It is removed, with its contents, when this is destroyed.
+/// A new folder in `parent`, for a library that needs files with names. The destructor removes it and its contents.
 class TemporaryFolder {
  public:
   explicit TemporaryFolder(const std::filesystem::path& parent);

@@ -22,7 +22,7 @@ std::string extension_of(std::string_view path);
 /// neither break a line nor drive a terminal.
 std::string printable(std::string_view text);
 
-/// These accept the whole text or nothing, whatever the locale.
+/// These give nothing unless the whole text is a number. They ignore the locale.
 std::optional<double> parse_number(std::string_view text);
 std::optional<std::uint64_t> parse_count(std::string_view text);
 

@@ -6,6 +6,7 @@
 
 namespace gpuc {
 
+/// Measures the time since it was constructed.
 class Stopwatch {
  public:
   double elapsed_ms() const { return std::chrono::duration<double, std::milli>(Clock::now() - start_).count(); }

@@ -7,10 +7,10 @@
 
 namespace gpuc {
 
-/// Gives nothing for a variable that is unset or empty.
+/// Looks up an environment variable. It gives nothing for one that is unset or empty.
 using Environment = std::function<std::optional<std::string>(std::string_view)>;
 
-/// Empty if there is no telling where they are.
+/// gpuc's folders, by the XDG rules. Empty if the environment names none, and has no HOME.
 std::filesystem::path user_cache_folder(const Environment& variable);
 std::filesystem::path user_config_folder(const Environment& variable);
 
