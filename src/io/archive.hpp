@@ -18,7 +18,7 @@ namespace gpuc {
 struct ArchiveMember {
   enum class Type { File, Folder, SymbolicLink, HardLink, Special };
 
-  std::string name;  ///< As the archive has it, which may lead anywhere.
+  std::string name;  ///< As stored. It may be absolute or hold "..", so see confined().
   Type type = Type::File;
   std::string link = {};
   std::int64_t modified = 0;  ///< In seconds since 1970.
@@ -33,7 +33,7 @@ bool looks_like_archive(Input& input);
 
 using ArchiveHandle = std::unique_ptr<archive, int (*)(archive*)>;
 
-/// Reads tar, compressed tar or zip, a member at a time. Errors do not name the archive.
+/// Reads tar, compressed tar or zip, a member at a time. It owns its input. Errors do not name the archive.
 class ArchiveReader {
  public:
   explicit ArchiveReader(Input input);
@@ -44,9 +44,9 @@ class ArchiveReader {
   /// Nothing after the last. If it throws, the rest cannot be read.
   std::optional<ArchiveMember> next();
 
-  /// Of the member that next() gave. If it throws, later members may still be whole.
+  /// The whole content of the member that next() gave. If it throws, later members may still be readable.
   Bytes content();
-  /// The next part of that. It fills `into`, unless the member ends first, and gives how many bytes it read.
+  /// Reads the next part of that content, and returns its size. That is less than `into` only at the member's end.
   std::size_t read(MutableBytes into);
 
  private:
@@ -72,7 +72,7 @@ class ArchiveWriter {
   ~ArchiveWriter();
 
   void add(const ArchiveMember& member, ByteView content);
-  /// The same, for content of that size that comes in parts.
+  /// In place of add(), for content that comes in parts. They must add up to `size` bytes.
   void begin(const ArchiveMember& member, std::size_t size);
   void append(ByteView part);
   /// Without this, the archive has no end marker.

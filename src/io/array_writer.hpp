@@ -37,8 +37,11 @@ struct ArrayLabels {
   std::string name = "arr_0";                       ///< Of the array, in .npz and safetensors. The default is NumPy's.
 };
 
-/// Writes an array that comes a piece at a time. Matrix Market goes by columns, so there it is held until it is whole.
-/// In text, a vector is a column, and the digits are the fewest that read back exactly.
+/// Writes an array whose elements come in parts. The file is complete once the last has been appended.
+/// The output must outlive this, and the caller commits it. For one thread at a time.
+///
+/// Matrix Market is column-major, so its elements are held until they have all come. In text, a vector is a column, and
+/// a number has the fewest digits that read back exactly.
 class ArrayWriter {
  public:
   ArrayWriter(Output& output, ArrayFormat format, DType dtype, Shape shape, const ArrayLabels& labels = {});

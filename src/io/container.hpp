@@ -20,15 +20,15 @@ struct ContainedArray {
   std::optional<DType> dtype = {};  ///< Nothing for a type that gpuc does not read.
 };
 
-/// Gets each array in turn, with a function that opens it. That is valid during the call, and throws for a type that
-/// is not read.
+/// Called for each array in turn. `open` is valid only during the call, though the array that it gives lasts. It throws
+/// for a type that gpuc does not read.
 using ContainerVisitor = std::function<void(const ContainedArray& entry, const std::function<Array()>& open)>;
 
 void visit_container(Input input, ContainerFormat format, const ContainerVisitor& visit);
 void visit_npz(Input input, const ContainerVisitor& visit);
 void visit_safetensors(Input input, const ContainerVisitor& visit);
 
-/// With no name, it must hold one array.
+/// Opens the array of that name. With no name, the container must hold exactly one.
 ArrayFile open_contained_array(Input input, ContainerFormat format, const std::optional<std::string>& name);
 
 /// All that comes before the elements, in a safetensors file of one array.

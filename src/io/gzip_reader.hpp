@@ -10,12 +10,13 @@ namespace gpuc {
 
 constexpr std::string_view gzip_magic = "\x1f\x8b";
 
-/// Expands gzip, and checks its checksums, which libarchive's own filter does not. The input must outlive this.
+/// Decompresses gzip and verifies its checksums, which libarchive's own filter does not.
+/// The input must outlive this. For one thread at a time.
 class GzipReader {
  public:
   explicit GzipReader(Input& input);
 
-  /// At least one byte, unless it is at its end. Gives how many.
+  /// Reads at least one byte, unless the stream has ended, and returns how many. `into` must not be empty.
   std::size_t read(MutableBytes into);
 
  private:

@@ -9,21 +9,22 @@
 
 namespace gpuc {
 
-/// Gathers input files, in an order that is the same on every machine.
+/// Turns the paths on a command line into Items, in an order that is the same on every machine.
+/// The Invocation must outlive this. For one thread at a time.
 class InputList {
  public:
   /// The walk never enters `output_folders`, so that a second run sees the same files as the first.
   InputList(const Invocation& call, bool recursive, std::vector<std::filesystem::path> output_folders)
       : call_(call), recursive_(recursive), output_folders_(std::move(output_folders)) {}
 
-  /// An archive, known by its name, or "-" for one on stdin; any other file, whatever its name; or a folder's pictures,
-  /// known by extension, hidden ones left out.
+  /// A path with an archive's extension, or "-", is added as an archive, and any other file as a picture.
+  /// A folder adds the files in it that have a picture's extension and are not hidden.
   void add(const std::string& path);
 
-  /// Each line of a file, or each string between NULs.
+  /// Adds the paths that the file `list` holds, one to a line or separated by NULs.
   void add_listed(const std::string& list, bool null_separated);
 
-  /// Throws if nothing was found in these.
+  /// Throws if the list is empty. `paths` are for the message.
   void require_some(const std::vector<std::string>& paths) const;
 
   std::vector<Item> items;       ///< Pictures and archives.
@@ -38,13 +39,13 @@ class InputList {
   std::vector<std::filesystem::path> output_folders_;
 };
 
-/// By its name.
+/// Whether the path has an archive's extension, and is not a folder.
 bool is_archive(const Invocation& call, const std::string& path);
 bool is_folder(const Invocation& call, const std::string& path);
-/// Or stdin.
+/// Whether the path is a named pipe, or "-".
 bool is_pipe(const Invocation& call, const std::string& path);
 
-/// Holds a pipe's content as that of an archive's member is, so that it can be opened more than once.
+/// Reads a pipe into an Item, as though it were an archive's member, so that it can be opened more than once.
 Item hold_content(Input pipe, const std::string& path);
 Input open_item(const Item& item, const Invocation& call);
 

@@ -13,7 +13,9 @@
 
 namespace gpuc {
 
-/// All that a command may know of the process that asked for it. The descriptors stay the caller's.
+/// The environment of one command: stdio, working directory, variables and cancellation. Commands use this in place of
+/// the process's own, so that a server or a test can run many at once.
+/// The descriptors stay the caller's. Any thread may call the methods, which change nothing in it.
 struct Invocation {
   /// The process that a server is working for.
   struct Client {
@@ -27,13 +29,13 @@ struct Invocation {
   std::filesystem::path working_directory;  ///< Empty for the process's own.
   std::map<std::string, std::string, std::less<>> environment;
   std::stop_token stop;
-  std::shared_ptr<Suspension> suspension;  ///< Null if nothing will tell of one.
+  std::shared_ptr<Suspension> suspension;  ///< Null if nothing reports Ctrl-Z.
   std::optional<Client> client;
 
   /// An empty variable counts as unset.
   std::optional<std::string> variable(std::string_view name) const;
 
-  /// Empty if there is no telling where they are.
+  /// As user_folders.hpp finds them, and so perhaps empty.
   std::filesystem::path cache_folder() const;
   std::filesystem::path config_folder() const;
 

@@ -18,8 +18,8 @@ struct Item {
 
   /// What messages call it: a file's path as it was typed, or the archive's path, a slash and the member's name.
   std::string name;
-  /// What {dir} stands for: the way down from the folder or archive that was named, or a named file's own folder made
-  /// relative.
+  /// The value of {dir} in an output name. For a file that was found in a folder or an archive, it is the subfolder
+  /// within that. For a file that was named, it is the file's own folder, made relative.
   std::string folder = {};
   bool from_folder = false;  ///< Or from an archive.
   Kind kind = Kind::Picture;
@@ -29,10 +29,10 @@ struct Item {
   Bytes content = {};  ///< A member's.
 };
 
-/// Without its root or any "..", so that it cannot lead out of a folder.
+/// The path made relative, with "." and ".." resolved, so that it cannot lead out of a folder.
 std::string confined(std::string_view path);
 
-/// The name after the last slash, in two parts. The extension has no dot, and may be empty.
+/// A path's last component, in two parts that point into the path. The extension has no dot, and may be empty.
 struct FileName {
   explicit FileName(std::string_view path);
 

@@ -34,7 +34,7 @@ class NameTemplate {
   };
   std::string expand(const Values& values) const;
 
-  /// With a plain word in each field, to show what the template itself spells out.
+  /// The template expanded with placeholder values, for checking the parts that are fixed.
   std::string example() const { return expand({"x", "x", "x", "1", "1", "1", "x", "x"}); }
 
  private:

@@ -19,10 +19,12 @@ struct NpyHeader {
   bool foreign_endian = false;
 };
 
-/// Refuses object, structured, complex and other types by name.
+/// Consumes the header. Throws for object, structured, complex and other unsupported types, and names the type.
 NpyHeader read_npy_header(Input& input);
+
+/// Consumes the elements that follow the header, and gives them on the host in row-major order.
 Array read_npy_data(Input& input, const NpyHeader& header);
-/// The same, but left on the disk if it is in row-major order.
+/// The same, but a row-major file gives a deferred array, which reads it on demand.
 Array open_npy_data(Input& input, const NpyHeader& header);
 inline Array read_npy(Input& input) { return read_npy_data(input, read_npy_header(input)); }
 

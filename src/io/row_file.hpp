@@ -16,9 +16,10 @@ class RowFile {
   /// The rows follow `start` bytes. The output must outlive this and its slots.
   RowFile(const Output& output, std::size_t start, std::size_t row_bytes);
 
+  /// The place of one row in the file.
   class Slot {
    public:
-    /// Once, on any thread.
+    /// Call it once, on any thread.
     void write(ByteView row);
 
    private:
@@ -30,11 +31,11 @@ class RowFile {
     std::shared_ptr<const Mapping> mapping_;
   };
 
-  /// For the next row. One thread at a time may call it.
+  /// Reserves the next row. One thread at a time may call it.
   Slot add_row();
   std::size_t rows() const { return rows_; }
 
-  /// Once every slot is written.
+  /// Trims the file to its rows. Every slot must have been written.
   void finish();
 
  private:

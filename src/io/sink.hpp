@@ -9,6 +9,7 @@
 
 namespace gpuc {
 
+/// Where one result goes.
 struct OutputName {
   std::string name;            ///< A file's path, or a member's name. Empty for a row of a stack.
   std::string container = {};  ///< The path of the archive or the stack.
@@ -20,6 +21,9 @@ struct OutputName {
 };
 
 /// Where the results of a job go: files, archives or a stack. What is never committed or finished leaves no file.
+///
+/// For each result, call create(), write to the entry, call place() if the sink is ordered, and then commit().
+/// A sink must outlive its entries.
 class Sink {
  public:
   /// One result. For one thread at a time.
@@ -30,11 +34,13 @@ class Sink {
     virtual void write(ByteView bytes) = 0;
     /// By default, as .npy.
     virtual void write_array(const Array& array);
+
+    /// Says that the result has georeferencing, so that the sidecars of a file that it replaces are removed.
     virtual void note_georeferencing() {}
 
-    /// For an ordered sink, once it is written: takes the next place. Gives the reason if it cannot have one.
+    /// Gives a written entry the next position in an ordered sink. Returns the reason if it is refused.
     virtual std::optional<std::string> place() { return std::nullopt; }
-    /// After that, and in any order.
+    /// Completes the entry. Entries may be committed in any order.
     virtual void commit() {}
     /// Its place in a stack.
     virtual std::optional<std::size_t> row() const { return std::nullopt; }
@@ -42,11 +48,11 @@ class Sink {
 
   virtual ~Sink() = default;
 
-  /// Any thread may call it. The item must outlive the entry. `replaces_input` asks for more care.
+  /// Any thread may call it. The item must outlive the entry. With `replaces_input`, a file is synced to the disk.
   virtual std::unique_ptr<Entry> create(const Item& item, const OutputName& name, bool replaces_input) = 0;
 
-  /// If so, it is told of every item in the order of the inputs, on one thread at a time, before place() is called for
-  /// its entries.
+  /// Whether it needs its results in the order of the inputs. If so, announce() must be called for every item in that
+  /// order, on one thread at a time, before place() is called for the item's entries.
   virtual bool is_ordered() const { return false; }
   enum class Verdict { Done, Failed, Duplicate };
   virtual void announce(const Item& /*item*/, std::span<const OutputName> /*names*/, Verdict /*verdict*/) {}

@@ -7,8 +7,8 @@
 
 namespace gpuc {
 
-/// Gives the inputs of a job one by one: each listed item, and after an archive its members. It holds one member at a
-/// time. For one thread at a time.
+/// Gives the inputs of a job one by one: each listed item, and after an archive its members, which are read one at a
+/// time. The Invocation must outlive this. For one thread at a time, except for open().
 class Source {
  public:
   struct Options {
@@ -16,7 +16,7 @@ class Source {
     std::stop_token stop = {};  ///< Ends a wait for a pipe.
   };
 
-  /// `piped` is stdin, if something has been peeked from it.
+  /// `piped` is stdin, if the caller has already opened it to look at its start.
   Source(const Invocation& call, std::vector<Item> listed, std::optional<Input> piped, Options options);
 
   /// Nothing after the last. Damage in an archive is an Unreadable item, which has no `member` if the rest is lost.

@@ -6,12 +6,12 @@
 
 namespace gpuc {
 
-/// Whether every pixel's alpha is this share of full, which is 0 or 1.
+/// Whether every pixel is transparent, for a `share` of 0, or opaque, for 1.
 bool alpha_is_all(const Array& pixels, double share);
 
 Array without_alpha(const Array& pixels, const DecodeOptions& options);
 
-/// In place.
+/// Converts premultiplied alpha to straight alpha, in place.
 void divide_by_alpha(const Array& pixels);
 
 }  // namespace gpuc

@@ -7,17 +7,17 @@
 
 namespace gpuc {
 
-/// For one thread at a time. The file's bytes must outlive it.
+/// Decodes an animation's frames in order. The file's bytes must outlive it. For one thread at a time.
 class FrameReader {
  public:
   virtual ~FrameReader() = default;
 
   virtual std::size_t count() const = 0;
-  /// At most count() times.
+  /// Call it at most count() times.
   virtual Image next() = 0;
 };
 
-/// For one thread at a time.
+/// Encodes an animation to the ByteSink that it was made with. For one thread at a time.
 class FrameWriter {
  public:
   virtual ~FrameWriter() = default;
@@ -41,10 +41,11 @@ std::unique_ptr<FrameWriter> avif_writer(const EncodeOptions& options, ByteSink 
 /// Browsers show a frame with a shorter delay for 100 ms.
 constexpr std::size_t least_gif_delay_ms = 20;
 
-/// libavif writes one from version 1 on. Without it, an animation plays for ever.
+/// Whether this libavif can write a loop count, as it can from version 1. Without one, an animation plays for ever.
 bool avif_holds_loop_count();
 
-/// Gives delays in a format's whole units, so that their rounding does not add up.
+/// Rounds frame delays to a format's unit. It carries each rounding error to the next frame, so that timing does not
+/// drift.
 class DelayRounder {
  public:
   explicit DelayRounder(double unit_ms) : unit_ms_(unit_ms) {}
@@ -66,17 +67,17 @@ struct Region {
 
 Array copy_of_region(const Array& pixels, const Region& region);
 
-/// The least that holds every pixel in which two pictures differ, and at least one.
+/// The bounding box of the pixels in which two pictures differ. It is one pixel if they are equal.
 Region changed_region(const Array& before, const Array& after);
 
-/// Composes the partial frames of GIF and PNG. It starts transparent.
+/// Composites the partial frames of GIF and APNG into whole pictures. It owns its pixels, which start transparent.
 class Canvas {
  public:
   enum class Blend { Replace, Over };
   /// What becomes of a frame's region before the next is drawn.
   enum class Disposal { Keep, Clear, Restore };
 
-  /// With alpha, and of integers.
+  /// The layout must have alpha, and 8 or 16 bits.
   explicit Canvas(const PixelLayout& layout);
 
   /// `patch` has the canvas's channels and depth. What lies outside the canvas is left out.
@@ -90,7 +91,7 @@ class Canvas {
 
   Array pixels_;
   Region last_;
-  std::optional<Array> replacement_;  ///< For that region, unless it is to be kept.
+  std::optional<Array> replacement_;  ///< What `last_` becomes before the next frame. Nothing to keep it.
 };
 
 }  // namespace gpuc

@@ -9,7 +9,7 @@ namespace gpuc {
 /// The contents of every box at the end of a path such as "moov/trak/tkhd".
 std::vector<ByteView> boxes_at(ByteView file, std::string_view path);
 
-/// Whether the file's first box names one of these brands, which have spaces between them.
+/// Whether the file's major brand is in `brands`, which is a list separated by spaces.
 bool has_brand(ByteView start, std::string_view brands);
 
 /// Throws if the file ends inside its pictures or their description. Otherwise it notes anything else that follows.
@@ -19,7 +19,7 @@ void check_boxes(ByteView file, std::string_view format, Image& image);
 /// they mean HDR.
 void declare_nclx(unsigned primaries, unsigned transfer, ByteView file, Metadata& metadata);
 
-/// Of an item or a box that starts with the offset of its TIFF header.
+/// The EXIF block in an item or a box, which starts with the offset of its TIFF header.
 Bytes exif_after_offset(ByteView data);
 
 }  // namespace gpuc

@@ -10,7 +10,7 @@
 
 namespace gpuc {
 
-/// Of a C library, with the function that frees it.
+/// Owns an object of a C library, with the function that frees it.
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
@@ -28,11 +28,12 @@ struct DecodeOptions {
   /// Throws if a header's size is zero or over the limit.
   void check_size(std::size_t width, std::size_t height) const;
 
-  /// Checks the size, and makes room.
+  /// Checks the size, and allocates the pixels. With `header_only`, they are deferred, and reading them throws.
   Array make_pixels(const PixelLayout& layout) const;
 };
 
-/// Throws if the picture is large, and the file shorter than the least that it could be coded in.
+/// Throws if the picture is large and the file is shorter than `least_bytes`, the least that could encode it. So a
+/// false header cannot make a decoder allocate much.
 void require_pixel_data(std::string_view format, std::size_t width, std::size_t height, std::size_t least_bytes,
                         ByteView file);
 
@@ -59,6 +60,7 @@ struct EncodeOptions {
   bool is_lossless(const Image& image) const { return lossless || (image.lossless && !quality); }
 };
 
+/// Receives an encoder's output, in order. The view is valid only during the call.
 using ByteSink = std::function<void(ByteView)>;
 
 /// Decodes a picture from the top: each call fills `rows` with the next few. The one that reaches the last row also
@@ -67,7 +69,7 @@ using RowDecoder = std::function<void(MutableBytes rows)>;
 
 struct RowOptions {
   std::size_t threads = 1;
-  bool halves = false;  ///< Each side, rounded up. Only JPEG can, and it saves much of the work.
+  bool halves = false;  ///< Decode at half size, rounded up. Only JPEG can, and it saves much of the work.
 };
 
 /// Encodes a picture a strip of rows at a time, to the same bytes as if it were given whole.
@@ -75,11 +77,13 @@ class StripEncoder {
  public:
   virtual ~StripEncoder() = default;
 
-  /// Of every strip but the last.
+  /// The height of every strip but the last.
   virtual std::size_t strip_rows() const = 0;
 
-  /// Any thread may call this, in any order. `above` is the row before the strip, and empty for the first. It gives the
-  /// step that writes the strip. Those must run one at a time and in order, while `rows` are still there.
+  /// Compresses the strip that starts at row `top`. Any thread may call it, in any order. `above` is the row before the
+  /// strip, and is empty for the first.
+  /// It returns a function that writes the strip. Those must run one at a time and in order, while `above` and `rows`
+  /// are still valid.
   virtual std::function<void()> encode(std::size_t top, ByteView above, ByteView rows) = 0;
 };
 
@@ -111,11 +115,11 @@ struct DescribedImage {
 /// These give nothing unless the file is of a kind that can be decoded by rows.
 std::optional<DescribedImage> describe_png(ByteView file, const DecodeOptions& options);
 std::optional<DescribedImage> describe_jpeg(ByteView file, const DecodeOptions& options);
-/// For a file that they have described. It must outlive the decoder.
+/// These take only a file that describe_png() or describe_jpeg() accepted. Its bytes must outlive the decoder.
 RowDecoder png_rows(ByteView file, const RowOptions& options);
 RowDecoder jpeg_rows(ByteView file, const RowOptions& options);
 
-/// Deferred pixels: reading any calls `decode` once, for them all.
+/// Deferred pixels. The first read calls `decode` for the whole picture, and later reads share the result.
 Array pixels_on_demand(const PixelLayout& layout, std::function<Array()> decode);
 
 /// These consume one picture and no more.
@@ -139,7 +143,7 @@ void encode_tga(const Image& image, const EncodeOptions& options, const ByteSink
 void encode_hdr(const Image& image, const EncodeOptions& options, const ByteSink& sink);
 void encode_npy(const Image& image, const EncodeOptions& options, const ByteSink& sink);
 
-/// For an image that is to have pixels of this layout.
+/// These take the metadata from `image`, whose own pixels are not used. `layout` is that of the rows to come.
 std::unique_ptr<StripEncoder> png_strip_encoder(const Image& image, const PixelLayout& layout,
                                                 const EncodeOptions& options, ByteSink sink);
 std::unique_ptr<StripEncoder> jpeg_strip_encoder(const Image& image, const PixelLayout& layout,

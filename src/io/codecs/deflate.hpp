@@ -11,7 +11,7 @@ namespace gpuc {
 std::uint32_t crc32_of(ByteView bytes, std::uint32_t so_far = 0);
 
 std::uint32_t adler32_of(ByteView bytes);
-/// Of two runs of bytes, one after the other.
+/// The checksum of two consecutive runs of bytes, from the checksum of each.
 std::uint32_t combined_adler32(std::uint32_t first, std::uint32_t second, std::size_t second_size);
 
 constexpr std::string_view zlib_header = "\x78\x01";
@@ -34,7 +34,8 @@ enum class Matches { Any, LongOnly };
 std::size_t deflate_part(MutableBytes from, MutableBytes to, int level, bool is_last,
                          Matches matches = Matches::LongOnly);
 
-/// Expands a zlib stream that comes in pieces, a part at a time. It says nothing of why a stream is bad.
+/// Decompresses a zlib stream that is stored in several pieces, a part at a time, with ISA-L.
+/// It does not say why a stream is bad. For one thread at a time.
 class Inflater {
  public:
   /// The pieces' bytes must outlive this.

@@ -129,6 +129,7 @@ struct FrameTiming {
 };
 
 /// A picture's samples, with what they mean and what its file says of them.
+/// Copies share the pixels, as an Array's do, and each has its own metadata.
 struct Image {
   Array pixels;  ///< CMYK has four channels, or five with alpha.
   Metadata metadata;
@@ -168,10 +169,10 @@ struct Image {
   void note_foreign_data(std::size_t bytes);
 };
 
-/// A frame as a picture by itself.
+/// Makes a frame of an animation into a still picture, and notes that the other frames were not read.
 Image as_still(Image frame, bool was_chosen = false);
 
-/// Whether the bytes are only what programs fill space with.
+/// Whether the bytes are all filler: 0, 0xff, spaces or line ends.
 bool is_padding(ByteView bytes);
 
 }  // namespace gpuc

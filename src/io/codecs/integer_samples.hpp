@@ -15,10 +15,11 @@ bool needs_integer_samples(DType dtype);
 /// With `options.header_only`, only the type and shape of `samples` are used.
 void set_integer_samples(Image& image, Array samples, const DecodeOptions& options);
 
-/// The way back, rounding to nearest.
+/// Converts such pixels back to integers, rounding to nearest.
 Array integers_from(const Array& pixels, DType dtype);
 
-/// What a format that holds any type is to store: height x width, and then channels if there are several.
+/// The samples for TIFF or .npy to store: `image.integers` if it has them, and else its pixels. The shape is height x
+/// width, and then channels if there are several.
 Array stored_samples(const Image& image);
 
 }  // namespace gpuc

@@ -36,11 +36,12 @@ struct JpegScan {
   std::size_t mcu_blocks() const { return across * down + components.size() - 1; }
 };
 
+/// What a JPEG file says before its first scan. `scan_bytes` points into the file.
 struct JpegHeader {
-  Image image;  ///< It says nothing yet of what follows the scan.
+  Image image;  ///< It has no pixels, and its omissions are incomplete until note_trailer().
   PixelLayout layout = {};
   std::optional<JpegScan> scan;  ///< Nothing unless it is of the ordinary kind.
-  /// In its place, if it is progressive and otherwise ordinary. Its Huffman tables mean nothing.
+  /// Set in place of `scan` if the file is progressive but otherwise ordinary. Its Huffman tables are not filled in.
   std::optional<JpegScan> progressive;
   ByteView scan_bytes;  ///< The file from the scan's first byte on.
   Bytes multi_picture_index;

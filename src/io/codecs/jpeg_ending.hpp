@@ -4,11 +4,12 @@
 
 namespace gpuc {
 
-/// Finds where a JPEG ends, once libjpeg has decoded the last block of its last scan, and gives what follows.
-/// `scan` is the file from that scan's first byte on.
+/// Gives the bytes that follow a JPEG, once libjpeg has decoded the last block of its last scan. `scan` is the file
+/// from that scan's first byte on.
 ///
-/// The end marker may be missing, or have other bytes before it. But libjpeg makes blocks out of almost any bytes, so
-/// in those cases this throws if the blocks came from what replaced a lost part, or if the decoder lost its place.
+/// The end marker may be missing, or have other bytes before it. libjpeg decodes almost any bytes as blocks, so in
+/// those cases this checks the scan again. It throws if the file was cut short and padded, or if the decoder lost
+/// synchronisation.
 ByteView trailer_after_last_block(const jpeg_decompress_struct& jpeg, ByteView scan);
 
 /// The same without decoding, but nothing unless the first marker after the scan's data is the end marker.

@@ -14,7 +14,9 @@
 
 namespace gpuc {
 
-/// libtiff, over our own kinds of file.
+/// Owns a libtiff handle that reads or writes through gpuc's own I/O, and turns libtiff's errors into exceptions.
+/// It borrows its bytes or its output. For one thread at a time, even through const methods, which move libtiff's
+/// state.
 class TiffFile {
  public:
   /// For reading, at the first image that is neither a thumbnail nor a mask. The bytes must outlive this.
@@ -49,20 +51,20 @@ class TiffFile {
     check(TIFFSetField(get(), tag, values...) == 1);
   }
 
-  /// Runs a call that decodes samples and says if it could. libtiff paints over corrupt data and only complains, so
-  /// this throws at a complaint too.
+  /// Runs a libtiff call that decodes samples and returns whether it succeeded. libtiff often only warns of corrupt
+  /// data, so this throws at a warning too.
   void decode(const std::function<bool()>& call) const;
 
   bool is_at_first_image() const { return !has_moved_; }
 
-  /// Reduced copies do not count.
+  /// What the file holds from the present image on. Thumbnails and overviews are not pages.
   struct Contents {
     std::size_t pages = 1;
     std::optional<std::uint64_t> mask;  ///< The offset of the first mask's directory.
   };
-  /// Reads on to the last image, and stays there.
+  /// Reads every later directory, and leaves libtiff at the last.
   Contents count_contents() const;
-  /// Moves on by so many pages, or as many as there are. Gives how many.
+  /// Moves on by `count` pages, or to the end. Returns how many it skipped.
   std::size_t skip_pages(std::size_t count);
 
   /// Ends the writing, and gives what is in memory.

@@ -8,12 +8,12 @@ namespace gpuc {
 
 constexpr std::size_t max_palette_size = 256;
 
-/// Numbers the colours that it is shown, up to a limit.
+/// Builds a palette by numbering the distinct colours of the pixels that it is given. For one thread at a time.
 class ColourIndex {
  public:
   explicit ColourIndex(std::size_t most) : most_(most) { numbers_.fill(unused); }
 
-  /// False if there are too many. Unless `indices` is empty, it gets each pixel's number.
+  /// Returns false once there are more than `most` colours. Unless `indices` is empty, it gets each pixel's index.
   bool add(ByteView pixels, std::size_t channels, MutableBytes indices = {});
 
   const std::vector<IndexedPixels::Colour>& colours() const { return colours_; }
@@ -35,7 +35,8 @@ class ColourIndex {
 /// Nothing if the picture has more colours than that.
 std::optional<IndexedPixels> exact_palette(const Array& pixels, std::size_t most);
 
-/// Exact if it can be. Opaque pixels stay opaque, and transparent ones transparent. `most` is at least 2.
+/// Quantises to at most `most` colours, which must be 2 or more. A picture that has no more than that is unchanged.
+/// Opaque pixels stay opaque, and transparent ones transparent.
 IndexedPixels reduce_colours(const Array& pixels, std::size_t most, bool dither);
 
 }  // namespace gpuc

@@ -17,7 +17,7 @@ void apply_png_filter(PngFilter filter, ByteView row, ByteView above, std::size_
 /// The usual guess at what compresses best: the least sum of magnitudes.
 PngFilter best_png_filter(ByteView row, ByteView above, std::size_t pixel_bytes, MutableBytes scratch);
 
-/// undo_png_filter() may touch so many bytes after the end of each of its rows.
+/// undo_png_filter() may read or write this many bytes past the end of each row, so buffers need room for them.
 constexpr std::size_t png_row_slack = 16;
 
 /// Pixels have 1 to 8 bytes.

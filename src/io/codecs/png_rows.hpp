@@ -6,9 +6,10 @@
 
 namespace gpuc {
 
-/// Decodes the pixels of an ordinary PNG, several times as fast as libpng: one that is not interlaced, and has whole
-/// bytes for its samples or indices. It declines whatever is not flawless, so that libpng alone decides what is an
-/// error.
+/// A fast path for decoding a PNG that is not interlaced and has 8 or 16 bits in a sample or an index. It is several
+/// times as fast as libpng.
+/// It declines any stream with a flaw, so that libpng alone decides what is an error.
+/// The file's bytes must outlive this. For one thread at a time.
 class PngRows {
  public:
   /// The IDAT chunks' data. Nothing unless they follow one another, and only ancillary chunks follow them.

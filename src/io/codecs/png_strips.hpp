@@ -13,7 +13,7 @@
 
 namespace gpuc {
 
-/// Of every strip but the last.
+/// The height of every strip but the last.
 std::size_t png_strip_rows(const PixelLayout& layout);
 
 /// One strip's part of the zlib stream.
@@ -40,7 +40,8 @@ struct PngSample {
   std::size_t first;  ///< A multiple of 16.
 };
 
-/// For a strip under the Paeth filter. Nothing if it needs matches.
+/// The Huffman code for a Paeth-filtered strip, from the counts of its bytes and its PngSample. Nothing if the strip
+/// would compress much better with matches.
 std::optional<LiteralCode> literal_code_for(const ByteCounts& counts, ByteView sample);
 
 enum class PngContent { Samples, Indices };

@@ -8,7 +8,8 @@
 
 namespace gpuc {
 
-/// One picture, taken from its input and not yet decoded. Another thread can be reading the next. Errors name it.
+/// One picture, read from its input but not yet decoded, so that one thread can decode it while another reads the next.
+/// Copies share the file's bytes. Errors begin with its name.
 struct EncodedImage {
   std::string name;
   const Codec* codec = nullptr;
@@ -17,18 +18,18 @@ struct EncodedImage {
 
   /// From its header.
   PictureSize size() const;
-  /// All but its pixels, which have a layout and cannot be read.
+  /// Reads only the header. The pixels have a layout, but may not be readable.
   Image describe(DecodeOptions options) const;
-  /// With its colour space worked out.
+  /// Decodes the pixels, and works out the colour space.
   Image decode(const DecodeOptions& options) const;
 
-  /// The same with deferred pixels, if it can be decoded by rows.
+  /// As decode(), but with deferred pixels. Nothing unless the file can be decoded by rows.
   std::optional<Image> defer(const DecodeOptions& options) const;
-  /// Only for one that can. This must outlive the decoder, whose errors do not name the file.
+  /// Only if defer() gave an image. This must outlive the decoder, whose errors do not name the file.
   RowDecoder rows(const RowOptions& options) const { return codec->strips.decoder(*file, options); }
 };
 
-/// Of frames that have no header.
+/// The format of headerless video frames, which the user must give.
 struct RawFormat {
   PixelLayout layout;
   std::optional<YuvFormat> yuv = {};  ///< Set if they are planar.
@@ -83,17 +84,17 @@ const Codec& find_codec(Input& input);
 /// As EncodedImage::describe(), reading as little as it can.
 Image describe_picture(Input input, std::size_t max_pixels);
 
-/// Once it has been turned as its metadata says.
+/// The width and height after the picture's orientation has been applied.
 PictureSize upright_size(const Image& image);
 
-/// Whether the input starts as a picture does, and as no text could. It consumes nothing.
+/// Whether the input starts as a picture does, and could not be a text table. It consumes nothing.
 bool looks_like_picture(Input& input);
 bool looks_like_tiff(ByteView start);
 
 /// A picture as an array: height x width, and then channels if there are several.
 Shape shape_of(const PixelLayout& layout);
 
-/// The first picture.
+/// Reads and decodes the input's first picture.
 Image read_image(Input input, const DecodeOptions& options = {});
 
 }  // namespace gpuc

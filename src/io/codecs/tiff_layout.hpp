@@ -10,7 +10,7 @@ struct TiffLayout : BlockGrid {
   /// Throws if it is empty, or claims larger or more blocks than there can be.
   explicit TiffLayout(const TiffFile& tiff);
 
-  /// Of one row of a block.
+  /// The stored size of one row of a block.
   std::size_t row_bytes() const { return ceil_div(checked_product(row_samples(), bits), 8); }
   std::size_t index_of(std::size_t x, std::size_t y, std::size_t band) const {
     return ((planar ? band : 0) * down() + y / block_height) * across() + x / block_width;

@@ -31,10 +31,10 @@ struct TiffDescription {
   const Metadata* metadata = nullptr;  ///< Its profile, XMP and resolution are written.
 };
 
-/// Writes strips as the elements come.
+/// Writes a TIFF in strips, as its elements come in row-major order. For one thread at a time.
 class TiffWriter {
  public:
-  /// To an output that can seek, or else to memory.
+  /// `output` must be able to seek, and outlive this. If it is null, the file is made in memory.
   TiffWriter(const TiffDescription& description, Output* output);
   ~TiffWriter();
 

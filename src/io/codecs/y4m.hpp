@@ -14,8 +14,8 @@ Image read_y4m(Input& input, const DecodeOptions& options);
 /// Consumes another frame of the same stream.
 Image read_y4m_frame(Input& input, YuvFrame stream, const DecodeOptions& options);
 
-/// These make a stream's tags true of a result. The first gives false if the result mixes the fields of interlaced
-/// video.
+/// These update a stream's field order and pixel aspect ratio to match a result. The first returns false if the result
+/// mixes the two fields of interlaced video.
 bool reorder_y4m_fields(std::vector<std::string>& tags, const Reframing& change);
 void reshape_y4m_pixels(std::vector<std::string>& tags, const Reframing& change);
 

@@ -33,10 +33,10 @@ struct ChromaAxis {
 /// Consumes the planes of one frame. Its pixels are deferred, and any part of them is converted alone.
 Image read_yuv_frame(Input& input, YuvFrame frame, const DecodeOptions& options);
 
-/// Those that the image has, or else those of its pixels.
+/// The image's YUV planes. If it has none yet, they are converted from its pixels.
 Array planes_of(const Image& image, std::size_t threads);
 
-/// What a picture's format is to be as video, where the options do not say.
+/// The format in which to write a result as video: the source's, if that was video, with the user's choices applied.
 YuvFormat yuv_format_for(const PixelLayout& result, const std::optional<YuvFrame>& source,
                          std::optional<Subsampling> subsampling, std::optional<YuvMatrix> matrix);
 

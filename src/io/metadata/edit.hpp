@@ -34,8 +34,9 @@ struct EditedMetadata {
   std::vector<std::string> losses;  ///< Content that had to go though the policy keeps all, as in Image::omissions.
 };
 
-/// Keeps what the policy allows, makes it true of the new picture, and drops previews of the old one. What cannot be
-/// parsed is kept only under All, and only if the geometry is unchanged. The profile is left to the caller.
+/// Keeps what the policy allows, updates it to match the new picture, and drops previews of the old one.
+/// What cannot be parsed is kept only under All, and only if the geometry is unchanged. The profile is left to the
+/// caller.
 EditedMetadata edit_metadata(Metadata metadata, MetadataPolicy policy, const PictureFacts& facts);
 
 }  // namespace gpuc

@@ -33,8 +33,9 @@ constexpr std::uint16_t gamma = 0xa500;
 /// Some writers leave JPEG's "Exif" label before the TIFF header, in formats that have no use for it.
 Bytes without_exif_prefix(ByteView exif);
 
-/// The tags of a TIFF structure's first image, and of the directories that hang from it. The second image, which in
-/// EXIF is a thumbnail that any edit makes stale, is not kept.
+/// The tags of one image in a TIFF structure, with its EXIF, GPS and interoperability directories (IFDs). It owns a
+/// copy of every value.
+/// The second image of an EXIF block is a thumbnail, which any edit makes stale, so it is not kept.
 struct Exif {
   struct Field {
     std::uint16_t type = 0;
@@ -52,7 +53,7 @@ struct Exif {
   /// `directory` is the offset of another image's directory, to read in place of the first.
   static std::optional<Exif> parse(ByteView tiff, std::optional<std::uint64_t> directory = {});
 
-  /// The first image's tags, and those of the first few images that hang from it (SubIFDs).
+  /// The first image's own tags, and those of its first few SubIFDs.
   static std::vector<Exif> parse_with_sub_images(ByteView tiff);
 
   Bytes serialise() const;
@@ -76,8 +77,8 @@ struct Exif {
   void drop_storage_tags();
 
   std::endian order = std::endian::little;
-  Directory main;
-  Directory photo;
+  Directory main;   ///< IFD0.
+  Directory photo;  ///< The EXIF IFD.
   Directory gps;
   Directory interoperability;
 };

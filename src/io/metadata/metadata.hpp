@@ -38,7 +38,7 @@ struct Metadata {
   Bytes geotiff;       ///< A TIFF of one blank pixel with the file's georeferencing tags, until GDAL has read them.
   Georeferencing geo;  ///< What GDAL made of those, or of the file's sidecars.
 
-  /// The ways besides `icc` to declare a colour space. Image::colour is what they all come to.
+  /// A file may also declare its colour space in these ways. declared_colour_space() combines them with `icc`.
   std::optional<Cicp> cicp;
   std::optional<Colorimetry> colorimetry;
   std::optional<double> peak_nits;   ///< Of an HDR picture.

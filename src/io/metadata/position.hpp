@@ -4,8 +4,8 @@
 #include "io/metadata/metadata.hpp"
 #include "io/metadata/xmp.hpp"
 
-// Each of these removes where a picture was taken from one kind of metadata, and with it whatever cannot be checked for
-// that. It returns whether it saw a position.
+// Each of these removes the geographic position from one kind of metadata. It also removes opaque data, such as a maker
+// note, that could hide one. It returns whether it recognised a position.
 
 namespace gpuc {
 

@@ -8,7 +8,7 @@
 
 namespace gpuc {
 
-/// How a result's pixels lie in its source, after all crops, turns and resizes. Pairs are across and then down.
+/// The net geometric change from a source to its result, after all crops, turns and resizes. Pairs are (x, y).
 struct Reframing {
   using Pair = std::array<double, 2>;
 
@@ -25,11 +25,11 @@ struct Reframing {
   bool is_resized() const { return scale != Pair{1, 1}; }
   bool changes_anything() const { return turned || is_cropped() || is_resized(); }
 
-  /// The result's pixels in a unit of length, from the source's. A screen's 72 or 96 measures nothing, and so stays.
+  /// The result's resolution, from the source's. Defaults such as 72 and 96 dpi measure nothing, and so are kept.
   Pair resolution_from(Pair source) const;
 };
 
-/// These make sizes, resolutions and places in the picture true of the result, or else drop them.
+/// These update the sizes, resolutions and pixel positions in the metadata to match the result, or else remove them.
 void reframe(Exif& exif, const Reframing& change);
 void reframe(Xmp& xmp, const Reframing& change);
 void reframe_iptc(Bytes& records, const Reframing& change);

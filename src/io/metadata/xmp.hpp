@@ -24,6 +24,7 @@ constexpr std::string_view tiff = "http://ns.adobe.com/tiff/1.0/";
 }  // namespace xmp_namespace
 
 /// An XMP packet. Properties are found by namespace, whatever their prefix, and whether element or attribute.
+/// It owns the parsed document, and is for one thread at a time. A Name that a callback gets points into the document.
 class Xmp {
  public:
   struct Name {
@@ -50,10 +51,10 @@ class Xmp {
   /// The same for a field at any depth within a property.
   void update_field(const Name& property, const Name& field, const std::string& value);
 
-  /// Looks at top-level properties.
+  /// Removes the top-level properties that match.
   void remove_properties(const Predicate& should_remove);
 
-  /// Also looks at their fields and items, each with its own text. An item goes by the name of its list.
+  /// Removes properties, fields and list items that match by name and text. An item has the name of its list.
   void remove_at_any_depth(const std::function<bool(const Name&, std::string_view value)>& should_remove);
 
   /// JPEG holds what does not fit in one segment in an extension, which the main packet names by a digest.

@@ -10,7 +10,7 @@ namespace gpuc::text {
 Array parse_named_columns(const File& file, std::string_view selection, const TableOptions& options,
                           std::vector<std::string>& warnings);
 
-/// Whether its first line surely holds headings, and that is one of them.
+/// Whether the table has a header with a column of this name. A row of numbers is a header only if the options say so.
 bool has_heading(const File& file, const std::string& name, const TableOptions& options);
 
 }  // namespace gpuc::text

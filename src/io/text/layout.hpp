@@ -5,11 +5,13 @@
 
 namespace gpuc::text {
 
-/// Works out the separator, headings, label column and decimal mark of CSV, TSV or whitespace text. What would be a
-/// guess is an error that gives the line, or if the guess is a fair one, gets a line in `warnings`.
+/// Detects the separator, headings, label column and decimal mark of CSV, TSV or whitespace text. The layout points
+/// into the file's text.
+/// Where the text is ambiguous, it throws with the line, or takes the likely reading and adds a warning.
 Layout detect_layout(const File& file, const TableOptions& options, std::vector<std::string>& warnings);
 
-/// By the cells of the layout's body. `separator` is the one that the file was saved with.
+/// Detects the decimal mark from the cells of `layout.body`. `separator` is the original file's, which differs from the
+/// layout's if columns were extracted.
 char choose_decimal_mark(const File& file, const Layout& layout, char separator);
 
 }  // namespace gpuc::text

@@ -24,7 +24,7 @@ bool is_rounded_integer(const Cell& cell, Notation notation, double number);
 /// Whether it is empty, or a word such as NA or null.
 bool stands_for_missing(const Cell& cell);
 
-/// Under either decimal mark.
+/// Whether the cell is a number with either a point or a comma as its decimal mark.
 bool is_number(const Cell& cell, bool spaces_group);
 
 /// The decimal mark, if the cell is a number under only one.

@@ -10,11 +10,11 @@ struct Layout {
   std::string_view body;  ///< The rows of numbers, and any blank lines and comments between them.
   char separator = blanks;
   std::size_t columns = 0;  ///< Cells in a row, the labels among them.
-  std::size_t labels = 0;   ///< The names or indices that each row starts with.
+  std::size_t labels = 0;   ///< The number of leading columns that hold row names or indices.
   Notation notation = {};
   std::vector<std::string> names = {};      ///< Of the columns of numbers, if a header gave them.
   std::optional<std::string> missing = {};  ///< As in TableOptions.
-  bool is_selection = false;                ///< The columns were picked by name, so their numbers are not the file's.
+  bool is_selection = false;                ///< The columns were picked by name, so messages name them too.
 };
 
 struct ParsedRows {
@@ -22,7 +22,8 @@ struct ParsedRows {
   std::string_view rounded;  ///< The first integer that lost digits in becoming a float, if any did.
 };
 
-/// A matrix of `type`, as TableOptions has it, parsed on all cores. An error is about the first bad line.
+/// Parses the rows on all cores. `type` is as in TableOptions, so F64 may give integers. An error names the first bad
+/// line.
 ParsedRows parse_rows(const File& file, const Layout& layout, DType type);
 
 }  // namespace gpuc::text

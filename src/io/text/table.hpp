@@ -13,7 +13,7 @@ struct TableOptions {
   std::optional<bool> header = {};          ///< Whether the first row names the columns.
   std::optional<bool> index = {};           ///< Whether the first column names the rows.
   DType type = DType::F64;                  ///< Or I64. Whole numbers that f64 would round are I64 or U64 in any case.
-  std::optional<std::string> missing = {};  ///< The number that stands for an empty cell, or one such as NA.
+  std::optional<std::string> missing = {};  ///< The number to read in place of an empty cell, NA and the like.
   bool operator==(const TableOptions&) const = default;
 };
 
