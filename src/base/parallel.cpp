@@ -11,6 +11,7 @@
 #include <sched.h>
 
 #include "base/checked.hpp"
+#include "base/thread_pool.hpp"
 
 namespace gpuc {
 
@@ -31,7 +32,7 @@ void parallel_for(std::size_t count, std::size_t threads, const std::function<vo
       if (!failed.exchange(true)) failure = std::current_exception();
     }
   };
-  std::vector<std::jthread> helpers;
+  std::vector<HelperThread> helpers;
   while (helpers.size() + 1 < std::min(count, threads)) {
     try {
       helpers.emplace_back(run_tasks);
