@@ -96,6 +96,8 @@ TEST_SUITE("device") {
     CHECK(box.ok(words_of("calc (a-b)/(a+b) a=a.pgm b=b.pgm")).out == "1\n0\n-0.33333334\n");
     box.write("c.csv", "BMI\n0.2\n0.7\n0\n-9999\n");
     CHECK(box.ok(words_of("calc a>0 a=c.csv --nodata -9999")).out == "1\n1\n0\n-9999\n");
+    CHECK(box.ok(words_of("calc sum(a>0) a=c.csv --nodata -9999")).out == "nan\n");
+    CHECK(box.ok(words_of("calc nansum(a>0)-10001 a=c.csv --nodata -9999")).out == "-9999\n");
     CHECK(box.ok(words_of("calc a>0 a=c.csv --nodata -9999 --stats")).out == Holding{"count  3\n"});
   }
 

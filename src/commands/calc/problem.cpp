@@ -10,7 +10,7 @@
 namespace gpuc::calc {
 namespace {
 
-// A file's own is kept, unless it is as likely a result as 0 and 1 are.
+// A file's own marker is kept, unless it is from -1 to 1 and the result is a float, which may well have that value.
 Marker choose_marker(const Request& request, const Problem& problem) {
   const auto is_rounded = [&](const NoData& nodata) {
     return nodata.long_integer && is_long_integer(problem.result.dtype);
@@ -19,6 +19,8 @@ Marker choose_marker(const Request& request, const Problem& problem) {
     if (is_rounded(*request.result_nodata)) fail("--result-nodata must be a value that f64 holds, such as 0 or -1");
     return {request.result_nodata->value, Marker::Origin::ResultOption};
   }
+  // Printed alone, a marker such as 0 would pass for the answer.
+  if (problem.result.shape.empty()) return {};
   if (request.nodata)
     return is_rounded(*request.nodata) ? Marker() : Marker{request.nodata->value, Marker::Origin::InputOption};
   for (const ArrayInput& input : problem.inputs) {
