@@ -46,7 +46,8 @@ std::string as_typed(const toml::node& value) {
 void apply_entry(const Preset& preset, const std::string& key, const toml::node& value, Recipe& recipe) {
   const std::vector<Parameter*> parameters = recipe.parameters();
   const auto found = std::ranges::find(parameters, key, [](const Parameter* p) { return p->description().name; });
-  if (found == parameters.end()) fail("unknown key; keys are the option names in 'gpuc imgproc --help'");
+  if (found == parameters.end())
+    fail("unknown key; a preset holds only operations and output settings, named as in 'gpuc imgproc --help'");
   Parameter& parameter = **found;
   std::vector<std::string> texts;
   if (value.is_array() && parameter.description().repeats) {

@@ -14,7 +14,7 @@ namespace gpuc::text {
 constexpr char blanks = ' ';
 
 /// Those that a table may use. Where several fit, the earlier wins.
-constexpr std::array separators{'\t', ';', '|', ',', blanks};
+inline constexpr std::array separators{'\t', ';', '|', ',', blanks};
 
 struct Cell {
   std::string_view text;  ///< Without quotes, or the blanks around it.
