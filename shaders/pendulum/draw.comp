@@ -1,4 +1,5 @@
-// Each invocation drops one dot of ink on one pendulum; see src/pendulum/drawing.hpp.
+// Each invocation adds one dot of one pendulum to the accumulation buffer, `ink`; see src/pendulum/drawing.hpp.
+// The push constants start with the fields of Viewport there.
 #version 460
 #include "state.glsl"
 

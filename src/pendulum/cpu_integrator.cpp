@@ -51,10 +51,12 @@ class Pack {
     for (std::size_t lane = 0; lane < lanes; ++lane) {
       const State<Real>& state = states[std::min(lane, states.size() - 1)];
       const Equations equations = physics.equations({state.lengths[0], state.lengths[1]});
-      for (std::size_t i = 0; i < 5; ++i) {
-        sum_[i][lane] = i < 4 ? state.motion[i] : state.heat;
-        carry_[i][lane] = i < 4 ? state.carry[i] : state.heat_carry;
+      for (std::size_t i = 0; i < heat; ++i) {
+        sum_[i][lane] = state.motion[i];
+        carry_[i][lane] = state.carry[i];
       }
+      sum_[heat][lane] = state.heat;
+      carry_[heat][lane] = state.heat_carry;
       for (std::size_t arm = 0; arm < 2; ++arm) {
         coupling_[arm][lane] = static_cast<Real>(equations.coupling[arm]);
         fall_[arm][lane] = static_cast<Real>(equations.fall[arm]);
@@ -63,33 +65,37 @@ class Pack {
     }
   }
 
-  void advance(const Leg& leg, bool stop_at_flip) {
+  void advance(const StepRange& range, bool stop_at_flip) {
     const auto is_unflipped = [](const State<Real>& state) { return state.flip_time < 0; };
     auto unflipped = std::ranges::count_if(states_, is_unflipped);
-    for (std::size_t step = leg.first; step < leg.first + leg.steps && (unflipped > 0 || !stop_at_flip); ++step) {
+    for (std::size_t step = range.first; step < range.first + range.steps && (unflipped > 0 || !stop_at_flip); ++step) {
       const std::array before{sum_[0], sum_[1]};
-      take_step(static_cast<Real>(leg.size));
+      take_step(static_cast<Real>(range.size));
       for (std::size_t lane = 0; lane < states_.size() && unflipped > 0; ++lane) {
         if (!is_unflipped(states_[lane]) || !(std::max(std::abs(sum_[0][lane]), std::abs(sum_[1][lane])) > pi))
           continue;
         const double part =
             std::min(crossing(before[0][lane], sum_[0][lane]), crossing(before[1][lane], sum_[1][lane]));
-        states_[lane].flip_time = static_cast<Real>(static_cast<double>(step) * leg.dt + part * leg.size);
+        states_[lane].flip_time = static_cast<Real>(static_cast<double>(step) * range.dt + part * range.size);
         --unflipped;
       }
     }
     for (std::size_t lane = 0; lane < states_.size(); ++lane) {
       State<Real>& state = states_[lane];
-      for (std::size_t i = 0; i < 5; ++i) {
-        (i < 4 ? state.motion[i] : state.heat) = sum_[i][lane];
-        (i < 4 ? state.carry[i] : state.heat_carry) = carry_[i][lane];
+      for (std::size_t i = 0; i < heat; ++i) {
+        state.motion[i] = sum_[i][lane];
+        state.carry[i] = carry_[i][lane];
       }
+      state.heat = sum_[heat][lane];
+      state.heat_carry = carry_[heat][lane];
     }
   }
 
  private:
+  static constexpr std::size_t heat = 4;  // Its place in Variables, after the motion.
   static constexpr Real pi = std::numbers::pi_v<Real>;
 
+  // How far through a step an angle reached pi, or 1 if it did not.
   static Real crossing(Real before, Real after) {
     return std::abs(after) > pi ? (pi - std::abs(before)) / (std::abs(after) - std::abs(before)) : 1;
   }
@@ -127,24 +133,31 @@ class CpuIntegrator final : public Integrator {
  public:
   CpuIntegrator(States states, IntegratorOptions options) : states_(std::move(states)), options_(std::move(options)) {}
 
-  void advance(const Leg& leg) override {
-    states_.dtype() == DType::F64 ? advance_as<double>(leg) : advance_as<float>(leg);
+  void advance(const StepRange& range) override {
+    if (states_.dtype() == DType::F64) {
+      advance_as<double>(range);
+    } else {
+      advance_as<float>(range);
+    }
   }
   const States& states() override { return states_; }
-  void draw(std::size_t first, const Easel& easel, Ink& ink) override { draw_on_cpu(states_, first, easel, ink); }
+  void draw(std::size_t first, const Viewport& viewport, AccumulationBuffer& sums) override {
+    draw_on_cpu(states_, first, viewport, sums);
+  }
 
  private:
   template <class Real>
-  void advance_as(const Leg& leg) {
+  void advance_as(const StepRange& range) {
     constexpr std::size_t steps_between_checks = 4096;
     constexpr std::size_t steps_worth_a_thread = 20000;
     const std::span<State<Real>> all = mutable_view_as<State<Real>>(states_.bytes());
-    const std::size_t threads = std::min(available_threads(), all.size() * leg.steps / steps_worth_a_thread + 1);
+    const std::size_t threads = std::min(available_threads(), all.size() * range.steps / steps_worth_a_thread + 1);
     parallel_ranges(all.size(), Pack<Real>::lanes, threads, [&](std::size_t begin, std::size_t end) {
       Pack<Real> pack(all.subspan(begin, end - begin), states_.physics());
-      for (std::size_t done = 0; done < leg.steps; done += steps_between_checks) {
+      for (std::size_t done = 0; done < range.steps; done += steps_between_checks) {
         throw_if_cancelled(options_.stop);
-        const Leg part{leg.first + done, std::min(steps_between_checks, leg.steps - done), leg.size, leg.dt};
+        const StepRange part{range.first + done, std::min(steps_between_checks, range.steps - done), range.size,
+                             range.dt};
         vectorised([&] { pack.advance(part, options_.stop_at_flip); });
         if (options_.progress) options_.progress(part.steps * (end - begin));
       }

@@ -9,20 +9,20 @@ namespace {
 
 // advance.comp's push constants.
 template <class Real>
-PushConstants leg_constants(const Physics& physics, const Leg& leg, std::size_t count) {
+PushConstants step_constants(const Physics& physics, const StepRange& range, std::size_t count) {
   struct {
     std::array<Real, 9> reals;
     std::array<std::uint32_t, 3> counts;
-  } block{{}, {narrow<std::uint32_t>(leg.first), narrow<std::uint32_t>(leg.steps), narrow<std::uint32_t>(count)}};
+  } block{{}, {narrow<std::uint32_t>(range.first), narrow<std::uint32_t>(range.steps), narrow<std::uint32_t>(count)}};
   const auto [coupling, fall, inertia] = physics.equations({1, 1});
-  const std::array values{coupling[0], coupling[1],     fall[0], fall[1], inertia[0],
-                          inertia[1],  physics.damping, leg.dt,  leg.size};
+  const std::array values{coupling[0], coupling[1],     fall[0],  fall[1],   inertia[0],
+                          inertia[1],  physics.damping, range.dt, range.size};
   std::ranges::transform(values, block.reals.begin(), [](double value) { return static_cast<Real>(value); });
   return block;
 }
 
 struct DrawConstants {
-  Easel easel;
+  Viewport viewport;
   std::uint32_t first;
   std::uint32_t count;
 };
@@ -31,7 +31,7 @@ class DeviceIntegrator final : public Integrator {
  public:
   DeviceIntegrator(Context gpu, States states, IntegratorOptions options)
       : gpu_(std::move(gpu)), states_(std::move(states)), options_(std::move(options)) {
-    // The other half is for the ink.
+    // The other half is for the accumulation buffer.
     const std::size_t room = std::min(gpu_.memory_budget() / 2, gpu_.info().limits.buffer_range);
     if (room < state_bytes()) fail("even one pendulum needs more device memory; raise --max-memory");
     part_size_ = std::min(room / state_bytes(), states_.size());
@@ -45,45 +45,50 @@ class DeviceIntegrator final : public Integrator {
           {"GOOD_HARDWARE_SINE", gpu_.info().vendor_id == DeviceInfo::nvidia && states_.dtype() == DType::F32}}});
   }
 
-  void advance(const Leg& leg) override {
+  void advance(const StepRange& range) override {
     const std::size_t safe_steps = gpu_.info().type == DeviceType::Discrete ? 1 << 25 : 1 << 22;
     constexpr std::size_t most_steps = max_loop_iterations / 4;
-    const auto constants = states_.dtype() == DType::F64 ? leg_constants<double> : leg_constants<float>;
+    const auto constants = states_.dtype() == DType::F64 ? step_constants<double> : step_constants<float>;
     for_each_part([&](const Tensor& part, std::size_t first, std::size_t count) {
-      Pace(safe_steps / count, most_steps).cover(leg.steps, [&](std::size_t done, std::size_t steps) {
+      Pace(safe_steps / count, most_steps).cover(range.steps, [&](std::size_t done, std::size_t steps) {
         throw_if_cancelled(options_.stop);
-        const PushConstants push = constants(states_.physics(), {leg.first + done, steps, leg.size, leg.dt}, count);
+        const PushConstants push =
+            constants(states_.physics(), {range.first + done, steps, range.size, range.dt}, count);
         gpu_.dispatch(*advance_, {part}, {.threads = count, .push = push}).wait();
         if (options_.progress) options_.progress(steps * count);
       });
       if (!is_resident()) part.read(bytes_of_part(first, count));
     });
-    host_is_behind_ = is_resident();
+    host_is_stale_ = is_resident();
   }
 
   const States& states() override {
-    if (std::exchange(host_is_behind_, false)) part_->read(states_.bytes());
+    if (std::exchange(host_is_stale_, false)) part_->read(states_.bytes());
     return states_;
   }
 
-  void draw(std::size_t first_in_ensemble, const Easel& easel, Ink& ink) override {
-    const MutableBytes ink_bytes = mutable_bytes_of(std::span(ink));
-    if (ink_bytes.size() > std::min(gpu_.memory_budget() / 2, gpu_.info().limits.buffer_range))
-      return draw_on_cpu(states(), first_in_ensemble, easel, ink);
+  void draw(std::size_t first_in_ensemble, const Viewport& viewport, AccumulationBuffer& sums) override {
+    const MutableBytes sum_bytes = mutable_bytes_of(std::span(sums));
+    if (sum_bytes.size() > std::min(gpu_.memory_budget() / 2, gpu_.info().limits.buffer_range))
+      return draw_on_cpu(states(), first_in_ensemble, viewport, sums);
 
     if (!draw_) draw_ = gpu_.compile(ShaderSource::embedded("pendulum/draw.comp"), {defines()});
-    const Tensor canvas = gpu_.upload(ink);
+    const Tensor device_sums = gpu_.upload(sums);
     for_each_part([&](const Tensor& part, std::size_t first, std::size_t count) {
-      const DrawConstants push{easel, narrow<std::uint32_t>(first_in_ensemble + first), narrow<std::uint32_t>(count)};
-      gpu_.dispatch(*draw_, {part, canvas}, {.threads = count * easel.dots, .push = push});
+      const DrawConstants push{viewport, narrow<std::uint32_t>(first_in_ensemble + first),
+                               narrow<std::uint32_t>(count)};
+      gpu_.dispatch(*draw_, {part, device_sums}, {.threads = count * viewport.dots, .push = push});
     });
-    canvas.read(ink_bytes);
+    device_sums.read(sum_bytes);
   }
 
  private:
   bool is_resident() const { return part_size_ == states_.size(); }
   std::size_t state_bytes() const { return States::fields * size_of(states_.dtype()); }
-  std::vector<Define> defines() const { return std::vector<Define>(states_.dtype() == DType::F64 ? 1 : 0, {"DOUBLE"}); }
+  std::vector<Define> defines() const {
+    if (states_.dtype() == DType::F64) return {Define{"DOUBLE"}};
+    return {};
+  }
   MutableBytes bytes_of_part(std::size_t first, std::size_t count) {
     return states_.bytes().subspan(first * state_bytes(), count * state_bytes());
   }
@@ -102,7 +107,7 @@ class DeviceIntegrator final : public Integrator {
   IntegratorOptions options_;
   std::size_t part_size_ = 0;
   std::optional<Tensor> part_;
-  bool host_is_behind_ = false;
+  bool host_is_stale_ = false;
   std::optional<Kernel> advance_;
   std::optional<Kernel> draw_;
 };

@@ -11,31 +11,32 @@
 namespace gpuc::pendulum {
 namespace {
 
-// These are the shader's too.
-constexpr double arm_share = 0.375;
-constexpr double ink_per_dot = 60;
+// The same as in shaders/pendulum/draw.comp.
+constexpr double arm_share = 0.375;  // Of a pendulum's dots, for each arm. The bob gets the rest.
+constexpr double weight_per_dot = 60;
 
 // x + iy, with y down.
 using Point = std::complex<double>;
 
 Point downwards(double angle) { return {std::sin(angle), std::cos(angle)}; }
 
+// The golden-ratio sequence: any run of consecutive numbers is spread evenly over 0..1.
 double golden(std::size_t number) { return static_cast<std::uint32_t>(number * 2654435769U) / 0x1p32; }
 
 std::array<std::uint32_t, 3> colour_at(double position) {
   const auto hue = [&](double peak) { return std::max(1 - std::abs(2.4 * position - 0.2 - peak), 0.0) + 0.08; };
-  const auto ink = [&](double peak) {
-    return static_cast<std::uint32_t>(std::lround(ink_per_dot * hue(peak) / (hue(0) + hue(1) + hue(2))));
+  const auto weight = [&](double peak) {
+    return static_cast<std::uint32_t>(std::lround(weight_per_dot * hue(peak) / (hue(0) + hue(1) + hue(2))));
   };
-  return {ink(0), ink(1), ink(2)};
+  return {weight(0), weight(1), weight(2)};
 }
 
 }  // namespace
 
-Easel::Easel(const Ensemble& pendulums, const Grid& picture) : ensemble(narrow<std::uint32_t>(pendulums.count)) {
+Viewport::Viewport(const Ensemble& pendulums, const Grid& picture) : ensemble(narrow<std::uint32_t>(pendulums.count)) {
   constexpr std::size_t smooth_up_to = 2 * mebibyte;
-  const std::size_t fineness = picture.width * picture.height <= smooth_up_to ? 2 : 1;
-  size = {narrow<std::uint32_t>(picture.width * fineness), narrow<std::uint32_t>(picture.height * fineness)};
+  const std::size_t supersampling = picture.width * picture.height <= smooth_up_to ? 2 : 1;
+  size = {narrow<std::uint32_t>(picture.width * supersampling), narrow<std::uint32_t>(picture.height * supersampling)};
   pivot = {static_cast<float>(size[0]) / 2, static_cast<float>(size[1]) / 2};
   const float radius = std::min(pivot[0], pivot[1]);
   bob_radius = std::max(radius / 100, std::min(radius / 25, 3.0F));
@@ -46,51 +47,54 @@ Easel::Easel(const Ensemble& pendulums, const Grid& picture) : ensemble(narrow<s
   dots = narrow<std::uint32_t>(std::clamp<std::size_t>(affordable, 1, unbroken));
 }
 
-Ink blank_ink(const Easel& easel) { return Ink(checked_product(easel.size[0], easel.size[1], 3U)); }
+AccumulationBuffer zeroed_sums(const Viewport& viewport) {
+  return AccumulationBuffer(checked_product(viewport.size[0], viewport.size[1], 3U));
+}
 
-void draw_on_cpu(const States& states, std::size_t first, const Easel& easel, Ink& ink) {
+void draw_on_cpu(const States& states, std::size_t first, const Viewport& viewport, AccumulationBuffer& sums) {
   for (std::size_t i = 0; i < states.size(); ++i) {
     const Reading reading = states[i];
-    const Point upper = easel.scale * reading.lengths[0] * downwards(reading.motion[0]);
-    const Point lower = easel.scale * reading.lengths[1] * downwards(reading.motion[1]);
-    const auto colour = colour_at((static_cast<double>(first + i) + 0.5) / easel.ensemble);
-    for (std::uint32_t dot = 0; dot < easel.dots; ++dot) {
-      const double along = (dot + golden(first + i)) / easel.dots / arm_share;
-      Point at = Point(easel.pivot[0], easel.pivot[1]) + upper * std::min(along, 1.0) +
+    const Point upper = viewport.scale * reading.lengths[0] * downwards(reading.motion[0]);
+    const Point lower = viewport.scale * reading.lengths[1] * downwards(reading.motion[1]);
+    const auto colour = colour_at((static_cast<double>(first + i) + 0.5) / viewport.ensemble);
+    for (std::uint32_t dot = 0; dot < viewport.dots; ++dot) {
+      const double along = (dot + golden(first + i)) / viewport.dots / arm_share;
+      Point at = Point(viewport.pivot[0], viewport.pivot[1]) + upper * std::min(along, 1.0) +
                  lower * std::clamp(along - 1, 0.0, 1.0);
       if (along > 2) {
-        const double around = 2 * std::numbers::pi * (golden(((first + i) * easel.dots + dot) * 7) - 0.5);
-        at += easel.bob_radius * std::sqrt((along - 2) / (1 / arm_share - 2)) * downwards(around);
+        const double around = 2 * std::numbers::pi * (golden(((first + i) * viewport.dots + dot) * 7) - 0.5);
+        at += viewport.bob_radius * std::sqrt((along - 2) / (1 / arm_share - 2)) * downwards(around);
       }
-      const bool inside = at.real() >= 0 && at.imag() >= 0 && at.real() < easel.size[0] && at.imag() < easel.size[1];
+      const bool inside =
+          at.real() >= 0 && at.imag() >= 0 && at.real() < viewport.size[0] && at.imag() < viewport.size[1];
       if (!inside) continue;
       const std::size_t point =
-          static_cast<std::size_t>(at.imag()) * easel.size[0] + static_cast<std::size_t>(at.real());
-      for (std::size_t channel = 0; channel < 3; ++channel) ink[3 * point + channel] += colour.at(channel);
+          static_cast<std::size_t>(at.imag()) * viewport.size[0] + static_cast<std::size_t>(at.real());
+      for (std::size_t channel = 0; channel < 3; ++channel) sums[3 * point + channel] += colour.at(channel);
     }
   }
 }
 
-Array develop(const Ink& ink, const Easel& easel, const Grid& picture) {
-  const std::size_t fineness = easel.size[0] / picture.width;
+Array tone_map(const AccumulationBuffer& sums, const Viewport& viewport, const Grid& picture) {
+  const std::size_t supersampling = viewport.size[0] / picture.width;
   // What one arm of half the reach leaves in a pixel that it crosses.
-  const double one_arm = ink_per_dot * easel.dots * arm_share * static_cast<double>(fineness) /
-                         (std::min(easel.pivot[0], easel.pivot[1]) / 2);
-  // Faint traces are kept darker in a crowd, which leaves room to tell the dense parts apart.
-  const double crowd = std::log1p(easel.ensemble);
-  const double one_alone = 0.1 + 0.9 / (1 + crowd * crowd / 8);
+  const double one_arm = weight_per_dot * viewport.dots * arm_share * static_cast<double>(supersampling) /
+                         (std::min(viewport.pivot[0], viewport.pivot[1]) / 2);
+  // Faint traces are kept darker in a large ensemble, which leaves room to tell the dense parts apart.
+  const double log_count = std::log1p(viewport.ensemble);
+  const double one_alone = 0.1 + 0.9 / (1 + log_count * log_count / 8);
 
   const Array pixels = make_pixels({picture.width, picture.height, 3});
   parallel_ranges(picture.height, 128, available_threads(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin * picture.width; i < end * picture.width; ++i) {
       std::array<double, 3> sum{};
-      for (std::size_t part = 0; part < fineness * fineness; ++part) {
-        const std::size_t point = (i / picture.width * fineness + part / fineness) * easel.size[0] +
-                                  i % picture.width * fineness + part % fineness;
-        for (std::size_t channel = 0; channel < 3; ++channel) sum.at(channel) += ink[3 * point + channel];
+      for (std::size_t part = 0; part < supersampling * supersampling; ++part) {
+        const std::size_t point = (i / picture.width * supersampling + part / supersampling) * viewport.size[0] +
+                                  i % picture.width * supersampling + part % supersampling;
+        for (std::size_t channel = 0; channel < 3; ++channel) sum.at(channel) += sums[3 * point + channel];
       }
       const double arms = (sum[0] + sum[1] + sum[2]) / one_arm;
-      const double light = arms < 1 ? one_alone * std::sqrt(arms) : one_alone + 1.3 * std::log(arms) / (crowd + 2);
+      const double light = arms < 1 ? one_alone * std::sqrt(arms) : one_alone + 1.3 * std::log(arms) / (log_count + 2);
       const double strongest = std::max({sum[0], sum[1], sum[2], 1.0});
       for (std::size_t channel = 0; channel < 3; ++channel) {
         const double level = std::min(light * std::sqrt(sum.at(channel) / strongest), 1.0);

@@ -20,21 +20,21 @@ struct Grid {
   std::size_t height = 0;
 };
 
-/// Of an angle or its rate. f32 can still count the turns in it.
+/// The limit on an initial angle or angular speed. Up to it, f32 can count whole turns exactly.
 constexpr double largest_start = 1e7;
 
-/// How one pendulum starts.
+/// The initial conditions of one pendulum.
 struct Release {
   Motion motion;
   Pair lengths;
 };
 
-/// How they all start.
+/// The initial conditions of all the pendulums. They are worked out on demand, so a large ensemble takes no memory.
 struct Ensemble {
   std::size_t count = 0;
   std::array<Spread, 2> angles;
   std::array<Spread, 2> lengths{{{1}, {1}}};
-  std::optional<Grid> grid;     ///< They are a picture's pixels, in rows from the top. The second angle rises upwards.
+  std::optional<Grid> grid;     ///< One pendulum for each pixel, in rows from the top. The second angle rises upwards.
   std::vector<Motion> motions;  ///< If there are any, they take the place of the angles.
 
   Release at(std::size_t index) const;

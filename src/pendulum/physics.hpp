@@ -25,7 +25,7 @@ using Motion = std::array<double, 4>;
 struct Equations {
   Pair coupling;
   Pair fall;
-  Pair inertia;  ///< What each was divided by.
+  Pair inertia;  ///< Each arm's moment of inertia, which its equation has been divided by.
 
   /// Zero is rest at the height of the pivot.
   double energy(const Motion& motion) const;

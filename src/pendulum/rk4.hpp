@@ -2,7 +2,7 @@
 
 #include <array>
 
-// One step on the host, free of branches so that a loop over pendulums vectorises.
+// One step of the classical Runge-Kutta method on the host, free of branches so that a loop over pendulums vectorises.
 namespace gpuc::pendulum {
 
 template <class Real>

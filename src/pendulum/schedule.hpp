@@ -8,11 +8,11 @@
 namespace gpuc::pendulum {
 
 /// Consecutive steps of one size.
-struct Leg {
+struct StepRange {
   std::size_t first = 0;
   std::size_t steps = 0;
-  double size = 0;
-  double dt = 0;  ///< The size of all that came before.
+  double size = 0;  ///< Of each of these steps, in seconds.
+  double dt = 0;    ///< Of each earlier step, so the range starts at the time `first * dt`.
 };
 
 /// The steps from time 0 to `time`. If that is not a whole number of them, the last is shorter.
@@ -27,12 +27,13 @@ struct Schedule {
   std::size_t steps() const { return static_cast<std::size_t>(std::ceil(time / dt * (1 - 1e-14))); }
   double time_at(std::size_t step) const { return step == steps() ? time : static_cast<double>(step) * dt; }
 
-  std::vector<Leg> legs(std::size_t from, std::size_t to) const {
+  /// The steps from `from` up to `to`: those of full size, and then the shorter last one if it is among them.
+  std::vector<StepRange> ranges(std::size_t from, std::size_t to) const {
     const std::size_t whole = std::min(to, whole_steps_in(time));
-    std::vector<Leg> legs;
-    if (from < whole) legs.push_back({from, whole - from, dt, dt});
-    if (from < to && whole < to) legs.push_back({whole, 1, time - time_at(whole), dt});
-    return legs;
+    std::vector<StepRange> ranges;
+    if (from < whole) ranges.push_back({from, whole - from, dt, dt});
+    if (from < to && whole < to) ranges.push_back({whole, 1, time - time_at(whole), dt});
+    return ranges;
   }
 };
 

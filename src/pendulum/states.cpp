@@ -54,7 +54,11 @@ States::States(DType dtype, const Physics& physics, std::size_t count,
       for (std::size_t i = begin; i < end; ++i) states[i] = state_of<Real>(release(i), physics);
     });
   };
-  dtype == DType::F64 ? fill(mutable_view_as<State<double>>(bytes())) : fill(mutable_view_as<State<float>>(bytes()));
+  if (dtype == DType::F64) {
+    fill(mutable_view_as<State<double>>(bytes()));
+  } else {
+    fill(mutable_view_as<State<float>>(bytes()));
+  }
 }
 
 Reading States::operator[](std::size_t index) const {

@@ -11,7 +11,7 @@ namespace gpuc::pendulum {
 template <class Real>
 struct State {
   std::array<Real, 4> motion;  ///< The angles started within half a turn of zero.
-  std::array<Real, 4> carry;   ///< What rounding has left out of `motion`.
+  std::array<Real, 4> carry;   ///< The compensation of Kahan summation: what rounding has left out of `motion`.
   std::array<Real, 2> lengths;
   std::array<Real, 2> turns;  ///< The whole turns that were taken off the angles at the start.
   Real heat;                  ///< The energy that damping has taken.
@@ -20,7 +20,7 @@ struct State {
   Real flip_time;  ///< Negative until there is one.
 };
 
-/// A State in float64, made whole.
+/// A State as it is reported: in float64, with its carries and whole turns added back.
 struct Reading {
   Motion motion;
   Pair lengths;
@@ -29,7 +29,7 @@ struct Reading {
   double flip_time;  ///< NaN if there is none.
 };
 
-/// The states of some pendulums, in f32 or f64.
+/// The states of some pendulums in host memory, in f32 or f64. Several threads may read them at once.
 class States {
  public:
   static constexpr std::size_t fields = sizeof(State<float>) / sizeof(float);
@@ -43,8 +43,8 @@ class States {
   ByteView bytes() const { return array_.bytes(); }
 
   Reading operator[](std::size_t index) const;
-  /// Calls `visit`, if there is one, for each, from several threads, and returns the largest drift: infinite if any has
-  /// blown up.
+  /// Returns the largest energy drift, which is infinite if any pendulum has blown up.
+  /// `visit` is optional. It is called for each pendulum, from several threads at once.
   double survey(const std::function<void(std::size_t, const Reading&)>& visit) const;
 
  private:

@@ -11,10 +11,10 @@ struct Verification {
   double tolerance = 0;
 };
 
-using IntegratorMaker = std::function<std::unique_ptr<Integrator>(States)>;
+using IntegratorFactory = std::function<std::unique_ptr<Integrator>(States)>;
 
-/// Chaos parts any two long runs, so this compares a short stretch from each start with RK4 in long double.
+/// Compares a short run from each start with RK4 in long double. The motion is chaotic, so any two long runs diverge.
 Verification verify(const std::vector<Release>& starts, const Physics& physics, DType dtype, double dt,
-                    const IntegratorMaker& make);
+                    const IntegratorFactory& make);
 
 }  // namespace gpuc::pendulum

@@ -19,6 +19,20 @@ ParsedArray read_table(const std::string& path, const text::TableOptions& option
   return read_array(input, options);
 }
 
+// The columns of theta1, theta2, omega1 and omega2. Nothing if the header names none of them.
+std::optional<std::array<std::size_t, 4>> motion_columns(const std::vector<std::string>& header,
+                                                         const std::string& file_name) {
+  const auto column_of = [&](const char* wanted) {
+    const auto normalised = [](const std::string& text) { return lower_case(trim(text)); };
+    return static_cast<std::size_t>(std::ranges::find(header, wanted, normalised) - header.begin());
+  };
+  const std::array columns{column_of("theta1"), column_of("theta2"), column_of("omega1"), column_of("omega2")};
+  if (std::ranges::min(columns) == header.size()) return std::nullopt;
+  if (std::ranges::max(columns) == header.size())
+    fail("{}: its header names only some of theta1, theta2, omega1 and omega2", file_name);
+  return columns;
+}
+
 // gpuc's own output starts with the same four columns, so a run can go on from it.
 std::vector<Motion> read_motions(const std::string& path, const text::TableOptions& options, Job& job) {
   constexpr std::size_t output_columns = 10;
@@ -29,18 +43,10 @@ std::vector<Motion> read_motions(const std::string& path, const text::TableOptio
   const Array array = with_context(name, [&] { return convert(std::move(file.array), DType::F64); });
   const Shape& shape = array.shape();
   const std::size_t columns = shape.empty() ? 0 : shape.back();
-  std::array<std::size_t, 4> order{};
-  std::ranges::transform(std::array{"theta1", "theta2", "omega1", "omega2"}, order.begin(), [&](const char* wanted) {
-    return static_cast<std::size_t>(
-        std::ranges::find(names, wanted, [](const std::string& text) { return lower_case(trim(text)); }) -
-        names.begin());
-  });
-  const bool is_named = std::ranges::max(order) < names.size();
-  if (!is_named && std::ranges::min(order) < names.size())
-    fail("{}: its header names only some of theta1, theta2, omega1 and omega2", name);
-  if (!is_named) order = {0, 1, 2, 3};
-  if (columns == 0 || shape.size() > 2 || (!is_named && columns != 4 && columns != output_columns) ||
-      element_count(shape) == 0) {
+  const auto named = motion_columns(names, name);
+  const auto order = named.value_or(std::array<std::size_t, 4>{0, 1, 2, 3});
+  const bool has_known_columns = named || columns == 4 || columns == output_columns;
+  if (columns == 0 || shape.size() > 2 || !has_known_columns || element_count(shape) == 0) {
     fail("{}: expected rows of theta1, theta2, omega1, omega2, but it is {}", name, format_shape(shape));
   }
 
@@ -85,9 +91,11 @@ Estimate estimate(const Experiment& experiment, const PendulumOptions& options) 
   const double snapshots = options.every ? steps / static_cast<double>(*options.every) + 1 : 1;
   const double work = count * steps * (experiment.dtype == DType::F64 ? 3 : 1);
   const double cores = speed_up(std::clamp<std::size_t>(experiment.ensemble.count / 64, 1, available_threads()));
-  const bool draws = !options.grid &&
-                     std::holds_alternative<ImageFormat>(options.format ? *options.format
-                                                                        : data_format_of(options.output.value_or("-")));
+  const auto writes_picture = [&] {
+    const auto format = options.format ? *options.format : data_format_of(options.output.value_or("-"));
+    return std::holds_alternative<ImageFormat>(format);
+  };
+  const bool draws = !options.grid && writes_picture();
   const double drawing_ms = draws ? snapshots * std::min(count * 0.1, 1500.0) : 0;
   return {work / cores / core_steps_per_ms + drawing_ms,
           std::max(work / gpu_steps_per_ms, steps * least_gpu_step_ms) + snapshots * round_trip_ms,
@@ -98,7 +106,7 @@ Estimate estimate(const Experiment& experiment, const PendulumOptions& options) 
 
 void Block::advance(const Schedule& schedule, std::size_t from, std::size_t to) const {
   if (!integrator) return;
-  for (const Leg& leg : schedule.legs(from, to)) integrator->advance(leg);
+  for (const StepRange& range : schedule.ranges(from, to)) integrator->advance(range);
 }
 
 Experiment::Experiment(const PendulumOptions& options, Job& job)

@@ -5,7 +5,7 @@
 
 namespace gpuc::pendulum {
 
-/// A run of the ensemble, from `begin` up to `end`.
+/// The pendulums of the ensemble from `begin` up to `end`, which are integrated together.
 struct Block {
   std::size_t begin = 0;
   std::size_t end = 0;
@@ -22,7 +22,7 @@ class Experiment {
   Experiment(const PendulumOptions& options, Job& job);
 
   std::unique_ptr<Integrator> integrator_of(States states, IntegratorOptions options) const;
-  /// With `options.stop_at_flip`, those that cannot flip are left out.
+  /// A block at its initial conditions. With `options.stop_at_flip`, pendulums that cannot flip are left out.
   Block release(std::size_t begin, std::size_t end, IntegratorOptions options) const;
 
   Physics physics;

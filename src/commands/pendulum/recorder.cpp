@@ -84,17 +84,17 @@ class DrawingRecorder final : public Recorder {
   DrawingRecorder(PictureOutput output, const Grid& size) : output_(std::move(output)), size_(size) {}
 
   void record(const Experiment& experiment, const Block& block, double /*time*/) override {
-    const Easel easel(experiment.ensemble, size_);
-    if (block.begin == 0) ink_ = blank_ink(easel);
-    block.integrator->draw(block.begin, easel, ink_);
-    if (block.end == experiment.ensemble.count) output_.write(develop(ink_, easel, size_));
+    const Viewport viewport(experiment.ensemble, size_);
+    if (block.begin == 0) sums_ = zeroed_sums(viewport);
+    block.integrator->draw(block.begin, viewport, sums_);
+    if (block.end == experiment.ensemble.count) output_.write(tone_map(sums_, viewport, size_));
   }
   void commit() override { output_.commit(); }
 
  private:
   PictureOutput output_;
   Grid size_;
-  Ink ink_;
+  AccumulationBuffer sums_;
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 namespace gpuc::pendulum {
 
-/// Writes the output. Each snapshot comes as blocks, in order.
+/// Owns the output, and writes snapshots to it. Each snapshot comes as blocks, in order. For one thread at a time.
 class Recorder {
  public:
   virtual ~Recorder() = default;

@@ -43,10 +43,10 @@ class Scene {
       return centred(map, moment);
     }
     const Grid size{moment.width, moment.height};
-    const Easel easel(experiment_.ensemble, size);
-    Ink ink = blank_ink(easel);
-    block_->integrator->draw(0, easel, ink);
-    return to_bytes(develop(ink, easel, size).bytes());
+    const Viewport viewport(experiment_.ensemble, size);
+    AccumulationBuffer sums = zeroed_sums(viewport);
+    block_->integrator->draw(0, viewport, sums);
+    return to_bytes(tone_map(sums, viewport, size).bytes());
   }
 
   double drift() const { return block_ && block_->integrator ? block_->integrator->states().survey({}) : 0; }
