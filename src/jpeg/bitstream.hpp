@@ -7,7 +7,7 @@
 
 namespace gpuc::jpeg {
 
-/// A picture as the device reads it.
+/// A picture as the device reads it. It shares ownership of `data`, but `trailer` points into the caller's bytes.
 struct Bitstream {
   Frame frame;
   /// Its code tables, then its subsequences, then its stream without stuffing or markers. Or, if the host has done the
@@ -23,13 +23,13 @@ struct Bitstream {
   bool holds_coefficients() const { return subsequences == 0; }
 };
 
-/// The most that a scan of so many bytes is cut into.
+/// An upper bound on the subsequences in a scan of so many bytes.
 std::size_t most_subsequences(const JpegScan& scan, std::size_t bytes);
 
 /// `bytes` is the file from the scan's start on. Gives nothing if its markers are not just as they should be.
 std::optional<Bitstream> prepare_bitstream(const JpegScan& scan, ByteView bytes, StagingArena& arena);
 
-/// The size of the data of one that holds coefficients.
+/// The size of `data` in a Bitstream that holds coefficients.
 std::size_t coefficient_bytes(const Frame& frame);
 
 /// Does the entropy decoding of a progressive file. Gives nothing unless the file is flawless.

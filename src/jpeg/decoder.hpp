@@ -26,7 +26,7 @@ Footprint decoding_footprint(const JpegScan& scan, std::size_t file_bytes);
 /// The same for a picture that comes as coefficients.
 Footprint coefficients_footprint(const JpegScan& scan);
 
-/// Those that decode() uses for such a picture.
+/// The kernels that decode() uses for such a picture, so that they can be compiled ahead.
 std::vector<KernelRequest> decoding_kernels(const Bitstream& picture);
 
 /// Decodes a batch, and waits for it. The pixels are the same as libjpeg's, and are on the device in one allocation.

@@ -6,9 +6,10 @@ namespace gpuc::jpeg {
 
 Footprint encoding_footprint(const JpegScan& scan);
 
-/// Those that encode() uses for such a picture.
+/// The kernels that encode() uses for such a picture, so that they can be compiled ahead.
 std::vector<KernelRequest> encoding_kernels(const JpegScan& scan, bool optimises);
 
+/// One picture to encode. The caller owns `scan`, and encode() replaces its Huffman tables if `optimises` is set.
 struct Picture {
   JpegScan* scan;  ///< It has no restart interval, and its Huffman tables have every symbol.
   Tensor pixels;

@@ -34,12 +34,12 @@ struct Footprint {
   std::size_t largest = 0;
 };
 
-/// The workgroups that so many items take: in a kernel of blocks, and in any other.
+/// The workgroups for a kernel that transforms so many 8x8 blocks.
 constexpr std::size_t block_groups(std::size_t blocks) { return ceil_div(blocks, 64); }
+/// The workgroups for any other kernel, with an invocation for each item.
 constexpr std::size_t groups_for(std::size_t items) { return ceil_div(items, 128); }
 
-/// The kernel that replaces each of a picture's totals with the sum of those before it, and the spare one at the end
-/// with the sum of all.
+/// The kernel for an exclusive prefix sum of each picture's totals. A spare element at the end gets the sum of all.
 KernelRequest sums_kernel(const std::string& glsl_type);
 /// Its work for one picture.
 BatchTable::Item sums_item(BatchTable& table, std::uint32_t totals_at, std::size_t groups);

@@ -2,21 +2,18 @@
 
 #include <algorithm>
 
+#include "jpeg/tables.hpp"
+
 namespace gpuc::jpeg {
 
-// Codes count upwards, from the shortest. None may be all ones.
 HuffmanReader::HuffmanReader(const HuffmanTable& table, bool is_dc) : table_(table) {
-  std::uint32_t code = 0;
-  std::size_t index = 0;
-  for (std::uint32_t length = 1; length <= table.counts.size(); ++length, code *= 2) {
-    for (std::size_t left = table.counts[length - 1]; left > 0; --left, ++code) {
-      require_regular(index < table.symbols.size() && code + 1 < 1U << length);
-      const std::uint8_t symbol = table.symbols[index++];
-      require_regular(!is_dc || symbol < 16);
-      if (length > short_length) continue;
-      const std::uint32_t spare = short_length - length;
-      std::fill_n(&short_codes_[code << spare], 1U << spare, Entry{static_cast<std::uint8_t>(length), symbol});
-    }
+  for (const Code& code : codes_of(table)) {
+    require_regular(code.bits + 1 < 1U << code.length);  // It must fit its length, and not be all ones.
+    require_regular(!is_dc || code.symbol < 16);
+    if (code.length > short_length) continue;
+    const std::uint32_t spare = short_length - code.length;
+    const Entry entry{static_cast<std::uint8_t>(code.length), static_cast<std::uint8_t>(code.symbol)};
+    std::fill_n(&short_codes_[code.bits << spare], 1U << spare, entry);
   }
 }
 

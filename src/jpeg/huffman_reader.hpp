@@ -49,7 +49,7 @@ class BitReader {
     return bits + (is_positive ? 0 : 1 - (1 << size));
   }
 
-  /// Those of which any bit has been taken.
+  /// The number of bytes from which any bit has been taken.
   std::size_t bytes_used() const { return static_cast<std::size_t>(next_ - start_) - available_ / 8; }
 
  private:
@@ -59,9 +59,10 @@ class BitReader {
   std::size_t available_ = 0;
 };
 
+/// Decodes the symbols of one table: short codes by look-up, and longer ones by search. It keeps a copy of the table.
 class HuffmanReader {
  public:
-  /// Throws IrregularStream if libjpeg would refuse the table.
+  /// Throws IrregularStream if libjpeg would refuse the table. Its counts must add up to at most 256.
   HuffmanReader(const HuffmanTable& table, bool is_dc);
 
   /// It takes at most 16 bits.

@@ -72,8 +72,10 @@ HuffmanTable optimal_table(std::span<const std::uint32_t> counts) {
     if (symbol != reserved_symbol) table.symbols.at(next++) = narrow<std::uint8_t>(symbol);
   }
   limit_lengths(codes_of_length, table.counts.size());
-  --*std::ranges::find_if(codes_of_length.rbegin(), codes_of_length.rend(),
-                          [](std::size_t count) { return count > 0; });
+  // The reserved symbol has the last of the longest codes.
+  std::size_t longest = table.counts.size();
+  while (longest > 0 && codes_of_length[longest] == 0) --longest;
+  --codes_of_length[longest];
   for (std::size_t i = 0; i < table.counts.size(); ++i)
     table.counts.at(i) = narrow<std::uint8_t>(codes_of_length[i + 1]);
   return table;

@@ -212,8 +212,14 @@ class ProgressiveDecoder {
       const std::size_t across = components.size() == 1 ? 1 : plane->across;
       const std::size_t down = components.size() == 1 ? 1 : plane->down;
       for (std::size_t row = y * down; row < (y + 1) * down; ++row) {
-        for (BlockCoefficients& block : blocks_.subspan(plane->first_block + row * plane->stride + x * across, across))
-          codes ? read_dc(state.bits, *codes, band, state.previous_dc[i], block) : refine_dc(state.bits, band, block);
+        for (BlockCoefficients& block :
+             blocks_.subspan(plane->first_block + row * plane->stride + x * across, across)) {
+          if (codes) {
+            read_dc(state.bits, *codes, band, state.previous_dc[i], block);
+          } else {
+            refine_dc(state.bits, band, block);
+          }
+        }
       }
       ++i;
     }

@@ -12,28 +12,12 @@ constexpr std::uint32_t short_bits = 9;
 constexpr std::uint32_t long_bits = 16;
 constexpr std::size_t short_entries = 1 << short_bits;
 
-struct Code {
-  std::uint32_t bits;
-  std::uint32_t length;
-  std::uint32_t symbol;
-};
-
-// Codes count upwards, from the shortest.
-std::vector<Code> codes_of(const HuffmanTable& table) {
-  std::vector<Code> codes;
-  std::uint32_t next = 0;
-  for (std::uint32_t length = 1; length <= long_bits; ++length, next *= 2) {
-    for (std::size_t left = table.counts.at(length - 1); left > 0; --left)
-      codes.push_back({next++, length, table.symbols.at(codes.size())});
-  }
-  return codes;
-}
-
 std::uint32_t entry_of(const Code& code, bool is_ac) {
   constexpr std::uint32_t sixteen_zeros = 0xf0;
   const std::uint32_t size = code.symbol & 15;
   const bool ends_block = is_ac && size == 0 && code.symbol != sixteen_zeros;
-  return code.length | size << 5 | (ends_block ? 64 : 1 + (code.symbol >> 4)) << 9;
+  const std::uint32_t advance = ends_block ? 64 : 1 + (code.symbol >> 4);
+  return code.length | size << 5 | advance << 9;
 }
 
 // Gives what to add to 16 bits to find their place in `long_codes`.
@@ -56,6 +40,18 @@ std::uint32_t add_entries(const HuffmanTable& table, bool is_ac, std::span<std::
 }
 
 }  // namespace
+
+// Codes count upwards, from the shortest.
+std::vector<Code> codes_of(const HuffmanTable& table) {
+  std::vector<Code> codes;
+  codes.reserve(table.symbols.size());
+  std::uint32_t next = 0;
+  for (std::uint32_t length = 1; length <= long_bits; ++length, next *= 2) {
+    for (std::size_t left = table.counts.at(length - 1); left > 0; --left)
+      codes.push_back({next++, length, table.symbols.at(codes.size())});
+  }
+  return codes;
+}
 
 std::vector<std::uint32_t> decoding_tables(const JpegScan& scan) {
   constexpr std::size_t quantisation_at = most_components * short_entries;

@@ -5,9 +5,18 @@
 
 #include "io/codecs/jpeg.hpp"
 
-// A scan's tables as the kernels read them. Each has room for three components.
+// The codes of a Huffman table, and a scan's tables as the kernels read them. Those have room for three components.
 
 namespace gpuc::jpeg {
+
+struct Code {
+  std::uint32_t bits;
+  std::uint32_t length;
+  std::uint32_t symbol;
+};
+
+/// The canonical codes of a table, shortest first: T.81, annex C. Its counts must add up to at most 256.
+std::vector<Code> codes_of(const HuffmanTable& table);
 
 /// An entry for a code holds its length (5 bits), the size of the value after it (4), and how many coefficients it
 /// advances (7). In order:

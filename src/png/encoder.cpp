@@ -156,7 +156,8 @@ std::vector<Strips> encode(const Context& gpu, std::span<const Picture> pictures
   results.reserve(pictures.size());
   for (auto next = std::move_iterator(all.begin()); const Picture& picture : pictures) {
     const auto end = next + narrow<std::ptrdiff_t>(strip_count(picture.layout));
-    results.emplace_back(std::exchange(next, end), end);
+    results.emplace_back(next, end);
+    next = end;
   }
   return results;
 }

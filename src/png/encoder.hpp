@@ -23,7 +23,7 @@ std::size_t encoding_bytes(const PixelLayout& layout);
 
 std::vector<KernelRequest> encoding_kernels();
 
-/// A picture's strips. Those that need matches are missing.
+/// A picture's strips. One that needs LZ77 matches to compress well is missing, and is left to the host.
 using Strips = std::vector<std::optional<PngStrip>>;
 
 /// Encodes a batch whose pixels lie in one allocation, and waits for it.
