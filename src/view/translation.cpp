@@ -11,7 +11,8 @@ namespace {
 
 // Lines that other hosts of such shaders need, and that would clash with ours.
 bool is_for_another_host(std::string_view line) {
-  line = trim(line);
+  // A comment may mention any name.
+  line = trim(line.substr(0, std::min(line.find("//"), line.find("/*"))));
   if (line.starts_with("#version") || line.starts_with("#!")) return true;
   if (line.starts_with("#extension")) return line.find("GL_OES_") != std::string_view::npos;
   return line.starts_with("uniform ") && line.find(" i") != std::string_view::npos &&
