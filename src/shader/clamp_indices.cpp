@@ -1,8 +1,7 @@
-#include "shader/clamp_indices.hpp"
-
 #include <algorithm>
 
 #include "shader/spirv_editor.hpp"
+#include "shader/spirv_passes.hpp"
 
 namespace gpuc {
 namespace {

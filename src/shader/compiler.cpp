@@ -4,10 +4,9 @@
 
 #include "base/byte_reader.hpp"
 #include "base/fail.hpp"
-#include "shader/final_loop.hpp"
 #include "shader/spirv_file.hpp"
+#include "shader/spirv_passes.hpp"
 #include "shader/zero_declarations.hpp"
-#include "shader/zero_variables.hpp"
 
 namespace gpuc {
 namespace {

@@ -1,8 +1,7 @@
-#include "shader/final_loop.hpp"
-
 #include <utility>
 
 #include "shader/spirv_editor.hpp"
+#include "shader/spirv_passes.hpp"
 
 namespace gpuc {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "shader/spirv_module.hpp"
-#include "shader/whole_texels.hpp"
+#include "shader/spirv_passes.hpp"
 
 namespace gpuc {
 namespace {

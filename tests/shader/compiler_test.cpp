@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "shader/non_semantic.hpp"
+#include "shader/spirv_passes.hpp"
 #include "support/check.hpp"
 #include "support/files.hpp"
 

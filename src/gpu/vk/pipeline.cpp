@@ -6,9 +6,7 @@
 #include "gpu/launch.hpp"
 #include "gpu/vk/pipeline_cache.hpp"
 #include "shader/array_sizes.hpp"
-#include "shader/clamp_indices.hpp"
-#include "shader/non_semantic.hpp"
-#include "shader/special_values.hpp"
+#include "shader/spirv_passes.hpp"
 
 namespace gpuc::vk {
 namespace {
