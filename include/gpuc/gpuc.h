@@ -15,8 +15,8 @@
 extern "C" {
 #endif
 
-/* The same as the program's exit codes. After any but GPUC_OK, gpuc_last_error() has the cause, and nothing was made.
- */
+/* The same as the program's exit codes.
+ * After any but GPUC_OK, gpuc_last_error() has the cause, and no object was created. */
 typedef enum gpuc_status {
   GPUC_OK = 0,
   GPUC_FAILED = 1,   /* Bad input, or work that failed. */
@@ -45,7 +45,7 @@ typedef struct gpuc_kernel gpuc_kernel;
 
 GPUC_API const char* gpuc_version(void);
 
-/* One line, valid until this thread's next failure. */
+/* The cause of this thread's last failure, in one line. It is valid until this thread's next failure. */
 GPUC_API const char* gpuc_last_error(void);
 
 /* `device` is "gpu", "vulkan", an index or part of a name. Null means GPUC_DEVICE, or else the best there is. */
@@ -75,7 +75,7 @@ GPUC_API void gpuc_kernel_destroy(gpuc_kernel* kernel);
 GPUC_API gpuc_status gpuc_dispatch(gpuc_kernel* kernel, gpuc_tensor* const* tensors, size_t count,
                                    const size_t threads[3], const uint8_t* push, size_t push_size);
 
-/* For all the work that has been started on the context. */
+/* Waits for all the work that has been started on the context. */
 GPUC_API gpuc_status gpuc_wait(gpuc_context* context);
 
 /* A new tensor of what NumPy's a @ b gives. Both are of one type: f16, bf16, f32, f64, i8, or an integer of 32 or 64

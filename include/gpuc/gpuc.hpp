@@ -37,16 +37,19 @@ template <class T>
   requires std::is_arithmetic_v<T> && (sizeof(T) <= 8)
 constexpr gpuc_dtype dtype_of() {
   if (std::floating_point<T>) return sizeof(T) == 4 ? GPUC_F32 : GPUC_F64;
-  if (std::signed_integral<T>)
-    return sizeof(T) == 1 ? GPUC_I8 : sizeof(T) == 2 ? GPUC_I16 : sizeof(T) == 4 ? GPUC_I32 : GPUC_I64;
-  return sizeof(T) == 1 ? GPUC_U8 : sizeof(T) == 2 ? GPUC_U16 : sizeof(T) == 4 ? GPUC_U32 : GPUC_U64;
+  constexpr bool is_signed = std::signed_integral<T>;
+  if (sizeof(T) == 1) return is_signed ? GPUC_I8 : GPUC_U8;
+  if (sizeof(T) == 2) return is_signed ? GPUC_I16 : GPUC_U16;
+  if (sizeof(T) == 4) return is_signed ? GPUC_I32 : GPUC_U32;
+  return is_signed ? GPUC_I64 : GPUC_U64;
 }
 
 }  // namespace detail
 
+/// A dense row-major array in device memory.
 class Tensor {
  public:
-  /// Takes it over.
+  /// Takes ownership of the handle.
   explicit Tensor(gpuc_tensor* tensor) : tensor_(tensor, gpuc_tensor_destroy) {}
 
   gpuc_tensor* get() const { return tensor_.get(); }
@@ -70,9 +73,10 @@ class Tensor {
   std::shared_ptr<gpuc_tensor> tensor_;
 };
 
+/// A compiled compute shader.
 class Kernel {
  public:
-  /// Takes it over.
+  /// Takes ownership of the handle.
   explicit Kernel(gpuc_kernel* kernel) : kernel_(kernel, gpuc_kernel_destroy) {}
   gpuc_kernel* get() const { return kernel_.get(); }
 
@@ -100,6 +104,7 @@ struct Launch {
   Push push = {};
 };
 
+/// An open device. A call that fails throws Error.
 class Context {
  public:
   explicit Context(const char* device = nullptr) {

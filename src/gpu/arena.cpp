@@ -25,7 +25,7 @@ bool is_followed_by(const Staging& first, const Staging& next) {
 std::vector<Tensor> suballocate(const Context& gpu, std::span<const std::size_t> sizes) {
   std::size_t total = 0;
   for (const std::size_t size : sizes) total += aligned_size(size);
-  // No two batches are of one size, so unless memory is short, few sizes are asked of the pool.
+  // Batches differ in size. Rounding up to a power of two lets the pool reuse their buffers, if memory allows it.
   const std::size_t coarse = std::bit_ceil(std::max(total, mebibyte));
   const bool has_room = coarse <= std::min(gpu.memory_budget() / 16, 2 * gibibyte);
   const Tensor whole = gpu.tensor<std::uint8_t>({has_room ? coarse : total});

@@ -7,8 +7,8 @@
 
 #include "gpu/context.hpp"
 
-// Many small buffers in a few allocations, and many small transfers as a few copies. A driver is slow over each
-// allocation, and the device over each command.
+// Many small buffers in a few allocations, and many small transfers as a few copies. Each allocation costs the driver
+// time, and each command costs the device time.
 
 namespace gpuc {
 

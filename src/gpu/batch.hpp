@@ -20,6 +20,8 @@ struct Range;
 /// Steps that go to the device together. They behave as if run in order, within a batch and from one batch to the next:
 /// barriers follow from what each step reads and writes. Desktop drivers reset a GPU that spends about two seconds on
 /// one batch, so cut long work into several.
+///
+/// A batch keeps alive all that its steps use. One thread at a time may add steps to it.
 class Batch {
  public:
   Batch(Batch&&) noexcept;

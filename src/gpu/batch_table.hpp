@@ -10,9 +10,10 @@ namespace gpuc {
 
 /// Lets one dispatch work on many items of different sizes. Each item has a row of words in this table, and each
 /// workgroup finds its item's row; see shaders/common/batch.glsl. Fill it, upload it, and then dispatch.
+/// It is built in host memory, by one thread at a time.
 class BatchTable {
  public:
-  /// These give where the words start.
+  /// These append to the table, and return the index of the first word that they added.
   std::uint32_t add_words(std::span<const std::uint32_t> words);
   std::uint32_t add_floats(std::span<const float> values);
   template <class Row>
@@ -26,7 +27,7 @@ class BatchTable {
     std::size_t groups;
   };
 
-  /// A launch that gives each of these its workgroups.
+  /// A launch with each item's workgroups in turn. It adds a directory to the table, so call it before upload().
   Launch launch_for(std::span<const Item> items);
 
   /// Adds the copy to the batch.
@@ -43,7 +44,7 @@ class BufferLayout {
  public:
   explicit BufferLayout(std::size_t element_size) : element_size_(element_size) {}
 
-  /// Gives the first of so many more elements.
+  /// Reserves `count` more elements, and returns the index of the first.
   std::uint32_t add(std::size_t count) { return narrow<std::uint32_t>(std::exchange(count_, count_ + count)); }
   std::size_t bytes() const { return count_ * element_size_; }
 

@@ -5,8 +5,8 @@
 
 namespace gpuc {
 
-/// Calls `once`, which gives a time, up to 41 times or for two seconds. Hardware should first be kept busy, to raise
-/// its clocks.
+/// The median of the times that `once` returns. It takes up to 41 samples, and stops after two seconds.
+/// With `warms_up`, it first keeps the device busy, so that a GPU raises its clocks.
 template <class Once>
 double median_ms(const Once& once, bool warms_up) {
   once();

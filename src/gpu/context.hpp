@@ -32,7 +32,7 @@ class Context {
   /// The bytes of device memory that a job should plan to stay within.
   std::size_t memory_budget() const;
 
-  /// The same device, with the budget that it would have under this cap.
+  /// A copy that shares the device, but whose memory_budget() allows for this cap. The cap is not enforced.
   Context planning_for(std::size_t max_memory) const;
 
   bool is_lost() const;
@@ -72,7 +72,7 @@ class Context {
 
   Staging staging(std::size_t bytes) const;
 
-  /// Only as far as SPIR-V, with what it declares.
+  /// Compiles to SPIR-V and reflects it, but builds no pipeline.
   std::shared_ptr<const CompiledShader> translate(const ShaderSource& source, const std::vector<Define>& defines) const;
 
   /// Compiling the same thing again is cheap.
@@ -80,7 +80,7 @@ class Context {
   Kernel compile(std::string_view glsl, const KernelOptions& options = {}) const;
   Kernel compile(const KernelRequest& request) const { return compile(request.source, request.options); }
 
-  /// Compiles them side by side, so that compile() finds each ready.
+  /// Compiles them in parallel, so that compile() finds each ready.
   void compile_all(std::span<const KernelRequest> requests) const;
 
   Batch batch() const;
@@ -88,7 +88,7 @@ class Context {
   /// A batch of one step, submitted.
   Event dispatch(const Kernel& kernel, const std::vector<Tensor>& tensors, const Launch& launch) const;
 
-  /// For all the work that has been submitted.
+  /// Waits for all the work that has been submitted.
   void wait() const;
 
  private:

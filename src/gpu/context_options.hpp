@@ -26,7 +26,7 @@ struct ContextOptions {
   bool transfer_queue = false;
 
   /// Treats the device as the least that Vulkan allows: the smallest limits, and no timestamps or 64-bit types.
-  /// What runs so runs anywhere.
+  /// Work that runs under these limits runs on any device.
   bool minimal_device = false;
 };
 

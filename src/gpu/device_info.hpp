@@ -61,15 +61,15 @@ struct DeviceInfo {
   bool int64 = false;
   bool timestamps = false;                      ///< Without them, device time is taken on the host's clock.
   bool may_cut_loops = false;                   ///< See LoopCheck.
-  std::map<DType, FragmentShape> tensor_cores;  ///< By the operands' type. F16 is there unless it is empty.
+  std::map<DType, FragmentShape> tensor_cores;  ///< By the operands' type. If there are any, F16 is among them.
   std::string why_no_tensor_cores;
   std::set<std::uint32_t> capabilities;  ///< Those of SPIR-V that its kernels may use, by their numbers.
   std::string why_unusable;              ///< Empty if gpuc can open it.
   DeviceLimits limits;
 };
 
-/// Intel's drivers offer them on cards that only emulate them. Xe2, which has the hardware, is the first whose
-/// subgroups cannot be narrower than 16.
+/// Intel's drivers offer cooperative matrices on cards that only emulate them. Xe2, which has the hardware, is the
+/// first whose subgroups cannot be narrower than 16.
 constexpr bool has_slow_cooperative_matrices(std::uint32_t vendor_id, std::uint32_t least_subgroup_size) {
   return vendor_id == DeviceInfo::intel && least_subgroup_size < 16;
 }

@@ -17,7 +17,8 @@ struct Timing {
   double ms = 0;
 };
 
-/// Submitted work. Dropping it neither waits nor cancels.
+/// A handle to a submitted batch. Copies share it, and any thread may wait on it.
+/// Destroying it neither waits nor cancels.
 class Event {
  public:
   bool done() const;

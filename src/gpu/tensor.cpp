@@ -11,8 +11,8 @@
 namespace gpuc {
 namespace {
 
-// Staging memory is slow to allocate, so a transfer cycles through a few small pieces, and the host works on one while
-// the bus carries the others.
+// Staging memory is slow to allocate, so a transfer cycles through a few small pieces of it.
+// The host works on one piece while the bus carries the others.
 struct Pieces {
   std::size_t size;
   std::size_t in_flight;

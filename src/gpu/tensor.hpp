@@ -23,6 +23,7 @@ enum class QueueKind {
 
 /// A typed, dense array in device memory. Copies share that memory, which lives as long as any copy, slice or
 /// unfinished work refers to it. Transfers are ordered with all other work on the Context.
+/// Any thread may call its const methods.
 class Tensor {
  public:
   const Shape& shape() const { return shape_; }
@@ -77,13 +78,14 @@ class Tensor {
   std::size_t offset_ = 0;
 };
 
-/// Pooled host memory that the device can copy to and from. Leave it alone while a batch that uses it is unfinished.
+/// Host memory that the device can copy to and from. Copies and slices share it, and the last returns it to the pool.
+/// Do not touch its bytes while a batch that uses it is unfinished.
 class Staging {
  public:
   MutableBytes bytes() const;
   Staging slice(std::size_t first, std::size_t size) const;
 
-  /// As a Tensor's.
+  /// The whole allocation that this is part of, and where in it this starts.
   Staging allocation() const;
   std::size_t offset() const { return offset_; }
   bool shares_allocation_with(const Staging& other) const { return buffer_ == other.buffer_; }

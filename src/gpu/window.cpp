@@ -20,9 +20,10 @@ void for_each_run(const Window& window, std::size_t offset, std::size_t size, co
   }
 }
 
-// One core copies at a fraction of the bus's rate. Calls `move(part of the tensor, its byte offset)`.
+// Splits a transfer among threads, since one core copies at a fraction of the bus's rate.
+// Calls `move(part of the tensor, its byte offset)`.
 template <class Move>
-void share_out(const Tensor& tensor, std::size_t threads, const Move& move) {
+void split_among_threads(const Tensor& tensor, std::size_t threads, const Move& move) {
   constexpr std::size_t enough_threads = 8;
   constexpr std::size_t least_share = 8 * mebibyte;
   const std::size_t element = size_of(tensor.dtype());
@@ -40,7 +41,7 @@ void Window::check(std::size_t array_bytes, const Tensor& tensor) const {
 
 void upload_window(ByteView array, const Window& window, const Tensor& to, std::size_t threads, QueueKind queue) {
   window.check(array.size(), to);
-  share_out(to, threads, [&](const Tensor& part, std::size_t start) {
+  split_among_threads(to, threads, [&](const Tensor& part, std::size_t start) {
     part.write_with(
         [&](std::size_t offset, MutableBytes piece) {
           for_each_run(window, start + offset, piece.size(),
@@ -55,7 +56,7 @@ void upload_window(ByteView array, const Window& window, const Tensor& to, std::
 void download_window(const Tensor& from, const Window& window, MutableBytes array, std::size_t threads,
                      QueueKind queue) {
   window.check(array.size(), from);
-  share_out(from, threads, [&](const Tensor& part, std::size_t start) {
+  split_among_threads(from, threads, [&](const Tensor& part, std::size_t start) {
     part.read_with(
         [&](std::size_t offset, ByteView piece) {
           for_each_run(window, start + offset, piece.size(),

@@ -19,7 +19,7 @@ struct Window {
   void check(std::size_t array_bytes, const Tensor& tensor) const;
 };
 
-/// Between a window and a tensor that holds it densely.
+/// These copy between a window of `array` and a tensor that holds it densely, on up to `threads` threads.
 void upload_window(ByteView array, const Window& window, const Tensor& to, std::size_t threads = 1,
                    QueueKind queue = QueueKind::Compute);
 void download_window(const Tensor& from, const Window& window, MutableBytes array, std::size_t threads = 1,

@@ -36,6 +36,11 @@ gpuc_status failure(gpuc_status status, std::string_view message) noexcept {
   return status;
 }
 
+gpuc_status status_of(ErrorKind kind) noexcept {
+  if (kind == ErrorKind::Device) return GPUC_NO_DEVICE;
+  return kind == ErrorKind::Usage ? GPUC_MISUSED : GPUC_FAILED;
+}
+
 // `given` is whether no pointer that the work needs is null.
 template <class Work>
 gpuc_status guarded(bool given, const Work& work) noexcept {
@@ -44,10 +49,7 @@ gpuc_status guarded(bool given, const Work& work) noexcept {
     work();
     return GPUC_OK;
   } catch (const Error& error) {
-    return failure(error.kind() == ErrorKind::Device  ? GPUC_NO_DEVICE
-                   : error.kind() == ErrorKind::Usage ? GPUC_MISUSED
-                                                      : GPUC_FAILED,
-                   error.what());
+    return failure(status_of(error.kind()), error.what());
   } catch (const std::exception& error) {
     return failure(GPUC_FAILED, error.what());
   }

@@ -40,7 +40,8 @@ struct Sizes {
         value = apply(op, *value_of(operands[1]), *value_of(operands[2]));
       }
     }
-    return values[id] = value;
+    values[id] = value;
+    return value;
   }
 
   // NOLINTNEXTLINE(misc-no-recursion): types nest.

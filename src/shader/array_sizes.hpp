@@ -12,8 +12,8 @@ struct VariableSizes {
   std::size_t largest_local = 0;  ///< Of one variable that each invocation has for itself.
 };
 
-/// With its specialisation constants set so, by id. Throws if that leaves any array with no elements, which may crash
-/// a driver.
+/// The sizes once the module is specialised. `constants` maps the id of a specialisation constant to its value.
+/// Throws if they leave any array with no elements, which may crash a driver.
 VariableSizes variable_sizes_of(std::span<const std::uint32_t> spirv,
                                 const std::map<std::uint32_t, std::uint32_t>& constants);
 

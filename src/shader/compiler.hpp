@@ -25,6 +25,7 @@ struct CompiledShader {
 class ShaderCompiler {
  public:
   /// `precompiled` holds what precompile() gave when the program was built.
+  /// It and the profiler, which may be null, must outlive the compiler.
   explicit ShaderCompiler(DiskCache cache, Profiler* profiler = nullptr, std::span<const EmbeddedFile> precompiled = {})
       : cache_(std::move(cache)), profiler_(profiler), precompiled_(precompiled) {}
 

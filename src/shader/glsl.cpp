@@ -67,6 +67,7 @@ std::string with_escapes_shown(std::string_view text) {
   return result;
 }
 
+// Answers shaderc's requests for included files, and owns each answer until the compilation ends.
 class Includer {
  public:
   Includer(const ShaderSource& root, Filter filter, std::vector<Dependency>& dependencies)
@@ -188,9 +189,11 @@ std::vector<std::string> hlsl_entry_points(std::string_view text) {
   std::vector<std::string> names;
   std::string previous;
   bool has_attribute = false;
-  for (auto start = text.begin(); (start = std::find_if(start, text.end(), is_word_character)) != text.end();) {
+  auto start = std::ranges::find_if(text, is_word_character);
+  while (start != text.end()) {
     const auto end = std::find_if_not(start, text.end(), is_word_character);
-    const std::string word(std::exchange(start, end), end);
+    const std::string word(start, end);
+    start = std::find_if(end, text.end(), is_word_character);
     if (previous == "void" && std::exchange(has_attribute, false)) names.push_back(word);
     has_attribute |= lower_case(word) == "numthreads";
     previous = word;

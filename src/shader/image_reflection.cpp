@@ -80,7 +80,8 @@ ImageBinding reflect_image(const SpirvModule& module, std::uint32_t id) {
     fail("'{}' is not a single image or sampler; give each its own binding", image.name);
 
   const ImageType type = view_as<ImageType>(bytes_of(std::span(declared->operands)))[0];
-  image.kind = is_combined ? Combined : type.use == used_for_storage ? Storage : Sampled;
+  image.kind = type.use == used_for_storage ? Storage : Sampled;
+  if (is_combined) image.kind = Combined;
   image.texture_kind = texture_kind_of(type, image.name);
   const SpirvModule::Declaration& component = module[type.component];
   if (component.op == spv::Op::OpTypeInt) image.shader_type = component.operands[1] != 0 ? DType::I32 : DType::U32;

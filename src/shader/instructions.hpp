@@ -21,7 +21,7 @@ constexpr std::uint32_t spirv_1(std::uint32_t minor) { return 0x10000 | minor <<
 /// The header's word that is one more than the largest id.
 constexpr std::size_t spirv_id_bound = 3;
 
-/// What each word of an instruction adds to its first.
+/// An instruction's first word holds its length in words, times this, plus its opcode.
 constexpr std::uint32_t spirv_word = 1U << spv::WordCountShift;
 
 /// Calls `visit(op, words)` for each instruction of a valid module. `words[0]` holds the opcode and the length.

@@ -8,19 +8,21 @@
 
 namespace gpuc {
 
-/// Things that are slow to make, by key. Threads wait for each other only if they want the same one. Past a few
-/// hundred, those that nobody holds are forgotten.
+/// An in-memory cache of immutable objects that are slow to make. It shares their ownership with its callers.
+/// Once it has a few hundred entries, it evicts those that nobody else holds.
+/// Thread-safe. A thread waits for another's work only if both want the same key.
 template <class Thing>
 class Memo {
  public:
   using Pointer = std::shared_ptr<const Thing>;
 
-  /// `renew` is given what is known, which may be null, and returns that or something to replace it.
+  /// Calls `renew` with the cached object, or with null. What `renew` returns is cached and returned.
   template <class Renew>
   Pointer get(const Digest& key, const Renew& renew) {
     const std::shared_ptr<Entry> entry = find(key);
     const std::scoped_lock lock(entry->mutex);
-    return entry->thing = renew(entry->thing);
+    entry->thing = renew(entry->thing);
+    return entry->thing;
   }
 
  private:

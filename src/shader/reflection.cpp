@@ -212,6 +212,15 @@ void add_constant(Reflection& reflection, const SpirvModule& module, const Decla
   }
 }
 
+void read_workgroup_size(Reflection& reflection, const SpirvModule& module, const Declaration& sizes) {
+  if (sizes.operands.size() != 3) fail("its workgroup's size is not three constants");
+  for (std::size_t axis = 0; axis < reflection.workgroup.size(); ++axis) {
+    const Declaration& size = module[sizes.operands.at(axis)];
+    if (size.op != Op::OpConstant && size.op != Op::OpSpecConstant) fail("its workgroup's size is an expression");
+    reflection.workgroup.at(axis) = {size.operands.at(0), size.get(Decoration::SpecId)};
+  }
+}
+
 bool is_built_in(const Declaration& declaration, spv::BuiltIn which) {
   return declaration.get(Decoration::BuiltIn) == static_cast<std::uint32_t>(which);
 }
@@ -236,13 +245,7 @@ Reflection reflect(std::span<const std::uint32_t> spirv) {
       add_constant(reflection, module, declaration, *constant_id);
     }
     if (is_built_in(declaration, spv::BuiltIn::NumWorkgroups)) reflection.reads_workgroup_count = true;
-    if (!is_built_in(declaration, spv::BuiltIn::WorkgroupSize)) continue;
-    if (declaration.operands.size() != 3) fail("its workgroup's size is not three constants");
-    for (std::size_t axis = 0; axis < reflection.workgroup.size(); ++axis) {
-      const Declaration& size = module[declaration.operands.at(axis)];
-      if (size.op != Op::OpConstant && size.op != Op::OpSpecConstant) fail("its workgroup's size is an expression");
-      reflection.workgroup.at(axis) = {size.operands.at(0), size.get(Decoration::SpecId)};
-    }
+    if (is_built_in(declaration, spv::BuiltIn::WorkgroupSize)) read_workgroup_size(reflection, module, declaration);
   }
   std::ranges::sort(reflection.buffers, {},
                     [](const auto& one) { return std::tie(one.set, one.binding, one.variables); });

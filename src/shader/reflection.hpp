@@ -16,10 +16,10 @@ struct BlockMember {
   std::string name;
   std::uint32_t offset = 0;
   std::optional<DType> scalar;  ///< What it is made of; none for a structure of several types.
-  std::vector<std::uint32_t> places =
-      {};                         ///< Where each number lies within one element, or within all if it is no array.
-  std::vector<DType> types = {};  ///< Of each of those, if there is no one scalar.
-  std::uint32_t stride = 0;       ///< Between elements; 0 if it is no array.
+  /// The byte offset of each number within one element, or within the whole member if it is no array.
+  std::vector<std::uint32_t> places = {};
+  std::vector<DType> types = {};            ///< Of each of those, if there is no one scalar.
+  std::uint32_t stride = 0;                 ///< Between elements; 0 if it is no array.
   std::optional<std::uint32_t> length = 1;  ///< None for an array of open length.
 };
 

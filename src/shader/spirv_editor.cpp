@@ -30,7 +30,8 @@ SpirvEditor::SpirvEditor(std::span<const std::uint32_t> spirv)
 std::uint32_t SpirvEditor::constant(std::uint32_t value) {
   if (const auto known = constants_.find(value); known != constants_.end()) return known->second;
   const std::uint32_t type = uint_type();
-  const std::uint32_t id = constants_[value] = new_id();
+  const std::uint32_t id = new_id();
+  constants_[value] = id;
   append_instruction(declarations, spv::Op::OpConstant, {type, id, value});
   return id;
 }

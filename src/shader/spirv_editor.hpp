@@ -4,7 +4,8 @@
 
 namespace gpuc {
 
-/// A valid module, cut into the sections that a change adds to. The words that it was made from must outlive it.
+/// Helps a pass to add to a valid module. It splits the module into sections, and finish() joins them again.
+/// The words that it was made from must outlive it. For one thread at a time.
 class SpirvEditor {
  public:
   using Words = std::vector<std::uint32_t>;

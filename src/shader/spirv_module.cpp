@@ -105,13 +105,13 @@ void validate_spirv(Words spirv) {
   // HLSL's packing needs it.
   spvValidatorOptionsSetScalarBlockLayout(options.get(), true);
   spv_const_binary_t binary{spirv.data(), spirv.size()};
-  spv_diagnostic raw_complaint = nullptr;
+  spv_diagnostic raw_diagnostic = nullptr;
   const spv_result_t result =
-      spvValidateWithOptions(make_tools_context().get(), options.get(), &binary, &raw_complaint);
-  const std::unique_ptr<spv_diagnostic_t, decltype(&spvDiagnosticDestroy)> complaint(raw_complaint,
-                                                                                     spvDiagnosticDestroy);
+      spvValidateWithOptions(make_tools_context().get(), options.get(), &binary, &raw_diagnostic);
+  const std::unique_ptr<spv_diagnostic_t, decltype(&spvDiagnosticDestroy)> diagnostic(raw_diagnostic,
+                                                                                      spvDiagnosticDestroy);
   if (result == SPV_SUCCESS) return;
-  const std::string_view text = complaint ? complaint->error : "it cannot be parsed";
+  const std::string_view text = diagnostic ? diagnostic->error : "it cannot be parsed";
   fail("not valid SPIR-V for Vulkan 1.2: {}", text.substr(0, text.find('\n')));
 }
 

@@ -10,7 +10,8 @@ DType TexelFormat::shader_type() const {
 }
 
 std::string TexelFormat::name() const {
-  std::string_view suffix = is_float(dtype) ? "f" : is_signed(dtype) ? "i" : "ui";
+  std::string_view suffix = is_signed(dtype) ? "i" : "ui";
+  if (is_float(dtype)) suffix = "f";
   if (encoding == Encoding::Normalised) suffix = is_signed(dtype) ? "_snorm" : "";
   if (encoding == Encoding::Srgb) suffix = "_srgb";
   return fmt::format("{}{}{}", std::string_view("rgba").substr(0, channels), 8 * size_of(dtype), suffix);

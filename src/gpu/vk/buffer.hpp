@@ -11,7 +11,7 @@ enum class Memory {
   Host,    ///< Mapped, and cached if possible: reading uncached memory back is many times slower.
 };
 
-/// One of those in the mask `allowed`.
+/// The index of the best memory type among those in the bit mask `allowed`.
 std::uint32_t choose_memory_type(const VkPhysicalDeviceMemoryProperties& properties, std::uint32_t allowed,
                                  Memory memory);
 

@@ -36,7 +36,7 @@ std::shared_ptr<Buffer> BufferPool::acquire(Memory memory, std::size_t size) {
     fail("cannot allocate {}: this device's largest buffer is {}", format_size(size), format_size(largest));
   }
   return {take(memory, std::min(size_class(size), largest)).release(),
-          [pool = shared_from_this()](Buffer* buffer) { pool->give_back(std::unique_ptr<Buffer>(buffer)); }};
+          [pool = shared_from_this()](Buffer* buffer) { pool->release_to_pool(std::unique_ptr<Buffer>(buffer)); }};
 }
 
 void BufferPool::free_idle() {
@@ -75,7 +75,7 @@ std::unique_ptr<Buffer> BufferPool::take(Memory memory, std::size_t capacity) {
   }
 }
 
-void BufferPool::give_back(std::unique_ptr<Buffer> buffer) {
+void BufferPool::release_to_pool(std::unique_ptr<Buffer> buffer) {
   const std::scoped_lock lock(mutex_);
   idle_bytes_ += buffer->capacity;
   if (buffer->memory == Memory::Host) idle_host_bytes_ += buffer->capacity;

@@ -12,7 +12,7 @@ namespace gpuc::vk {
 /// Lends buffers and takes them back, since drivers allocate slowly. Thread-safe; must be owned by a shared_ptr.
 class BufferPool : public std::enable_shared_from_this<BufferPool> {
  public:
-  /// Counts device memory that is no buffer against the cap, for as long as it lives.
+  /// Counts other device memory, such as an image's, against the cap for as long as it lives.
   class Reservation {
    public:
     /// Throws OutOfMemory.
@@ -37,7 +37,7 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
 
  private:
   std::unique_ptr<Buffer> take(Memory memory, std::size_t capacity);
-  void give_back(std::unique_ptr<Buffer> buffer);
+  void release_to_pool(std::unique_ptr<Buffer> buffer);
 
   // These need the lock.
   void charge_for(std::size_t device_bytes);

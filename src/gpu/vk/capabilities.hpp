@@ -6,7 +6,7 @@
 
 namespace gpuc::vk {
 
-/// Those that its enabled features allow.
+/// The SPIR-V capabilities that the device's enabled features allow.
 std::set<std::uint32_t> capabilities_of(const PhysicalDevice& device);
 
 /// For a message, to follow "has no".

@@ -10,7 +10,9 @@ Device::Device(const ContextOptions& options)
       physical_(instance_.devices().at(choose_device(instance_.device_infos(), options.device).index)) {
   if (options.minimal_device) {
     physical_.info.limits = {};
-    physical_.info.timestamps = physical_.info.fp64 = physical_.info.int64 = false;
+    physical_.info.timestamps = false;
+    physical_.info.fp64 = false;
+    physical_.info.int64 = false;
   }
   const float priority = 1;
   queue_families_ = {physical_.queue_family};

@@ -28,15 +28,17 @@ std::size_t Engine::memory_budget(std::size_t cap) const {
   return std::min(info().memory / 2, std::min(cap, memory_cap_) / 4 * 3);
 }
 
+// When memory runs out, it frees what it can and tries once more. A shared context goes on trying for a while, since
+// other jobs may release memory.
 template <class Allocate>
 auto Engine::retrying(std::size_t size, const Allocate& attempt) {
-  constexpr double patience_ms = 3000;
+  constexpr double timeout_ms = 3000;
   const Stopwatch watch;
   for (bool is_first = true;; is_first = false) {
     try {
       return attempt();
     } catch (const OutOfMemory&) {
-      if (!is_first && (!shared_ || size > memory_cap_ || watch.elapsed_ms() > patience_ms)) throw;
+      if (!is_first && (!shared_ || size > memory_cap_ || watch.elapsed_ms() > timeout_ms)) throw;
     }
     if (!is_first) std::this_thread::sleep_for(std::chrono::milliseconds(5));
     // Unfinished work may be all that holds some buffers.
@@ -72,8 +74,11 @@ std::shared_ptr<const Pipeline> Engine::pipeline(const ShaderSource& source, con
     const Digest stored_key = key;
     key.add(source.folder.string());  // A pipeline keeps its source, whose includes may be read again.
     return pipelines_.get(key, [&](const std::shared_ptr<const Pipeline>& known) -> std::shared_ptr<const Pipeline> {
-      ++(known ? kernel_hits_ : kernel_misses_);
-      if (known) return known;
+      if (known) {
+        ++kernel_hits_;
+        return known;
+      }
+      ++kernel_misses_;
       const ProfiledStage stage(profiler(), "compile pipeline");
       auto pipeline = std::make_shared<Pipeline>(Pipeline{device_, source, options, shader});
       pipeline->build(specialization, cache_, stored_key);

@@ -9,7 +9,8 @@
 
 namespace gpuc::vk {
 
-/// What stands behind a Context: the device with its queues, memory and pipelines.
+/// The implementation of a Context. It owns the queues, the buffer pool and the cache of pipelines.
+/// Contexts, tensors, textures, batches and events share its ownership. Thread-safe.
 class Engine {
  public:
   Engine(const ContextOptions& options, std::shared_ptr<ShaderCompiler> compiler);

@@ -7,7 +7,7 @@
 namespace gpuc::vk {
 
 /// Decides where barriers go. Every barrier covers all memory and all earlier submissions, so it is enough to remember
-/// which ranges have been read and written since the last.
+/// which ranges have been read and written since the last. Its Queue's lock guards it.
 class Hazards {
  public:
   bool conflicts(const Command& command) const {
@@ -31,9 +31,9 @@ class Hazards {
     for (const ImageUse& use : command.images) accesses_.push_back(access_of(use));
   }
 
-  /// Commands that were noted never ran, and nor did their barriers, so the record proves nothing until the next one.
-  void distrust() { distrusted_ = true; }
-  bool take_distrust() { return std::exchange(distrusted_, false); }
+  /// For a submission that failed. Its barriers never ran, so the record is wrong until the next barrier.
+  void force_barrier() { is_barrier_forced_ = true; }
+  bool take_forced_barrier() { return std::exchange(is_barrier_forced_, false); }
 
  private:
   struct Access {
@@ -49,7 +49,7 @@ class Hazards {
   static Access access_of(const ImageUse& use) { return {use.image.get(), 0, SIZE_MAX, use.written}; }
 
   std::vector<Access> accesses_;
-  bool distrusted_ = false;
+  bool is_barrier_forced_ = false;
 };
 
 }  // namespace gpuc::vk

@@ -58,10 +58,9 @@ void require_support(const Device& device, const VkImageCreateInfo& info, const 
     fail_device("{} has no such {} in {}", device.info().name, layout.is_storage ? "storage image" : "texture",
                 layout.format.name());
   }
-  const std::size_t most_depth = layout.kind == TextureKind::ThreeD ? most.maxExtent.depth
-                                 : layout.kind == TextureKind::Layers || layout.kind == TextureKind::Cube
-                                     ? most.maxArrayLayers
-                                     : 1;
+  std::size_t most_depth = 1;
+  if (layout.kind == TextureKind::ThreeD) most_depth = most.maxExtent.depth;
+  if (layout.kind == TextureKind::Layers || layout.kind == TextureKind::Cube) most_depth = most.maxArrayLayers;
   if (layout.width > most.maxExtent.width || layout.height > most.maxExtent.height || layout.depth > most_depth) {
     fail("an image of {}x{}x{} is too large; this device allows {}x{}x{}", layout.width, layout.height, layout.depth,
          most.maxExtent.width, most.maxExtent.height, most_depth);

@@ -5,7 +5,7 @@
 
 namespace gpuc::vk {
 
-/// What stands behind a Texture: an image with an allocation of its own, and a view of all of it.
+/// The implementation of a Texture: an image with an allocation of its own, and a view of all of it.
 struct ImageMemory : Resource {
   /// Throws if the device has no such image, and OutOfMemory if there is no room for it.
   ImageMemory(std::shared_ptr<const Device> owner, BufferPool& pool, const TextureLayout& wanted);

@@ -67,7 +67,7 @@ struct ValidationRequest {
 };
 
 // The loader unloads its drivers with the last instance, and NVIDIA's stops loading after some dozens of such rounds.
-// So a process that comes back for a second instance keeps a bare one for good.
+// So a process that comes back for a second instance also creates one that it never destroys.
 void keep_drivers_loaded(const VkApplicationInfo& application) {
   static std::atomic<std::size_t> instances = 0;
   static VkInstance anchor = VK_NULL_HANDLE;

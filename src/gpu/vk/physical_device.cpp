@@ -63,10 +63,10 @@ bool find_queue(PhysicalDevice& device) {
   const auto family = std::ranges::find_if(families, [](const auto& f) { return f.queueFlags & VK_QUEUE_COMPUTE_BIT; });
   if (family == families.end()) return false;
   device.queue_family = narrow<std::uint32_t>(family - families.begin());
-  const auto copier = std::ranges::find_if(families, [](const VkQueueFamilyProperties& candidate) {
+  const auto transfer = std::ranges::find_if(families, [](const VkQueueFamilyProperties& candidate) {
     return (candidate.queueFlags & ~VkQueueFlags{VK_QUEUE_SPARSE_BINDING_BIT}) == VK_QUEUE_TRANSFER_BIT;
   });
-  if (copier != families.end()) device.transfer_family = narrow<std::uint32_t>(copier - families.begin());
+  if (transfer != families.end()) device.transfer_family = narrow<std::uint32_t>(transfer - families.begin());
   device.timestamp_bits = family->timestampValidBits;
   device.info.timestamps = device.timestamp_bits > 0 && device.properties.limits.timestampPeriod > 0;
   return true;

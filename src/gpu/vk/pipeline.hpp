@@ -9,7 +9,8 @@
 
 namespace gpuc::vk {
 
-/// What stands behind a Kernel. It remembers what it was made from, so that variants can be made.
+/// The implementation of a Kernel. It keeps its source and options, so that variants can be compiled.
+/// It does not change after build(), so threads may share it.
 struct Pipeline {
   /// Raise this when build() gives the driver other words for the same shader.
   static constexpr std::uint64_t revision = 1;

@@ -93,7 +93,7 @@ void Queue::send(InFlight& work) {
     check_alive(vkQueueSubmit(queue_, 1, &info, VK_NULL_HANDLE), "submit work");
     ++submitted_;
   } catch (...) {
-    hazards_.distrust();
+    hazards_.force_barrier();
     throw;
   }
 }

@@ -36,24 +36,24 @@ VkCommandBuffer Recorder::record(std::span<const Command> commands, Hazards& haz
   const auto stamp = [&] {
     vkCmdWriteTimestamp(buffer_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query_pool_.get(), query++);
   };
-  const auto wait_for_earlier = [&](Later later) {
-    barrier(later);
+  const auto wait_for_earlier = [&](Consumer consumer) {
+    barrier(consumer);
     hazards.note_barrier();
   };
   if (timestamps != Timed::No) {
     reset_queries(narrow<std::uint32_t>(commands.size() + 2));
-    if (timestamps == Timed::AsWhole) wait_for_earlier(Later::Device);
+    if (timestamps == Timed::AsWhole) wait_for_earlier(Consumer::Device);
     stamp();
   }
   for (std::size_t i = 0; i < commands.size(); ++i) {
     const Command& command = commands[i];
     const auto* dispatch = std::get_if<Dispatch>(&command.action);
-    const bool must_wait = hazards.take_distrust() || timestamps == Timed::ByStep || hazards.conflicts(command);
+    const bool must_wait = hazards.take_forced_barrier() || timestamps == Timed::ByStep || hazards.conflicts(command);
     // The usual barrier does not cover the reading of counts, which would make it slower.
     if (dispatch && dispatch->is_indirect()) {
-      wait_for_earlier(Later::IndirectDispatch);
+      wait_for_earlier(Consumer::IndirectDispatch);
     } else if (must_wait) {
-      wait_for_earlier(Later::Device);
+      wait_for_earlier(Consumer::Device);
     }
     hazards.note(command);
     if (sets[i] != VK_NULL_HANDLE) {
@@ -64,7 +64,7 @@ VkCommandBuffer Recorder::record(std::span<const Command> commands, Hazards& haz
     if (timestamps == Timed::ByStep) stamp();
   }
   if (timestamps == Timed::AsWhole) stamp();
-  if (std::ranges::any_of(commands, writes_host_memory)) barrier(Later::Host);
+  if (std::ranges::any_of(commands, writes_host_memory)) barrier(Consumer::Host);
   check(vkEndCommandBuffer(buffer_), action);
   return buffer_;
 }
@@ -84,7 +84,7 @@ std::vector<double> Recorder::durations(std::size_t count) const {
   return result;
 }
 
-void Recorder::barrier(Later later) {
+void Recorder::barrier(Consumer consumer) {
   VkPipelineStageFlags stages = VK_PIPELINE_STAGE_TRANSFER_BIT;
   VkAccessFlags writes = VK_ACCESS_TRANSFER_WRITE_BIT;
   VkAccessFlags reads = VK_ACCESS_TRANSFER_READ_BIT;
@@ -94,15 +94,15 @@ void Recorder::barrier(Later later) {
     reads |= VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT;
   }
   VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, writes, reads | writes};
-  VkPipelineStageFlags later_stages = stages;
-  if (later == Later::IndirectDispatch) {
-    later_stages |= VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
+  VkPipelineStageFlags consumer_stages = stages;
+  if (consumer == Consumer::IndirectDispatch) {
+    consumer_stages |= VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
     memory.dstAccessMask |= VK_ACCESS_INDIRECT_COMMAND_READ_BIT;
-  } else if (later == Later::Host) {
-    later_stages = VK_PIPELINE_STAGE_HOST_BIT;
+  } else if (consumer == Consumer::Host) {
+    consumer_stages = VK_PIPELINE_STAGE_HOST_BIT;
     memory.dstAccessMask = VK_ACCESS_HOST_READ_BIT;
   }
-  vkCmdPipelineBarrier(buffer_, stages, later_stages, 0, 1, &memory, 0, nullptr, 0, nullptr);
+  vkCmdPipelineBarrier(buffer_, stages, consumer_stages, 0, 1, &memory, 0, nullptr, 0, nullptr);
 }
 
 void Recorder::reset_queries(std::uint32_t count) {
@@ -130,7 +130,7 @@ void Recorder::encode(const Command& command, const Dispatch& dispatch) {
       continue;
     }
     // The parts are independent, but the validation layer cannot know that.
-    barrier(Later::Device);
+    barrier(Consumer::Device);
     vkCmdDispatchBase(buffer_, 0, 0, base_z, count[0], count[1], count[2]);
   }
 }
@@ -189,11 +189,11 @@ void Recorder::encode(const Command& command, MakeMipmaps /*step*/) {
     return VkOffset3D{narrow<std::int32_t>(width), narrow<std::int32_t>(height), narrow<std::int32_t>(depth)};
   };
   for (std::uint32_t level = 1; level < image.levels; ++level) {
-    if (level > 1) barrier(Later::Device);
-    const VkImageBlit halving{
+    if (level > 1) barrier(Consumer::Device);
+    const VkImageBlit blit{
         image.layers_of(level - 1), {{}, far_corner(level - 1)}, image.layers_of(level), {{}, far_corner(level)}};
     vkCmdBlitImage(buffer_, image.handle.get(), VK_IMAGE_LAYOUT_GENERAL, image.handle.get(), VK_IMAGE_LAYOUT_GENERAL, 1,
-                   &halving, VK_FILTER_LINEAR);
+                   &blit, VK_FILTER_LINEAR);
   }
 }
 

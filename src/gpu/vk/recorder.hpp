@@ -9,6 +9,7 @@
 namespace gpuc::vk {
 
 /// A reusable command buffer, with the descriptors and timestamp queries that one submission needs.
+/// A Queue owns it, and uses it only under its lock.
 class Recorder {
  public:
   Recorder(const Device& device, QueueKind kind);
@@ -20,9 +21,9 @@ class Recorder {
   std::vector<double> durations(std::size_t count) const;
 
  private:
-  enum class Later { Device, IndirectDispatch, Host };
+  enum class Consumer { Device, IndirectDispatch, Host };
 
-  void barrier(Later later);
+  void barrier(Consumer consumer);
   void reset_queries(std::uint32_t count);
   void encode(const Command& command, const Dispatch& dispatch);
   void encode(const Command& command, const Copy& copy);
