@@ -38,19 +38,21 @@ class HelpFormat final : public CLI::Formatter {
   std::vector<std::string> common_options_;
 };
 
-// No argument can hold a NUL, so one in front hides a minus sign from CLI11 and is told from all else.
-void shield(std::string& word) {
+// Puts a NUL before a positional that starts with a minus sign, so that CLI11 does not take it for an option.
+// No real argument can hold a NUL, so this can always be undone.
+void escape_minus(std::string& word) {
   const bool is_flags = word.find_first_not_of("qvh", 1) == std::string::npos;
   const bool is_output = word.starts_with("-o") && word.find_first_of(" *+(") == std::string::npos;
   if (word.starts_with('-') && !word.starts_with("--") && !is_flags && !is_output) word.insert(0, 1, '\0');
 }
 
-std::string unshielded(const std::string& word) { return word.substr(word.starts_with('\0') ? 1 : 0); }
+std::string unescaped(const std::string& word) { return word.substr(word.starts_with('\0') ? 1 : 0); }
 
-Options::Setter naming(const std::string& names, Options::Setter set) {
+// Wraps a setter, so that its errors start with the option's name.
+Options::Setter with_option_name(const std::string& names, Options::Setter set) {
   return [name = std::string(split(names, ',').back()), set = std::move(set)](const std::string& text) {
     try {
-      set(unshielded(text));
+      set(unescaped(text));
     } catch (const Error& error) {
       if (std::string_view(error.what()).starts_with(name)) throw;
       throw Error(error.kind(), fmt::format("{}: {}", name, error.what()));
@@ -66,15 +68,15 @@ std::vector<std::string> subcommand_names(const CLI::App& app) {
 
 }  // namespace
 
-Options::Options(CLI::App& app, PositionalTargets& positionals, Vocabulary& vocabulary)
-    : app_(app), positionals_(positionals), vocabulary_(vocabulary) {
+Options::Options(CLI::App& app, PositionalTargets& positionals, Completions& completions)
+    : app_(app), positionals_(positionals), completions_(completions) {
   remember("-h,--help", "Show this help", false);
   remember("--version", "Show the version", false);
 }
 
 void Options::remember(const std::string& names, const std::string& help, bool takes_value) {
   const std::vector<std::string_view> each = split(names, ',');
-  vocabulary_.options.push_back({{each.begin(), each.end()}, help, takes_value});
+  completions_.options.push_back({{each.begin(), each.end()}, help, takes_value});
 }
 
 void Options::offer(const std::vector<std::string>& values) {
@@ -92,7 +94,7 @@ void Options::flag(const std::string& names, const std::string& help, bool& targ
 
 void Options::value(const std::string& names, const std::string& placeholder, const std::string& help, Setter set) {
   remember(names, help, true);
-  CLI::callback_t take = [named = naming(names, std::move(set))](const CLI::results_t& texts) {
+  CLI::callback_t take = [named = with_option_name(names, std::move(set))](const CLI::results_t& texts) {
     named(texts.back());
     return true;
   };
@@ -120,7 +122,7 @@ void Options::positionals(const std::string& name, const std::string& help, std:
 
 void Options::each(const std::string& names, const std::string& placeholder, const std::string& help, Setter set) {
   remember(names, help, true);
-  CLI::callback_t take = [named = naming(names, std::move(set))](const CLI::results_t& texts) {
+  CLI::callback_t take = [named = with_option_name(names, std::move(set))](const CLI::results_t& texts) {
     std::ranges::for_each(texts, named);
     return true;
   };
@@ -129,12 +131,14 @@ void Options::each(const std::string& names, const std::string& placeholder, con
 
 void Options::in_order(const std::string& names, const std::string& placeholder, const std::string& help, Setter set) {
   each(names, placeholder, help, [](const std::string& /*text*/) {});
-  positionals_[&app_].ordered[app_.get_options().back()] = naming(names, std::move(set));
+  positionals_[&app_].ordered[app_.get_options().back()] = with_option_name(names, std::move(set));
 }
 
 void Options::positionals_in_order(const std::string& name, const std::string& help, Setter set) {
   const CLI::Option* option = app_.add_option(name, help)->expected(0, -1)->allow_extra_args();
-  positionals_[&app_].ordered[option] = positionals_[&app_].set = std::move(set);
+  Positionals& own = positionals_[&app_];
+  own.ordered[option] = set;
+  own.set = std::move(set);
 }
 
 void Options::allow_leading_minus() { positionals_[&app_].may_start_with_minus = true; }
@@ -150,7 +154,7 @@ CommandLine::CommandLine(const std::string& summary, const std::string& version,
 
 CommandLine::~CommandLine() = default;
 
-Options CommandLine::top() { return {*app_, positionals_, vocabularies_[""]}; }
+Options CommandLine::top() { return {*app_, positionals_, completions_[""]}; }
 
 Options CommandLine::subcommand(const std::string& name, const std::string& summary, const std::string& usage,
                                 const std::string& examples, const std::vector<std::string>& common_options) {
@@ -158,14 +162,14 @@ Options CommandLine::subcommand(const std::string& name, const std::string& summ
   app.formatter(std::make_shared<HelpFormat>(usage, common_options));
   app.footer("Examples:\n" + examples);
   app.set_version_flag("--version", app_->version(), "Show the version");
-  vocabularies_[""].first_words.push_back({name, summary});
-  return {app, positionals_, vocabularies_[name]};
+  completions_[""].first_words.push_back({name, summary});
+  return {app, positionals_, completions_[name]};
 }
 
 std::string CommandLine::complete(std::span<const std::string> words, const Invocation& call) const {
   const auto command = std::ranges::find_first_of(words, subcommand_names(*app_));
-  if (words.end() - command < 2) return vocabularies_.at("").complete(words, call);
-  return vocabularies_.at(*command).complete({command + 1, words.end()}, call);
+  if (words.end() - command < 2) return completions_.at("").complete(words, call);
+  return completions_.at(*command).complete({command + 1, words.end()}, call);
 }
 
 CommandLine::Outcome CommandLine::parse(std::vector<std::string> arguments) {
@@ -176,7 +180,8 @@ CommandLine::Outcome CommandLine::parse(std::vector<std::string> arguments) {
   const auto command = std::ranges::find_first_of(arguments, subcommand_names(*app_));
   if (command != arguments.end()) {
     const auto own = positionals_.find(app_->get_subcommand(*command));
-    if (own != positionals_.end() && own->second.may_start_with_minus) std::for_each(command, arguments.end(), shield);
+    if (own != positionals_.end() && own->second.may_start_with_minus)
+      std::for_each(command, arguments.end(), escape_minus);
   }
   std::ranges::reverse(arguments);
   const auto hint = [&] {
@@ -190,13 +195,10 @@ CommandLine::Outcome CommandLine::parse(std::vector<std::string> arguments) {
   } catch (const CLI::CallForVersion& version) {
     return {.text = std::string(version.what()) + '\n'};
   } catch (const CLI::ExtrasError&) {
-    const std::string extra = unshielded(app_->remaining(true).front());
-    const bool is_option = extra.size() > 1 && extra.starts_with('-');
-    fail_usage("{} '{}'; {}",
-               is_option                         ? "unknown option"
-               : app_->get_subcommands().empty() ? "unknown command"
-                                                 : "unexpected argument",
-               extra, hint());
+    const std::string extra = unescaped(app_->remaining(true).front());
+    if (extra.size() > 1 && extra.starts_with('-')) fail_usage("unknown option '{}'; {}", extra, hint());
+    if (app_->get_subcommands().empty()) fail_usage("unknown command '{}'; {}", extra, hint());
+    fail_usage("unexpected argument '{}'; {}", extra, hint());
   } catch (const CLI::ParseError& error) {
     const std::string_view cause = error.what();
     if (cause.ends_with(" missing")) fail_usage("{} needs a value; {}", cause.substr(0, cause.find(':')), hint());
@@ -211,11 +213,16 @@ CommandLine::Outcome CommandLine::parse(std::vector<std::string> arguments) {
     if (own.ordered.contains(option)) own.ordered.at(option)(option->results().at(taken[option]++));
   }
   for (const std::string& literal : literals) {
-    if (!own.words && !own.set) fail_usage("unexpected argument '{}'; {}", literal, hint());
-    own.words ? own.words->push_back(literal) : own.set(literal);
+    if (own.words) {
+      own.words->push_back(literal);
+    } else if (own.set) {
+      own.set(literal);
+    } else {
+      fail_usage("unexpected argument '{}'; {}", literal, hint());
+    }
   }
   if (own.words) {
-    for (std::string& word : *own.words) word = unshielded(word);
+    for (std::string& word : *own.words) word = unescaped(word);
   }
   return {.subcommand = chosen->get_name()};
 }

@@ -13,7 +13,7 @@
 #include "base/text.hpp"
 #include "cli/completion.hpp"
 
-namespace CLI {  // NOLINT(readability-identifier-naming)
+namespace CLI {  // NOLINT(readability-identifier-with_option_name)
 class App;
 class Option;
 }  // namespace CLI
@@ -71,10 +71,10 @@ class Options {
   }
 
   /// For shell completion: values for the option that was declared last, and words that may come first.
-  void offer(Offer values) { vocabulary_.options.back().offer = std::move(values); }
+  void offer(ValueSuggester values) { completions_.options.back().offer = std::move(values); }
   void offer(const std::vector<std::string>& values);
   void offer_first(const std::string& word, const std::string& help) {
-    vocabulary_.first_words.push_back({word, help});
+    completions_.first_words.push_back({word, help});
   }
 
  private:
@@ -86,15 +86,17 @@ class Options {
     std::map<const CLI::Option*, Setter> ordered = {};
   };
   using PositionalTargets = std::map<const CLI::App*, Positionals>;
-  Options(CLI::App& app, PositionalTargets& positionals, Vocabulary& vocabulary);
+  Options(CLI::App& app, PositionalTargets& positionals, Completions& completions);
   void remember(const std::string& names, const std::string& help, bool takes_value);
 
   CLI::App& app_;
   PositionalTargets& positionals_;
-  Vocabulary& vocabulary_;
+  Completions& completions_;
   std::string group_ = "Options";
 };
 
+/// The parser for one command line: declare the options, and then call parse() or complete().
+/// The Options that it returns refer to it, and their targets must last until parse() returns.
 class CommandLine {
  public:
   CommandLine(const std::string& summary, const std::string& version, const std::string& examples);
@@ -112,13 +114,13 @@ class CommandLine {
 
   /// Runs the setters. Throws usage errors.
   Outcome parse(std::vector<std::string> arguments);
-  /// See Vocabulary::complete. There must be at least one word.
+  /// See Completions::complete. There must be at least one word.
   std::string complete(std::span<const std::string> words, const Invocation& call) const;
 
  private:
   std::unique_ptr<CLI::App> app_;
   Options::PositionalTargets positionals_;
-  std::map<std::string, Vocabulary> vocabularies_;  ///< By subcommand; the top level's has no name.
+  std::map<std::string, Completions> completions_;  ///< By subcommand; the top level's has no name.
 };
 
 }  // namespace gpuc

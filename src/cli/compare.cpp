@@ -12,8 +12,8 @@ Command declare_compare(Options& add) {
   add.positionals("PATH", "Two pictures, or two folders", options->batch.paths);
   add.value("-o,--output", "OUT", "Write a picture of the differences; for folders, a folder/ of them",
             options->output);
-  add.choice("--format", "Of that picture, if the extension does not say; default png", image_formats, options->format,
-             "F");
+  add.choice("--format", "The output's format, if the extension does not say; default png", image_formats,
+             options->format, "F");
   add.value("--min-psnr", "DB", "Exit 1 if a pair's PSNR is lower",
             [options](const std::string& text) { options->min_psnr = parse_between(text, 0, 1000); });
   add.value("--min-ssim", "S", "Exit 1 if a pair's SSIM is lower",

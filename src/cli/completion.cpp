@@ -6,7 +6,7 @@
 
 namespace gpuc {
 
-std::string Vocabulary::complete(std::span<const std::string> words, const Invocation& call) const {
+std::string Completions::complete(std::span<const std::string> words, const Invocation& call) const {
   const auto taking_value = [&](const std::string& name) {
     const auto option =
         std::ranges::find_if(options, [&](const Option& o) { return std::ranges::count(o.names, name) > 0; });

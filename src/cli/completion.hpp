@@ -10,15 +10,15 @@ namespace gpuc {
 struct Invocation;
 
 /// The values that an option usually takes.
-using Offer = std::function<std::vector<std::string>(const Invocation&)>;
+using ValueSuggester = std::function<std::vector<std::string>(const Invocation&)>;
 
 /// What a shell may offer after a command's name.
-struct Vocabulary {
+struct Completions {
   struct Option {
     std::vector<std::string> names;
     std::string help;
     bool takes_value = false;
-    Offer offer = {};
+    ValueSuggester offer = {};
   };
   struct Word {
     std::string text;

@@ -61,8 +61,11 @@ void declare_parameters(Options& add, const std::vector<image::Parameter*>& para
       add.flag("--" + name, help, [parameter] { parameter->set("true"); });
     } else {
       const Options::Setter set = [parameter](const std::string& text) { parameter->set(text); };
-      if (repeats) add.each("--" + name, placeholder, help, set);
-      if (!repeats) add.value("--" + name, placeholder, help, set);
+      if (repeats) {
+        add.each("--" + name, placeholder, help, set);
+      } else {
+        add.value("--" + name, placeholder, help, set);
+      }
       add.offer(choices);
     }
   }
@@ -104,17 +107,18 @@ Command declare_imgproc(Options& add) {
   add.flag("--list-presets", "List the presets", options->list_presets);
   add.value("--save-preset", "FILE", "Write these settings as a preset", options->save_preset);
   add.value("--export-cube", "FILE", "Write the colour operations as a 3D LUT", options->export_cube);
-  add.count("--cube-size", "Its points along each axis; default 33", options->cube_size, std::size_t{2});
+  add.count("--cube-size", "The LUT's points along each axis; default 33", options->cube_size, std::size_t{2});
   add.group("Batches and streams");
   declare_batch_options(add, *options);
   add.flag("--skip-existing", "Leave out inputs whose output exists", options->skip_existing);
   add.flag("--update", "Leave out inputs whose output exists and is not older than they are", options->update);
-  add.value("--shard", "K/N", "Do part K of N; every machine splits alike",
+  add.value("--shard", "K/N", "Process only part K of N of the inputs; the split is the same on every machine",
             [options](const std::string& text) { options->shard = parse_shard(text); });
   add.choice("--codec", "Where JPEG, PNG and YUV are coded; the bytes are the same", codecs, options->codec);
   add.value("--raw", "WxH:FORMAT", "Headerless frames in and out: rgb24, rgba, rgb48le, yuv420p, yuv420p10le...",
             [options](const std::string& text) { options->raw = parse_raw(text); });
-  add.choice("--matrix", "Of YUV; default 709 from 720 lines up, else 601", yuv_matrices, options->matrix);
+  add.choice("--matrix", "The YUV colour matrix; default 709 from 720 lines up, else 601", yuv_matrices,
+             options->matrix);
   add.count("--frame", "Take only this frame or page, from 1", options->frame, std::size_t{1});
   // The user's own preset may hold an expression.
   const auto may_have_expression = [options](const Invocation& call) {

@@ -35,7 +35,7 @@ Command declare_matmul(Options& add) {
   add.count("--n", "Columns of B, and the default for the other sizes", options->n);
   add.count("--m", "Rows of A", options->m);
   add.count("--k", "Columns of A and rows of B", options->k);
-  add.count("--seed", "Default 0", options->seed);
+  add.count("--seed", "The random seed; default 0", options->seed);
   return {[options](Job& job) { run_matmul(*options, job); }, [options](const Invocation&) { return options->tune; }};
 }
 

@@ -46,18 +46,19 @@ pendulum::Grid parse_grid(std::string_view text) {
 
 void declare_ensemble(Options& add, PendulumOptions& options) {
   add.group("The ensemble; A:B spreads a value evenly over it");
-  add.count("--count", "How many; default 1000", options.count, 1U);
+  add.count("--count", "The number of pendulums; default 1000", options.count, 1U);
   add.value("--theta1", "A[:B]", "The upper arm's angle from straight down; default 120deg:121deg",
             [&](const std::string& text) { options.angles[0] = parse_spread(text, parse_angle); });
-  add.value("--theta2", "A[:B]", "The lower arm's; default 120deg",
+  add.value("--theta2", "A[:B]", "The lower arm's angle; default 120deg",
             [&](const std::string& text) { options.angles[1] = parse_spread(text, parse_angle); });
-  add.value("--grid", "WxH", "Spread theta1 across and theta2 up; by default all the way round",
+  add.value("--grid", "WxH",
+            "One pendulum for each pixel: theta1 varies across and theta2 up, by default over a full turn",
             [&](const std::string& text) { options.grid = parse_grid(text); });
   add.value("--init", "FILE", "Start from rows of theta1, theta2, omega1, omega2", options.init);
   declare_table_options(add, options.table);
-  add.value("--length", "A[:B]", "Of both arms; default 1",
+  add.value("--length", "A[:B]", "The length of both arms; default 1",
             [&](const std::string& text) { options.length = parse_spread(text, parse_positive); });
-  add.value("--length2", "A[:B]", "Of the lower arm, if it differs",
+  add.value("--length2", "A[:B]", "The length of the lower arm, if it differs",
             [&](const std::string& text) { options.length2 = parse_spread(text, parse_positive); });
 }
 
@@ -70,13 +71,13 @@ void declare_physics(Options& add, PendulumOptions& options) {
   add.group("The simulation");
   add.choice("--model", "Point masses (default), uniform rods, or arms that swing alone", pendulum::models,
              options.physics.model);
-  number("--mass1", "M", "Default 1", tiny, options.physics.masses[0]);
-  number("--mass2", "M", "Default 1", tiny, options.physics.masses[1]);
-  number("--gravity", "G", "Default 9.81", 0, options.physics.gravity);
+  number("--mass1", "M", "The upper mass; default 1", tiny, options.physics.masses[0]);
+  number("--mass2", "M", "The lower mass; default 1", tiny, options.physics.masses[1]);
+  number("--gravity", "G", "The acceleration of gravity; default 9.81", 0, options.physics.gravity);
   number("--damping", "RATE", "Drag, as a share of the speed each second; default 0", 0, options.physics.damping);
-  number("--time", "T", "Seconds; default 10", 0, options.schedule.time);
-  number("--dt", "H", "The step of RK4; default 0.001", tiny, options.schedule.dt);
-  add.choice("--dtype", "Default f32", float_types, options.dtype);
+  number("--time", "T", "Seconds to simulate; default 10", 0, options.schedule.time);
+  number("--dt", "H", "The time step of RK4, in seconds; default 0.001", tiny, options.schedule.dt);
+  add.choice("--dtype", "The precision of the simulation; default f32", float_types, options.dtype);
 }
 
 Command declare_pendulum(Options& add) {
@@ -91,7 +92,7 @@ Command declare_pendulum(Options& add) {
             [options](const std::string& text) { options->format = parse_data_format(text); });
   add.offer(data_format_names());
   add.count("--every", "Write the start, and then every Nth step", options->every, std::size_t{1});
-  add.value("--size", "WxH", "Of a picture of the ensemble; default 1024x1024",
+  add.value("--size", "WxH", "The size of a picture of the ensemble; default 1024x1024",
             [options](const std::string& text) { options->size = parse_grid(text); });
   add.flag("--bench", "Report steps a second and the energy drift", options->bench);
   add.flag("--watch", "Animate, even with -o or into a pipe", options->watch);

@@ -40,7 +40,9 @@ int run_process(int argc, char** argv) {
   matmul::steer_blas();
   const std::vector<std::string> arguments(argv + (argc > 0 ? 1 : 0), argv + argc);
   Invocation call{.in = STDIN_FILENO, .out = STDOUT_FILENO, .err = STDERR_FILENO};
-  if (const std::optional<int> status = may_crash(arguments) ? supervise(call) : std::nullopt) return *status;
+  if (may_crash(arguments)) {
+    if (const std::optional<int> status = supervise(call)) return *status;
+  }
 
   take_over_signals(call);
   for (char** entry = environ; *entry != nullptr; ++entry) {

@@ -29,7 +29,7 @@ void declare_global_options(Options& add, GlobalOptions& options) {
   add.flag("-v,--verbose", "Say which device and kernel ran, and why", [&] { options.verbosity = Verbosity::Verbose; });
 }
 
-serve::Order order_to_print(const std::string& text) {
+serve::ParsedCommand command_to_print(const std::string& text) {
   return {std::make_shared<GlobalOptions>(), [text](Job& job) { job.print(text); }, true};
 }
 
@@ -40,7 +40,7 @@ bool mentions_buffer(std::string_view word) {
 
 }  // namespace
 
-serve::Order interpret(const std::vector<std::string>& arguments, const Invocation& call) {
+serve::ParsedCommand parse_command(const std::vector<std::string>& arguments, const Invocation& call) {
   const auto owned_options = std::make_shared<GlobalOptions>();
   GlobalOptions& options = *owned_options;
   if (const auto device = call.variable("GPUC_DEVICE")) options.device = DeviceRequest::parse(*device);
@@ -64,14 +64,14 @@ serve::Order interpret(const std::vector<std::string>& arguments, const Invocati
   }
 
   if (arguments.size() > 1 && arguments[0] == "--complete")
-    return order_to_print(line.complete(std::span(arguments).subspan(1), call));
+    return command_to_print(line.complete(std::span(arguments).subspan(1), call));
   const auto named = std::ranges::find_if(arguments, [&](const std::string& word) { return commands.contains(word); });
   if (named != arguments.end() && commands.at(*named).check_words) commands.at(*named).check_words(arguments, call);
   const CommandLine::Outcome outcome = line.parse(arguments);
-  if (outcome.subcommand.empty()) return order_to_print(outcome.text);
+  if (outcome.subcommand.empty()) return command_to_print(outcome.text);
   const Command& command = commands.at(outcome.subcommand);
   const bool uses_buffers = outcome.subcommand == "buffer" || std::ranges::any_of(arguments, mentions_buffer);
-  // A server's device cannot tell one job's kernels from another's.
+  // A profile is taken locally, since a server's device cannot tell one job's kernels from another's.
   const bool stays_local = options.no_server || options.device.kind == DeviceRequest::Kind::Cpu ||
                            (options.profile && !uses_buffers) || (command.stays_local && command.stays_local(call));
   return {owned_options, command.work, stays_local, uses_buffers,
@@ -80,11 +80,12 @@ serve::Order interpret(const std::vector<std::string>& arguments, const Invocati
 
 ExitCode run_gpuc(const std::vector<std::string>& arguments, const Invocation& call) {
   return reporting_errors(call, [&] {
-    const serve::Order order = interpret(arguments, call);
-    Log log(call.err, order.options->verbosity);
-    if (const std::optional<ExitCode> code = order.stays_local ? std::nullopt : serve::forward(arguments, call, log))
-      return *code;
-    run_job(*order.options, call, order.work);
+    const serve::ParsedCommand command = parse_command(arguments, call);
+    Log log(call.err, command.options->verbosity);
+    if (!command.stays_local) {
+      if (const std::optional<ExitCode> code = serve::forward(arguments, call, log)) return *code;
+    }
+    run_job(*command.options, call, command.work);
     return ExitCode::Success;
   });
 }

@@ -102,36 +102,38 @@ void declare_files(Options& add, RunOptions& options) {
     auto [file, path] = entry_for(options, text, &KernelFile::input);
     file.input = path;
   });
-  add.each("--out", "NAME=FILE[:TYPE[:SHAPE]]", "One to write; by default as declared, in the first input's shape",
+  add.each("--out", "NAME=FILE[:TYPE[:SHAPE]]",
+           "An array or a picture to write; by default of the declared type, in the first input's shape",
            [&](const std::string& text) {
              auto [file, rest] = entry_for(options, text, &KernelFile::output);
              set_output(file, rest);
            });
-  add.each("--inout", "NAME=IN[,OUT]", "Both; with no OUT, the file is replaced", [&](const std::string& text) {
-    auto [file, rest] = entry_for(options, text, &KernelFile::input);
-    const std::size_t comma = rest.rfind(',');
-    if (file.output) fail_usage("'{}' is given twice", file.name);
-    file.input = rest.substr(0, comma);
-    set_output(file, rest.substr(comma + 1));
-    if (comma != std::string::npos) refuse_part_as_output(file);
-  });
-  add.each("--temp", "NAME[=TYPE:SHAPE]", "One that starts as zeros, and never leaves the device",
+  add.each("--inout", "NAME=IN[,OUT]", "Read IN and write OUT; with no OUT, IN is replaced",
+           [&](const std::string& text) {
+             auto [file, rest] = entry_for(options, text, &KernelFile::input);
+             const std::size_t comma = rest.rfind(',');
+             if (file.output) fail_usage("'{}' is given twice", file.name);
+             file.input = rest.substr(0, comma);
+             set_output(file, rest.substr(comma + 1));
+             if (comma != std::string::npos) refuse_part_as_output(file);
+           });
+  add.each("--temp", "NAME[=TYPE:SHAPE]", "A scratch buffer or image that starts as zeros, and stays on the device",
            [&](const std::string& text) {
              const KernelFile file = parse_temporary(text);
              if (options.file_named(file.name)) fail_usage("'{}' is given twice", file.name);
              options.files.push_back(file);
            });
-  add.each("--sampler", "NAME=FILTER[,WRAP]", "linear or nearest, and clamp, repeat or mirror; default the first",
+  add.each("--sampler", "NAME=FILTER[,WRAP]", "linear (default) or nearest, and clamp (default), repeat or mirror",
            [&](const std::string& text) { options.samplers.push_back(parse_sampler(text)); });
   add.value("--format", "F", "npy, csv, tif, png..., if the extensions do not say",
             [&](const std::string& text) { options.format = parse_data_format(text); });
   add.offer(data_format_names());
   declare_input_options(add, options.reading);
   declare_alignment(add, options.reading);
-  add.flag("--own-nodata", "The kernel deals with no-data: an input's gaps do not pass to the output",
+  add.flag("--own-nodata", "The kernel handles no-data itself; do not copy an input's no-data cells to the output",
            options.own_nodata);
   declare_force(add, options.force);
-  add.each("--expect", "NAME=FILE", "Fail unless the result is this", [&](const std::string& text) {
+  add.each("--expect", "NAME=FILE", "Fail unless the result for NAME matches FILE", [&](const std::string& text) {
     auto [file, path] = entry_for(options, text, &KernelFile::expected);
     file.expected = path;
   });
@@ -149,14 +151,16 @@ void declare_passes(Options& add, RunOptions& options) {
   };
   add.positionals_in_order("KERNEL", "A compute shader", [&options, current](const std::string& path) {
     if (!options.passes[0].path.empty()) fail_usage("run needs one kernel, and --then before each other one");
-    options.passes[*current = 0].path = path;
+    *current = 0;
+    options.passes[0].path = path;
   });
   add.group("Kernels: each of the other options here goes with the kernel before it");
-  add.in_order("--then", "KERNEL", "The next pass", [&options, current](const std::string& path) {
-    *current = options.passes.size();
-    options.passes.push_back({path});
-  });
-  for_pass("--set", "NAME=V[,V...]", "A push, uniform or specialisation constant; the last also by its id",
+  add.in_order("--then", "KERNEL", "Run this kernel next, as another pass",
+               [&options, current](const std::string& path) {
+                 *current = options.passes.size();
+                 options.passes.push_back({path});
+               });
+  for_pass("--set", "NAME=V[,V...]", "Set a push constant, a uniform, or a specialisation constant (by name or id)",
            [](PassOptions& pass, const std::string& text) {
              pass.settings.push_back(parse_assignment(text, "NAME=VALUE"));
            });
@@ -166,11 +170,11 @@ void declare_passes(Options& add, RunOptions& options) {
   });
   for_pass("--grid", "X[,Y[,Z]]", "Invocations; by default one for each element of its first output",
            [](PassOptions& pass, const std::string& text) { pass.grid = parse_grid(text); });
-  for_pass("--grid-from", "NAME", "Take the workgroup counts from that member, on the device",
+  for_pass("--grid-from", "NAME", "Take the workgroup counts from the buffer member NAME, on the device",
            [](PassOptions& pass, const std::string& text) { pass.grid_from = text; });
   for_pass("--entry", "NAME", "The function to run; default the only one, or main",
            [](PassOptions& pass, const std::string& text) { pass.entry = text; });
-  for_pass("--language", "glsl|hlsl|spirv", "If the file's name and contents do not say",
+  for_pass("--language", "glsl|hlsl|spirv", "The kernel's language, if its name and contents do not say",
            [](PassOptions& pass, const std::string& text) { pass.language = parse_choice(languages, text); });
   add.offer(names_in(languages));
   for_pass("--sweep", "NAME=V,V...", "Check and time each value of a macro or constant, and rank them", add_sweep);
@@ -190,8 +194,9 @@ Command declare_run(Options& add) {
     if (names[0] == names[1]) fail_usage("expected two different names, not '{}'", text);
     options->swaps.push_back({std::string(names[0]), std::string(names[1])});
   });
-  add.value("--counter", "NAME", "That constant holds the repeat's number, from 0", options->counter);
-  add.value("--until", "NAME", "Stop after the first repeat that leaves that member non-zero", options->until);
+  add.value("--counter", "NAME", "Set the constant NAME to the repeat's number, from 0", options->counter);
+  add.value("--until", "NAME", "Stop after the first repeat that leaves the buffer member NAME non-zero",
+            options->until);
   add.flag("--watch", "Run again each time that a kernel is saved", options->watch);
   add.flag("--bench", "Report the kernels' time and bandwidth", options->bench);
   add.flag("--debug", "Print what debugPrintfEXT says, on stderr", options->debug);

@@ -8,13 +8,13 @@ namespace {
 
 Command declare_serve(Options& add) {
   const auto options = std::make_shared<serve::ServeOptions>();
-  add.value("--idle", "SECONDS", "End after this long with no job and no buffer; default 1800, and 0 is never",
+  add.value("--idle", "SECONDS", "Exit after this long with no job and no buffer; default 1800, and 0 is never",
             [options](const std::string& text) { options->idle_seconds = parse_between(text, 0, 1e9); });
-  add.flag("--detach", "Return once it is ready, and leave it running", options->detach);
+  add.flag("--detach", "Return once the server is ready, and leave it running", options->detach);
   add.flag("--status", "Show the device, jobs, buffers and cache hits", options->status);
-  add.flag("--stop", "End it, with its jobs and buffers", options->stop);
+  add.flag("--stop", "Stop the server, cancel its jobs and free its buffers", options->stop);
   add.flag("--worker", "Be one of a server's worker processes; only a server gives this", options->is_worker);
-  return {[options](Job& job) { serve::run_serve(*options, interpret, job); }, always_local};
+  return {[options](Job& job) { serve::run_serve(*options, parse_command, job); }, always_local};
 }
 
 }  // namespace

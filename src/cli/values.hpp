@@ -26,7 +26,7 @@ constexpr std::array<Named<Sampler::Wrap>, 3> sampler_wraps{
     {{"clamp", Sampler::Wrap::Clamp}, {"repeat", Sampler::Wrap::Repeat}, {"mirror", Sampler::Wrap::Mirror}}};
 
 void declare_table_options(Options& add, text::TableOptions& options);
-/// Those, and --scale.
+/// The table options, and --scale.
 void declare_input_options(Options& add, InputOptions& options);
 void declare_alignment(Options& add, InputOptions& options);
 void declare_force(Options& add, bool& force);

@@ -15,12 +15,14 @@ ChannelOption parse_channel(std::size_t number, const std::string& text) {
     option.pass = pass;
     option.source.erase(0, prefix.size());
   }
-  for (std::size_t comma = 0; (comma = option.source.rfind(',')) != std::string::npos; option.source.resize(comma)) {
+  // A filter and a wrap are read from the end, so that a file's name may hold a comma.
+  for (std::size_t comma = option.source.rfind(','); comma != std::string::npos; comma = option.source.rfind(',')) {
     const auto filter = value_named(sampler_filters, option.source.substr(comma + 1));
     const auto wrap = value_named(sampler_wraps, option.source.substr(comma + 1));
     if (!filter && !wrap) break;
     if (filter) option.filter = filter;
     if (wrap) option.wrap = wrap;
+    option.source.resize(comma);
   }
   return option;
 }
@@ -29,12 +31,14 @@ void declare_shader_parts(Options& add, ViewOptions& options) {
   add.group("The shader's other parts");
   for (std::size_t i = 0; i < view::buffer_count; ++i) {
     add.value(fmt::format("--buffer-{}", view::pass_names.at(i)), "FILE",
-              i == 0 ? "A pass that draws into a buffer, before the image" : "Another", options.buffers.at(i));
+              i == 0 ? "A pass that draws into a buffer, before the image" : "Like --buffer-a", options.buffers.at(i));
   }
   add.value("--common", "FILE", "Code that goes before each pass", options.common);
   for (std::size_t i = 0; i < view::channel_count; ++i) {
     add.each(fmt::format("--channel{}", i), "[PASS=]SOURCE",
-             i == 0 ? "A picture, a to d, or keyboard; then a filter and a wrap, as in a,nearest,repeat" : "Likewise",
+             i == 0 ? "What iChannel0 reads: a picture, a buffer (a to d) or keyboard; a filter and a wrap mode may "
+                      "follow, as in a,nearest,repeat"
+                    : "Like --channel0",
              [&options, i](const std::string& text) { options.channels.push_back(parse_channel(i, text)); });
   }
   add.value("--pick", "NAME", "One of the shaders in an export, by its name or id", options.pick);

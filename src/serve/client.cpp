@@ -14,13 +14,13 @@ namespace {
 
 // Empty if the job is the server's now.
 std::string hand_over(const Descriptor& socket, const std::vector<std::string>& arguments, const Invocation& call) {
-  constexpr int patience_ms = 3000;
+  constexpr int timeout_ms = 3000;
   if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
     return "it would not keep to ulimit -f";
   std::optional<Message> reply;
   try {
     if (send_message(socket, run_message(arguments, call), std::array{call.in, call.out, call.err}))
-      reply = receive_message(socket, patience_ms);
+      reply = receive_message(socket, timeout_ms);
   } catch (const std::exception& error) {
     return error.what();
   }

@@ -46,15 +46,15 @@ void stop(const std::filesystem::path& path, Job& job) {
 
 }  // namespace
 
-void run_serve(const ServeOptions& options, const Interpreter& interpret, Job& job) {
+void run_serve(const ServeOptions& options, const CommandParser& parse_command, Job& job) {
   if (std::ranges::count(std::array{options.detach, options.status, options.stop}, true) > 1)
     fail_usage("give only one of --detach, --status and --stop");
-  if (options.is_worker) return run_worker(interpret, job);
+  if (options.is_worker) return run_worker(parse_command, job);
   const std::filesystem::path path = socket_path(job.call);
   if (options.status) return show_status(path, job);
   if (options.stop) return stop(path, job);
   if (job.cpu_was_asked()) fail_usage("serve keeps a Vulkan device open, so it cannot go with --device cpu");
-  if (!options.detach) return serve(options.idle_seconds, interpret, job);
+  if (!options.detach) return serve(options.idle_seconds, parse_command, job);
   if (connect_to(path))
     return job.log.notice(
         fmt::format("{}: a server is running there already, and keeps its own options", path.string()));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "serve/host.hpp"
+#include "serve/executor.hpp"
 
 namespace gpuc::serve {
 
@@ -12,6 +12,6 @@ struct ServeOptions {
   bool is_worker = false;
 };
 
-void run_serve(const ServeOptions& options, const Interpreter& interpret, Job& job);
+void run_serve(const ServeOptions& options, const CommandParser& parse_command, Job& job);
 
 }  // namespace gpuc::serve

@@ -30,14 +30,15 @@ void start_detached(double idle_seconds, Job& job) {
   for (const auto& [name, value] : variables) environment.push_back(fmt::format("{}={}", name, value));
 
   const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
-  const Descriptor complaints(memfd_create("stderr", MFD_CLOEXEC));
-  const pid_t child = spawn({words, environment, {nothing.get(), nothing.get(), complaints.get()}, "/", true});
+  const Descriptor error_output(memfd_create("stderr", MFD_CLOEXEC));
+  const pid_t child = spawn({words, environment, {nothing.get(), nothing.get(), error_output.get()}, "/", true});
   int status = 0;
   while (!connect_to(path)) {
     throw_if_cancelled(job.call.stop);
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
     if (waitpid(child, &status, WNOHANG) == 0) continue;
-    const std::string said = read_text_file(fmt::format("/proc/self/fd/{}", complaints.get()), "the server's messages");
+    const std::string said =
+        read_text_file(fmt::format("/proc/self/fd/{}", error_output.get()), "the server's messages");
     const std::string_view cause = trim(std::string_view(said).substr(said.starts_with("gpuc:") ? 5 : 0));
     if (WIFEXITED(status) && WEXITSTATUS(status) == static_cast<int>(ExitCode::NoDevice)) fail_device("{}", cause);
     // Another may have been started at the same moment, and be opening the device.

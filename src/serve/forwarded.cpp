@@ -41,7 +41,7 @@ mode_t current_umask() {
   return mask;
 }
 
-bool matters(std::string_view variable) {
+bool is_forwarded_variable(std::string_view variable) {
   return std::ranges::any_of(
       std::array{"GPUC_", "XDG_", "HOME", "TMPDIR", "TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_"},
       [&](const char* start) { return variable.starts_with(start); });
@@ -78,7 +78,7 @@ std::vector<std::string> run_message(const std::vector<std::string>& arguments, 
       call.working_directory.empty() ? std::filesystem::current_path() : call.working_directory,
       std::to_string(current_umask())};
   for (const auto& [name, value] : call.environment) {
-    if (matters(name)) words.push_back(fmt::format("{}={}", name, value));
+    if (is_forwarded_variable(name)) words.push_back(fmt::format("{}={}", name, value));
   }
   words.emplace_back();
   words.insert(words.end(), arguments.begin(), arguments.end());

@@ -11,7 +11,8 @@ std::string identity_of(const Invocation& call);
 /// The words of a `run` message.
 std::vector<std::string> run_message(const std::vector<std::string>& arguments, const Invocation& call);
 
-/// An invocation, as the server has it from a `run` message.
+/// A client's command, as the server has it from a `run` message.
+/// It owns the client's stdin, stdout and stderr, whose numbers `call` borrows.
 struct Forwarded {
   /// Nothing if it is malformed.
   static std::optional<Forwarded> from(Message message, pid_t client);

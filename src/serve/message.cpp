@@ -25,10 +25,10 @@ struct SocketMessage {
   msghdr header{.msg_iov = &data, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
 };
 
-bool receive(const Descriptor& socket, MutableBytes into, std::vector<Descriptor>& descriptors, int patience_ms) {
+bool receive(const Descriptor& socket, MutableBytes into, std::vector<Descriptor>& descriptors, int timeout_ms) {
   for (const Stopwatch watch; !into.empty();) {
     pollfd request{socket.get(), POLLIN, 0};
-    const int ready = poll(&request, 1, std::max(patience_ms - static_cast<int>(watch.elapsed_ms()), 0));
+    const int ready = poll(&request, 1, std::max(timeout_ms - static_cast<int>(watch.elapsed_ms()), 0));
     SocketMessage message(into);
     const ssize_t count = ready > 0 ? recvmsg(socket.get(), &message.header, MSG_CMSG_CLOEXEC) : ready;
     if (count < 0 && errno == EINTR) continue;
@@ -70,14 +70,14 @@ bool send_message(const Descriptor& socket, const std::vector<std::string>& word
   return true;
 }
 
-std::optional<Message> receive_message(const Descriptor& socket, int patience_ms) {
+std::optional<Message> receive_message(const Descriptor& socket, int timeout_ms) {
   Message message;
   std::array<std::uint8_t, 4> length{};
-  if (!receive(socket, length, message.descriptors, patience_ms)) return std::nullopt;
+  if (!receive(socket, length, message.descriptors, timeout_ms)) return std::nullopt;
   const std::size_t size = ByteReader(length).read<std::uint32_t>();
   if (size == 0 || size > max_message_bytes) return std::nullopt;
   Bytes body(size);
-  if (!receive(socket, body, message.descriptors, patience_ms) || body.back() != 0) return std::nullopt;
+  if (!receive(socket, body, message.descriptors, timeout_ms) || body.back() != 0) return std::nullopt;
   for (const std::string_view word : split(text_of(body).substr(0, size - 1), '\0')) message.words.emplace_back(word);
   return message;
 }

@@ -34,6 +34,6 @@ bool send_message(const Descriptor& socket, const std::vector<std::string>& word
                   std::span<const int> descriptors = {});
 
 /// Nothing if the other end has gone, takes longer than that, or sends nonsense.
-std::optional<Message> receive_message(const Descriptor& socket, int patience_ms);
+std::optional<Message> receive_message(const Descriptor& socket, int timeout_ms);
 
 }  // namespace gpuc::serve

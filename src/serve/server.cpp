@@ -28,8 +28,8 @@ struct Connection {
   std::atomic<bool> asks_for_stop = false;
 };
 
-// A client may be idle, as a stream of requests often is, so there is a place for as many as there are descriptors for.
-// More run locally, or wait their turn if they come soon enough.
+// Raises the limit on open files, and returns how many clients that allows at once. Many may be idle, as a stream of
+// requests often is. A further client waits for a few seconds, and then runs its job itself.
 std::size_t make_room_for_clients() {
   constexpr std::size_t descriptors_each = 8;
   constexpr std::size_t most = 4096;
@@ -51,12 +51,12 @@ ContextOptions shared_options(Job& job) {
 // Each client has a thread. This one accepts them, and cancels the job of any that hangs up.
 class Server {
  public:
-  Server(const Interpreter& interpret, Job& job)
-      : interpret_(interpret),
+  Server(const CommandParser& parse_command, Job& job)
+      : parse_command_(parse_command),
         job_(job),
         identity_(identity_of(job.call)),
         listener_(job.call),
-        host_(shared_options(job), job.call, job.log) {}
+        executor_(shared_options(job), job.call, job.log) {}
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
 
@@ -73,12 +73,12 @@ class Server {
     const std::stop_callback on_stop(job_.call.stop, [this] { wake(); });
     listener_.listen();
     job_.log.notice(
-        fmt::format("serving {} at {}", host_.status()["device"].get<std::string>(), listener_.path().string()));
+        fmt::format("serving {} at {}", executor_.status()["device"].get<std::string>(), listener_.path().string()));
     while (!job_.call.stop.stop_requested() && std::ranges::none_of(connections_, &Connection::asks_for_stop)) {
-      const bool is_idle = connections_.empty() && idle_seconds > 0 && !host_.has_buffers();
+      const bool is_idle = connections_.empty() && idle_seconds > 0 && !executor_.has_buffers();
       const double left_ms = is_idle ? 1000 * idle_seconds - since_work_.elapsed_ms() : INFINITY;
       if (left_ms <= 0) return job_.log.notice("ending, after being idle");
-      watch(static_cast<int>(std::min(left_ms + 1, is_tidy_ ? 60'000.0 : 500.0)));
+      poll_clients(static_cast<int>(std::min(left_ms + 1, is_trimmed_ ? 60'000.0 : 500.0)));
       std::erase_if(connections_, [&](const Connection& connection) {
         if (connection.worked) since_work_ = {};
         return connection.done && !connection.asks_for_stop;
@@ -87,19 +87,22 @@ class Server {
   }
 
  private:
-  void wake() const { eventfd_write(bell_.get(), 1); }
+  void wake() const { eventfd_write(wake_event_.get(), 1); }
 
-  void watch(int ms) {
-    std::vector<pollfd> requests{{bell_.get(), POLLIN, 0},
+  // Waits for a new client, a hang-up or wake(). If none comes, it returns free memory to the system.
+  void poll_clients(int ms) {
+    std::vector<pollfd> requests{{wake_event_.get(), POLLIN, 0},
                                  {connections_.size() < most_clients_ ? listener_.socket().get() : -1, POLLIN, 0}};
     for (const Connection& connection : connections_)
       requests.push_back({connection.cancel.stop_requested() ? -1 : connection.socket.get(), POLLRDHUP, 0});
-    is_tidy_ = poll(requests.data(), requests.size(), ms) == 0;
-    if (is_tidy_) malloc_trim(0);
-    eventfd_t rings = 0;
-    eventfd_read(bell_.get(), &rings);
-    for (auto request = requests.begin() + 2; Connection & connection : connections_) {
-      if (request++->revents != 0) connection.cancel.request_stop();
+    is_trimmed_ = poll(requests.data(), requests.size(), ms) == 0;
+    if (is_trimmed_) malloc_trim(0);
+    eventfd_t wake_ups = 0;
+    eventfd_read(wake_event_.get(), &wake_ups);
+    auto request = requests.begin() + 2;
+    for (Connection& connection : connections_) {
+      if (request->revents != 0) connection.cancel.request_stop();
+      ++request;
     }
     if (requests[1].revents != 0) admit(Descriptor(accept4(listener_.socket().get(), nullptr, nullptr, SOCK_CLOEXEC)));
   }
@@ -118,68 +121,67 @@ class Server {
         wake();
       });
     } catch (const std::system_error&) {
-      connections_.pop_back();  // With no thread to be had, the client does the work itself.
+      connections_.pop_back();  // If no thread can be started, the client does the work itself.
     }
   }
 
   void answer(Connection& connection, pid_t client) {
     std::optional<Message> message = receive_message(connection.socket, request_timeout_ms);
     if (!message) return;
-    if (message->is("status")) send_message(connection.socket, {"status", json_line(host_.status())});
+    if (message->is("status")) send_message(connection.socket, {"status", json_line(executor_.status())});
     connection.asks_for_stop = message->is("stop");
     if (message->words[0] != "run") return;
 
     std::optional<Forwarded> forwarded = Forwarded::from(*std::move(message), client);
-    Order order;
-    if (const std::string reason = objection(forwarded, order); !reason.empty()) {
+    ParsedCommand command;
+    if (const std::string reason = why_declined(forwarded, command); !reason.empty()) {
       send_message(connection.socket, {"decline", reason});
       return;
     }
-    // A client that tired of waiting has done the work itself, and does not say go.
-    const std::optional<Message> go = send_message(connection.socket, {"accept"})
-                                          ? receive_message(connection.socket, request_timeout_ms)
-                                          : std::nullopt;
+    if (!send_message(connection.socket, {"accept"})) return;
+    // A client that timed out has done the work itself, and does not say go.
+    const std::optional<Message> go = receive_message(connection.socket, request_timeout_ms);
     if (!go || !go->is("go")) return;
     connection.worked = true;
     forwarded->call.stop = connection.cancel.get_token();
     const ExitCode code = [&] {
       const std::stop_callback on_cancel(forwarded->call.stop, [&] { forwarded->hang_up(); });
-      return host_.run(order, *forwarded);
+      return executor_.run(command, *forwarded);
     }();
     forwarded.reset();
     send_message(connection.socket, {"exit", std::to_string(static_cast<int>(code))});
   }
 
-  std::string objection(const std::optional<Forwarded>& forwarded, Order& order) const {
+  std::string why_declined(const std::optional<Forwarded>& forwarded, ParsedCommand& command) const {
     if (!forwarded || forwarded->identity != identity_)
       return "it is another build, or sees other files or Vulkan drivers";
     try {
-      order = interpret_(forwarded->arguments, forwarded->call);
+      command = parse_command_(forwarded->arguments, forwarded->call);
     } catch (const Error& error) {
       return error.what();
     }
-    return host_.objection(order, forwarded->call);
+    return executor_.why_declined(command, forwarded->call);
   }
 
-  const Interpreter& interpret_;
+  const CommandParser& parse_command_;
   Job& job_;
   std::size_t most_clients_ = make_room_for_clients();
   std::string identity_;
   Listener listener_;
   std::list<Connection> connections_;
-  Host host_;
-  Descriptor bell_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+  Executor executor_;
+  Descriptor wake_event_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
   Stopwatch since_work_;
-  bool is_tidy_ = true;
+  bool is_trimmed_ = true;
   ThreadPool threads_;  // Last, so that its tasks end first.
 };
 
 }  // namespace
 
-void serve(double idle_seconds, const Interpreter& interpret, Job& job) {
-  // Left alone, malloc makes eight arenas for each core, and each keeps the scraps of every job that passed through.
+void serve(double idle_seconds, const CommandParser& parse_command, Job& job) {
+  // Left alone, malloc makes eight arenas for each core, and each keeps freed memory from every job that used it.
   mallopt(M_ARENA_MAX, 4);
-  Server(interpret, job).run(idle_seconds);
+  Server(parse_command, job).run(idle_seconds);
 }
 
 }  // namespace gpuc::serve

@@ -12,7 +12,7 @@
 namespace gpuc::serve {
 namespace {
 
-constexpr timeval patience{2, 0};
+constexpr timeval send_timeout{2, 0};
 
 // An address holds about 100 bytes, so a longer path goes by way of its open folder.
 template <class Use>
@@ -59,7 +59,7 @@ std::optional<pid_t> own_peer(const Descriptor& socket) {
 
 Descriptor connect_to(const std::filesystem::path& path) {
   Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+  setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &send_timeout, sizeof send_timeout);
   return at_address(socket, path, connect) && own_peer(socket) ? std::move(socket) : Descriptor();
 }
 

@@ -12,10 +12,11 @@ std::filesystem::path socket_path(const Invocation& call);
 /// The process at the other end, if it is this user's.
 std::optional<pid_t> own_peer(const Descriptor& socket);
 
-/// Not open unless a process of this user listens there.
+/// A connected socket. The descriptor is not open unless a process of this user listens there.
 Descriptor connect_to(const std::filesystem::path& path);
 
-/// The listening socket, which only this user can reach. It is removed with this.
+/// Owns the listening socket, which only this user can reach, and a lock that keeps out a second server.
+/// The socket's file is removed when this is closed or destroyed.
 class Listener {
  public:
   /// Replaces a stale socket, and throws if another server has the path.

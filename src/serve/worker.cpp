@@ -16,9 +16,10 @@
 namespace gpuc::serve {
 namespace {
 
-class ServersBuffers final : public NamedBuffers {
+// The server's named buffers as a worker sees them: each call is a request over the socket.
+class RemoteBuffers final : public NamedBuffers {
  public:
-  ServersBuffers(const Descriptor& socket, std::function<Context()> gpu) : socket_(socket), gpu_(std::move(gpu)) {}
+  RemoteBuffers(const Descriptor& socket, std::function<Context()> gpu) : socket_(socket), gpu_(std::move(gpu)) {}
 
   bool has(const std::string& name) const override { return ask({"has", name}).words[1] == "1"; }
   AnnotatedArray get(const std::string& name) const override { return receive_buffer(ask({"get", name}), gpu_()); }
@@ -50,7 +51,7 @@ class ServersBuffers final : public NamedBuffers {
 };
 
 // SIGTERM cancels the job, and ends the process even if that is stuck in the driver.
-void end_with(int socket) {
+void terminate_on_hang_up(int socket) {
   std::thread([socket] {
     pollfd request{socket, POLLRDHUP, 0};
     while (poll(&request, 1, -1) <= 0) continue;
@@ -60,12 +61,12 @@ void end_with(int socket) {
 
 }  // namespace
 
-void run_worker(const Interpreter& interpret, Job& job) {
+void run_worker(const CommandParser& parse_command, Job& job) {
   prctl(PR_SET_NAME, "gpuc-worker");
   const Descriptor socket = Descriptor::borrow(job.call.in);
-  end_with(socket.get());
+  terminate_on_hang_up(socket.get());
   std::optional<Runtime> runtime;
-  ServersBuffers buffers(socket, [&] { return runtime->gpu(); });
+  RemoteBuffers buffers(socket, [&] { return runtime->gpu(); });
   runtime.emplace(job.runtime.options(), &buffers);
   runtime->warm_up();
   ThreadPool threads;  // A job that runs in it takes its helpers from it too.
@@ -80,7 +81,7 @@ void run_worker(const Interpreter& interpret, Job& job) {
     ExitCode code = ExitCode::Failed;
     const auto run = [&] {
       const std::stop_callback on_cancel(job.call.stop, [&] { forwarded->hang_up(); });
-      return run_order(interpret(forwarded->arguments, forwarded->call), forwarded->call, *runtime, getppid());
+      return run_on_runtime(parse_command(forwarded->arguments, forwarded->call), forwarded->call, *runtime, getppid());
     };
     threads.start([&] { code = reporting_errors(forwarded->call, run); }).wait();
     forwarded.reset();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "serve/host.hpp"
+#include "serve/executor.hpp"
 
 // A user's GLSL can crash the compiler or the driver, or never end. So the server leaves such jobs to worker processes,
 // which it can kill. Each keeps the device open, does one job at a time, and has a socket to the server as its stdin:
@@ -20,6 +20,6 @@
 namespace gpuc::serve {
 
 /// The worker's side of that.
-void run_worker(const Interpreter& interpret, Job& job);
+void run_worker(const CommandParser& parse_command, Job& job);
 
 }  // namespace gpuc::serve

@@ -27,9 +27,10 @@ void answer_question(const Descriptor& socket, Message question, BufferStore& bu
     } else if (question.is("put", 2)) {
       buffers.put(gpu(), name, receive_buffer(std::move(question), gpu()));
       send_message(socket, {"ok", ""});
+    } else if (question.is("has", 1)) {
+      send_message(socket, {"ok", buffers.has(name) ? "1" : "0"});
     } else {
-      const std::size_t number = question.is("has", 1) ? (buffers.has(name) ? 1 : 0) : buffers.bytes();
-      send_message(socket, {"ok", std::to_string(number)});
+      send_message(socket, {"ok", std::to_string(buffers.bytes())});
     }
   } catch (const Error& error) {
     send_message(socket, {"error", error.what()});
@@ -47,15 +48,15 @@ WorkerPool::Worker::Worker(const std::vector<std::string>& words, const std::vec
   pid_ = spawn({words, environment, {other_end.get(), log, log}, ".", true});
 }
 
-// It has a moment to drop its drafts.
+// The worker gets a second to remove its unfinished outputs, and is then killed.
 int WorkerPool::Worker::end() {
-  constexpr double patience_ms = 1000;
+  constexpr double timeout_ms = 1000;
   if (pid_ == 0) return 0;
   shutdown(socket.get(), SHUT_RDWR);
   int status = 0;
   for (const Stopwatch watch; waitpid(pid_, &status, WNOHANG) == 0;
        std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
-    if (watch.elapsed_ms() > patience_ms) kill(pid_, SIGKILL);
+    if (watch.elapsed_ms() > timeout_ms) kill(pid_, SIGKILL);
   }
   pid_ = 0;
   return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
@@ -87,9 +88,11 @@ ExitCode WorkerPool::run(const Forwarded& job, BufferStore& buffers, const std::
   std::optional<Message> message;
   {
     const std::stop_callback on_cancel(call.stop, [&] { shutdown(worker->socket.get(), SHUT_RDWR); });
-    while ((message = receive_message(worker->socket, INT32_MAX)) && !message->is("exit", 3) &&
-           !call.stop.stop_requested())
+    while (true) {
+      message = receive_message(worker->socket, INT32_MAX);
+      if (!message || message->is("exit", 3) || call.stop.stop_requested()) break;
       answer_question(worker->socket, *std::move(message), buffers, gpu);
+    }
   }
   throw_if_cancelled(call.stop);
   if (!message) {

@@ -18,7 +18,7 @@ class WorkerPool {
   /// goes with it.
   ExitCode run(const Forwarded& job, BufferStore& buffers, const std::function<Context()>& gpu);
 
-  /// Of their compilations.
+  /// The cache hits and misses of the workers' compilations.
   Context::Usage usage() const;
 
  private:

@@ -131,7 +131,7 @@ void message(std::string_view input) {
   for (int i = 0; i < 3; ++i) received->descriptors.emplace_back(open("/dev/null", O_RDWR | O_CLOEXEC));
   const std::optional<serve::Forwarded> forwarded = serve::Forwarded::from(*std::move(received), getpid());
   if (!forwarded) fail("it is not a job");
-  interpret(forwarded->arguments, forwarded->call);
+  parse_command(forwarded->arguments, forwarded->call);
 }
 
 std::vector<std::string> message_seeds() {

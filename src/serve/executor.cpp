@@ -1,4 +1,4 @@
-#include "serve/host.hpp"
+#include "serve/executor.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -8,16 +8,16 @@
 
 namespace gpuc::serve {
 
-ExitCode run_order(const Order& order, const Invocation& call, Runtime& runtime, pid_t server) {
+ExitCode run_on_runtime(const ParsedCommand& command, const Invocation& call, Runtime& runtime, pid_t server) {
   const auto work = [&](Job& job) {
     job.log.detail(fmt::format("served by process {}", server));
-    order.work(job);
+    command.work(job);
   };
-  run_job(*order.options, call, work, &runtime);
+  run_job(*command.options, call, work, &runtime);
   return ExitCode::Success;
 }
 
-Host::Host(ContextOptions options, const Invocation& server, Log& log)
+Executor::Executor(ContextOptions options, const Invocation& server, Log& log)
     : options_(std::move(options)),
       log_(log),
       runtime_(std::make_shared<Runtime>(options_, &buffers_)),
@@ -25,35 +25,36 @@ Host::Host(ContextOptions options, const Invocation& server, Log& log)
       devices_(list_devices()),
       workers_(options_, device_.index, server) {}
 
-std::string Host::objection(const Order& order, const Invocation& call) const {
-  const DeviceRequest& request = order.options->device;
-  if (order.stays_local) return "this command runs locally";
+std::string Executor::why_declined(const ParsedCommand& command, const Invocation& call) const {
+  const DeviceRequest& request = command.options->device;
+  if (command.stays_local) return "this command runs locally";
   if (wants_validation(call) && !options_.validation) return "it is not under the validation layer";
-  if (order.uses_buffers && request.kind == DeviceRequest::Kind::Auto) return {};
+  if (command.uses_buffers && request.kind == DeviceRequest::Kind::Auto) return {};
   try {
-    return choose_device(devices_, request.choice).index == device_.index ? ""
-                                                                          : "it has another device, " + device_.name;
+    const bool is_same_device = choose_device(devices_, request.choice).index == device_.index;
+    return is_same_device ? "" : "it has another device, " + device_.name;
   } catch (const Error& error) {
     return error.what();
   }
 }
 
-ExitCode Host::run(const Order& order, const Forwarded& job) {
+ExitCode Executor::run(const ParsedCommand& command, const Forwarded& job) {
   const Invocation& call = job.call;
   ++running_;
   const std::shared_ptr<Runtime> used = runtime();
   const ExitCode code = reporting_errors(call, [&] {
-    return order.runs_user_code ? workers_.run(job, buffers_, [&] { return used->gpu(); })
-                                : run_order(order, call, *used, getpid());
+    return command.runs_user_code ? workers_.run(job, buffers_, [&] { return used->gpu(); })
+                                  : run_on_runtime(command, call, *used, getpid());
   });
   const std::optional<Context> gpu = used->gpu_if_ready();
-  if (gpu ? gpu->is_lost() : code == ExitCode::NoDevice) replace(used, call);
+  const bool is_lost = gpu ? gpu->is_lost() : code == ExitCode::NoDevice;
+  if (is_lost) replace(used, call);
   ++finished_;
   --running_;
   return code;
 }
 
-Json Host::status() {
+Json Executor::status() {
   const std::optional<Context> gpu = runtime()->gpu_if_ready();
   const Context::Usage usage = gpu ? gpu->usage() : Context::Usage();
   const Context::Usage of_workers = workers_.usage();
@@ -68,13 +69,13 @@ Json Host::status() {
           {"lost_buffers", buffers_.lost()}};
 }
 
-std::shared_ptr<Runtime> Host::runtime() {
+std::shared_ptr<Runtime> Executor::runtime() {
   const std::scoped_lock lock(mutex_);
   return runtime_;
 }
 
-// Every job that met the loss comes here, and the first does the replacing.
-void Host::replace(const std::shared_ptr<Runtime>& lost, const Invocation& call) {
+// Every job that was using the lost device calls this. Only the first opens the device again.
+void Executor::replace(const std::shared_ptr<Runtime>& lost, const Invocation& call) {
   std::unique_lock lock(mutex_);
   const bool is_first = runtime_ == lost;
   if (is_first) {
