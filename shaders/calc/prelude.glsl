@@ -1,4 +1,4 @@
-// What a compiled expression stands on. That has a buffer for each input, and defines
+// Declarations that a compiled expression needs. The expression has a buffer for each input, and defines
 //
 //   Result value_at(uint cell, out uint state)
 //

@@ -2,7 +2,7 @@
 #ifndef GPUC_COLOUR
 #define GPUC_COLOUR
 
-// GLSL leaves pow undefined for a negative base, and some drivers stumble at zero. This gives 0 for both.
+// GLSL leaves pow undefined for a negative base, and some drivers are wrong at zero. This gives 0 for both.
 vec3 power(vec3 base, vec3 exponent) {
   return mix(vec3(0), pow(max(base, 1e-30), exponent), greaterThan(base, vec3(0)));
 }

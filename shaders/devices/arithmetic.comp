@@ -16,7 +16,7 @@ PAIR random_pair(uint salt) {
   return PAIR(vec2(uniform_random(seed), uniform_random(seed + 1)));
 }
 
-// Stays within 1.5 of zero, and never settles. It reads one register: with three, their banks would set the rate.
+// Stays within 1.5 of zero, and never converges. It reads one register: with three, their banks would set the rate.
 PAIR next(PAIR value) { return fma(value, value, PAIR(-1.5)); }
 
 void main() {

@@ -1,4 +1,4 @@
-// The buffer through which the device steers a chain. See src/run/control.hpp.
+// The buffer through which the device controls a chain. See src/run/control.hpp.
 
 layout(local_size_x = 1) in;
 

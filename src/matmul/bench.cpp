@@ -26,11 +26,12 @@ Product shrunk(const Product& whole, const Dims& dims) {
 }
 
 // From a small product to the whole one, doubling the work each time.
-std::vector<Dims> ladder(Dims dims) {
+std::vector<Dims> trial_sizes(Dims dims) {
   constexpr std::size_t smallest_side = 256;
   std::vector<Dims> sizes{dims};
   while (std::max({dims.m, dims.n, dims.k}) > smallest_side) {
-    std::size_t& longest = dims.m >= std::max(dims.n, dims.k) ? dims.m : dims.n >= dims.k ? dims.n : dims.k;
+    std::size_t& longer_of_b = dims.n >= dims.k ? dims.n : dims.k;
+    std::size_t& longest = dims.m >= longer_of_b ? dims.m : longer_of_b;
     longest = round_up(ceil_div(longest, 2), 4);
     sizes.insert(sizes.begin(), dims);
   }
@@ -45,7 +46,7 @@ double time_of(const Multiply& multiply, const Product& product) {
 
 // The largest size that should run in `limit_ms`, found by trying smaller ones.
 Dims affordable_size(const Multiply& multiply, const Product& whole, double limit_ms) {
-  const std::vector<Dims> sizes = ladder(whole.dims);
+  const std::vector<Dims> sizes = trial_sizes(whole.dims);
   for (std::size_t i = 0; i + 1 < sizes.size(); ++i) {
     double ms = time_of(multiply, shrunk(whole, sizes[i]));
     if (ms * whole.dims.flops() / sizes[i].flops() < limit_ms) break;
@@ -69,7 +70,7 @@ std::vector<double> repeat(std::size_t most, const Stopwatch& watch, double dead
   return samples;
 }
 
-// Settles the size, checks one run, and times some more from host memory to host memory.
+// Chooses the size, checks one run, and times some more from host memory to host memory.
 Measurement measure_whole(std::string_view name, const Multiply& multiply, const Product& whole, double budget_ms) {
   const Stopwatch watch;
   const Product product = shrunk(whole, affordable_size(multiply, whole, budget_ms / 5));

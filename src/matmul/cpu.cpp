@@ -78,7 +78,8 @@ void multiply_wide(const Product& product, const Watcher& watcher) {
     for (std::size_t row = 0; row < product.dims.m; row += band) {
       const Product part = product.at(index).rows(row, std::min(band, product.dims.m - row));
       if (is_float(part.type) && (is_tiny || !has_room_for_blas())) {
-        part.type == DType::F32 ? multiply_by_loops<float>(part) : multiply_by_loops<double>(part);
+        const auto by_loops = part.type == DType::F32 ? multiply_by_loops<float> : multiply_by_loops<double>;
+        by_loops(part);
       } else if (part.type == DType::F32) {
         multiply_floats<float, decltype(cblas_sgemm)>(part, "cblas_sgemm");
       } else if (part.type == DType::F64) {

@@ -25,10 +25,10 @@ struct KernelRun {
   double device_ms = 0;  ///< Of every pass.
   /// If not empty, why the kernel could not be accurate on this input. C is then untouched.
   std::string declined = {};
-  std::size_t moduli = 0;  ///< That `modular` used.
+  std::size_t moduli = 0;  ///< How many moduli the kernel `modular` used.
 };
 
-/// A kernel made ready for one device and type.
+/// A kernel that is prepared for one device, type and tiling. For one thread at a time.
 class Multiplier {
  public:
   virtual ~Multiplier() = default;
@@ -40,12 +40,12 @@ class Multiplier {
   virtual std::vector<std::size_t> scratch_bytes(const Dims& /*dims*/) const { return {}; }
 };
 
-/// How a kernel shares out C, which tells how many threads a product keeps busy.
+/// How finely a kernel divides C among threads, which tells how many of them a product keeps busy.
 enum class Grain {
   Lanes,    ///< Many threads to an entry.
-  Entries,  ///< One.
-  Tiles,
-  Whole,  ///< Tiles, but of one product at a time, with K unsliced.
+  Entries,  ///< One thread to an entry.
+  Tiles,    ///< A workgroup to a tile.
+  Whole,    ///< Tiles, but of one product at a time, with K unsliced.
 };
 
 /// A row in the table of kernels.
@@ -70,7 +70,7 @@ struct KernelEntry {
   std::string why_unavailable(const DeviceInfo& device, DType type) const;
 };
 
-/// The ladder from its foot, then the kernels for special shapes.
+/// Every kernel, from the simplest to the most optimised, and then those for special shapes. See docs/matmul.md.
 std::span<const KernelEntry> kernels();
 
 /// Null if there is none.

@@ -23,7 +23,8 @@ struct PackedHalves {
   std::size_t bytes;  ///< For the whole batch.
 };
 
-/// What Vulkan does not tell of a device's fragments. Making one runs a small kernel, and waits for it.
+/// Works out the packed layout for one device. Vulkan does not say how many elements of a fragment each lane holds,
+/// so the constructor runs a small kernel to find out, and waits for it.
 class HalfPacker {
  public:
   /// Each value is stored as `parts` halves.

@@ -9,7 +9,7 @@ namespace gpuc::matmul {
 /// Whether the device's fragments of i8 have a shape that can be packed.
 bool can_pack_int8(const DeviceInfo& device);
 
-/// The layout of one product's packed operands, and the kernels that work on them.
+/// The layout of one product's packed operands, and the kernels that work on them. `device` must outlive it.
 class PackedInt8 {
  public:
   PackedInt8(const DeviceInfo& device, const Tiling& tiling, const Dims& dims);

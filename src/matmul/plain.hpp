@@ -1,5 +1,7 @@
 #pragma once
 
+// The kernel `plain`: tiled and double-buffered, with no tensor cores. These fill its KernelEntry.
+
 #include "matmul/kernel.hpp"
 
 namespace gpuc::matmul {

@@ -21,16 +21,28 @@ std::size_t max_slice_depth(const DeviceInfo& device) {
   return (max_loop_iterations + 1) / (device.type == DeviceType::Software ? 64 : 2);
 }
 
+// How many times longer than f32 a type takes. Consumer cards do 64-bit arithmetic at a small part of their f32 rate.
+double slowdown_of(DType type) {
+  if (size_of(type) == 8) return 32;
+  return is_float(type) || type == DType::I8 ? 1 : 4;
+}
+
+// Half of a block's side, rounded up to a multiple that suits its size.
+std::size_t halved_side(std::size_t side) {
+  const std::size_t half = ceil_div(side, 2);
+  if (side > 8 * tile) return round_up(half, 2 * tile);
+  return round_up(half, side > tile ? 16 : 4);
+}
+
 struct Planner {
   bool has_tiles() const { return kernel.grain == Grain::Tiles || kernel.grain == Grain::Whole; }
 
-  // How many submissions it needs. Consumer cards do 64-bit arithmetic at a small part of their f32 rate.
+  // How many submissions it needs.
   double cost(const Dims& dims, double slowdown) const {
     const std::size_t grain = has_tiles() ? tile : 1;
     const Dims padded{round_up(dims.m, grain), round_up(dims.n, grain), dims.k, dims.count};
-    const double for_type = size_of(type) == 8 ? 32 : is_float(type) || type == DType::I8 ? 1 : 4;
-    return padded.flops() * (device.type == DeviceType::Software ? 1 : slowdown * for_type) /
-           max_submission_flops(device);
+    const double factor = device.type == DeviceType::Software ? 1 : slowdown * slowdown_of(type);
+    return padded.flops() * factor / max_submission_flops(device);
   }
 
   std::size_t band(const Dims& block, double slowdown) const {
@@ -70,7 +82,8 @@ struct Planner {
     if (!slow && fits_memory(block)) return nullptr;
     if (block.count > 1) return &block.count;
     const std::size_t rows = slow ? submitted.m : block.m;
-    return block.k > std::max(rows, block.n) ? &block.k : block.n > rows ? &block.n : &block.m;
+    if (block.k > std::max(rows, block.n)) return &block.k;
+    return block.n > rows ? &block.n : &block.m;
   }
 
   Dims whole;
@@ -99,7 +112,7 @@ Plan plan_product(const Dims& whole, DType type, const KernelEntry& kernel, cons
       continue;
     }
     if (*size <= 4) fail("{} of device memory is too little; raise --max-memory", format_size(memory_budget));
-    *size = round_up(ceil_div(*size, 2), *size > 8 * tile ? 2 * tile : *size > tile ? 16 : 4);
+    *size = halved_side(*size);
     block.count = 1;
   }
   return {block, planner.slice_depth(block), planner.band(block, kernel.slowdown),

@@ -20,7 +20,8 @@ struct Dims {
   bool operator==(const Dims&) const = default;
 };
 
-/// C = A B over dense row-major matrices in host memory. Integers wrap; see require_no_overflow.
+/// C = A B over dense row-major matrices in host memory. It only views that memory.
+/// Integers wrap; see require_no_overflow.
 struct Product {
   DType type;  ///< An operand_type. C is of its sum_type.
   ByteView a;

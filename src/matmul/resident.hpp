@@ -1,5 +1,7 @@
 #pragma once
 
+// Products of operands that are already on the device.
+
 #include "matmul/runner.hpp"
 #include "matmul/shapes.hpp"
 

@@ -5,16 +5,17 @@
 
 namespace gpuc::matmul {
 
-/// What the products so far took.
+/// Totals over all the calls of Runner::run.
 struct Tally {
   double device_ms = 0;
   std::size_t submissions = 0;
-  std::size_t declined = 0;  ///< These went to `plain` instead.
+  std::size_t declined = 0;  ///< Submissions that the kernel could not do accurately, and `plain` did instead.
   std::string why_declined;
   std::size_t most_moduli = 0;
 };
 
 /// Runs one kernel on blocks that are already on the device, in the slices and bands of its plan.
+/// It owns the prepared kernel, and `plain` as a fallback. For one thread at a time.
 class Runner {
  public:
   /// For products of `dims`. With no `tiling`, it takes the default. Throws a device error if the kernel cannot run.
@@ -28,7 +29,7 @@ class Runner {
   const Plan& plan() const { return plan_; }
   const Tally& tally() const { return tally_; }
 
-  /// The kernel that did the work; "a+b" if it was shared.
+  /// The kernel that did the work; such as "split+plain" if the fallback did some.
   std::string kernel_name() const;
 
   /// False only if all the work went to a kernel that declines whatever comes near to underflow.

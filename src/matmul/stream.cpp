@@ -47,7 +47,7 @@ class Blocks {
   Dims most_;
 };
 
-// The plan's, or a part of its rows if those are many: all but the first then travel while others are multiplied.
+// The plan's block, or a part of its rows if it has many, so that transfers overlap with multiplication.
 Dims streamed_block(const Dims& planned, const Dims& whole) {
   constexpr std::size_t parts = 4;
   constexpr std::size_t least_rows = 2048;
@@ -60,12 +60,12 @@ Dims streamed_block(const Dims& planned, const Dims& whole) {
   return block;
 }
 
-// One matrix of the product, and the two tensors that its blocks take turns in.
-class Side {
+// One matrix of the product, double-buffered on the device: its blocks alternate between two tensors.
+class StreamedMatrix {
  public:
   using Axis = std::size_t Dims::*;
 
-  Side(Context gpu, const Blocks& blocks, DType type, Axis rows, Axis columns, bool shared = false)
+  StreamedMatrix(Context gpu, const Blocks& blocks, DType type, Axis rows, Axis columns, bool shared = false)
       : gpu_(std::move(gpu)),
         whole_(blocks.whole()),
         largest_(blocks[0]),
@@ -117,29 +117,29 @@ class Side {
 std::size_t multiply_on_device(Runner& runner, const Product& product) {
   const Dims& whole = product.dims;
   const Blocks blocks(whole, streamed_block(runner.plan().block, whole));
-  Side a(runner.gpu(), blocks, product.type, &Dims::m, &Dims::k, product.shared_a);
-  Side b(runner.gpu(), blocks, product.type, &Dims::k, &Dims::n);
-  Side c(runner.gpu(), blocks, sum_type(product.type), &Dims::m, &Dims::n);
+  StreamedMatrix a(runner.gpu(), blocks, product.type, &Dims::m, &Dims::k, product.shared_a);
+  StreamedMatrix b(runner.gpu(), blocks, product.type, &Dims::k, &Dims::n);
+  StreamedMatrix c(runner.gpu(), blocks, sum_type(product.type), &Dims::m, &Dims::n);
   const auto send = [&](const Block& block) { return std::pair(a.send(product.a, block), b.send(product.b, block)); };
   const auto fetch = [&](const Tensor& sums, const Window& window) {
     download_window(sums, window, product.c, available_threads(), QueueKind::Transfer);
   };
 
   const std::launch launch = blocks.count() > 1 ? std::launch::async : std::launch::deferred;
-  auto arriving = std::async(std::launch::deferred, send, blocks[0]);
-  std::future<void> leaving;
+  auto uploading = std::async(std::launch::deferred, send, blocks[0]);
+  std::future<void> downloading;
   std::optional<Tensor> sums;
   for (std::size_t index = 0; index < blocks.count(); ++index) {
     const Block block = blocks[index];
-    const auto [a_block, b_block] = arriving.get();
-    if (index + 1 < blocks.count()) arriving = std::async(launch, send, blocks[index + 1]);
+    const auto [a_block, b_block] = uploading.get();
+    if (index + 1 < blocks.count()) uploading = std::async(launch, send, blocks[index + 1]);
     if (block.first.k == 0) sums = c.next(block);
     runner.run({a_block, b_block, *sums, block.size, product.shared_a}, block.first.k > 0);
     if (block.first.k + block.size.k < whole.k) continue;
-    if (leaving.valid()) leaving.get();
-    leaving = std::async(launch, fetch, *sums, c.window(block));
+    if (downloading.valid()) downloading.get();
+    downloading = std::async(launch, fetch, *sums, c.window(block));
   }
-  leaving.get();
+  downloading.get();
   return runner.may_have_flushed() ? redo_underflowed_rows(product) : 0;
 }
 

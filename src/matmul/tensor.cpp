@@ -42,12 +42,12 @@ class TensorProduct final : public Multiplier {
   }
 
  private:
-  // Each packed value must be used many times over. As they are stored, aligned rows of f16 and bf16 are the least
-  // slow.
+  // Packing pays only if each packed value is used many times. Aligned rows of f16 and bf16 gain the least from it.
   bool packing_pays(const Dims& dims) const {
     const bool is_aligned = std::gcd(dims.k, dims.n) * size_of(type_) % 16 == 0;
     const bool gains_less = is_aligned && type_ != DType::I8;
-    const std::size_t least_side = gpu_.info().type == DeviceType::Software ? 64 : gains_less ? 3072 : 768;
+    const std::size_t least_on_hardware = gains_less ? 3072 : 768;
+    const std::size_t least_side = gpu_.info().type == DeviceType::Software ? 64 : least_on_hardware;
     return 2 * dims.m * dims.n / (dims.m + dims.n) >= least_side && dims.k >= least_side / 4;
   }
 

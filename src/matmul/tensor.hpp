@@ -1,5 +1,7 @@
 #pragma once
 
+// The kernel `tensor`: f16, bf16 and i8 on tensor cores. These fill its KernelEntry.
+
 #include "matmul/kernel.hpp"
 
 namespace gpuc::matmul {

@@ -33,7 +33,7 @@ struct TileChoice {
   Tiling tiling;
   std::size_t rows;  ///< Of the tile, in entries.
   std::size_t columns;
-  /// It is the default once its tiles fill the device this many times over; with 0, for any product.
+  /// It is the default for a product with at least this many times tiles_to_fill() tiles. With 0, for any product.
   std::optional<std::size_t> default_from;
 };
 

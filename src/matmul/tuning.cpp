@@ -19,9 +19,9 @@ constexpr double least_gain = 1.03;
 std::vector<Winner> cases_for(const Context& gpu) {
   using enum DType;
   const DeviceInfo& device = gpu.info();
-  const std::size_t largest = device.type == DeviceType::Discrete   ? 4096
-                              : device.type == DeviceType::Software ? 512
-                                                                    : 2048;
+  std::size_t largest = 2048;
+  if (device.type == DeviceType::Discrete) largest = 4096;
+  if (device.type == DeviceType::Software) largest = 512;
   const Dims dims{largest, largest, largest};
   std::vector<Winner> cases;
   for (const DType type : {F32, F16, BF16, F64, I8}) {
@@ -54,7 +54,8 @@ class Search {
     const std::vector<TileChoice> choices = winner.kernel->tilings(gpu_.info(), winner.type);
     const Tiling usual = default_tiling(choices, gpu_.info(), dims);
     winner.tiling = usual;
-    winner.gflops = winner.default_gflops = rate(*winner.kernel, usual, product, resident);
+    winner.default_gflops = rate(*winner.kernel, usual, product, resident);
+    winner.gflops = winner.default_gflops;
     for (const TileChoice& choice : choices) {
       if (choice.tiling == usual || out_of_time()) continue;
       const double gflops = rate(*winner.kernel, choice.tiling, product, resident);

@@ -7,7 +7,7 @@
 
 namespace gpuc::matmul {
 
-/// Follows a long product, and may cancel it.
+/// Progress reports and cancellation for a long product.
 struct Watcher {
   std::stop_token stop = {};
   std::function<void(double flops)> on_work = {};

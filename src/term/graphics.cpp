@@ -56,9 +56,11 @@ std::string sixel_picture(ByteView indices, std::size_t width, std::span<const s
   for (std::size_t top = 0; top < height; top += band_rows) {
     std::map<std::uint8_t, Bytes> by_colour;
     for (std::size_t row = 0; row < std::min(band_rows, height - top); ++row) {
-      for (std::size_t x = 0; x < width; ++x)
-        by_colour.try_emplace(indices[(top + row) * width + x], width).first->second[x] |=
-            static_cast<std::uint8_t>(1U << row);
+      for (std::size_t x = 0; x < width; ++x) {
+        const std::uint8_t colour = indices[(top + row) * width + x];
+        Bytes& sixels = by_colour.try_emplace(colour, width).first->second;
+        sixels[x] |= static_cast<std::uint8_t>(1U << row);
+      }
     }
     if (top > 0) text += '-';
     for (const auto& [colour, sixels] : by_colour) {

@@ -20,7 +20,8 @@ std::optional<MouseEvent> mouse_report(std::string_view sequence) {
   const std::size_t row = parse_count(fields[2]).value_or(0);
   if ((button != 0 && button != moving) || column == 0 || row == 0) return std::nullopt;
   using enum MouseEvent::Kind;
-  return MouseEvent{sequence.back() == 'm' ? Release : button == moving ? Drag : Press, column - 1, row - 1};
+  const MouseEvent::Kind while_held = button == moving ? Drag : Press;
+  return MouseEvent{sequence.back() == 'm' ? Release : while_held, column - 1, row - 1};
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ struct Cells {
 };
 
 /// Turns pictures into the text that draws them at the top left of a terminal, sending only the cells that changed.
+/// It remembers the last picture, and writes nothing itself. For one thread at a time.
 class Painter {
  public:
   explicit Painter(Palette palette) : palette_(palette) {}
@@ -25,7 +26,7 @@ class Painter {
   std::string paint(ByteView rgb, Cells size, std::size_t rows);
   /// The text that draws a picture of any height at the cursor, as lines.
   std::string paint_lines(ByteView rgb, std::size_t columns) const;
-  /// The screen no longer shows what was painted.
+  /// Call it when the screen has been cleared, so that the next picture is drawn in full.
   void forget() { shown_.clear(); }
 
  private:

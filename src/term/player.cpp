@@ -83,7 +83,10 @@ class Player {
     }
     if (key == 'q' || key == 'Q' || key == control('D')) quit_ = true;
     if (key == ' ' || key == control('P')) paused_ = !paused_;
-    if (key == '.' || key == control('N')) paused_ = step_ = true;
+    if (key == '.' || key == control('N')) {
+      paused_ = true;
+      step_ = true;
+    }
     if (key == control('R')) restart_ = animation_.can_restart;
   }
 

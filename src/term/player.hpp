@@ -6,7 +6,7 @@
 
 namespace gpuc {
 
-/// What a picture is wanted for.
+/// The inputs for drawing one frame: its size in pixels, its time, and what the user has done.
 struct Moment {
   std::size_t width = 0;
   std::size_t height = 0;
@@ -34,7 +34,7 @@ struct Animation {
   std::function<bool()> takes_keys;
   /// Gives rows of 8-bit sRGB. It is called during a pause too, with the same time.
   std::function<Bytes(const Moment&)> draw;
-  /// Optional: what is wrong at present, if anything.
+  /// Optional: an error message to show, or nothing.
   std::function<std::string()> alarm;
 };
 

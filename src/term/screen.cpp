@@ -15,10 +15,10 @@ namespace gpuc {
 namespace {
 
 // The alternate screen, with no cursor and no wrapping.
-constexpr std::string_view take_screen = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[2J";
-constexpr std::string_view return_screen = "\x1b[?2026l\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l";
-constexpr std::string_view take_mouse = "\x1b[?1002h\x1b[?1006h";
-constexpr std::string_view return_mouse = "\x1b[?1006l\x1b[?1002l";
+constexpr std::string_view enter_screen = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[2J";
+constexpr std::string_view leave_screen = "\x1b[?2026l\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l";
+constexpr std::string_view enable_mouse = "\x1b[?1002h\x1b[?1006h";
+constexpr std::string_view disable_mouse = "\x1b[?1006l\x1b[?1002l";
 // A terminal that knows these shows what lies between them all at once.
 constexpr std::string_view begin_frame = "\x1b[?2026h";
 constexpr std::string_view end_frame = "\x1b[?2026l";
@@ -40,7 +40,7 @@ std::vector<std::string> wrapped(std::string_view text, std::size_t columns) {
 }  // namespace
 
 Screen::Screen(ScreenSetting setting) : setting_(std::move(setting)), painter_(setting_.palette) {
-  // A terminal is mostly open for reading too, which serves when stdin has brought data.
+  // If stdin is not the terminal, keys are read through stdout, which is usually open for reading too.
   if (isatty(setting_.out) == 1) keyboard_ = isatty(setting_.in) == 1 ? setting_.in : setting_.out;
   on_stop_.emplace(setting_.stop, [this] {
     restore_modes();  // First, since a stalled terminal may keep the lock from us.
@@ -78,7 +78,8 @@ void Screen::show(ByteView rgb, Cells size, std::string_view caption, std::strin
   std::vector<std::string> lines = wrapped(alarm.empty() ? caption : alarm, size.columns);
   lines.resize(alarm.empty() ? 1 : std::min(lines.size(), size.rows / 2 + 1));
   const std::size_t rows = size.rows + 1 - lines.size();
-  const std::string_view style = alarm.empty() ? "" : setting_.palette == Palette::Ascii ? "\x1b[7m" : "\x1b[97;41m";
+  const std::string_view alarm_style = setting_.palette == Palette::Ascii ? "\x1b[7m" : "\x1b[97;41m";
+  const std::string_view style = alarm.empty() ? "" : alarm_style;
   std::string footer;
   for (std::size_t i = 0; i < lines.size(); ++i)
     footer += fmt::format("\x1b[{};1H{}\x1b[K{}\x1b[0m", rows + 1 + i, style, lines[i]);
@@ -90,9 +91,9 @@ void Screen::show(ByteView rgb, Cells size, std::string_view caption, std::strin
 
 std::vector<InputEvent> Screen::listen(double ms) {
   const auto nanoseconds = static_cast<long>(std::max(ms, 0.0) * 1e6);
-  const timespec patience{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
+  const timespec timeout{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
   pollfd request{modes_changed_ ? keyboard_ : -1, POLLIN, 0};
-  if (ppoll(&request, 1, &patience, nullptr) <= 0) return {};
+  if (ppoll(&request, 1, &timeout, nullptr) <= 0) return {};
 
   const std::scoped_lock lock(mutex_);
   if (!modes_changed_) return {};
@@ -121,14 +122,14 @@ void Screen::enter() {
   entered_ = true;
   painter_.forget();
   footer_.clear();
-  const std::string_view mouse = setting_.mouse && modes_changed_ ? take_mouse : "";
-  write_all(setting_.out, bytes_of(fmt::format("{}{}", take_screen, mouse)), "stdout");
+  const std::string_view mouse = setting_.mouse && modes_changed_ ? enable_mouse : "";
+  write_all(setting_.out, bytes_of(fmt::format("{}{}", enter_screen, mouse)), "stdout");
 }
 
 void Screen::leave() {
   try {
     if (std::exchange(entered_, false))
-      write_all(setting_.out, bytes_of(fmt::format("{}{}", setting_.mouse ? return_mouse : "", return_screen)),
+      write_all(setting_.out, bytes_of(fmt::format("{}{}", setting_.mouse ? disable_mouse : "", leave_screen)),
                 "stdout");
   } catch (const Error&) {
     entered_ = false;  // Nothing is there any more to be restored.
@@ -142,6 +143,6 @@ void Screen::restore_modes() {
   tcsetattr(keyboard_, TCSANOW, &modes_);
 }
 
-std::string terminal_reset() { return std::string(return_mouse) += return_screen; }
+std::string terminal_reset() { return std::string(disable_mouse) += leave_screen; }
 
 }  // namespace gpuc

@@ -23,8 +23,9 @@ struct ScreenSetting {
   std::shared_ptr<Suspension> suspension;  ///< May be null.
 };
 
-/// The whole terminal, borrowed for pictures. It is given back as it was when this is destroyed, as soon as a stop is
-/// requested, and for as long as the process is suspended or has been put in the background.
+/// Shows pictures full screen, on the terminal's alternate screen, and reads keys. It does not own the descriptors.
+/// The terminal is restored when this is destroyed, as soon as a stop is requested, and for as long as the process is
+/// suspended or in the background. One thread draws; a stop or a suspension may come from any other.
 class Screen {
  public:
   explicit Screen(ScreenSetting setting);
@@ -34,7 +35,7 @@ class Screen {
 
   /// What a picture may take now: all but the last row.
   Cells picture_size() const;
-  /// The caption goes in the last row. An alarm takes its place, and as many rows of the picture as it needs.
+  /// The caption goes in the last row. An `alarm`, which is an error message, replaces it and may cover some rows.
   void show(ByteView rgb, Cells size, std::string_view caption, std::string_view alarm);
   /// Waits for input, for at most this long.
   std::vector<InputEvent> listen(double ms);
@@ -59,7 +60,7 @@ class Screen {
   std::optional<std::stop_callback<std::function<void()>>> on_stop_;
 };
 
-/// What undoes all that a Screen sends to a terminal, for one that was never closed.
+/// The escape sequences that restore a terminal after a Screen that was never closed, as in a crash.
 std::string terminal_reset();
 
 }  // namespace gpuc

@@ -39,7 +39,8 @@ const Value& field(const Value& object, const char* key) {
 std::string text_in(const Value& object, const char* key) {
   const Value& value = field(object, key);
   if (value.is_structured()) fail("expected '{}' to be text", key);
-  return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
+  if (value.is_null()) return {};
+  return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
 std::string text_in(const Value& object, const char* key, const char* other_key) {

@@ -29,7 +29,7 @@ struct Program {
   std::array<std::optional<Pass>, pass_names.size()> passes;
 };
 
-/// Those of SPIR-V that a device needs in order to run it.
+/// The SPIR-V capabilities that a device needs in order to run the project.
 std::vector<std::uint32_t> capabilities_of(const Project& project, ShaderCompiler& compiler);
 
 /// The shader's inputs for one picture.
@@ -46,6 +46,7 @@ struct Frame {
 
 /// Draws a program's frames, and keeps its buffers from one to the next. It works in bands, so that neither a large
 /// picture nor a slow shader is too much for the device at once.
+/// It owns the textures of the buffers and the channels. For one thread at a time.
 class Renderer {
  public:
   /// Gives a channel's picture in 8-bit RGBA, by its path.

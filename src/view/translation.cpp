@@ -86,10 +86,11 @@ class FragmentInterface {
   /// Gives the line with its declarations rewritten. It stays one line.
   std::string rewritten(std::string_view line) {
     std::string result;
-    for (std::size_t end = 0; (end = line.find(';')) != std::string_view::npos; line.remove_prefix(end + 1)) {
+    for (std::size_t end = line.find(';'); end != std::string_view::npos; end = line.find(';')) {
       const std::string_view statement = line.substr(0, end);
       if (statement.find("//") != std::string_view::npos || statement.find("/*") != std::string_view::npos) break;
       result += as_variables(statement).value_or(std::string(statement) + ';');
+      line.remove_prefix(end + 1);
     }
     return result.append(line);
   }
@@ -102,8 +103,10 @@ class FragmentInterface {
   // Nothing unless it is such as "uniform highp vec2 a, b".
   std::optional<std::string> as_variables(std::string_view statement) {
     std::string_view storage = take_word(statement);
-    if (storage == "layout" && statement.find(')') != std::string_view::npos)
-      storage = take_word(statement = statement.substr(statement.find(')') + 1));
+    if (storage == "layout" && statement.find(')') != std::string_view::npos) {
+      statement.remove_prefix(statement.find(')') + 1);
+      storage = take_word(statement);
+    }
     if (storage != "uniform" && storage != "varying" && storage != "in" && storage != "out") return std::nullopt;
     std::string_view type = take_word(statement);
     if (type == "lowp" || type == "mediump" || type == "highp") type = take_word(statement);
@@ -154,7 +157,10 @@ KernelRequest as_compute_shader(const Project& project, std::size_t pass) {
   std::vector<ShaderSource> parts{code};
   if (project.common) parts.insert(parts.begin(), *project.common);
   std::string all;
-  for (ShaderSource& part : parts) all += part.text = normalise_text(part.text);
+  for (ShaderSource& part : parts) {
+    part.text = normalise_text(part.text);
+    all += part.text;
+  }
   const bool is_fragment = is_fragment_shader(all);
   if (!is_fragment && all.find("mainImage") == std::string::npos && all.find("#include") == std::string::npos)
     fail("{}: expected a function void mainImage(out vec4 colour, in vec2 pixel), or void main()", code.name);

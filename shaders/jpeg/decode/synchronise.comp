@@ -1,6 +1,6 @@
 // Finds the state at the start of each subsequence. Huffman codes are self-synchronising: a decoder that starts in a
 // wrong state soon meets the true one. So each subsequence starts from a guess, and is decoded again whenever the one
-// before it ends differently. A dispatch has a bounded number of rounds, and hears from the workgroup before only at
+// before it ends differently. A dispatch has a bounded number of rounds, and reads the previous workgroup's state only at
 // its start, so it takes several.
 #version 460
 #include "subsequences.glsl"

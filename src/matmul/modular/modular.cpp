@@ -129,8 +129,8 @@ class Modular final : public Multiplier {
   bool has_compiled_ = false;
 };
 
-// Vulkan does not tell. Cards are built with f64 at a half of f32's rate, or else at a sixteenth or less, so the answer
-// does not turn on noise.
+// It is measured, since Vulkan does not report it. Cards run f64 either at half of f32's rate or at a sixteenth or
+// less, so noise cannot change the answer.
 bool has_slow_f64(const Context& gpu) {
   constexpr double between_the_kinds = 5;
   constexpr std::uint32_t iterations = 64;
