@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/input.hpp"
+#include "base/text.hpp"
 #include "runtime/json.hpp"
 
 namespace gpuc::serve {
@@ -37,28 +38,33 @@ Georeferencing georeferencing_in(const Json& json) {
 bool send_buffer(const Descriptor& socket, std::vector<std::string> words, const AnnotatedArray& buffer) {
   const Descriptor file = Descriptor::in_memory();
   const auto write = [&](std::size_t /*offset*/, ByteView bytes) { write_all(file.get(), bytes, "a buffer's copy"); };
+  const std::string description = json_line(description_of(buffer.info()));
+  write(0, bytes_of(description));
   buffer.values().tensor()->read_with(write);
   if (buffer.info().mask) {
     const Array mask = buffer.info().mask->to_host();
     write(0, mask.bytes());
   }
-  words.push_back(json_line(description_of(buffer.info())));
+  words.push_back(std::to_string(description.size()));
   return send_message(socket, words, std::array{file.get()});
 }
 
 AnnotatedArray receive_buffer(Message message, const Context& gpu) {
-  if (message.descriptors.size() != 1) fail("a buffer's copy did not arrive");
-  const Json json = Json::parse(message.words.back());
+  const std::optional<std::uint64_t> description_bytes = parse_count(message.words.back());
+  if (message.descriptors.size() != 1 || !description_bytes) fail("a buffer's copy did not arrive");
   const RandomAccess file(std::move(message.descriptors[0]), 0, SIZE_MAX, "a buffer's copy");
+  Bytes description(*description_bytes);
+  file.read(0, description);
+  const Json json = Json::parse(text_of(description));
   const auto upload = [&](DType dtype, std::size_t start) {
     Tensor tensor = gpu.tensor(dtype, json["shape"].get<Shape>());
     tensor.write_with([&](std::size_t offset, MutableBytes piece) { file.read(start + offset, piece); });
     return tensor;
   };
-  const Tensor elements = upload(dtype_named(json["dtype"].get<std::string>()).value(), 0);
+  const Tensor elements = upload(dtype_named(json["dtype"].get<std::string>()).value(), description.size());
   ArrayInfo info{.geo = georeferencing_in(json)};
   if (json.contains("nodata")) info.nodata = std::bit_cast<double>(json["nodata"].get<std::uint64_t>());
-  if (json["has_mask"]) info.mask = Array(upload(DType::U8, elements.size_bytes()));
+  if (json["has_mask"]) info.mask = Array(upload(DType::U8, description.size() + elements.size_bytes()));
   return AnnotatedArray(Array(elements), info);
 }
 

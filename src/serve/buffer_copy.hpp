@@ -3,12 +3,13 @@
 #include "array/annotated.hpp"
 #include "serve/message.hpp"
 
-// A named buffer passes between the server and a worker as a copy: a word that describes it, and a file in memory with
-// its elements and then its mask.
+// A named buffer passes between the server and a worker as a copy, in a file in memory. The file holds a description
+// in JSON, then the elements, and then any mask. The message's last word is the length of the description, which may
+// itself be too long for a message.
 
 namespace gpuc::serve {
 
-/// Sends `words`, and that word after them. False if the other end has gone.
+/// Sends `words`, with that length after them. False if the other end has gone.
 bool send_buffer(const Descriptor& socket, std::vector<std::string> words, const AnnotatedArray& buffer);
 
 /// Puts the buffer of such a message on the device.

@@ -213,6 +213,19 @@ TEST_SUITE("device") {
     CHECK(box.ok(words_of("calc a a=y.tif --stats")).out == Holding{"count  3\n"});
   }
 
+  TEST_CASE("a buffer passes to and from a worker even if its georeferencing is longer than a message") {
+    const Office box;
+    if (!box.has_or_skip("gdalinfo --version")) return;
+    std::string raster = R"(<VRTDataset rasterXSize="2" rasterYSize="1"><GCPList>)";
+    for (int i = 0; i < 120'000; ++i) {
+      raster += R"(<GCP Pixel="1.1234567890123457" Line="1.1234567890123457")"
+                R"( X="1.1234567890123457" Y="1.1234567890123457"/>)";
+    }
+    box.write("g.vrt", raster + R"(</GCPList><VRTRasterBand dataType="Float32" band="1"/></VRTDataset>)");
+    CHECK(box.served("gpuc buffer put w g.vrt\n"
+                     "gpuc run $KERNELS/add.comp --in a=@w --in b=@w --out c=@sum; gpuc buffer get sum") == "0,0\n");
+  }
+
   TEST_CASE("after a lost device the server opens it again, and says which buffers went") {
     const Office box;
     const Server server(box);
