@@ -14,7 +14,7 @@ layout(constant_id = 2) const bool GOOD_HARDWARE_SINE = false;
 layout(binding = 0) buffer States { State states[]; };
 
 // The first three are src/pendulum/physics.hpp's Equations at unit lengths.
-layout(push_constant) uniform Leg {
+layout(push_constant) uniform StepRange {
   real2 unit_coupling;
   real2 unit_fall;
   real2 unit_inertia;

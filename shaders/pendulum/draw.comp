@@ -1,4 +1,4 @@
-// Each invocation adds one dot of one pendulum to the accumulation buffer, `ink`; see src/pendulum/drawing.hpp.
+// Each invocation adds one dot of one pendulum to the accumulation buffer, `sums`; see src/pendulum/drawing.hpp.
 // The push constants start with the fields of Viewport there.
 #version 460
 #include "state.glsl"
@@ -6,9 +6,9 @@
 layout(local_size_x = 128) in;
 
 layout(binding = 0) readonly buffer States { State states[]; };
-layout(binding = 1) buffer Ink { uint ink[]; };
+layout(binding = 1) buffer Accumulation { uint sums[]; };
 
-layout(push_constant) uniform Easel {
+layout(push_constant) uniform Viewport {
   vec2 pivot;
   float scale;
   float bob_radius;
@@ -47,7 +47,7 @@ void main() {
 
   uint pixel = 3 * (uint(at.y) * size.x + uint(at.x));
   uvec3 colour = colour_at((float(first + index) + 0.5) / float(ensemble));
-  atomicAdd(ink[pixel], colour.r);
-  atomicAdd(ink[pixel + 1], colour.g);
-  atomicAdd(ink[pixel + 2], colour.b);
+  atomicAdd(sums[pixel], colour.r);
+  atomicAdd(sums[pixel + 1], colour.g);
+  atomicAdd(sums[pixel + 2], colour.b);
 }
