@@ -178,6 +178,19 @@ def test_what_is_left_unread_is_reported():
         assert words in ok(name, "-o", "out.ppm"), name
 
 
+def test_a_tiff_mask_applies_only_to_its_own_page():
+    first, second = noise(), noise()
+    alpha = np.where(noise(channels=1) > 127, 255, 0).astype(np.uint8)
+    mask = (alpha, {254: 4, 262: 4})
+    write("later.tif", tiff((first, {}), (second, {}), mask))
+    assert np.array_equal(samples_of("later.tif"), first)
+    assert np.array_equal(samples_of("later.tif", "--frame", "2"), np.dstack([second, alpha]))
+    for file in tiff((first, {}), mask, (second, {})), tiff((first, {}), (second, {}), sub_image=mask):
+        write("first.tif", file)
+        assert np.array_equal(samples_of("first.tif"), np.dstack([first, alpha]))
+        assert np.array_equal(samples_of("first.tif", "--frame", "2"), second)
+
+
 def test_a_hole_in_a_deflate_stream_is_noticed():
     file = saved(scene(96, 128), "TIFF", compression="tiff_adobe_deflate")
     assert (samples_of(write("in.tif", file)) == Image.open("in.tif")).all()

@@ -63,9 +63,12 @@ void TiffFile::decode(const std::function<bool()>& call) const {
 
 TiffFile::Contents TiffFile::count_contents() const {
   Contents contents;
-  visit_later_images([&] {
+  visit_later_images([&](bool is_sub_image) {
     if (is_at_page(*this)) ++contents.pages;
-    if (!contents.mask && (subfile_type(*this) & FILETYPE_MASK) != 0) contents.mask = TIFFCurrentDirOffset(get());
+    const bool is_mask = (subfile_type(*this) & FILETYPE_MASK) != 0;
+    // A mask belongs to the page that it follows, or to the page whose SubIFD it is.
+    const bool is_of_this_page = is_sub_image || contents.pages == 1;
+    if (is_mask && is_of_this_page && !contents.mask) contents.mask = TIFFCurrentDirOffset(get());
     return false;
   });
   return contents;
@@ -73,7 +76,7 @@ TiffFile::Contents TiffFile::count_contents() const {
 
 std::size_t TiffFile::skip_pages(std::size_t count) {
   std::size_t skipped = 0;
-  while (skipped < count && visit_later_images([&] { return is_at_page(*this); })) ++skipped;
+  while (skipped < count && move_to_next_page()) ++skipped;
   has_moved_ |= skipped > 0;
   return skipped;
 }
@@ -81,24 +84,29 @@ std::size_t TiffFile::skip_pages(std::size_t count) {
 // A file that has nothing but reduced images, such as GDAL's overviews, stays at its first.
 void TiffFile::skip_thumbnails() {
   if (is_at_page(*this)) return;
-  has_moved_ = visit_later_images([&] { return is_at_page(*this); });
+  has_moved_ = move_to_next_page();
   if (!has_moved_) check(TIFFSetDirectory(get(), 0) == 1);
+}
+
+// Returns whether there is one.
+bool TiffFile::move_to_next_page() const {
+  return visit_later_images([&](bool /*is_sub_image*/) { return is_at_page(*this); });
 }
 
 // Moves through the images that follow the present one, and then its SubIFDs, until `stops` returns true. Returns
 // whether it did.
-bool TiffFile::visit_later_images(const std::function<bool()>& stops) const {
+bool TiffFile::visit_later_images(const std::function<bool(bool is_sub_image)>& stops) const {
   std::uint16_t count = 0;
   const std::uint64_t* offsets = nullptr;
   TIFFGetField(get(), TIFFTAG_SUBIFD, &count, &offsets);
   const std::vector<std::uint64_t> sub_images(offsets, offsets + count);
   while (TIFFLastDirectory(get()) == 0) {
     check(TIFFReadDirectory(get()) == 1);
-    if (stops()) return true;
+    if (stops(false)) return true;
   }
   // Editors often copy this tag without what it points to, so a bad one is not damage.
-  return std::ranges::any_of(sub_images,
-                             [&](std::uint64_t offset) { return TIFFSetSubDirectory(get(), offset) == 1 && stops(); });
+  return std::ranges::any_of(
+      sub_images, [&](std::uint64_t offset) { return TIFFSetSubDirectory(get(), offset) == 1 && stops(true); });
 }
 
 void TiffFile::note_warning(std::string_view module, std::string message) {

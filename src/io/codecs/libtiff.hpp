@@ -60,7 +60,7 @@ class TiffFile {
   /// What the file holds from the present image on. Thumbnails and overviews are not pages.
   struct Contents {
     std::size_t pages = 1;
-    std::optional<std::uint64_t> mask;  ///< The offset of the first mask's directory.
+    std::optional<std::uint64_t> mask;  ///< The offset of the directory of the present page's mask.
   };
   /// Reads every later directory, and leaves libtiff at the last.
   Contents count_contents() const;
@@ -73,7 +73,8 @@ class TiffFile {
  private:
   void open(const std::string& mode);
   void skip_thumbnails();
-  bool visit_later_images(const std::function<bool()>& stops) const;
+  bool visit_later_images(const std::function<bool(bool is_sub_image)>& stops) const;
+  bool move_to_next_page() const;
   void note_warning(std::string_view module, std::string message);
   std::size_t read(MutableBytes into);
   void write(ByteView bytes);
