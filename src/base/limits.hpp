@@ -9,6 +9,8 @@ namespace gpuc {
 constexpr std::size_t default_max_pixels = 1'000'000'000;
 constexpr std::size_t max_picture_side = std::size_t{1} << 30;
 constexpr std::size_t max_tiff_block_bytes = 2 * gibibyte;
+/// How much more than its file a TIFF's directories may hold. They can hold more only by sharing their values.
+constexpr std::size_t max_tiff_repeated_bytes = gibibyte;
 constexpr std::size_t max_expanded_metadata_bytes = 64 * mebibyte;  ///< In one PNG, or one box of JPEG XL.
 constexpr std::size_t max_overlay_pixels = 50'000'000;
 constexpr std::size_t max_xmp_depth = 64;

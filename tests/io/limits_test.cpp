@@ -127,6 +127,36 @@ TEST_CASE("a raster whose header claims more than its file could hold is refused
   }
 }
 
+// Pages of one pixel, each with a private tag whose value is the same `shared` bytes of the file.
+std::string tiff_sharing_a_tag(std::size_t pages, std::uint32_t shared) {
+  constexpr std::uint16_t long_type = 4;
+  constexpr std::uint16_t undefined_type = 7;
+  constexpr std::uint32_t header_size = 8;
+  const auto entry = [](std::uint16_t tag, std::uint16_t type, std::uint32_t count, std::uint32_t value) {
+    return field(tag) + field(type) + field(count) + field(value);
+  };
+  std::string directory = field<std::uint16_t>(7);
+  for (const auto& [tag, value] :
+       std::map<std::uint16_t, std::uint32_t>{{256, 1}, {257, 1}, {258, 8}, {262, 1}, {273, header_size}, {279, 1}})
+    directory += entry(tag, long_type, 1, value);
+  directory += entry(65000, undefined_type, shared, header_size);
+
+  std::string file = "II*\0"s + field(header_size + shared) + std::string(shared, 'x');
+  for (std::size_t page = 1; page <= pages; ++page) {
+    file += directory;
+    const std::size_t next = page < pages ? file.size() + sizeof(std::uint32_t) : 0;
+    file += field(narrow<std::uint32_t>(next));
+  }
+  return file;
+}
+
+TEST_CASE("a TIFF's pages may share a tag, up to a limit") {
+  constexpr std::uint32_t shared = 256 * kibibyte;
+  CHECK(decoded(tiff_sharing_a_tag(100, shared)).frames == 100);
+  const std::string file = tiff_sharing_a_tag(2 * max_tiff_repeated_bytes / shared, shared);
+  CHECK(error_of([&] { decoded(file); }) == Holding{"its pages repeat the same tags"});
+}
+
 TEST_CASE("a PNG's compressed chunks share one limit") {
   const std::string text(max_expanded_metadata_bytes / 16 - 1, 'x');
   const std::string chunk = png_chunk("zTXt", "key\0\0"s + std::string(text_of(zlib_compress(bytes_of(text)))));

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 
 namespace gpuc {
 namespace {
@@ -101,12 +103,23 @@ bool TiffFile::visit_later_images(const std::function<bool(bool is_sub_image)>& 
   TIFFGetField(get(), TIFFTAG_SUBIFD, &count, &offsets);
   const std::vector<std::uint64_t> sub_images(offsets, offsets + count);
   while (TIFFLastDirectory(get()) == 0) {
-    check(TIFFReadDirectory(get()) == 1);
+    check(read_directory());
     if (stops(false)) return true;
   }
   // Editors often copy this tag without what it points to, so a bad one is not damage.
-  return std::ranges::any_of(
-      sub_images, [&](std::uint64_t offset) { return TIFFSetSubDirectory(get(), offset) == 1 && stops(true); });
+  return std::ranges::any_of(sub_images, [&](std::uint64_t offset) { return read_directory(offset) && stops(true); });
+}
+
+// Moves to the directory at `offset`, or else to the next. Returns whether libtiff could read it.
+// libtiff reads every value of a directory, so many that share a large one would take time quadratic in the file's
+// size.
+bool TiffFile::read_directory(std::optional<std::uint64_t> offset) const {
+  const std::size_t before = bytes_read_;
+  const int status = offset ? TIFFSetSubDirectory(get(), *offset) : TIFFReadDirectory(get());
+  directory_bytes_ += bytes_read_ - before;
+  if (directory_bytes_ > size() + max_tiff_repeated_bytes)
+    fail("its pages repeat the same tags, past the limit of {}", format_size(max_tiff_repeated_bytes));
+  return status == 1;
 }
 
 void TiffFile::note_warning(std::string_view module, std::string message) {
@@ -141,6 +154,7 @@ std::size_t TiffFile::read(MutableBytes into) {
     return 0;
   }
   position_ += into.size();
+  bytes_read_ += into.size();
   return into.size();
 }
 

@@ -75,6 +75,7 @@ class TiffFile {
   void skip_thumbnails();
   bool visit_later_images(const std::function<bool(bool is_sub_image)>& stops) const;
   bool move_to_next_page() const;
+  bool read_directory(std::optional<std::uint64_t> offset = {}) const;
   void note_warning(std::string_view module, std::string message);
   std::size_t read(MutableBytes into);
   void write(ByteView bytes);
@@ -86,6 +87,8 @@ class TiffFile {
   Bytes written_;
   std::exception_ptr failure_;  ///< Of our own reading or writing, which must not unwind through libtiff.
   std::size_t position_ = 0;
+  std::size_t bytes_read_ = 0;
+  mutable std::size_t directory_bytes_ = 0;  ///< The part of `bytes_read_` that read_directory() caused.
   std::string error_ = "unknown error";
   mutable bool has_reported_ = false;
   bool has_truncated_tag_ = false;
