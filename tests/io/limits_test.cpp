@@ -9,6 +9,7 @@
 #include "io/array_file.hpp"
 #include "io/codecs/deflate.hpp"
 #include "io/metadata/exif.hpp"
+#include "io/metadata/gdal_tags.hpp"
 #include "io/metadata/xmp.hpp"
 #include "support/check.hpp"
 #include "support/picture.hpp"
@@ -189,6 +190,19 @@ TEST_CASE("XMP that is too deep or too wide is not parsed") {
   CHECK(parses(max_xmp_depth, max_xmp_attributes));
   CHECK(!parses(max_xmp_depth + 1, 1));
   CHECK(!parses(1, max_xmp_attributes + 1));
+}
+
+TEST_CASE("GDAL's metadata tag is refused if it is nested too deeply") {
+  const auto error_at = [](std::size_t depth) {
+    constexpr std::uint16_t gdal_metadata_tag = 42112;
+    std::string xml;
+    for (std::size_t i = 0; i < 2 * depth; ++i) xml += i < depth ? "<a name='STATISTICS_MEAN'>" : "</a>";
+    Exif tags;
+    tags.main[gdal_metadata_tag] = Exif::Field::of_text(xml);
+    return error_of([&] { drop_stale_gdal_items(tags); });
+  };
+  CHECK(error_at(max_gdal_metadata_depth) == "(no error)");
+  CHECK(error_at(max_gdal_metadata_depth + 1) == Holding{"nested more than 64 deep"});
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "io/metadata/exif.hpp"
 
 // The two TIFF tags in which GDAL says what a raster's bands mean. Reading them does not need GDAL.
+// A function that reads the XML of the metadata tag throws if that is nested past the limit.
 
 namespace gpuc {
 
