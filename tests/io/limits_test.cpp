@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "io/array_file.hpp"
 #include "io/codecs/deflate.hpp"
+#include "io/codecs/jpeg_metadata.hpp"
 #include "io/metadata/exif.hpp"
 #include "io/metadata/gdal_tags.hpp"
 #include "io/metadata/xmp.hpp"
@@ -166,6 +167,12 @@ TEST_CASE("a PNG's compressed chunks share one limit") {
   const Image image = decoded(file);
   CHECK(image.metadata.texts.size() == 16);
   CHECK(image.warnings.at(0) == Holding{"ignoring its zTXt chunk"});
+}
+
+TEST_CASE("an ICC profile that JPEG cannot hold is refused") {
+  constexpr std::size_t most = 16'707'345;
+  CHECK(jpeg_segments_of({.icc = Bytes(most, 1)}).size() == 255);
+  CHECK(error_of([] { jpeg_segments_of({.icc = Bytes(most + 1, 1)}); }) == Holding{"too large for JPEG"});
 }
 
 TEST_CASE("a preset that is nested too deeply is refused") {

@@ -101,6 +101,15 @@ void write_xmp(std::vector<JpegSegment>& segments, const std::string& packet) {
   });
 }
 
+// Each segment starts with its number and the number of segments, in a byte each.
+void write_icc(std::vector<JpegSegment>& segments, const Bytes& profile) {
+  icc_kind.add(segments, profile, [&](std::size_t offset, std::size_t piece) {
+    const std::size_t count = ceil_div(profile.size(), piece);
+    if (count > UINT8_MAX) fail("its ICC profile is too large for JPEG; --srgb converts the picture and drops it");
+    return Bytes{narrow<std::uint8_t>(offset / piece + 1), narrow<std::uint8_t>(count)};
+  });
+}
+
 }  // namespace
 
 Metadata metadata_of(const std::vector<JpegSegment>& segments) {
@@ -129,9 +138,7 @@ std::vector<JpegSegment> jpeg_segments_of(const Metadata& metadata) {
   std::vector<JpegSegment> segments;
   exif_kind.add(segments, metadata.exif);
   write_xmp(segments, metadata.xmp);
-  icc_kind.add(segments, metadata.icc, [&](std::size_t offset, std::size_t piece) {
-    return Bytes{narrow<std::uint8_t>(offset / piece + 1), narrow<std::uint8_t>(ceil_div(metadata.icc.size(), piece))};
-  });
+  write_icc(segments, metadata.icc);
   if (!metadata.iptc.empty()) photoshop_kind.add(segments, wrap_iptc(metadata.iptc));
   for (const TextEntry& entry : metadata.texts) {
     if (entry.key == "Comment") comment_kind.add(segments, bytes_of(entry.text));
