@@ -30,6 +30,9 @@ constexpr std::size_t max_container_arrays = 100'000;  ///< In one .npz or .safe
 constexpr std::size_t max_safetensors_header_bytes = 16 * mebibyte;
 constexpr std::size_t max_npz_array_bytes = 64 * gibibyte;  ///< Once expanded.
 
+constexpr std::size_t max_vrt_depth = 100;            ///< Of VRTs that name each other.
+constexpr std::size_t max_vrt_sources = 100'000'000;  ///< Of one band, counting a nested VRT's each time it is named.
+
 constexpr std::size_t max_expression_length = 16384;  ///< Of each text, in bytes.
 constexpr std::size_t max_expression_depth = 100;
 constexpr std::size_t max_expression_nodes = 1000;

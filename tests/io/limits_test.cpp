@@ -9,6 +9,7 @@
 #include "io/array_file.hpp"
 #include "io/codecs/deflate.hpp"
 #include "io/codecs/jpeg_metadata.hpp"
+#include "io/gdal/vrt.hpp"
 #include "io/metadata/exif.hpp"
 #include "io/metadata/gdal_tags.hpp"
 #include "io/metadata/xmp.hpp"
@@ -127,6 +128,34 @@ TEST_CASE("a raster whose header claims more than its file could hold is refused
     folder.write("a", file);
     CHECK(error_of([&] { open_array_file(Input::open(folder.path("a"), "a")); }).starts_with("a: "));
   }
+}
+
+// Writes the VRTs 1.vrt to DEPTH.vrt, and gives the last. Each band of each names the one before, `sources` times.
+std::filesystem::path nested_vrts(const TemporaryFolder& folder, std::size_t depth, std::size_t bands,
+                                  std::size_t sources) {
+  std::string name = "cells.tif";
+  folder.write(name, tiff(1, 1));
+  for (std::size_t level = 1; level <= depth; ++level) {
+    const std::string source =
+        "<SimpleSource><SourceFilename relativeToVRT='1'>" + name + "</SourceFilename></SimpleSource>";
+    const std::string band = "<VRTRasterBand>" + join(std::vector(sources, source), "") + "</VRTRasterBand>";
+    name = fmt::format("{}.vrt", level);
+    folder.write(name, "<VRTDataset>" + join(std::vector(bands, band), "") + "</VRTDataset>");
+  }
+  return folder.path(name);
+}
+
+TEST_CASE("VRTs that are nested too deeply, or that multiply their sources, are refused") {
+  const TemporaryFolder folder;
+  const auto sources_of = [&](std::size_t depth, std::size_t bands, std::size_t sources) {
+    return gdal::local_sources_of(nested_vrts(folder, depth, bands, sources));
+  };
+  CHECK(sources_of(max_vrt_depth, 1, 1).size() == max_vrt_depth);
+  CHECK(error_of([&] { sources_of(max_vrt_depth + 1, 1, 1); }) == Holding{"nested more than 100 deep"});
+  CHECK(sources_of(8, 1, 10).size() == 8);
+  CHECK(error_of([&] { sources_of(9, 1, 10); }) == Holding{"a band has 1000000000 sources"});
+  // A source reads one band, so bands do not multiply.
+  CHECK(sources_of(5, 200, 1).size() == 5);
 }
 
 // Pages of one pixel, each with a private tag whose value is the same `shared` bytes of the file.
