@@ -44,6 +44,20 @@ Input open_item(const Item& item, const Invocation& call) {
   return item.member ? Input::of_bytes(item.content, item.name) : call.open(item.name);
 }
 
+std::vector<std::string> parse_file_list(std::string text, const std::string& list, bool null_separated) {
+  // Names are bytes, so the text is converted only when a byte-order mark says that an editor saved it.
+  const bool marked = text.starts_with("\xef\xbb\xbf") || text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff");
+  if (marked && !null_separated) text = normalise_text(text);
+  if (!null_separated && text.find('\0') != std::string::npos)
+    fail_usage("{}: the names are separated by NULs; add -0", list);
+  if (!null_separated) std::ranges::replace(text, '\r', '\n');
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(text, null_separated ? '\0' : '\n')) {
+    if (!trim(line).empty()) lines.emplace_back(line);
+  }
+  return lines;
+}
+
 void InputList::add(const std::string& path) {
   if (is_folder(call_, path)) return walk(path, {});
   if (path == "-" || archive_stem(path))
@@ -57,18 +71,11 @@ void InputList::add(const std::string& path) {
 
 void InputList::add_listed(const std::string& list, bool null_separated) {
   std::string text(text_of(call_.open(list).read_rest()));
-  // Names are bytes, so the text is converted only when a byte-order mark says that an editor saved it.
-  const bool marked = text.starts_with("\xef\xbb\xbf") || text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff");
-  if (marked && !null_separated) text = normalise_text(text);
-  if (!null_separated && text.find('\0') != std::string::npos)
-    fail_usage("{}: the names are separated by NULs; add -0", list);
-  if (!null_separated) std::ranges::replace(text, '\r', '\n');
-  for (const std::string_view line : split(text, null_separated ? '\0' : '\n')) {
+  for (const std::string& line : parse_file_list(std::move(text), list, null_separated)) {
     std::string name(trim(line));
-    if (name.empty()) continue;
     // Blanks around a line are part of the name only if there is such a file.
     std::error_code ignored;
-    if (null_separated || (name != line && fs::exists(call_.resolve(std::string(line)), ignored))) name = line;
+    if (null_separated || (name != line && fs::exists(call_.resolve(line), ignored))) name = line;
     add(name == "-" ? "./-" : name);
   }
 }

@@ -39,6 +39,9 @@ class InputList {
   std::vector<std::filesystem::path> output_folders_;
 };
 
+/// The entries of a list of files that are not blank, with any blanks around them. `list` is its name, for messages.
+std::vector<std::string> parse_file_list(std::string text, const std::string& list, bool null_separated);
+
 /// Whether the path has an archive's extension, and is not a folder.
 bool is_archive(const Invocation& call, const std::string& path);
 bool is_folder(const Invocation& call, const std::string& path);

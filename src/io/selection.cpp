@@ -28,11 +28,15 @@ std::string escape_wildcards(const std::string& folder) {
 }  // namespace
 
 SelectedPath split_input(const std::string& path, const Invocation& call) {
-  if (path.find(':') == std::string::npos || names_file(path, call)) return {path};
+  return split_after_file(path, [&](const std::string& file) { return names_file(file, call); });
+}
+
+SelectedPath split_after_file(const std::string& path, const std::function<bool(const std::string&)>& exists) {
+  if (path.find(':') == std::string::npos || exists(path)) return {path};
   const auto split_at = [&](std::size_t colon) { return SelectedPath{path.substr(0, colon), path.substr(colon + 1)}; };
   for (std::size_t colon = path.rfind(':'); colon != std::string::npos && colon > 0;
        colon = path.rfind(':', colon - 1)) {
-    if (names_file(path.substr(0, colon), call)) return split_at(colon);
+    if (exists(path.substr(0, colon))) return split_at(colon);
   }
   // A pattern, or a file that is missing.
   for (std::size_t colon = path.find(':'); colon != std::string::npos; colon = path.find(':', colon + 1)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,9 @@ struct SelectedPath {
 
 /// For an input. A file whose name has a colon is taken whole, if it exists.
 SelectedPath split_input(const std::string& path, const Invocation& call);
+
+/// As split_input(), but `exists` says which files there are.
+SelectedPath split_after_file(const std::string& path, const std::function<bool(const std::string&)>& exists);
 
 /// For an output, where only the array of a .npz or .safetensors file can be named.
 SelectedPath split_output(const std::string& path);

@@ -80,7 +80,13 @@ ArrayFile open_ascii_grid(Input& input, const std::vector<std::size_t>& bands) {
   if (!opens_original && input.path())
     info.geo.crs = crs_in_file(std::filesystem::path(*input.path()).replace_extension("prj"));
 
-  const GridCells grid = parse_grid({input.name(), text});
+  file.array = read_grid_cells({input.name(), text}, std::move(info));
+  file.origin.reset();
+  return file;
+}
+
+AnnotatedArray read_grid_cells(const text::File& file, ArrayInfo info) {
+  const GridCells grid = parse_grid(file);
   if (grid.values.size() != element_count(info.shape))
     fail("its header gives {} cells, and it has {}", format_shape(info.shape), grid.values.size());
   info.dtype = dtype_for_grid(grid, info);
@@ -88,9 +94,7 @@ ArrayFile open_ascii_grid(Input& input, const std::vector<std::size_t>& bands) {
   Array cells = convert(bytes_of(std::span(grid.values)), DType::F64, info.shape, DType::F64);
   cells = info.dtype == DType::F32 ? to_f32(std::move(cells)) : convert(std::move(cells), info.dtype);
   if (info.nodata) snap_to_marker(cells.bytes(), info.dtype, *info.nodata);
-  file.array = AnnotatedArray(std::move(cells), info);
-  file.origin.reset();
-  return file;
+  return AnnotatedArray(std::move(cells), info);
 }
 
 }  // namespace gpuc::gdal
