@@ -11,8 +11,11 @@
 #include "io/array_file.hpp"
 #include "io/array_reader.hpp"
 #include "io/array_writer.hpp"
+#include "io/codecs/libtiff.hpp"
+#include "io/codecs/reader.hpp"
 #include "io/codecs/tiff_writer.hpp"
 #include "io/container.hpp"
+#include "io/gdal/reader.hpp"
 #include "io/npy.hpp"
 
 namespace gpuc::fuzz {
@@ -82,7 +85,16 @@ std::vector<std::string> matrix_market_seeds() {
           "%%MatrixMarket matrix coordinate pattern general\n2 3 1\n2 3\n", "9007199254740993,1e3\n"};
 }
 
+// GDAL would open the paths that a file names, as in a VRT or in a TIFF's metadata.
+void refuse_unless_plain_tiff(ByteView file) {
+  if (!looks_like_tiff(file)) fail("it is not a TIFF");
+  const TiffFile tiff(file);
+  const bool has_raster_tags = std::ranges::any_of(gdal::tiff_tags, [&](std::uint16_t tag) { return tiff.has(tag); });
+  if (has_raster_tags || tiff.count_contents().mask) fail("it is for GDAL");
+}
+
 void raster(std::string_view input) {
+  refuse_unless_plain_tiff(bytes_of(input));
   for (const std::optional<std::string>& bands : {std::optional<std::string>(), {"1"}, {"1,1"}}) {
     const AnnotatedArray raster = open_array_file(file_of(input), {bands}).array;
     const std::size_t count = element_count(raster.info().shape);
