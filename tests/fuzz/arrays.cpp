@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "array/convert.hpp"
+#include "base/encoding.hpp"
 #include "fuzz/target.hpp"
 #include "io/array_file.hpp"
 #include "io/array_reader.hpp"
@@ -15,8 +18,11 @@
 #include "io/codecs/reader.hpp"
 #include "io/codecs/tiff_writer.hpp"
 #include "io/container.hpp"
+#include "io/gdal/ascii_grid.hpp"
 #include "io/gdal/reader.hpp"
+#include "io/gdal/vrt.hpp"
 #include "io/npy.hpp"
+#include "io/selection.hpp"
 
 namespace gpuc::fuzz {
 namespace {
@@ -116,6 +122,46 @@ std::vector<std::string> raster_seeds() {
   return seeds;
 }
 
+// The names in a VRT, none of which is opened.
+void vrt(std::string_view input) {
+  for (const gdal::SourceGroup& group : gdal::parse_vrt_sources(input, "folder")) {
+    for (const std::filesystem::path& source : group)
+      require(source.native().find("://") == std::string::npos, "no source is a URL");
+  }
+}
+
+std::vector<std::string> vrt_seeds() {
+  return {R"(<VRTDataset><VRTRasterBand><SimpleSource><SourceFilename relativeToVRT="1">a:/b.tif</SourceFilename>
+</SimpleSource><ComplexSource SourceFilename="c.tif"/></VRTRasterBand></VRTDataset>)",
+          R"(<VRTDataset><GDALWarpOptions><SourceDataset>NETCDF:"a.nc":rain</SourceDataset>
+<DEMPath><![CDATA[d.tif]]></DEMPath></GDALWarpOptions></VRTDataset>)"};
+}
+
+// GDAL would read the header, so a fixed shape and each likely type stand in for it.
+void ascii_grid(std::string_view input) {
+  Input file = file_of(input);
+  if (!gdal::is_ascii_grid(file)) fail("it is not a grid");
+  const std::string plain = normalise_text(input);
+  const auto cells_as = [&](DType dtype, std::optional<double> nodata) {
+    ArrayInfo header{dtype, {2, 3}};
+    header.nodata = nodata;
+    return convert(gdal::read_grid_cells({"input", plain}, header).values().to_host(), DType::F64);
+  };
+  const Array exact = cells_as(DType::F64, {});
+  const auto is_kept = [](double value, double read) { return value != std::floor(value) || value == read; };
+  for (const DType dtype : {DType::I32, DType::F32}) {
+    const Array cells = cells_as(dtype, {});
+    require(std::ranges::equal(exact.values<double>(), cells.values<double>(), is_kept), "whole numbers are exact");
+    require(cells_as(dtype, -9999).shape() == exact.shape(), "a no-data value leaves the shape alone");
+  }
+}
+
+std::vector<std::string> ascii_grid_seeds() {
+  const std::string esri = "ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\nNODATA_value -9999\n";
+  return {esri + "1 2 3\n4 -9999 +6\n", esri + "1.5 2e3 -3\r\n4 -9999.0 6\r\n",
+          "north: 2\nsouth: 0\neast: 3\nwest: 0\nrows: 2\ncols: 3\n* 1 2\n3,5 16777217 0\n"};
+}
+
 template <ContainerFormat Format>
 void container(std::string_view input) {
   visit_container(file_of(input), Format, [](const ContainedArray& entry, const std::function<Array()>& open) {
@@ -141,6 +187,24 @@ std::vector<std::string> columns_seeds() {
           "Title\r\n\"a\";\"b\"\r\n\"r1\";1,5;2\r\n", "# a b\n1 2\n"};
 }
 
+// FILE:PART, where the only files are a table and an array of three bands. Both have two rows.
+void file_part(std::string_view input) {
+  static const std::map<std::string, std::string> files{
+      {"t.csv", "a,b,\"c,d\"\n1,2,3\n4,5,6\n"},
+      {"12:00.npy", std::string(text_of(npy_preamble(DType::U8, {2, 1, 3}))) + "abcdef"}};
+  const std::string path(input);
+  const SelectedPath selected = split_after_file(path, [](const std::string& name) { return files.contains(name); });
+  for (const auto& [file, part] : {selected, split_output(path)})
+    require((part ? file + ':' + *part : file) == path, "splitting loses nothing");
+  if (!files.contains(selected.file)) return;
+  const Array values = open_array_file(file_of(files.at(selected.file)), {selected.part}).array.values().to_host();
+  require(values.shape().at(0) == 2, "a part has every row");
+}
+
+std::vector<std::string> file_part_seeds() {
+  return {"t.csv:b,a", "t.csv:c,d", "12:00.npy:3,1", "12:00.npy:2", "w.npz:layer:0", "*.tif:4"};
+}
+
 }  // namespace
 
 std::vector<Target> array_targets() {
@@ -148,9 +212,12 @@ std::vector<Target> array_targets() {
           {"text", text, text_seeds},
           {"matrix_market", integers, matrix_market_seeds},
           {"raster", raster, raster_seeds},
+          {"vrt", vrt, vrt_seeds},
+          {"ascii_grid", ascii_grid, ascii_grid_seeds},
           {"npz", container<ContainerFormat::Npz>, container_seeds<ArrayFormat::Npz>},
           {"safetensors", container<ContainerFormat::Safetensors>, container_seeds<ArrayFormat::Safetensors>},
-          {"columns", columns, columns_seeds}};
+          {"columns", columns, columns_seeds},
+          {"file_part", file_part, file_part_seeds}};
 }
 
 }  // namespace gpuc::fuzz

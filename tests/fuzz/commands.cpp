@@ -20,6 +20,8 @@
 #include "image/preset.hpp"
 #include "image/process.hpp"
 #include "io/codecs/reader.hpp"
+#include "io/input_list.hpp"
+#include "io/name_template.hpp"
 #include "serve/forwarded.hpp"
 #include "term/keys.hpp"
 
@@ -54,13 +56,43 @@ std::vector<std::string> geometry_seeds() {
           "resize=x2>\nflip=h",
           "resize=3x9!\nbackground=#fa0\nsharpen=1\nsharpen-radius=2",
           "background=1,2,3\nchannels=3",
-          "rotate=-12.5\nbackground=red\ncurve=0:0.1,0.5:0.4,1:1\nshadows=1\ndenoise=0.2\nauto-white=true"};
+          "rotate=-12.5\nbackground=red\ncurve=0:0.1,0.5:0.4,1:1\nshadows=1\ndenoise=0.2\nauto-white=true",
+          "crop=4:3\ngravity=northeast\npad=9x9\nbackground=transparent",
+          "overlay=logo\noverlay-at=northwest+1-1\noverlay-size=50%\noverlay-opacity=0.5",
+          "normalize=0.48,0.46,0.41:0.27,0.26,0.28\nlayout=chw\ndtype=f16"};
 }
 
 void preset(std::string_view input) {
   image::Recipe recipe;
   image::Preset{"input", std::string(input)}.apply_to(recipe);
   plan_with(recipe);
+}
+
+void name_template(std::string_view input) {
+  const NameTemplate name(input);
+  require(name.example().starts_with(name.fixed_folder()), "a name lies in the fixed folder");
+  require(name.expand({}).starts_with(name.fixed_folder()), "it lies there with empty fields too");
+  require(name.has_fields() || name.expand({}) == name.example(), "only fields vary");
+}
+
+std::vector<std::string> name_template_seeds() {
+  return {"out/{dir}/{stem}-{width}x{height:04d}.{ext}", "{archive}/{{{preset}}}/{index:06}.png"};
+}
+
+// The names in a list for --files-from, none of which is opened.
+void file_list(std::string_view input) {
+  for (const bool null_separated : {true, false}) {
+    // Without -0, a list that is separated by NULs is refused.
+    if (!null_separated && input.ends_with('\0') && !input.starts_with("\xff\xfe")) continue;
+    for (const std::string& name : parse_file_list(std::string(input), "input", null_separated)) {
+      require(!name.empty() && name.find('\0') == std::string::npos, "a name can be a path");
+      require(null_separated || name.find_first_of("\r\n") == std::string::npos, "a name is one line");
+    }
+  }
+}
+
+std::vector<std::string> file_list_seeds() {
+  return {"a.jpg\n\n  b c.png \r\n-\n", "\xef\xbb\xbf\xc3\xa9.jpg\r\n", "\xff\xfex\0\n\0y\0"s, "a\nb.jpg\0c.jpg\0"s};
 }
 
 // The expression, and on a second line what `s` stands for.
@@ -168,6 +200,8 @@ std::vector<Target> command_targets() {
   return {{"geometry", geometry, geometry_seeds},
           {"preset", preset,
            [] { return std::vector{"description = 'x'\nresize = \"8x8>\" # comment\ntint = 0.6\nsrgb = true\n"s}; }},
+          {"name_template", name_template, name_template_seeds},
+          {"file_list", file_list, file_list_seeds},
           {"expression", expression, expression_seeds},
           {"request", request, request_seeds},
           {"message", message, message_seeds},

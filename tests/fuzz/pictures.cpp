@@ -3,18 +3,22 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/byte_reader.hpp"
 #include "fuzz/target.hpp"
 #include "gpu/context.hpp"
 #include "image/process.hpp"
 #include "io/codecs/boxes.hpp"
+#include "io/codecs/deflate.hpp"
 #include "io/codecs/formats.hpp"
 #include "io/codecs/jpeg_metadata.hpp"
 #include "io/codecs/png_metadata.hpp"
 #include "io/codecs/reader.hpp"
+#include "io/colour/icc.hpp"
 #include "io/cube.hpp"
 #include "io/item.hpp"
 #include "io/metadata/edit.hpp"
 #include "io/metadata/exif.hpp"
+#include "io/metadata/gdal_tags.hpp"
 #include "io/metadata/iptc.hpp"
 #include "io/metadata/summary.hpp"
 #include "jpeg/decoder.hpp"
@@ -184,6 +188,31 @@ void archive_members(std::string_view input) {
   for (const Bytes& content : contents) require(again.next() && again.content() == content, "it reads back");
 }
 
+std::string four_bytes_of(std::size_t number) {
+  Bytes bytes;
+  append_integer(bytes, narrow<std::uint32_t>(number), std::endian::little);
+  return std::string(text_of(bytes));
+}
+
+// A zlib stream without its header and its checksum.
+std::string raw_deflate(std::string_view content) {
+  const std::string stream(text_of(zlib_compress(bytes_of(content))));
+  return stream.substr(zlib_header.size(), stream.size() - zlib_header.size() - sizeof(std::uint32_t));
+}
+
+std::string gzipped(std::string_view content) {
+  return "\x1f\x8b\x08\0\0\0\0\0\0\3"s + raw_deflate(content) + four_bytes_of(crc32_of(bytes_of(content))) +
+         four_bytes_of(content.size());
+}
+
+// It has one member, "a".
+std::string deflated_zip(std::string_view content) {
+  const std::string packed = raw_deflate(content);
+  const std::string header = "PK\3\4\x14\0\0\0\x08\0\0\0\x21\0"s + four_bytes_of(crc32_of(bytes_of(content))) +
+                             four_bytes_of(packed.size()) + four_bytes_of(content.size()) + "\1\0\0\0a"s;
+  return header + packed + "PK\5\6" + std::string(18, '\0');
+}
+
 std::vector<std::string> archive_seeds() {
   const Descriptor file = Descriptor::in_memory();
   Output output(Descriptor::borrow(file.get()), "the seed");
@@ -195,7 +224,9 @@ std::vector<std::string> archive_seeds() {
   // One stored member, "a", that holds "x".
   const std::string zip =
       "PK\3\4\x0a\0\0\0\0\0\0\0\x21\0\x83\x16\xdc\x8c\1\0\0\0\1\0\0\0\1\0\0\0axPK\5\6"s + std::string(18, '\0');
-  return {read_text_file(file.path(), "the seed"), zip};
+  const std::string tar = read_text_file(file.path(), "the seed");
+  const std::string tar_in_two_streams = gzipped(tar.substr(0, 700)) + gzipped(tar.substr(700));
+  return {tar, gzipped(tar), tar_in_two_streams, zip, deflated_zip("picture picture picture")};
 }
 
 std::vector<std::string> jpeg_seeds() {
@@ -204,8 +235,11 @@ std::vector<std::string> jpeg_seeds() {
   return {sample(ImageFormat::Jpeg, {9, 9, 3}, {}, metadata), sample(ImageFormat::Jpeg, {8, 8, 1})};
 }
 
-Image with_metadata(const Metadata& metadata) {
-  Image image = read_image(file_of("P3 2 1 9 0 4 9 9 9 1"));
+constexpr std::string_view colour_pixels = "P3 2 1 9 0 4 9 9 9 1";
+constexpr std::string_view grey_pixels = "P2 2 1 9 4 9";
+
+Image with_metadata(const Metadata& metadata, std::string_view pixels = colour_pixels) {
+  Image image = read_image(file_of(pixels));
   image.metadata = metadata;
   image.colour = declared_colour_space(image);
   return image;
@@ -230,6 +264,44 @@ void exif(std::string_view input) {
   require(again && std::ranges::equal(again->main, parsed->main, same) &&
               std::ranges::equal(again->photo, parsed->photo, same),
           "EXIF reads back");
+}
+
+// Little CMS parses the profile. The curves and matrices that gpuc makes of it are its own.
+void icc_profile(std::string_view input) {
+  if (!open_profile(bytes_of(input))) fail("it is not a profile");
+  image::Recipe recipe;
+  recipe.output.srgb.set("true");
+  for (const std::string_view pixels : {colour_pixels, grey_pixels}) {
+    const Image tagged = with_metadata({.icc = to_bytes(bytes_of(input))}, pixels);
+    require(image::process_on_cpu(tagged, recipe, ImageFormat::Pam).layout().width == 2, "it is converted");
+  }
+}
+
+std::vector<std::string> icc_profile_seeds() {
+  constexpr Primaries display_p3{{0.68, 0.32}, {0.265, 0.69}, {0.15, 0.06}, d65};
+  return {std::string(text_of(make_rgb_profile(display_p3, for_each_channel(ToneCurve::srgb())))),
+          std::string(text_of(make_grey_profile({.g = 1.8})))};
+}
+
+// The text of both of GDAL's TIFF tags.
+void gdal_tags(std::string_view input) {
+  constexpr std::uint16_t metadata_tag = 42112;
+  constexpr std::uint16_t no_data_tag = 42113;
+  Exif tags;
+  tags.main[metadata_tag] = tags.main[no_data_tag] = Exif::Field::of_text(input);
+  const std::optional<double> marker = gdal_no_data(tags);
+  set_gdal_no_data(tags, marker);
+  require(gdal_no_data(tags).has_value() == marker.has_value(), "the no-data value reads back");
+  gdal_colour_bands(tags);
+  set_gdal_scaling(tags, 0, 0.5, -1);
+  drop_stale_gdal_items(tags);
+  require(!gdal_colour_bands(tags), "no colour labels are left");
+}
+
+std::vector<std::string> gdal_tag_seeds() {
+  return {" -3.4028234663852886e+38", R"(<GDALMetadata><Item name="STATISTICS_MEAN" sample="0">1.5</Item>
+<Item sample="2" role="colorinterp">Red</Item><Item sample="1" role="colorinterp">Green</Item>
+<Item sample="0" role="colorinterp">Blue</Item><Item name="note">a &amp; b</Item></GDALMetadata>)"};
 }
 
 // A PNG chunk's type, and then its data. Whole files would never get past their checksums.
@@ -262,7 +334,7 @@ void cube(std::string_view input) {
   }
   for (const auto& operation : recipe.operations)
     operation->prepare([&](const std::string&) { return std::string(input); });
-  image::process_on_cpu(read_image(file_of("P3 2 1 9 0 4 9 9 9 1")), recipe, ImageFormat::Pam);
+  image::process_on_cpu(read_image(file_of(colour_pixels)), recipe, ImageFormat::Pam);
 }
 
 std::vector<std::string> cube_seeds() {
@@ -308,6 +380,8 @@ std::vector<Target> picture_targets() {
           {"media_boxes", media_boxes, [] { return std::vector{animated_sample(ImageFormat::Avif, 3)}; }},
           {"jpeg_markers", jpeg_markers, jpeg_seeds},
           {"exif", exif, [] { return std::vector{std::string(text_of(full_metadata().exif))}; }},
+          {"icc", icc_profile, icc_profile_seeds},
+          {"gdal_tags", gdal_tags, gdal_tag_seeds},
           {"png_chunk", png_chunk, png_chunk_seeds},
           {"archive", archive_members, archive_seeds},
           {"cube", cube, cube_seeds},
