@@ -179,15 +179,18 @@ def test_what_is_left_unread_is_reported():
 
 
 def test_a_tiff_mask_applies_only_to_its_own_page():
+    def masked(colours):
+        return np.dstack([np.where(alpha, colours, 0), alpha])
+
     first, second = noise(), noise()
     alpha = np.where(noise(channels=1) > 127, 255, 0).astype(np.uint8)
     mask = (alpha, {254: 4, 262: 4})
     write("later.tif", tiff((first, {}), (second, {}), mask))
     assert np.array_equal(samples_of("later.tif"), first)
-    assert np.array_equal(samples_of("later.tif", "--frame", "2"), np.dstack([second, alpha]))
+    assert np.array_equal(samples_of("later.tif", "--frame", "2"), masked(second))
     for file in tiff((first, {}), mask, (second, {})), tiff((first, {}), (second, {}), sub_image=mask):
         write("first.tif", file)
-        assert np.array_equal(samples_of("first.tif"), np.dstack([first, alpha]))
+        assert np.array_equal(samples_of("first.tif"), masked(first))
         assert np.array_equal(samples_of("first.tif", "--frame", "2"), second)
 
 
