@@ -6,9 +6,9 @@ list(FILTER sources EXCLUDE REGEX "/(fuzz/[a-z]+|oracles/[a-z]+|killer)\\.cpp$")
 add_library(killer MODULE EXCLUDE_FROM_ALL faults/killer.cpp)
 set_target_properties(killer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-add_library(gpuc_fuzz_targets STATIC EXCLUDE_FROM_ALL
-            fuzz/arrays.cpp fuzz/commands.cpp fuzz/decoders.cpp fuzz/pictures.cpp fuzz/shaders.cpp fuzz/target.cpp
-            oracles/assembler.cpp oracles/libjpeg.cpp oracles/libpng.cpp)
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp oracles/*.cpp)
+list(FILTER fuzz_sources EXCLUDE REGEX "/(main|replay_test)\\.cpp$")
+add_library(gpuc_fuzz_targets STATIC EXCLUDE_FROM_ALL ${fuzz_sources})
 target_include_directories(gpuc_fuzz_targets PUBLIC .)
 target_link_libraries(gpuc_fuzz_targets PUBLIC gpuc_cli PRIVATE sdk::shaderc PkgConfig::jpeg PkgConfig::png PkgConfig::zlib)
 if(NOT GPUC_SANITIZE)

@@ -9,7 +9,8 @@ namespace gpuc::fuzz {
 
 std::vector<Target> all_targets() {
   std::vector<Target> all;
-  for (const auto& group : {array_targets(), picture_targets(), decoder_targets(), command_targets(), shader_targets()})
+  for (const auto& group :
+       {array_targets(), archive_targets(), picture_targets(), decoder_targets(), command_targets(), shader_targets()})
     all.insert(all.end(), group.begin(), group.end());
   return all;
 }

@@ -19,6 +19,7 @@ struct Target {
 };
 
 std::vector<Target> array_targets();
+std::vector<Target> archive_targets();
 std::vector<Target> picture_targets();
 std::vector<Target> decoder_targets();
 std::vector<Target> command_targets();
