@@ -174,7 +174,7 @@ Shape shape_within(Shape shape, const std::optional<CellWindow>& window) {
   return shape;
 }
 
-AnnotatedArray spread_over(const AnnotatedArray& array, const Shape& shape, const std::optional<CellWindow>& window) {
+AnnotatedArray broadcast_to(const AnnotatedArray& array, const Shape& shape, const std::optional<CellWindow>& window) {
   ArrayInfo info = array.info();
   const Shape own = std::exchange(info.shape, shape_within(shape, window));
   if (own == shape && own == info.shape) return array;

@@ -34,6 +34,6 @@ std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b);
 Shape shape_within(Shape shape, const std::optional<CellWindow>& window);
 
 /// Broadcasts to `shape`, and then crops to the window. If neither changes anything, the result is the array itself.
-AnnotatedArray spread_over(const AnnotatedArray& array, const Shape& shape, const std::optional<CellWindow>& window);
+AnnotatedArray broadcast_to(const AnnotatedArray& array, const Shape& shape, const std::optional<CellWindow>& window);
 
 }  // namespace gpuc

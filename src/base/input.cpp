@@ -130,7 +130,7 @@ Bytes Input::read_rest() {
   return std::exchange(buffer_, {});
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): set_aside() calls it only for what is not a regular file.
+// NOLINTNEXTLINE(misc-no-recursion): take_random_access() calls it only for what is not a regular file.
 HostBuffer Input::take(std::size_t count) {
   constexpr std::size_t alignment = 16;
   expect(count);
@@ -147,7 +147,7 @@ HostBuffer Input::take(std::size_t count) {
     read(copy.bytes());
     return copy;
   }
-  const RandomAccess file = set_aside(count);
+  const RandomAccess file = take_random_access(count);
   parallel_ranges(count, piece, available_threads(), [&](std::size_t begin, std::size_t end) {
     file.read(begin, copy.bytes().subspan(begin, end - begin));
   });
@@ -170,7 +170,7 @@ HostBuffer Input::map_rest() {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): likewise.
-RandomAccess Input::set_aside(std::optional<std::size_t> count) {
+RandomAccess Input::take_random_access(std::optional<std::size_t> count) {
   if (!descriptor_ || remaining().value_or(0) == 0) return RandomAccess(count ? take(*count) : take_rest());
   const std::size_t size = count.value_or(*remaining());
   expect(size);

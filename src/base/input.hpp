@@ -81,7 +81,7 @@ class Input {
 
   /// Consumes the next `count` bytes, or all the rest, for reading later in any order. Those of a regular file stay on
   /// the disk, and any others are read into memory. The result may outlive this.
-  RandomAccess set_aside(std::optional<std::size_t> count = {});
+  RandomAccess take_random_access(std::optional<std::size_t> count = {});
 
   /// Throws that the file is cut short if it is known to hold fewer than `count` more bytes. Call it before making room
   /// for a size that a header claims.

@@ -90,6 +90,10 @@ struct Neighbourhood {
   };
 
   bool skips_missing() const { return kind < Kind::Shift; }
+  Combiner combiner() const {
+    if (kind == Kind::Min) return Combiner::Min;
+    return kind == Kind::Max ? Combiner::Max : Combiner::Sum;
+  }
 
   Kind kind = Kind::Sum;
   std::size_t axis = 0;  ///< That of the rows.

@@ -26,7 +26,8 @@ Exact floored_quotient(I a) {
 
 Exact integer_power(I a) {
   if (a[1] < 0) return std::nullopt;
-  if (a[0] >= -1 && a[0] <= 1) return a[1] == 0 ? 1 : a[1] % 2 == 1 ? a[0] : a[0] * a[0];
+  if (a[1] == 0) return 1;
+  if (a[0] >= -1 && a[0] <= 1) return a[1] % 2 == 1 ? a[0] : a[0] * a[0];
   Exact result = 1;
   for (Integer i = 0; result && i < a[1]; ++i) result = product_of(*result, a[0]);
   return result;

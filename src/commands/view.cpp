@@ -85,7 +85,7 @@ void show_live(const ViewOptions& options, const std::vector<ShaderSource>& file
                       .start_time = options.time,
                       .can_restart = true};
   animation.frames = options.frames.value_or(animation.frames);
-  animation.alarm = [&] { return reloader.state().error; };
+  animation.error_line = [&] { return reloader.state().error; };
   animation.takes_keys = [&] { return reloader.state().product.reads(&view::Channel::is_keyboard); };
   animation.draw = [&](const Moment& moment) {
     const view::Frame frame{moment.width, moment.height, moment.time,  moment.delta,

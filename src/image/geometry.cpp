@@ -28,7 +28,8 @@ Gravity Gravity::parse(std::string_view text) { return parse_choice(gravities, t
 std::vector<std::string> Gravity::names() { return names_in(gravities); }
 
 std::ptrdiff_t Gravity::offset(Axis axis, std::ptrdiff_t room) const {
-  return anchors.at(axis) == Start ? 0 : anchors.at(axis) == Middle ? room / 2 : room;
+  if (anchors.at(axis) == Start) return 0;
+  return anchors.at(axis) == Middle ? room / 2 : room;
 }
 
 Size Gravity::place(const Size& part, const Size& whole) const {

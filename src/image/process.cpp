@@ -135,7 +135,8 @@ class Planner {
     if (!masks_) return std::nullopt;
     const bool keeps_type = keeps_integers_ || (!image_.integers && depth_ == image_.layout().depth);
     const bool keeps_values = keeps_type && !recipe_.range.given() && !image_.indexed;
-    std::optional<double> marker = keeps_values ? image_.no_data->marker : writes_floats_ ? NAN : 0;
+    const double usual_marker = writes_floats_ ? NAN : 0;
+    std::optional<double> marker = keeps_values ? image_.no_data->marker : usual_marker;
     if (output.has_alpha()) marker.reset();
     if (std::optional<Exif> tags = Exif::parse(image_.metadata.exif)) {
       set_gdal_no_data(*tags, options_.format == ImageFormat::Tiff ? marker : std::nullopt);

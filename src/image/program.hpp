@@ -22,7 +22,10 @@ struct Pass {
 
   bool reads_source() const { return !filter && !gather; }
   /// The most pixels that it reads for one.
-  std::size_t taps() const { return filter ? filter->most_taps() : gather ? gather->footprint().taps : 1; }
+  std::size_t taps() const {
+    if (filter) return filter->most_taps();
+    return gather ? gather->footprint().taps : 1;
+  }
   /// The most input that any tile of that size reads.
   Size reach(Size tile) const;
 };

@@ -18,7 +18,7 @@ namespace gpuc {
 struct ArchiveMember {
   enum class Type { File, Folder, SymbolicLink, HardLink, Special };
 
-  std::string name;  ///< As stored. It may be absolute or hold "..", so see confined().
+  std::string name;  ///< As stored. It may be absolute or hold "..", so see safe_relative_path().
   Type type = Type::File;
   std::string link = {};
   std::int64_t modified = 0;  ///< In seconds since 1970.

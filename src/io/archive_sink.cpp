@@ -25,7 +25,7 @@ class OpenTar {
 
   void note_failure(const std::string& name, bool drops_companions) {
     has_failures_ = true;
-    if (drops_companions) failed_stems_.insert(confined(name.substr(0, name.rfind('.'))));
+    if (drops_companions) failed_stems_.insert(safe_relative_path(name.substr(0, name.rfind('.'))));
   }
 
   void add_picture(const ArchiveMember& member, ByteView content) {
@@ -73,7 +73,8 @@ class OpenTar {
       }
       return false;
     };
-    return has_failed_stem(confined(member.name)) || (is_hard_link && has_failed_stem(confined(member.link)));
+    return has_failed_stem(safe_relative_path(member.name)) ||
+           (is_hard_link && has_failed_stem(safe_relative_path(member.link)));
   }
 
   void release_held() {

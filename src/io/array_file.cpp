@@ -64,7 +64,7 @@ ArrayFile open_plain_tiff(RandomAccess bytes, const std::string& name, const std
 
 ArrayFile open_tiff(Input& input, const ArrayFileOptions& options) {
   const std::vector<std::size_t> bands = parse_bands(options.part);
-  RandomAccess bytes = input.set_aside();
+  RandomAccess bytes = input.take_random_access();
   std::optional<TiffFile> tiff(std::in_place, bytes);
   const bool has_raster_tags = std::ranges::any_of(gdal::tiff_tags, [&](std::uint16_t tag) { return tiff->has(tag); });
   const TiffFile::Contents contents = tiff->count_contents();
@@ -122,7 +122,7 @@ ArrayFile open_by_content(Input input, const ArrayFileOptions& options) {
     return open_contained_array(std::move(input), *format, options.part);
   if (gdal::is_ascii_grid(input)) return gdal::open_ascii_grid(input, parse_bands(options.part));
   if (is_gdal_format(input) || is_picture_with_sidecars(input))
-    return gdal::open_raster(location_of(input, input.set_aside()), input.name(), parse_bands(options.part),
+    return gdal::open_raster(location_of(input, input.take_random_access()), input.name(), parse_bands(options.part),
                              options.overview);
   const bool is_picture = looks_like_picture(input);
   ArrayFile file = is_picture ? with_bands(open_picture(std::move(input)), parse_bands(options.part))

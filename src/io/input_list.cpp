@@ -66,7 +66,7 @@ void InputList::add(const std::string& path) {
   const bool may_look = refusal_by_extension(extension_of(path)) && fs::is_regular_file(call_.resolve(path), ignored);
   if (const std::optional<std::string> refusal = may_look ? refusal_of(path) : std::nullopt)
     return unreadable.push_back(unreadable_item(path, *refusal));
-  items.push_back({path, confined(fs::path(path).parent_path().native())});
+  items.push_back({path, safe_relative_path(fs::path(path).parent_path().native())});
 }
 
 void InputList::add_listed(const std::string& list, bool null_separated) {

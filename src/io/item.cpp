@@ -8,7 +8,7 @@
 
 namespace gpuc {
 
-std::string confined(std::string_view path) {
+std::string safe_relative_path(std::string_view path) {
   std::vector<std::string> parts;
   for (const std::string_view part : split(path, '/')) {
     if (part == ".." && !parts.empty()) parts.pop_back();

@@ -30,7 +30,7 @@ struct Item {
 };
 
 /// The path made relative, with "." and ".." resolved, so that it cannot lead out of a folder.
-std::string confined(std::string_view path);
+std::string safe_relative_path(std::string_view path);
 
 /// A path's last component, in two parts that point into the path. The extension has no dot, and may be empty.
 struct FileName {

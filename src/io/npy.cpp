@@ -129,7 +129,7 @@ Array open_npy_data(Input& input, const NpyHeader& header) {
   if (header.fortran_order) return read_npy_data(input, header);
   const std::size_t width = size_of(header.dtype);
   const std::size_t size = checked_product(element_count(header.shape), width);
-  const auto file = std::make_shared<const RandomAccess>(input.set_aside(size));
+  const auto file = std::make_shared<const RandomAccess>(input.take_random_access(size));
   Array stored = Array::in_file(header.dtype, header.shape, file);
   if (!header.foreign_endian) return stored;
   return Array::deferred(header.dtype, header.shape, [stored, width](std::size_t first, MutableBytes into) {

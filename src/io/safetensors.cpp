@@ -57,7 +57,7 @@ Shape sizes_in(const nlohmann::json& entry, const std::string& key, const std::s
 
 void visit_safetensors(Input input, const ContainerVisitor& visit) {
   const nlohmann::json header = read_safetensors_header(input);
-  const auto file = std::make_shared<const RandomAccess>(input.set_aside());
+  const auto file = std::make_shared<const RandomAccess>(input.take_random_access());
   for (const auto& item : header.items()) {
     const std::string& name = item.key();
     const nlohmann::json& fields = item.value();

@@ -17,7 +17,7 @@ struct OutputName {
   std::string caption = {};    ///< For a picture on a contact sheet or a terminal.
 
   /// For messages and reports.
-  std::string title() const { return container.empty() ? name : name.empty() ? container : container + "/" + name; }
+  std::string title() const { return container.empty() || name.empty() ? container + name : container + "/" + name; }
 };
 
 /// Where the results of a job go: files, archives or a stack. What is never committed or finished leaves no file.

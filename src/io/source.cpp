@@ -51,7 +51,7 @@ std::optional<Item> Source::next_member() {
 
 Item Source::item_for(ArchiveMember member) {
   using enum ArchiveMember::Type;
-  const std::string inside = confined(member.name);
+  const std::string inside = safe_relative_path(member.name);
   const std::size_t slash = inside.rfind('/');
   const bool is_link = member.type == SymbolicLink || member.type == HardLink;
   const bool is_picture = names_picture_member(inside) && (member.type == File || (is_link && !options_.keeps_others));

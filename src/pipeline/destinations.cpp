@@ -36,7 +36,7 @@ std::string archive_field(const Item& item) {
 // A member keeps its name as it is spelt, unless that would lead out of the folder that it is unpacked in.
 std::string safe_member_name(const std::string& name) {
   const bool leads_out = name.starts_with('/') || std::ranges::count(split(name, '/'), "..") > 0;
-  return leads_out ? confined(name) : name;
+  return leads_out ? safe_relative_path(name) : name;
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ class OutputRecord {
   // Reading all of a large file again would take a good part of the job, so its time stands for its middle.
   std::optional<Bytes> contents_digest() const try {
     constexpr std::size_t end_bytes = 128 * kibibyte;
-    const RandomAccess file = Input::open(file_, file_).set_aside();
+    const RandomAccess file = Input::open(file_, file_).take_random_access();
     Bytes piece(std::min(file.size(), end_bytes));
     Digest digest;
     for (const std::size_t at : {std::size_t{0}, file.size() - piece.size()}) {

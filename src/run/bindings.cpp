@@ -17,7 +17,8 @@ struct GridSource {
   int rank() const {
     if (is_written && file->is_result()) return 0;
     if (is_written && file->is_temporary && !has_fixed_size) return 1;
-    return file->input ? 2 : has_fixed_size ? 4 : 3;
+    if (file->input) return 2;
+    return has_fixed_size ? 4 : 3;
   }
 };
 

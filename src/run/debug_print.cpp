@@ -39,8 +39,11 @@ std::string take_literal(std::string_view& text) {
     std::size_t at = 1;
     for (; text.at(at) != '"'; ++at) {
       const bool is_escape = text[at] == '\\';
-      const char character = text.at(is_escape ? ++at : at);
-      literal += is_escape && character == 'n' ? '\n' : is_escape && character == 't' ? '\t' : character;
+      if (is_escape) ++at;
+      char character = text.at(at);
+      if (is_escape && character == 'n') character = '\n';
+      if (is_escape && character == 't') character = '\t';
+      literal += character;
     }
     text.remove_prefix(at + 1);
   }
@@ -51,7 +54,8 @@ std::string take_literal(std::string_view& text) {
 std::vector<std::string> take_arguments(std::string_view& text) {
   std::vector<std::string> arguments;
   for (int depth = 0; depth > 0 || text.at(0) != ')'; text.remove_prefix(1)) {
-    depth += text.at(0) == '(' ? 1 : text[0] == ')' ? -1 : 0;
+    if (text.at(0) == '(') ++depth;
+    if (text[0] == ')') --depth;
     if (depth == 0 && text[0] == ',') {
       arguments.emplace_back();
     } else if (!arguments.empty()) {

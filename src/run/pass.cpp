@@ -104,7 +104,9 @@ Array parse_numbers(const std::string& name, const std::string& text, DType dtyp
   Array numbers(DType::F64, {fields.size()});
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const std::string field = lower_case(trim(fields[i]));
-    std::optional<double> number = field == "true" ? 1 : field == "false" ? 0 : parse_number(field);
+    std::optional<double> number = parse_number(field);
+    if (field == "true") number = 1;
+    if (field == "false") number = 0;
     std::uint32_t bits = 0;
     if (field.starts_with("0x") &&
         std::from_chars(field.data() + 2, field.data() + field.size(), bits, 16).ptr == field.data() + field.size())

@@ -31,6 +31,12 @@ bool survives(const ArrayInput& input, DType dtype) {
   }
 }
 
+double default_tolerance(DType dtype) {
+  if (!is_float(dtype)) return 0;
+  if (dtype == DType::F16) return 1e-3;
+  return dtype == DType::F32 ? 1e-5 : 1e-12;
+}
+
 bool has_same_cells(const Shape& a, const Shape& b) {
   return a == b || (a.size() >= 2 && b.size() >= 2 && a.size() <= 3 && b.size() <= 3 && a[0] == b[0] && a[1] == b[1]);
 }
@@ -57,10 +63,7 @@ double compare(const std::string& name, const AnnotatedArray& values, const Anno
   const std::size_t count = element_count(values.info().shape);
   if (element_count(expected.info().shape) != count)
     fail("it is {}, but '{}' is {}", format_shape(expected.info().shape), name, format_shape(values.info().shape));
-  const double allowed = tolerance.value_or(!is_float(dtype)      ? 0
-                                            : dtype == DType::F16 ? 1e-3
-                                            : dtype == DType::F32 ? 1e-5
-                                                                  : 1e-12);
+  const double allowed = tolerance.value_or(default_tolerance(dtype));
   const Array got_array = convert(values.values().to_host(), DType::F64);
   const Array wanted_array = convert(expected.values().to_host(), DType::F64);
   const std::span got = got_array.values<double>();
@@ -91,7 +94,8 @@ Json check_expected(const Chain& chain, const RunOptions& options, const OpenArr
     if (const TexelFormat* format = chain.bindings().format_of(file.name);
         format && format->shader_type() == DType::F32) {
       const DType wanted = expected.info().dtype;
-      if (wanted != dtype) dtype = is_picture_type(wanted) ? wanted : is_float(dtype) ? dtype : DType::F32;
+      const DType float_type = is_float(dtype) ? dtype : DType::F32;
+      if (wanted != dtype) dtype = is_picture_type(wanted) ? wanted : float_type;
     }
     const AnnotatedArray values = chain.fetch(file.name, dtype);
     errors[file.name]["max_error"] =

@@ -217,7 +217,8 @@ std::unique_ptr<ArraySink> picture_sink(Output& output, ImageFormat format, cons
   if ((shape.size() != 2 && (shape.size() != 3 || shape[2] > 4)) || element_count(shape) == 0)
     fail("a picture is height x width, or that x 1 to 4 channels, and the result is {}", format_shape(shape));
   const bool holds_floats = format == ImageFormat::Hdr || format == ImageFormat::Pfm;
-  const Depth depth = holds_floats ? Depth::F32 : fit.is_deep || info.dtype == DType::U16 ? Depth::U16 : Depth::U8;
+  const Depth integer_depth = fit.is_deep || info.dtype == DType::U16 ? Depth::U16 : Depth::U8;
+  const Depth depth = holds_floats ? Depth::F32 : integer_depth;
   const PixelLayout layout{shape[1], shape[0], info.bands(), depth};
   fit_layout(layout, format);
   return std::make_unique<PictureSink>(output, format, info.dtype, layout, fit.may_clip, job);

@@ -38,7 +38,7 @@ class Player {
     const std::string_view hint = passes_keys() ? "^P pauses, ^D quits" : "space pauses, q quits";
     screen_.show(animation_.draw(moment_), size,
                  fmt::format("{}   {:.1f} s   {}   {}", animation_.title, moment_.time, rate, hint),
-                 animation_.alarm ? animation_.alarm() : "");
+                 animation_.error_line ? animation_.error_line() : "");
     moment_.mouse[3] = -std::abs(moment_.mouse[3]);
     moment_.keys.clear();
   }

@@ -35,7 +35,7 @@ struct Animation {
   /// Gives rows of 8-bit sRGB. It is called during a pause too, with the same time.
   std::function<Bytes(const Moment&)> draw;
   /// Optional: an error message to show, or nothing.
-  std::function<std::string()> alarm;
+  std::function<std::string()> error_line;
 };
 
 /// Shows it in real time, until it ends or q or Ctrl-D is pressed. Space or Ctrl-P pauses, and a full stop or Ctrl-N

@@ -70,16 +70,16 @@ Cells Screen::picture_size() const {
   return {std::min(room.columns, largest.columns), std::min(room.rows, largest.rows)};
 }
 
-void Screen::show(ByteView rgb, Cells size, std::string_view caption, std::string_view alarm) {
+void Screen::show(ByteView rgb, Cells size, std::string_view caption, std::string_view error) {
   const std::scoped_lock lock(mutex_);
   if (setting_.stop.stop_requested() || (was_suspended_ && !in_foreground())) return;
   if (!entered_) enter();
 
-  std::vector<std::string> lines = wrapped(alarm.empty() ? caption : alarm, size.columns);
-  lines.resize(alarm.empty() ? 1 : std::min(lines.size(), size.rows / 2 + 1));
+  std::vector<std::string> lines = wrapped(error.empty() ? caption : error, size.columns);
+  lines.resize(error.empty() ? 1 : std::min(lines.size(), size.rows / 2 + 1));
   const std::size_t rows = size.rows + 1 - lines.size();
-  const std::string_view alarm_style = setting_.palette == Palette::Ascii ? "\x1b[7m" : "\x1b[97;41m";
-  const std::string_view style = alarm.empty() ? "" : alarm_style;
+  const std::string_view error_style = setting_.palette == Palette::Ascii ? "\x1b[7m" : "\x1b[97;41m";
+  const std::string_view style = error.empty() ? "" : error_style;
   std::string footer;
   for (std::size_t i = 0; i < lines.size(); ++i)
     footer += fmt::format("\x1b[{};1H{}\x1b[K{}\x1b[0m", rows + 1 + i, style, lines[i]);

@@ -35,8 +35,8 @@ class Screen {
 
   /// What a picture may take now: all but the last row.
   Cells picture_size() const;
-  /// The caption goes in the last row. An `alarm`, which is an error message, replaces it and may cover some rows.
-  void show(ByteView rgb, Cells size, std::string_view caption, std::string_view alarm);
+  /// The caption goes in the last row. An `error` message replaces it and may cover some rows.
+  void show(ByteView rgb, Cells size, std::string_view caption, std::string_view error);
   /// Waits for input, for at most this long.
   std::vector<InputEvent> listen(double ms);
 

@@ -21,7 +21,7 @@ void archive_members(std::string_view input) {
   ArchiveWriter writer(output);
   std::vector<Bytes> contents;
   while (std::optional<ArchiveMember> member = reader.next()) {
-    const std::string name = confined(member->name);
+    const std::string name = safe_relative_path(member->name);
     require(!name.starts_with('/') && std::ranges::count(split(name, '/'), "..") == 0, "its name stays inside");
     if (member->type != ArchiveMember::Type::File || name.empty()) continue;
     member->name = name;

@@ -13,7 +13,7 @@ OPERATORS = {
 COUNTED = {"<<": operator.lshift, ">>": operator.rshift, "**": operator.pow}
 
 
-def spread_over(kind, count=400):
+def broadcast_to(kind, count=400):
     """Of every magnitude, with the ends of the type."""
     limits = np.iinfo(kind)
     values = random.integers(limits.min, limits.max, count, kind) >> random.integers(0, limits.bits, count).astype(kind)
@@ -34,8 +34,8 @@ def check_operators(operators, a, b):
 
 def test_every_operator_is_exact():
     for left, right in ("i8", "i8"), ("u8", "i4"), ("i2", "i1"):
-        check_operators(OPERATORS, spread_over(left), spread_over(right))
-    check_operators(COUNTED, spread_over("i8"), random.integers(0, 70, 400).astype("u1") >> spread_over("u1") % 5)
+        check_operators(OPERATORS, broadcast_to(left), broadcast_to(right))
+    check_operators(COUNTED, broadcast_to("i8"), random.integers(0, 70, 400).astype("u1") >> broadcast_to("u1") % 5)
 
 
 def test_past_64_bits_the_job_fails():
@@ -72,7 +72,7 @@ def test_statistics_are_exact():
 
 def test_inverting_an_unsigned_type_is_as_in_numpy():
     for left, right in ("u1", "u1"), ("u2", "u1"), ("u8", "u8"), ("i2", "u1"):
-        arrays = dict(a=spread_over(left), b=spread_over(right))
+        arrays = dict(a=broadcast_to(left), b=broadcast_to(right))
         for expression in "~a", "a & ~b", "~(a >> 1 | b)":
             wanted = eval(expression, dict(arrays))
             assert_same(calc(expression, arrays, dtype=left[0] + "64"), wanted, (expression, left, right))

@@ -172,8 +172,7 @@ class CpuKernels {
     const auto width = narrow<std::ptrdiff_t>(domain_.shape[window.axis + 1]);
     const auto down = narrow<std::ptrdiff_t>(window.radius[0]);
     const auto across = narrow<std::ptrdiff_t>(window.radius[1]);
-    const Combiner combiner = window.kind == Min ? Combiner::Min : window.kind == Max ? Combiner::Max : Combiner::Sum;
-    Total total(combiner, window.skips_missing(), source_);
+    Total total(window.combiner(), window.skips_missing(), source_);
     for (std::ptrdiff_t dy = -down; dy <= down; ++dy) {
       for (std::ptrdiff_t dx = -across; dx <= across; ++dx) {
         CellValue value{.state = State::Gap};

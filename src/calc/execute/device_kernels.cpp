@@ -103,11 +103,7 @@ struct Describer {
     if (is_unrolled)
       kernel.defines.insert(kernel.defines.end(),
                             {number("DOWN", window.radius[0]), number("ACROSS", window.radius[1])});
-    add_combiner(kernel,
-                 window.kind == Min   ? Combiner::Min
-                 : window.kind == Max ? Combiner::Max
-                                      : Combiner::Sum,
-                 window.skips_missing());
+    add_combiner(kernel, window.combiner(), window.skips_missing());
     if (planes.inner > 1) kernel.defines.push_back({"HAS_INNER_AXIS"});
     if (window.kind == Mean) kernel.defines.push_back({"GIVES_MEAN"});
     if (window.kind == GradientX) kernel.defines.push_back({"GRADIENT_X"});

@@ -36,7 +36,8 @@ class Search {
 
   State state(const Percentile& percentile, bool may_be_gap) const {
     const bool is_gap = percentile.skips_missing ? count_ == 0 && !has_overflow_ && may_be_gap : has_gap_;
-    return is_gap ? State::Gap : has_overflow_ ? State::Overflow : State::Data;
+    if (is_gap) return State::Gap;
+    return has_overflow_ ? State::Overflow : State::Data;
   }
 
  private:

@@ -46,7 +46,8 @@ Builder::Id Builder::whole(Integer value, Kind kind) {
 
 Builder::Id Builder::input(const std::string& name, const ArrayName& array) {
   expression_.inputs.push_back(name);
-  const Kind kind = is_float(array.dtype) ? Kind::Real : array.dtype == DType::Bool ? Kind::Truth : Kind::Whole;
+  Kind kind = is_float(array.dtype) ? Kind::Real : Kind::Whole;
+  if (array.dtype == DType::Bool) kind = Kind::Truth;
   return add(
       {InputIndex{expression_.inputs.size() - 1}, kind, array.shape, array.grid, array.dtype, {}, array.has_gaps});
 }

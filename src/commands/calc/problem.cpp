@@ -65,10 +65,10 @@ AnnotatedArray zones_over(const ArrayInput& zones, const Node& result, const std
   labels.reshape(shape);
   if (info.mask) info.mask->reshape(shape);
   const Shape layer(result.shape.end() - narrow<std::ptrdiff_t>(shape.size()), result.shape.end());
-  const AnnotatedArray part = spread_over(AnnotatedArray(labels, info), layer, window);
+  const AnnotatedArray part = broadcast_to(AnnotatedArray(labels, info), layer, window);
   Shape whole = result.shape;
   std::ranges::copy_backward(part.info().shape, whole.end());
-  return spread_over(part, whole, {});
+  return broadcast_to(part, whole, {});
 }
 
 }  // namespace

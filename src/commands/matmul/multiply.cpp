@@ -17,7 +17,8 @@ namespace {
 // The rates are those of one core, of a modest GPU, and of the copies through the host.
 Estimate estimate(const MatmulProblem& problem) {
   const DType type = problem.a.dtype();
-  const double core_flops_per_ms = !is_float(type) ? 6e6 : type == DType::F64 ? 4.5e7 : 9e7;
+  const double blas_flops_per_ms = type == DType::F64 ? 4.5e7 : 9e7;
+  const double core_flops_per_ms = is_float(type) ? blas_flops_per_ms : 6e6;
   const double gpu_flops_per_ms = size_of(type) == 8 ? 2e9 : 2e10;
   constexpr double bytes_per_ms = 1e7;
   constexpr double round_trips_ms = 0.5;

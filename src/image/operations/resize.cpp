@@ -21,7 +21,8 @@ double lanczos3(double x) { return std::abs(x) < 3 ? sinc(x) * sinc(x / 3) : 0; 
 // Catmull and Rom's.
 double cubic(double x) {
   x = std::abs(x);
-  return x < 1 ? (1.5 * x - 2.5) * x * x + 1 : x < 2 ? ((-0.5 * x + 2.5) * x - 4) * x + 2 : 0;
+  if (x < 1) return (1.5 * x - 2.5) * x * x + 1;
+  return x < 2 ? ((-0.5 * x + 2.5) * x - 4) * x + 2 : 0;
 }
 
 double triangle(double x) { return std::max(0.0, 1 - std::abs(x)); }

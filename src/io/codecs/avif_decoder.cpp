@@ -14,7 +14,8 @@ int avif_orientation(avifImage& coded) {
   using enum AvifTurn::Mirror;
   const unsigned quarters = (coded.transformFlags & AVIF_TRANSFORM_IROT) != 0 ? coded.irot.angle : 0;
   const bool is_mirrored = (coded.transformFlags & AVIF_TRANSFORM_IMIR) != 0;
-  const AvifTurn::Mirror mirror = !is_mirrored ? None : mirror_of(coded) == 0 ? TopToBottom : LeftToRight;
+  AvifTurn::Mirror mirror = None;
+  if (is_mirrored) mirror = mirror_of(coded) == 0 ? TopToBottom : LeftToRight;
   // The two mirrors differ by half a turn.
   const auto is_it = [&](const AvifTurn& turn) {
     if (turn.mirror == mirror) return turn.quarters == quarters;

@@ -91,7 +91,8 @@ void unpack_fixed_point(ByteView packed, std::span<float> samples) {
 
 Depth bmp_depth(const BmpHeader& header) {
   const bool is_deep = std::ranges::any_of(header.masks, [](std::uint32_t mask) { return std::popcount(mask) > 8; });
-  return header.bits == 64 ? Depth::F32 : is_deep ? Depth::U16 : Depth::U8;
+  if (header.bits == 64) return Depth::F32;
+  return is_deep ? Depth::U16 : Depth::U8;
 }
 
 Array read_rows(const BmpHeader& header, const DecodeOptions& options) {

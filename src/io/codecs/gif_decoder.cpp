@@ -69,7 +69,8 @@ class GifReader {
 
   [[noreturn]] void refuse(int error) const {
     const char* cause = GifErrorString(error);
-    fail("damaged GIF: {}", unread_.empty() ? "the file is cut short" : cause ? lower_case(cause) : "unknown error");
+    if (unread_.empty()) fail("damaged GIF: the file is cut short");
+    fail("damaged GIF: {}", cause ? lower_case(cause) : "unknown error");
   }
 
   ByteView unread_;

@@ -195,7 +195,10 @@ void TiffFile::open(const std::string& mode) {
   };
   const TIFFSeekProc on_seek = [](thandle_t handle, toff_t offset, int whence) -> toff_t {
     auto& self = *static_cast<TiffFile*>(handle);
-    return self.position_ = offset + (whence == SEEK_SET ? 0 : whence == SEEK_CUR ? self.position_ : self.size());
+    if (whence == SEEK_CUR) offset += self.position_;
+    if (whence == SEEK_END) offset += self.size();
+    self.position_ = offset;
+    return self.position_;
   };
   const TIFFSizeProc on_size = [](thandle_t handle) -> toff_t { return static_cast<TiffFile*>(handle)->size(); };
 

@@ -17,7 +17,8 @@ namespace {
 bool has_floats(const TiffLayout& layout) { return layout.sample_format == SAMPLEFORMAT_IEEEFP; }
 
 Depth nearest_depth(const TiffLayout& layout) {
-  return has_floats(layout) ? Depth::F32 : layout.bits > 8 ? Depth::U16 : Depth::U8;
+  if (has_floats(layout)) return Depth::F32;
+  return layout.bits > 8 ? Depth::U16 : Depth::U8;
 }
 
 // Lab says by its photometric which samples are signed.

@@ -35,7 +35,10 @@ struct YuvFormat {
 
   bool halves_columns() const { return subsampling && subsampling != Subsampling::Full; }
   bool halves_rows() const { return subsampling == Subsampling::Quartered; }
-  std::size_t chroma_width() const { return !subsampling ? 0 : halves_columns() ? ceil_div(width, 2) : width; }
+  std::size_t chroma_width() const {
+    if (!subsampling) return 0;
+    return halves_columns() ? ceil_div(width, 2) : width;
+  }
   std::size_t chroma_height() const { return halves_rows() ? ceil_div(height, 2) : height; }
   std::size_t samples() const { return width * height + 2 * chroma_width() * chroma_height(); }
   DType dtype() const { return bits > 8 ? DType::U16 : DType::U8; }

@@ -107,10 +107,12 @@ void repack_tiff(const Location& plain, DType dtype, const std::filesystem::path
                                    "BIGTIFF=IF_SAFER", fmt::format("NUM_THREADS={}", available_threads())};
   // Not every reader has a predictor for the other types.
   const bool has_predictor = is_float(dtype) ? dtype != DType::F16 : size_of(dtype) < 8;
+  const char* predictor = is_float(dtype) ? "PREDICTOR=3" : "PREDICTOR=2";
   if (has_predictor && compression != TiffCompression::None)
-    options.emplace_back(packing.is_cog ? "PREDICTOR=YES" : is_float(dtype) ? "PREDICTOR=3" : "PREDICTOR=2");
+    options.emplace_back(packing.is_cog ? "PREDICTOR=YES" : predictor);
   // Integers may be classes, which have no mean.
-  options.emplace_back(!packing.is_cog ? "TILED=YES" : is_float(dtype) ? "RESAMPLING=AVERAGE" : "RESAMPLING=NEAREST");
+  const char* resampling = is_float(dtype) ? "RESAMPLING=AVERAGE" : "RESAMPLING=NEAREST";
+  options.emplace_back(packing.is_cog ? resampling : "TILED=YES");
   std::vector<std::string> words{"-of", packing.is_cog ? "COG" : "GTiff"};
   for (const std::string& option : options) words.insert(words.end(), {"-co", option});
 

@@ -30,7 +30,8 @@ constexpr std::uint16_t utf8_type = 129;
 
 std::size_t element_size(std::uint16_t type) {
   constexpr std::array<std::size_t, 19> sizes{0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4, 0, 0, 8, 8, 8};
-  return type < sizes.size() ? sizes.at(type) : type == utf8_type ? 1 : 0;
+  if (type == utf8_type) return 1;
+  return type < sizes.size() ? sizes.at(type) : 0;
 }
 
 // How a file writes its numbers. BigTIFF's counts and offsets take 8 bytes.

@@ -134,7 +134,8 @@ std::size_t count_labels(const Row& header, Rows rows, std::size_t columns) {
   // Without a header, a labelled row could be the header itself.
   if (header.size() != columns) return 0;
   const auto gap = std::ranges::find_if(header, [](const Cell& cell) { return !cell.text.empty(); }) - header.begin();
-  return gap > 0 ? static_cast<std::size_t>(gap) : names ? 1 : 0;
+  if (gap > 0) return static_cast<std::size_t>(gap);
+  return names ? 1 : 0;
 }
 
 // Whether a first row of numbers is to be taken for data.

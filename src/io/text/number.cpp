@@ -55,7 +55,11 @@ std::string in_plain_notation(const Cell& cell, Notation notation) {
   take_whole_part(text, {group_marks.data(), group_marks.size()}, plain);
   for (const char letter : text) {
     if (letter == other_mark) return {};
-    plain += letter == notation.decimal_mark ? '.' : letter == 'D' || letter == 'd' ? 'e' : letter;
+    if (letter == notation.decimal_mark) {
+      plain += '.';
+    } else {
+      plain += letter == 'D' || letter == 'd' ? 'e' : letter;
+    }
   }
   return plain;
 }
