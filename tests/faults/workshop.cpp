@@ -47,7 +47,7 @@ const std::vector<Task>& tasks() {
       {"imgproc --sheet 2 --preset warm,cool in.png OUT", "bmp", true},
       {"imgproc --lossless --effort 0 moving.png OUT", "webp", true},
       {"imgproc --contrast 0.7 in.png -o OUT", "tar", true, "--archive"},
-      {"imgproc --stack in.png in.png -o OUT", "npy", true},
+      {"imgproc --stack in.png -o OUT", "npy", true},
       {"imgproc --contrast 0.7 --cube-size 17 --export-cube OUT", "cube", true, ""},
       {"compare -q in.png in.jpg -o OUT", "pam", true},
       {"matmul x.npy x.npy -o OUT", "csv", true},
