@@ -1,5 +1,7 @@
 #include <csignal>
+#include <set>
 
+#include "base/text.hpp"
 #include "faults/workshop.hpp"
 
 namespace gpuc::test {
@@ -22,6 +24,19 @@ constexpr std::array reporters{"devices",
                                "pendulum --count 1 --time 0 --json"};
 
 TEST_SUITE("device") {
+  TEST_CASE("the faults are tried on every kind of output") {
+    if (tasks().size() < all_tasks().size()) return skip("contact sheets need Pango, and COG needs GDAL");
+    std::set<std::string> commands;
+    for (const Task& task : tasks()) commands.insert(words_of(task.words)[0]);
+    for (const std::string words : reporters) commands.insert(words_of(words)[0]);
+    const std::string offered = Sandbox().ok({"--complete", ""}).out;
+    for (const std::string_view line : split(trim(offered), '\n')) {
+      const std::string command(line.substr(0, line.find('\t')));
+      // The server has fault tests of its own.
+      CHECK_MESSAGE((command == "serve" || commands.contains(command)), command);
+    }
+  }
+
   TEST_CASE("on a full disk, each command fails and loses nothing [slow]") {
     const Workshop box;
     if (!box.has_or_skip("unshare --map-root-user --mount mount -t tmpfs none out")) return;

@@ -4,7 +4,9 @@
 #include <random>
 #include <set>
 
+#include "image/lettering.hpp"
 #include "io/codecs/animation.hpp"
+#include "io/gdal/api.hpp"
 #include "support/picture.hpp"
 
 namespace gpuc::test {
@@ -24,6 +26,13 @@ std::string random_animation() {
   return file;
 }
 
+bool lacks_library(const Task& task) try {
+  if (task.words.find("--sheet") != std::string::npos) image::require_lettering();
+  return task.format == "cog" && !gdal::is_installed();
+} catch (const Error&) {
+  return true;
+}
+
 }  // namespace
 
 std::string Task::arguments(const std::string& out) const {
@@ -35,8 +44,8 @@ std::string Task::prologue() const {
   return "gpuc serve --detach --idle 100; trap 'gpuc -q serve --stop' EXIT; gpuc buffer put x x.npy\n";
 }
 
-const std::vector<Task>& tasks() {
-  static const std::vector<Task> all{
+std::vector<Task> all_tasks() {
+  return {
       {"imgproc --contrast 0.7 in.png OUT", "png", true},
       {"imgproc --codec gpu --contrast 0.7 in.jpg OUT --quality 100", "jpg"},
       {"imgproc --codec gpu --optimize --pad 250x250 --overlay in.jpg in.png OUT --quality 100", "jpeg"},
@@ -63,7 +72,15 @@ const std::vector<Task>& tasks() {
       {"calc x*2 x=x.npy -o OUT", "cog"},
       {"buffer get x OUT", "npy"},
   };
-  return all;
+}
+
+const std::vector<Task>& tasks() {
+  static const std::vector<Task> possible = [] {
+    std::vector<Task> all = all_tasks();
+    std::erase_if(all, lacks_library);
+    return all;
+  }();
+  return possible;
 }
 
 Workshop::Workshop() {

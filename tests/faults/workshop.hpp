@@ -21,6 +21,9 @@ struct Task {
   std::string script(const std::string& out) const { return prologue() + "gpuc " + arguments(out); }
 };
 
+std::vector<Task> all_tasks();
+
+/// Those whose optional libraries are installed.
 const std::vector<Task>& tasks();
 
 /// A sandbox with the tasks' inputs, and a folder "out" where each one's output exists already.

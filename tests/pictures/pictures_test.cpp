@@ -41,7 +41,9 @@ TEST_ON_BOTH_PATHS("corrections follow their formulas") { check_with(scikit_imag
 TEST_ON_BOTH_PATHS("video agrees with NumPy and ffmpeg") {
   check_with(std::string("type ffmpeg && ") + scikit_image, "video.py");
 }
-TEST_ON_BOTH_PATHS("compare agrees with scikit-image") { check_with(scikit_image, "comparison.py"); }
+TEST_ON_BOTH_PATHS("compare agrees with scikit-image") {
+  check_with(std::string("type exiftool && ") + scikit_image, "comparison.py");
+}
 TEST_CASE("a sheet and a terminal show the results") { check_with("type sixel2png", "viewing.py"); }
 TEST_CASE("info agrees with Pillow and NumPy") { check_script("inspection.py"); }
 

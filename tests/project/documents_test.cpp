@@ -124,6 +124,7 @@ for _, command, _, expression, _ in rows:
 
   TEST_CASE("the README's examples run as they stand [slow]") {
     const Sandbox box;
+    if (!box.has_or_skip("/sbin/ldconfig -p | grep libpangocairo")) return;
     std::filesystem::create_directory_symlink(source_folder() / "samples", box.path("samples"));
     int count = 0;
     for (std::string line : examples_in("README.md")) {
