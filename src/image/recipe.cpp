@@ -50,15 +50,13 @@ std::string listed(const std::vector<T>& values) {
 }  // namespace
 
 OutputSettings::OutputSettings()
-    : format(choice_setting(
-          "format", "png, jpg, webp, avif, jxl, gif, tif, pnm, pam, pfm, bmp, tga, hdr, npy, y4m or raw; may be a list",
-          image_formats, "F", true)),
+    : format(choice_setting("format", names_of_writable_formats() + "; may be a list", image_formats, "F", true)),
       depth(choice_setting("depth", "Bits in a sample; 32 is linear float", depths)),
-      channels(integer_setting("channels", "Grey, with alpha, RGB, with alpha", {1, 4, 3})),
+      channels(integer_setting("channels", "1 is grey, 2 grey with alpha, 3 RGB and 4 RGBA", {1, 4, 3})),
       background(
           {"background", Parameter::Kind::Text, "COLOUR", "For --pad, and what alpha is flattened onto; default white"},
           {}, parse_background),
-      quality(integer_setting("quality", "Default 90; 60 for AVIF; a JPEG's own at the same size",
+      quality(integer_setting("quality", "Default 90, or 60 for AVIF; a JPEG that is not resized keeps its quality",
                               {1, 100, EncodeOptions::default_quality})),
       subsampling(choice_setting("subsampling", "JPEG, AVIF and Y4M; default the input's own, else 420", subsamplings)),
       compression(integer_setting("compression", "PNG and TIFF; default 1", {0, 9, EncodeOptions().compression})),
@@ -68,7 +66,8 @@ OutputSettings::OutputSettings()
       progressive(switch_setting("progressive", "JPEG in several scans, which implies --optimize")),
       colours(integer_setting("colors", "PNG and GIF: a palette of at most so many", {2, 256, 256})),
       no_dither(switch_setting("no-dither", "Give each pixel the palette's nearest colour")),
-      metadata(choice_setting("metadata", "all, no-gps, copyright or none; default no-gps, or all in place",
+      metadata(choice_setting("metadata",
+                              "all, no-gps, copyright or none; default no-gps, or all when replacing the input",
                               metadata_policies, "WHICH")),
       srgb(switch_setting("srgb", "Convert to sRGB, whatever the profile")),
       layout(choice_setting("layout", ".npy: channels last (default) or first", axis_orders)),

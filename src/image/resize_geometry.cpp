@@ -35,6 +35,15 @@ ResizeGeometry ResizeGeometry::parse(std::string_view text) {
 }
 
 ResizeGeometry::Result ResizeGeometry::apply_to(const Size& size, const Gravity& gravity) const {
+  return apply(size, gravity, 0.5);
+}
+
+ResizeGeometry::Result ResizeGeometry::apply_before_centre_crop(const Size& size, const Gravity& gravity) const {
+  constexpr double rounding_error = 1e-6;
+  return apply(size, gravity, fill_ ? rounding_error : 0.5);
+}
+
+ResizeGeometry::Result ResizeGeometry::apply(const Size& size, const Gravity& gravity, double bias) const {
   const std::array now{static_cast<double>(size[X]), static_cast<double>(size[Y])};
   std::array scale{wanted_[X] / (percent_ ? 100 : now[X]), wanted_[Y] / (percent_ ? 100 : now[Y])};
   const bool both = wanted_[X] > 0 && wanted_[Y] > 0;
@@ -47,7 +56,7 @@ ResizeGeometry::Result ResizeGeometry::apply_to(const Size& size, const Gravity&
   Result result{};
   for (const Axis axis : {X, Y}) {
     const double factor = std::clamp(scale.at(axis), only_enlarge_ ? 1.0 : 0.0, only_shrink_ ? 1.0 : max_side);
-    const auto side = static_cast<std::size_t>(std::clamp(std::round(now.at(axis) * factor), 1.0, max_side));
+    const auto side = static_cast<std::size_t>(std::clamp(std::floor(now.at(axis) * factor + bias), 1.0, max_side));
     const std::size_t kept =
         fill_ && both && !percent_ ? std::min(side, static_cast<std::size_t>(wanted_.at(axis))) : side;
     result.scaled.at(axis) = side;

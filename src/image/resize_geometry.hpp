@@ -19,10 +19,16 @@ class ResizeGeometry {
   };
   Result apply_to(const Size& size, const Gravity& gravity) const;
 
+  /// The same, but filling rounds the longer side down, as torchvision's Resize does.
+  Result apply_before_centre_crop(const Size& size, const Gravity& gravity) const;
+
   /// Whether the user gave this very length.
   bool names(Axis axis, std::size_t side) const { return !percent_ && wanted_.at(axis) == static_cast<double>(side); }
 
  private:
+  /// `bias` is added to each side before it is rounded down.
+  Result apply(const Size& size, const Gravity& gravity, double bias) const;
+
   std::array<double, 2> wanted_{};  ///< 0 where a side is left out.
   bool percent_ = false;
   bool exact_ = false;

@@ -24,16 +24,24 @@ FileName::FileName(std::string_view path) : stem(path.substr(path.rfind('/') + 1
   stem = stem.substr(0, dot);
 }
 
-bool names_picture(std::string_view path) {
+namespace {
+
+bool has_picture_extension(std::string_view path) {
   constexpr std::array<std::string_view, 11> also_read{"heics", "heifs", "btf",   "dib",  "jif", "jps",
                                                        "mpo",   "pjp",   "pjpeg", "rgbe", "tf8"};
-  const FileName name(path);
-  const std::string extension = lower_case(name.extension);
-  if (name.stem.starts_with('.')) return false;
+  const std::string extension = lower_case(FileName(path).extension);
   return value_named(image_formats, extension).value_or(ImageFormat::Raw) != ImageFormat::Raw ||
          std::ranges::count(also_read, extension) > 0 || refusal_by_extension(extension);
 }
 
-bool names_picture_member(std::string_view path) { return names_picture(path) && extension_of(path) != "npy"; }
+}  // namespace
+
+bool names_picture(std::string_view path) {
+  return has_picture_extension(path) && !FileName(path).stem.starts_with('.');
+}
+
+bool names_picture_member(std::string_view path) {
+  return has_picture_extension(path) && !FileName(path).stem.starts_with("._") && extension_of(path) != "npy";
+}
 
 }  // namespace gpuc

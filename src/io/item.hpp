@@ -43,7 +43,8 @@ struct FileName {
 /// Whether a file of this name in a folder or an archive is taken for a picture, though perhaps of a kind that is not
 /// read. A hidden one is not.
 bool names_picture(std::string_view path);
-/// The same for a member of an archive, where .npy holds labels, boxes or embeddings.
+/// The same for a member of an archive, where .npy holds labels, boxes or embeddings. A hidden picture counts, since it
+/// would otherwise be copied to another archive with all its metadata. macOS's "._" files hold no picture.
 bool names_picture_member(std::string_view path);
 
 }  // namespace gpuc

@@ -1,11 +1,23 @@
 #include "io/source.hpp"
 
 #include "base/fail.hpp"
+#include "io/codecs/reader.hpp"
+#include "io/metadata/summary.hpp"
 
 namespace gpuc {
 namespace {
 
 std::string title_of_archive(const std::string& path) { return path == "-" ? "stdin" : path; }
+
+// Whatever its name, such a member must not be copied as it is.
+bool is_picture_with_position(const Item& item) try {
+  const ByteView content = item.content;
+  const Codec* codec = sniff_codec(content.first(std::min(content.size(), sniffed_bytes)));
+  if (!codec || !codec->holds_metadata) return false;
+  return has_position(describe_picture(Input::of_bytes(item.content, item.name), SIZE_MAX).metadata);
+} catch (const Error&) {
+  return false;
+}
 
 }  // namespace
 
@@ -54,7 +66,9 @@ Item Source::item_for(ArchiveMember member) {
   const std::string inside = safe_relative_path(member.name);
   const std::size_t slash = inside.rfind('/');
   const bool is_link = member.type == SymbolicLink || member.type == HardLink;
-  const bool is_picture = names_picture_member(inside) && (member.type == File || (is_link && !options_.keeps_others));
+  // A hidden picture that is not to be kept is left out, as in a folder.
+  const bool has_picture_name = names_picture_member(inside) && (options_.keeps_others || names_picture(inside));
+  const bool is_picture = has_picture_name && (member.type == File || (is_link && !options_.keeps_others));
   Item item{.name = title_of_archive(archive_.value()) + "/" + inside,
             .folder = inside.substr(0, slash == std::string::npos ? 0 : slash),
             .from_folder = true,
@@ -65,6 +79,7 @@ Item Source::item_for(ArchiveMember member) {
     if (is_picture && is_link)
       fail("it is a link to {}; make the archive with tar --dereference --hard-dereference", item.member->link);
     if (item.member->type == File && (is_picture || options_.keeps_others)) item.content = reader_.value().content();
+    if (!is_picture && is_picture_with_position(item)) item.kind = Item::Kind::Picture;
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::Job) throw;
     item.kind = Item::Kind::Unreadable;

@@ -122,6 +122,32 @@ def test_a_stack_is_torchvisions_arithmetic_with_no_row_for_a_failure():
     refused("--normalize is for .npy", "--normalize", "unit", files[0], "no.png")
 
 
+def test_a_fill_and_a_centre_crop_are_torchvisions():
+    sizes = (125, 84), (160, 107), (75, 125), (101, 67), (64, 99)
+    files = [save(f"t/{i}.png", png(*size)) for i, size in enumerate(sizes)]
+    imgproc("--resize", "64x64^", "--center-crop", "56x56", "--no-linear", "--filter", "bilinear", "t", "-o", "t.npy")
+    for name, size, got in zip(files, sizes, np.load("t.npy")):
+        scaled = [int(64 * side / min(size)) for side in size]
+        left, top = (round((side - 56) / 2) for side in scaled)
+        wanted = np.array(Image.open(name).resize(scaled, Image.BILINEAR))[top:top + 56, left:left + 56]
+        assert np.abs(got.astype(int) - wanted).max() <= 1, size
+
+
+def test_no_member_of_an_archive_keeps_its_position_because_of_its_name():
+    exif = Image.Exif()
+    exif[0x8825] = {1: "N", 2: (51.0, 30.0, 0.0)}
+    photo = io.BytesIO()
+    Image.new("RGB", (40, 20)).save(photo, "jpeg", exif=exif)
+    located = ".hidden.jpg", "d/photo", "photo.jpg.bak"
+    others = {"._hidden.jpg": b"\0\5\26\7", "a.mask": png(), "a.wav": b"RIFF\0\0\0\0WAVE"}
+    tar("p.tar", {name: photo.getvalue() for name in located} | others)
+    got = members_of(imgproc("--resize", "50%", "p.tar", "--archive", "-o", "-").stdout)
+    assert list(got) == [*located, *others] and all(got[name] == others[name] for name in others)
+    for name in located:
+        picture = Image.open(io.BytesIO(got[name]))
+        assert picture.size == (20, 10) and not picture.getexif().get_ifd(0x8825), name
+
+
 def test_a_stack_in_memory_is_the_same_as_on_disk():
     for i in range(9):
         save(f"m/{i}.png", png())

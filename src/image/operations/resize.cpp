@@ -82,10 +82,17 @@ void add_filters(std::vector<Filter>& filters, const Shape& shape, Axis axis, st
 }
 
 // An odd margin is halved as torchvision does it, to the even neighbour.
-Rect centre_of(const Rect& whole, const Size& size) {
+Rect centre_of(const ResizeGeometry::Result& resized, const Gravity& gravity, const Size& size) {
+  Rect whole = resized.kept;
   if (size[X] > whole.size[X] || size[Y] > whole.size[Y]) {
     fail("it is {}x{}, smaller than the centre crop; --resize '{}x{}^' would fill that", whole.size[X], whole.size[Y],
          size[X], size[Y]);
+  }
+  // Halving the margin of a fill, and then that of the crop, would round twice.
+  for (const Axis axis : {X, Y}) {
+    if (gravity.anchors.at(axis) != Gravity::Anchor::Middle) continue;
+    whole.origin.at(axis) = 0;
+    whole.size.at(axis) = resized.scaled.at(axis);
   }
   Rect centre{whole.origin, size};
   for (const Axis axis : {X, Y})
@@ -108,14 +115,18 @@ class Resize final : public Operation {
   void plan(Plan& plan) const override {
     if (!geometry_.given() && !centre_crop_.given()) return;
     ResizeGeometry::Result goal{plan.size(), {{}, plan.size()}};
-    if (geometry_.given()) goal = geometry_->apply_to(plan.size(), plan.facts.gravity);
+    const Gravity& gravity = plan.facts.gravity;
+    if (geometry_.given()) {
+      goal = centre_crop_.given() ? geometry_->apply_before_centre_crop(plan.size(), gravity)
+                                  : geometry_->apply_to(plan.size(), gravity);
+    }
     for (const Axis axis : {X, Y}) {
       std::size_t& side = goal.scaled.at(axis);
       const bool is_derived =
           side != plan.size().at(axis) && side == goal.kept.size.at(axis) && !geometry_->names(axis, side);
       if (is_derived && !centre_crop_.given()) goal.kept.size.at(axis) = side = plan.preferred_side(side);
     }
-    if (centre_crop_.given()) goal.kept = centre_of(goal.kept, *centre_crop_);
+    if (centre_crop_.given()) goal.kept = centre_of(goal, gravity, *centre_crop_);
     plan.require_allowed(goal.kept.size);
     plan.note_resize(goal.scaled, goal.kept);
     std::vector<Filter> filters;
@@ -136,8 +147,8 @@ class Resize final : public Operation {
       ResizeGeometry::parse};
   Setting<Shape> shape_ =
       choice_setting("filter", "lanczos3 (default), bicubic, bilinear, box or nearest", shapes, "NAME");
-  Setting<bool> no_linear_ =
-      switch_setting("no-linear", "Rotate, resize and blur the stored values, as Pillow does, not light");
+  Setting<bool> no_linear_ = switch_setting(
+      "no-linear", "Rotate, resize and blur gamma-encoded values, as Pillow does, instead of linear light");
   Setting<Size> centre_crop_{
       {"center-crop", Parameter::Kind::Text, "WxH", "Keep this much of the centre, after the resize"},
       {},
