@@ -3,6 +3,7 @@
 #include "array/convert.hpp"
 #include "array/gaps.hpp"
 #include "base/cancellation.hpp"
+#include "base/encoding.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "io/container.hpp"
@@ -24,6 +25,15 @@ std::optional<Output> create(const std::string& path, const DataFormat& format, 
   return array_format && is_text(*array_format) ? job.call.create(path) : job.call.create_binary(path);
 }
 
+// In a .npz file the name is a zip member's, which another program may unpack as a path.
+void check_array_name(const std::string& name, const std::string& path) {
+  if (name.empty()) fail_usage("{}: the array's name is empty", path);
+  if (!std::ranges::all_of(characters_of(name), [](const Character& one) { return one.code.has_value(); }))
+    fail_usage("{}: the array's name is not UTF-8", path);
+  if (name.starts_with('/') || std::ranges::count(split(name, '/'), "..") > 0)
+    fail_usage("{}: an array's name cannot start with / or have .. as a part", path);
+}
+
 // A value that has data is the marker.
 struct MarkerCollision : std::exception {};
 
@@ -37,7 +47,7 @@ ArrayOutput::ArrayOutput(const std::string& path, std::optional<DataFormat> form
       output_(create(path_, format_, job)),
       name_(output_ ? output_->name() : path) {
   const std::optional<std::string> array_name = split_output(path).part;
-  if (array_name == "") fail_usage("{}: the array's name is empty", path);
+  if (array_name) check_array_name(*array_name, path);
   names_array_ = array_name.has_value();
   if (array_name) labels_.name = *array_name;
 }

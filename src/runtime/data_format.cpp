@@ -37,7 +37,8 @@ ImageFormat picture_format_of(const std::string& path, ImageFormat otherwise) {
   const std::string extension = extension_of(path);
   if (extension.empty()) return otherwise;
   const std::optional<ImageFormat> format = value_named(image_formats, extension);
-  if (!format) fail_usage("{}: unknown picture format '{}'; use png or jpg, or --format", path, extension);
+  if (!format)
+    fail_usage("{}: unknown picture format '{}'; use {}, or --format", path, extension, names_of_writable_formats());
   return *format;
 }
 

@@ -73,7 +73,9 @@ std::vector<std::string> losses_of(const ArrayInput& input, const ArrayInfo& res
   add_if(loses_place(source, result), "its georeferencing");
   if (!input.table) return losses;
   add_if(input.table->has_labels, "the labels of its rows");
-  add_if(!trim(input.table->preamble).empty() && !keeps_headings(input, result.shape, format), "its headings");
+  const bool changes_separator = format && is_delimited(*format) && input.table->separator != separator_of(*format);
+  add_if(!trim(input.table->preamble).empty() && !keeps_headings(input, result.shape, format),
+         changes_separator ? "its headings, as the result has another separator" : "its headings");
   add_if(input.table->has_comments, "its comments");
   add_if(input.table->has_rounded_integers, "digits of its longest integers");
   return losses;

@@ -84,6 +84,7 @@ TEST_CASE("the names of a table's columns and of a container's arrays stay text"
     CHECK(outcome.out + outcome.err == Holding{"[2J"});
     CHECK(is_harmless(outcome.out + outcome.err));
   }
+  CHECK(box.run({"matmul", "--n", "2", "-o", "out.npz:\xff"}).err == Holding{"the array's name is not UTF-8"});
   CHECK(nlohmann::json::parse(box.ok(words_of("info --json table.csv")).out)["columns"][0] == name);
 }
 

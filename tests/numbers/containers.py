@@ -74,6 +74,8 @@ def test_containers_are_written_and_lose_nothing():
         size = struct.unpack("<Q", data[:8])[0]
         assert json.loads(data[8:8 + size]) == dict(w=dict(dtype="F64", shape=[2, 5], data_offsets=[0, 80]))
         assert data[8 + size:] == a.T.tobytes()
+        for name in "../up", "/root":
+            assert "cannot start with /" in calc.ask("a", dict(a=a), output="bad.npz:" + name)["error"]
         assert "1 of its 2 arrays" in calc.ask("w", dict(w="m.npz:w"), output="m.npz")["error"]
         assert "its array 'b'" in calc.ask("a", dict(a=a), output="m.npz:w")["error"]
     assert sorted(np.load("m.npz")) == ["b", "w"]
