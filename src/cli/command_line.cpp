@@ -18,7 +18,7 @@ class HelpFormat final : public CLI::Formatter {
 
   std::string make_usage(const CLI::App* app, std::string /*name*/) const override {
     std::string text = "\nUsage:\n" + usage_ + "\n";
-    if (!common_options_.empty()) text += "\nCommon options, which are also listed with their kind below:\n";
+    if (!common_options_.empty()) text += "\nCommon options:\n";
     for (const std::string& name : common_options_) text += make_option(app->get_option(name), false);
     return text;
   }

@@ -111,7 +111,7 @@ Command declare_imgproc(Options& add) {
   add.group("Batches and streams");
   declare_batch_options(add, *options);
   add.flag("--skip-existing", "Leave out inputs whose output exists", options->skip_existing);
-  add.flag("--update", "Leave out inputs whose output exists and is not older than they are", options->update);
+  add.flag("--update", "Skip an input unless it is newer than its output", options->update);
   add.value("--shard", "K/N", "Process only part K of N of the inputs; the split is the same on every machine",
             [options](const std::string& text) { options->shard = parse_shard(text); });
   add.choice("--codec", "Where JPEG, PNG and YUV are coded; the bytes are the same", codecs, options->codec);

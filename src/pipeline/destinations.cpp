@@ -121,10 +121,8 @@ std::optional<ImageFormat> Destinations::format_of(const Item& item, const Targe
                                                    extension_of(target.pattern->names.example()).empty());
     std::error_code ignored;
     if (!is_inherited && !fs::is_other(call_.resolve(output), ignored)) {
-      fail_usage(
-          "{}: unknown picture format '{}'; use png, jpg, webp, avif, jxl, gif, tif, pnm, pam, pfm, bmp, tga, hdr, "
-          "npy or y4m, or --format",
-          output, extension);
+      fail_usage("{}: unknown picture format '{}'; use {}, or --format", output, extension,
+                 names_of_writable_formats());
     }
   }
   try {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "io/codecs/boxes.hpp"
 #include "io/codecs/y4m.hpp"
 #include "io/codecs/yuv.hpp"
@@ -197,6 +198,22 @@ const Codec* sniff_codec(ByteView start) {
 }
 
 const Codec& codec_of(ImageFormat format) { return *std::ranges::find(codecs(), format, &Codec::format); }
+
+std::string titles_of_readable_formats() {
+  std::vector<std::string> titles;
+  for (const Codec& codec : codecs()) {
+    if (codec.decoder.decode || codec.decoder.read) titles.emplace_back(codec.title);
+  }
+  return join(titles, ", ");
+}
+
+std::string names_of_writable_formats() {
+  std::vector<std::string> names;
+  for (const Codec& codec : codecs()) {
+    if (codec.encode) names.emplace_back(name_in(image_formats, codec.format));
+  }
+  return join(names, ", ");
+}
 
 ImageFormat usual_result_of(ImageFormat input) {
   if (input == ImageFormat::Heif) return ImageFormat::Jpeg;

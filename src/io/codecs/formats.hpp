@@ -8,7 +8,7 @@
 namespace gpuc {
 
 /// The names are also the extensions.
-constexpr std::array<Named<ImageFormat>, 28> image_formats{{
+constexpr auto image_formats = std::to_array<Named<ImageFormat>>({
     {"png", ImageFormat::Png},   {"jpg", ImageFormat::Jpeg}, {"jpeg", ImageFormat::Jpeg},  {"jpe", ImageFormat::Jpeg},
     {"jfif", ImageFormat::Jpeg}, {"tif", ImageFormat::Tiff}, {"tiff", ImageFormat::Tiff},  {"webp", ImageFormat::WebP},
     {"pnm", ImageFormat::Pnm},   {"pbm", ImageFormat::Pbm},  {"pgm", ImageFormat::Pgm},    {"ppm", ImageFormat::Ppm},
@@ -16,7 +16,7 @@ constexpr std::array<Named<ImageFormat>, 28> image_formats{{
     {"hdr", ImageFormat::Hdr},   {"npy", ImageFormat::Npy},  {"raw", ImageFormat::Raw},    {"pfm", ImageFormat::Pfm},
     {"avif", ImageFormat::Avif}, {"jxl", ImageFormat::Jxl},  {"heic", ImageFormat::Heif},  {"heif", ImageFormat::Heif},
     {"hif", ImageFormat::Heif},  {"apng", ImageFormat::Png}, {"avifs", ImageFormat::Avif}, {"y4m", ImageFormat::Y4m},
-}};
+});
 
 /// How a format is read. Its files are recognised by their content.
 struct Decoder {
@@ -65,6 +65,10 @@ struct Codec {
 const Codec* sniff_codec(ByteView start);
 
 const Codec& codec_of(ImageFormat format);
+
+/// For messages: "PNG, JPEG, ..." and "png, jpg, ...".
+std::string titles_of_readable_formats();
+std::string names_of_writable_formats();
 
 /// The format that a picture is written in if the user names none.
 ImageFormat usual_result_of(ImageFormat input);

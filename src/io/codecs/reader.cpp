@@ -167,9 +167,7 @@ const Codec& find_codec(Input& input) {
   if (const std::optional<std::string> refusal = refusal_by_signature(start)) fail("{}", *refusal);
   if (const std::optional<std::string> refusal = refusal_by_extension(extension_of(input.name()))) fail("{}", *refusal);
   if (looks_like_tga(start)) return codec_of(ImageFormat::Tga);
-  fail(
-      "not a picture in a known format (PNG, JPEG, TIFF, WebP, HEIC, AVIF, JPEG XL, GIF, PNM, BMP, TGA, HDR, Y4M or "
-      ".npy)");
+  fail("not a picture in a known format ({})", titles_of_readable_formats());
 }
 
 Image describe_picture(Input input, std::size_t max_pixels) {
