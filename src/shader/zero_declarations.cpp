@@ -84,7 +84,8 @@ class DeclarationRewriter {
       for (; !is_end(at) && tokens_[at] != "," && tokens_[at] != ";"; at = closing(at) + 1)
         has_value |= tokens_[at] == "=";
       if (is_end(at)) break;
-      if (!has_value) initialise(tokens_[name], tokens_[at]);
+      const bool has_name = at > name;  // A stray comma is left for the compiler to report.
+      if (has_name && !has_value) initialise(tokens_[name], tokens_[at]);
       if (tokens_[at] == ";") break;
     }
     return at;

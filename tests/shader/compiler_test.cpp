@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "shader/spirv_passes.hpp"
+#include "shader/zero_declarations.hpp"
 #include "support/check.hpp"
 #include "support/files.hpp"
 
@@ -11,6 +12,11 @@ namespace {
 
 Reflection reflection_of(const std::string& glsl) {
   return ShaderCompiler(DiskCache({})).compile({"kernel.comp", glsl})->reflection;
+}
+
+TEST_CASE("giving declarations a value passes over a stray comma") {
+  CHECK(with_declarations_initialised("void f() { for (;;) { float a,, b = 1,; } }") ==
+        "void f() { for (;;) { float gpuc_zero_0, a = gpuc_zero_0,, b = 1,; } }");
 }
 
 TEST_CASE("reflection finds buffers, push constants, constants and the workgroup") {
