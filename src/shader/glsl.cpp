@@ -26,7 +26,7 @@ namespace gpuc {
 namespace {
 
 // Raise this when the options in translate change.
-constexpr std::uint64_t options_revision = 1;
+constexpr std::uint64_t options_revision = 2;
 
 // What is done to each file's text on its way to shaderc.
 using Filter = std::string (*)(std::string_view);
@@ -130,6 +130,8 @@ std::string first_error(const std::string& name, std::string_view log) {
 void set_language(shaderc_compile_options* options, const ShaderSource& source) {
   if (source.language == ShaderSource::Language::Hlsl) {
     SHADERC(compile_options_set_source_language)(options, shaderc_source_language_hlsl);
+    // glslang 12 marks HLSL's buffers as BufferBlock, which is invalid after Vulkan 1.1's SPIR-V.
+    SHADERC(compile_options_set_target_env)(options, shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_1);
     return;
   }
   if (source.text.find("#version") == std::string::npos)
