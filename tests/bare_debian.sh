@@ -52,7 +52,7 @@ check_installed() {
 check_optional() {
   local job
   for job in "${optional_jobs[@]}"; do
-    local run="cd /inputs; $2/bin/gpuc --device cpu -q ${job#*:}"
+    local run="cd /inputs; $2/bin/gpuc -q ${job#*:}"
     if [[ ${job%%:*} =~ ^($3)$ ]]; then
       inside "$1" "status=0; $run 2>error || status=\$?; cat error
         ((status == 1)) && (( \$(wc -l <error) == 1 )) && grep -q 'install the package' error"
