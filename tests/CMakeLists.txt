@@ -1,11 +1,13 @@
 find_package(doctest REQUIRED)
 
+# Every .cpp file goes into gpuc_tests, apart from those that have their own targets below.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(fuzz/[a-z]+|oracles/[a-z]+|killer)\\.cpp$")
 
 add_library(killer MODULE EXCLUDE_FROM_ALL faults/killer.cpp)
 set_target_properties(killer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# Shared by gpuc_fuzz and gpuc_tests.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp oracles/*.cpp)
 list(FILTER fuzz_sources EXCLUDE REGEX "/(main|replay_test)\\.cpp$")
 add_library(gpuc_fuzz_targets STATIC EXCLUDE_FROM_ALL ${fuzz_sources})

@@ -1,3 +1,4 @@
+// The entry point of gpuc_tests. docs/building.md says how to run it, and support/ has what the tests share.
 // The tests in the suite "device" run on the Vulkan device that GPUC_TEST_DEVICE names, and the rest open none.
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <csignal>

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+// A simple kernel and its reference on the host, for the tests of the GPU layer.
+
 namespace gpuc::test {
 
 /// y = x * scale + 1, in wrapping integers so that results are exact.

@@ -6,6 +6,8 @@
 #include "support/colour_space.hpp"
 #include "support/picture.hpp"
 
+// Runs imgproc's operations on a Picture with no files or codecs, and helps to write their float64 references.
+
 namespace gpuc::test {
 
 struct RenderSetup {

@@ -2,6 +2,8 @@
 
 #include <string>
 
+// Hand-written SPIR-V, for the tests and the fuzz targets.
+
 namespace gpuc::test {
 
 /// The bytes of a SPIR-V 1.0 module, from SPIRV-Tools' assembler. It does not validate them.

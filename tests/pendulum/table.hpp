@@ -7,6 +7,7 @@
 
 namespace gpuc::test {
 
+/// One row of the command's output, in the order of its columns.
 struct PendulumRow {
   double theta1, theta2, omega1, omega2, x1, y1, x2, y2, energy, flip_time;
 };

@@ -9,6 +9,9 @@
 
 #include "base/error.hpp"
 
+// What the tests add to doctest: skips at run time, substring matches, and checks on errors.
+// CHECK((a == b)), with two pairs of parentheses, keeps large or binary values out of a failure's report.
+
 /// One body as two tests: on the CPU path, and in the suite "device".
 #define TEST_ON_BOTH_PATHS(name) TEST_ON_BOTH_PATHS_AS(DOCTEST_ANONYMOUS(both_paths_), name)
 #define TEST_ON_BOTH_PATHS_AS(body, name)                       \
@@ -28,7 +31,7 @@ bool in_device_suite();
 /// Covers the failures that doctest does not know of: no assertion, or a complaint from the validation layer.
 bool any_test_failed();
 
-/// Text that compares equal to any string that holds it, so that a failed check shows both.
+/// A substring match: `CHECK(text == Holding{"part"})`. A failed check shows both strings.
 struct Holding {
   std::string part;
 
@@ -40,7 +43,7 @@ struct Holding {
   }
 };
 
-/// The message of the Error that `work` throws, which must be of `kind`.
+/// The message of the Error that `work` throws, which must be of `kind`. It is "(no error)" if there is none.
 template <class Work>
 std::string error_of(const Work& work, ErrorKind kind = ErrorKind::Job) {
   try {

@@ -135,7 +135,9 @@ Bytes table_profile(std::string_view channels, const RgbSpace& space) {
   };
   append_straight_curves(inputs);
   for (unsigned corner = 0; corner < 1U << inputs; ++corner) {
-    const unsigned lit = inputs == 3 ? corner : corner % 2 == 1 ? 0 : ~corner >> 1;
+    // Bits 2, 1 and 0 say whether red, green and blue are on. Each ink absorbs one, and black absorbs all.
+    const unsigned lit_under_inks = corner % 2 == 1 ? 0 : ~corner >> 1;
+    const unsigned lit = inputs == 3 ? corner : lit_under_inks;
     for (const Rgb& row : space.to_xyz) {
       const double value = row[0] * (lit >> 2 & 1) + row[1] * (lit >> 1 & 1) + row[2] * (lit & 1);
       append_integer(tag, static_cast<std::uint16_t>(std::lround(value * 32768)));

@@ -5,6 +5,9 @@
 
 #include "gpu/context.hpp"
 
+// The Vulkan device for the suite "device", and the messages of its validation layer.
+// A message fails the running test, unless the test takes it first.
+
 namespace gpuc::test {
 
 /// As --device takes it: GPUC_TEST_DEVICE, or else lavapipe. Never the CPU.

@@ -10,22 +10,22 @@ namespace {
 
 std::mutex mutex;
 std::optional<Fault::Kind> active;
-std::size_t still_spared = 0;
+std::size_t successes_left = 0;
 
-bool strikes(Fault::Kind kind) {
+bool should_fail(Fault::Kind kind) {
   const std::scoped_lock lock(mutex);
   if (active != kind) return false;
-  if (still_spared == 0) return true;
-  --still_spared;
+  if (successes_left == 0) return true;
+  --successes_left;
   return false;
 }
 
 }  // namespace
 
-Fault::Fault(Kind kind, std::size_t spared) {
+Fault::Fault(Kind kind, std::size_t successes) {
   const std::scoped_lock lock(mutex);
   active = kind;
-  still_spared = spared;
+  successes_left = successes;
 }
 
 Fault::~Fault() {
@@ -44,24 +44,24 @@ decltype(vkCmdPipelineBarrier) real_barrier asm("__real_vkCmdPipelineBarrier");
 decltype(vkCmdPipelineBarrier) barrier asm("__wrap_vkCmdPipelineBarrier");
 
 VkResult submit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* work, VkFence fence) {
-  return strikes(Fault::Kind::LostDevice) ? VK_ERROR_DEVICE_LOST : real_submit(queue, count, work, fence);
+  return should_fail(Fault::Kind::LostDevice) ? VK_ERROR_DEVICE_LOST : real_submit(queue, count, work, fence);
 }
 
-VkResult await(VkDevice device, const VkSemaphoreWaitInfo* semaphores, std::uint64_t patience) {
-  const VkResult result = real_wait(device, semaphores, patience);
-  return strikes(Fault::Kind::LostWhileWaiting) ? VK_ERROR_DEVICE_LOST : result;
+VkResult await(VkDevice device, const VkSemaphoreWaitInfo* semaphores, std::uint64_t timeout) {
+  const VkResult result = real_wait(device, semaphores, timeout);
+  return should_fail(Fault::Kind::LostWhileWaiting) ? VK_ERROR_DEVICE_LOST : result;
 }
 
 VkResult allocate(VkDevice device, const VkMemoryAllocateInfo* request, const VkAllocationCallbacks* callbacks,
                   VkDeviceMemory* memory) {
-  return strikes(Fault::Kind::NoDeviceMemory) ? VK_ERROR_OUT_OF_DEVICE_MEMORY
-                                              : real_allocate(device, request, callbacks, memory);
+  return should_fail(Fault::Kind::NoDeviceMemory) ? VK_ERROR_OUT_OF_DEVICE_MEMORY
+                                                  : real_allocate(device, request, callbacks, memory);
 }
 
 void barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkPipelineStageFlags to, VkDependencyFlags flags,
              std::uint32_t global_count, const VkMemoryBarrier* globals, std::uint32_t buffer_count,
              const VkBufferMemoryBarrier* buffers, std::uint32_t image_count, const VkImageMemoryBarrier* images) {
-  if (strikes(Fault::Kind::NoBarriers)) return;
+  if (should_fail(Fault::Kind::NoBarriers)) return;
   real_barrier(commands, from, to, flags, global_count, globals, buffer_count, buffers, image_count, images);
 }
 

@@ -4,7 +4,7 @@
 
 namespace gpuc::test {
 
-/// Makes the driver seem to misbehave while this lives. It sits between the GPU layer and Vulkan, so it reaches
+/// Injects a driver fault for as long as it lives. It sits between the GPU layer and Vulkan, so it reaches
 /// Sandbox::run() but not Sandbox::shell().
 class Fault {
  public:
@@ -15,8 +15,8 @@ class Fault {
     NoBarriers,        ///< Barriers are dropped.
   };
 
-  /// The first `spared` calls still work.
-  explicit Fault(Kind kind, std::size_t spared = 0);
+  /// The first `successes` calls of that kind still work.
+  explicit Fault(Kind kind, std::size_t successes = 0);
   Fault(const Fault&) = delete;
   Fault& operator=(const Fault&) = delete;
   ~Fault();

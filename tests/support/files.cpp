@@ -27,6 +27,11 @@ void TemporaryFolder::write(const std::string& name, std::string_view contents) 
   if (!(file << contents << std::flush)) throw std::runtime_error("cannot write " + name);
 }
 
+void TemporaryFolder::write_by_rename(const std::string& name, std::string_view contents) const {
+  write("new", contents);
+  fs::rename(path("new"), path(name));
+}
+
 std::string TemporaryFolder::read(const std::string& name) const { return read_file(path(name)); }
 
 std::vector<std::string> TemporaryFolder::files(const std::string& folder) const {

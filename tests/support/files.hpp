@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+// Temporary folders, and the paths of the checkout and of the public test files.
+
 namespace gpuc::test {
 
 /// A new folder, removed with all it holds.
@@ -22,6 +24,8 @@ class TemporaryFolder {
 
   /// Makes folders as needed.
   void write(const std::string& name, std::string_view contents) const;
+  /// As an editor saves: a new file is renamed over the old one.
+  void write_by_rename(const std::string& name, std::string_view contents) const;
   std::string read(const std::string& name) const;
 
   /// Every file at any depth under `folder`, hidden ones too, relative to it and sorted.

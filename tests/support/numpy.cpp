@@ -8,8 +8,8 @@ namespace {
 bool check_silent_python(const Sandbox& box, const std::string& arguments) {
   // NumPy may belong to any of several Pythons.
   const std::string find_python =
-      "python=$(for one in $(type -aP python3); do $one -c 'import numpy, PIL' 2>/dev/null && echo $one && break; "
-      "done)";
+      "python=$(for one in $(type -aP python3); do "
+      "$one -c 'import numpy, PIL' 2>/dev/null && echo $one && break; done)";
   if (!box.has_or_skip(find_python)) return false;
   const Outcome outcome = box.shell(find_python + "; $python " + arguments);
   CHECK(outcome.out + outcome.err == "");

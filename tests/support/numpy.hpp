@@ -4,6 +4,8 @@
 
 #include "support/sandbox.hpp"
 
+// Runs Python from a test, so that NumPy and Pillow can be the reference. Any output from a script fails the test.
+
 namespace gpuc::test {
 
 /// Runs a Python script in a new sandbox. It must succeed and print nothing. It has `np`, `random` (seeded), `json`,

@@ -8,6 +8,8 @@
 #include "support/check.hpp"
 #include "support/sandbox.hpp"
 
+// Makes, loads and compares pictures, and runs imgproc on them.
+
 namespace gpuc::test {
 
 /// A picture in float64, for references to work on. Full scale is 1 at every depth.

@@ -10,6 +10,8 @@
 
 #include "support/files.hpp"
 
+// End-to-end tests: they run gpuc in a temporary folder, and look at its exit status, streams and files.
+
 namespace gpuc::test {
 
 struct Outcome {
@@ -21,7 +23,7 @@ struct Outcome {
 /// Splits at spaces.
 std::vector<std::string> words_of(std::string_view line);
 
-/// Gives the status as an Outcome has it.
+/// Waits for a child to end, and gives its status as in Outcome.
 int wait_for(pid_t child);
 
 /// A folder to run gpuc in, cut off from the user's settings. In the suite "device" gpuc runs on the test device under
@@ -37,6 +39,7 @@ class Sandbox : public TemporaryFolder {
   /// The whole program, in this process.
   Outcome run(const std::vector<std::string>& arguments, std::string_view input = {}) const;
 
+  /// As run(), with these variables in place of `environment`.
   Outcome run_with(const std::map<std::string, std::string, std::less<>>& variables,
                    const std::vector<std::string>& arguments, std::string_view input) const;
 
@@ -45,9 +48,10 @@ class Sandbox : public TemporaryFolder {
 
   /// A bash script under `set -eo pipefail`, with the built gpuc on its PATH. It is killed after two minutes.
   Outcome shell(const std::string& script) const;
+  /// As shell(), but the test ends unless it succeeds.
   Outcome shell_ok(const std::string& script) const;
 
-  /// Starts a program in the surroundings of shell(), on these stdin, stdout and stderr.
+  /// Starts a program with the folder and environment of shell(), on these stdin, stdout and stderr.
   pid_t start(const std::vector<std::string>& command, const std::array<int, 3>& streams) const;
 
   /// Whether `probe`, a shell command, succeeds. If not, the test is marked as skipped and should return.

@@ -6,8 +6,8 @@
 
 namespace gpuc::test {
 
-/// `gpuc serve` on a thread of this process, where a Fault can reach it. It serves Sandbox::run(), but to the built
-/// program it is another build.
+/// `gpuc serve` on a thread of this process, where a Fault can reach it. It serves Sandbox::run(). The gpuc that
+/// Sandbox::shell() starts is another executable, and so does not use it.
 class Server {
  public:
   /// At the sandbox's socket. Returns when it is ready.

@@ -37,15 +37,15 @@ Display::Display(std::size_t columns, std::size_t rows, std::string_view text)
       std::vector<int> numbers;
       for (const std::string_view number : split(text.substr(2, length - 2), ';'))
         numbers.push_back(static_cast<int>(parse_count(number).value_or(0)));
-      obey(text[length++], numbers);
+      apply_escape(text[length++], numbers);
     } else if (row_ < rows && column_ < columns) {
-      cells_[row_][column_++] = {std::string(text.substr(0, length)), pen_.ink, pen_.paper};
+      cells_[row_][column_++] = {std::string(text.substr(0, length)), style_.foreground, style_.background};
     }
     text.remove_prefix(length);
   }
 }
 
-void Display::obey(char command, const std::vector<int>& numbers) {
+void Display::apply_escape(char command, const std::vector<int>& numbers) {
   if (command == 'H') {
     row_ = static_cast<std::size_t>(numbers.at(0) - 1);
     column_ = static_cast<std::size_t>(numbers.at(1) - 1);
@@ -54,16 +54,16 @@ void Display::obey(char command, const std::vector<int>& numbers) {
   } else if (command == 'K' && row_ < cells_.size()) {
     for (std::size_t x = column_; x < cells_[row_].size(); ++x) cells_[row_][x] = {};
   } else if (command == 'm' && numbers.size() < 3) {
-    pen_ = {};
+    style_ = {};
   } else if (command == 'm') {
-    (numbers[0] == 38 ? pen_.ink : pen_.paper) =
+    (numbers[0] == 38 ? style_.foreground : style_.background) =
         numbers[1] == 5 ? colour_of(numbers[2]) : Rgb{numbers.at(2), numbers.at(3), numbers.at(4)};
   }
 }
 
 Display::Rgb Display::pixel(std::size_t x, std::size_t y) const {
   const Cell& cell = cells_.at(y / 2).at(x);
-  return y % 2 == 0 && cell.character == "▀" ? cell.ink : cell.paper;
+  return y % 2 == 0 && cell.character == "▀" ? cell.foreground : cell.background;
 }
 
 std::string Display::line(std::size_t row) const {

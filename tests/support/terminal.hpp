@@ -10,6 +10,8 @@
 #include "base/descriptor.hpp"
 #include "support/sandbox.hpp"
 
+// For tests of interactive commands: a pseudo-terminal to run them on, and a small emulator to read the screen.
+
 namespace gpuc::test {
 
 /// What a terminal shows after a text. It knows cursor moves, erasing and colours, and skips other sequences.
@@ -26,19 +28,20 @@ class Display {
  private:
   struct Cell {
     std::string character = " ";
-    Rgb ink{};
-    Rgb paper{};
+    Rgb foreground{};
+    Rgb background{};
   };
 
-  void obey(char command, const std::vector<int>& numbers);
+  void apply_escape(char command, const std::vector<int>& numbers);
 
   std::vector<std::vector<Cell>> cells_;
-  Cell pen_;
+  Cell style_;
   std::size_t column_ = 0;
   std::size_t row_ = 0;
 };
 
-/// A bash script on a pseudo-terminal of its own, 40 columns by 12 rows at first.
+/// A bash script on a pseudo-terminal of its own, 40 columns by 12 rows at first. When the script ends,
+/// "status N." is printed with its exit status.
 class Terminal {
  public:
   Terminal(const Sandbox& box, const std::string& script);
@@ -50,7 +53,7 @@ class Terminal {
   void resize(unsigned short columns, unsigned short rows);
   void signal_foreground(int signal) const;
 
-  /// These read until it is so. The test ends if that takes a minute.
+  /// These read output until the condition holds. The test fails if that takes a minute.
   void await(const std::function<bool()>& condition);
   void await_text(std::string_view text);  ///< After the text that was last awaited.
   void await_pixel(std::size_t x, std::size_t y, const Display::Rgb& colour);
