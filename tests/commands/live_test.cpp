@@ -13,13 +13,11 @@ constexpr Display::Rgb red{255, 0, 0};
 constexpr Display::Rgb green{0, 255, 0};
 constexpr Display::Rgb blue{0, 0, 255};
 
-// As an editor saves.
 void save(const Sandbox& box, const std::string& body) {
-  box.write("new", "void mainImage(out vec4 c, in vec2 p) {\n  " + body + "\n}\n");
-  std::filesystem::rename(box.path("new"), box.path("s.glsl"));
+  box.write_by_rename("s.glsl", "void mainImage(out vec4 c, in vec2 p) {\n  " + body + "\n}\n");
 }
 
-void check_every_way_out(const Sandbox& box, const std::string& command) {
+void check_every_exit(const Sandbox& box, const std::string& command) {
   const auto check = [&](const std::function<void(Terminal&)>& end, const std::string& status) {
     Terminal terminal(box, command);
     terminal.await_text(" fps");
@@ -45,7 +43,7 @@ void check_every_way_out(const Sandbox& box, const std::string& command) {
 }
 
 TEST_CASE("pendulum restores the terminal after q, Ctrl-C, SIGTERM and a suspension") {
-  check_every_way_out(Sandbox(), "gpuc pendulum --time 1000");
+  check_every_exit(Sandbox(), "gpuc pendulum --time 1000");
 }
 
 TEST_ON_BOTH_PATHS("on a terminal, pendulum draws the arms where they are, and ends with its time") {
@@ -63,7 +61,7 @@ TEST_SUITE("device") {
   TEST_CASE("view restores the terminal after q, Ctrl-C, SIGTERM, a suspension and an error") {
     const Sandbox box;
     save(box, "c = vec4(1);");
-    check_every_way_out(box, "gpuc view s.glsl");
+    check_every_exit(box, "gpuc view s.glsl");
 
     Terminal terminal(box, "gpuc view s.glsl --max-memory 16K");
     terminal.await_text(" fps");
@@ -93,12 +91,11 @@ TEST_SUITE("device") {
     const Sandbox box;
     save(box, "c = texelFetch(iChannel0, ivec2(p), 0) / 255.;");
     const auto save_buffer = [&](const std::string& blue_level) {
-      box.write("new",
-                "float pressed(int key) { return texelFetch(iChannel1, ivec2(key, 1), 0).r; }\n"
-                "void mainImage(out vec4 c, in vec2 p) {\n"
-                "  c = vec4(texelFetch(iChannel0, ivec2(p), 0).rg + vec2(pressed(81), pressed(38)), " +
-                    blue_level + ", 0);\n}");
-      std::filesystem::rename(box.path("new"), box.path("a.glsl"));
+      box.write_by_rename("a.glsl",
+                          "float pressed(int key) { return texelFetch(iChannel1, ivec2(key, 1), 0).r; }\n"
+                          "void mainImage(out vec4 c, in vec2 p) {\n"
+                          "  c = vec4(texelFetch(iChannel0, ivec2(p), 0).rg + vec2(pressed(81), pressed(38)), " +
+                              blue_level + ", 0);\n}");
     };
     save_buffer("7");
     Terminal terminal(box, "gpuc view s.glsl --buffer-a a.glsl --channel0 a --channel1 keyboard");

@@ -1,4 +1,4 @@
-// --device auto.
+// How --device auto chooses between the CPU and a Vulkan device.
 
 #include "runtime/job.hpp"
 #include "support/check.hpp"
@@ -8,18 +8,21 @@
 namespace gpuc::test {
 namespace {
 
-struct Automatic : Sandbox {
-  Automatic() {
+struct AutoDeviceSandbox : Sandbox {
+  AutoDeviceSandbox() {
     environment.erase("GPUC_DEVICE");
     environment["GPUC_SOCKET"] = path("no socket");
     write("in/a.png", Picture::random({60, 40, 3}).file("png"));
   }
 };
 
-constexpr std::string_view large = "pendulum --count 2000 --time 30 --model uncoupled -v --json";
+// A shell command. It is pinned to one core, so that the job is large for the CPU on any machine.
+constexpr const char* large_job =
+    "taskset -c $(taskset -cp $$ | grep -oE '[0-9]+$') "
+    "gpuc pendulum --count 2000 --time 30 --model uncoupled -v --json";
 
 TEST_CASE("a small job never opens Vulkan, and -v says why") {
-  const Automatic box;
+  const AutoDeviceSandbox box;
   for (const std::string line :
        {"matmul --n 64", "imgproc --blur 1 in/a.png b.png", "imgproc in -o out/", "pendulum --time 1 -o p.npy"}) {
     const std::string said = box.ok(words_of(line + " -v --profile")).err;
@@ -36,7 +39,7 @@ TEST_CASE("the estimate is made again for a slower kind of device") {
 }
 
 TEST_CASE("with little address space, a product is right or says why not [memory]") {
-  const Automatic box;
+  const AutoDeviceSandbox box;
   const std::string wanted = box.ok(words_of("matmul --n 300 --dtype i32")).out;
   CHECK(box.shell_ok("ulimit -v 300000; gpuc matmul --n 300 --dtype i32").out == wanted);
   CHECK(box.shell_ok("ulimit -v 300000; gpuc matmul --n 600 --verify").err == Holding{"verified"});
@@ -44,9 +47,9 @@ TEST_CASE("with little address space, a product is right or says why not [memory
 }
 
 TEST_CASE("with no driver a large job still works, and only what needs Vulkan is exit 3 [slow]") {
-  Automatic box;
+  AutoDeviceSandbox box;
   box.environment["VK_DRIVER_FILES"] = box.environment["VK_ICD_FILENAMES"] = "/nothing";
-  const Outcome outcome = box.shell_ok("taskset -c $(taskset -cp $$ | grep -oE '[0-9]+$') gpuc " + std::string(large));
+  const Outcome outcome = box.shell_ok(large_job);
   CHECK(outcome.out == Holding{R"("device":"cpu")"});
   CHECK(outcome.err.find("by estimate") == std::string::npos);
   for (const std::string line : {"calc 1", "matmul --n 8 --bench", "imgproc --expr c.r=1 in/a.png b.png"})
@@ -56,8 +59,7 @@ TEST_CASE("with no driver a large job still works, and only what needs Vulkan is
 TEST_SUITE("device") {
   TEST_CASE("a large job goes to a GPU if there is one, and never to software Vulkan") {
     const bool has_gpu = choose_device(list_devices(), BestDevice{}).type != DeviceType::Software;
-    const Outcome outcome =
-        Automatic().shell_ok("taskset -c $(taskset -cp $$ | grep -oE '[0-9]+$') gpuc " + std::string(large));
+    const Outcome outcome = AutoDeviceSandbox().shell_ok(large_job);
     CHECK(outcome.err == Holding{has_gpu ? "since by estimate" : "device: the CPU, since there is no GPU"});
     CHECK((outcome.out == Holding{R"("device":"cpu")"}) != has_gpu);
   }

@@ -15,8 +15,8 @@ layout(binding = 1) buffer Y { float y[]; };
 void main() { y[gl_GlobalInvocationID.x] += alpha * x[gl_GlobalInvocationID.x]; }
 )";
 
-struct Workshop : Sandbox {
-  Workshop() {
+struct SaxpySandbox : Sandbox {
+  SaxpySandbox() {
     write("k.comp", saxpy);
     write("x.csv", "1,2,3\n");
     write("y.csv", "10,20,30.5\n");
@@ -62,7 +62,7 @@ run('life', board, '--in', 'board=start.npy', '--out', 'next=out.npy', '--set', 
   }
 
   TEST_CASE("a wrong binding is an error that lists what the kernel declares") {
-    const Workshop box;
+    const SaxpySandbox box;
     for (const auto& [words, cause] : {std::pair{"--in x=x.csv --set alpha=1", "nothing is bound to 'y'"},
                                        {"--in x=x.csv --out y=o.csv", "'alpha' has no value"},
                                        {"--in z=x.csv --out y=o.csv --set alpha=1", "it has no 'z'"},
@@ -83,14 +83,14 @@ run('life', board, '--in', 'board=start.npy', '--out', 'next=out.npy', '--set', 
     CHECK(box.gpuc_run("").err == Holding{"a local array of 800000 bytes"});
   }
 
-  TEST_CASE("repeats add up in place, and stray accesses do no harm") {
-    const Workshop box;
+  TEST_CASE("repeats add up in place, and out-of-bounds accesses do no harm") {
+    const SaxpySandbox box;
     CHECK(box.gpuc_run("--in x=x.csv --inout y=y.csv --set alpha=-2 --repeat 5 --grid 100000").status == 0);
     CHECK(box.read("y.csv") == "0,0,0.5\n");
   }
 
   TEST_CASE("--expect names the first difference, and --bench leaves the result alone") {
-    const Workshop box;
+    const SaxpySandbox box;
     const std::string words = "--in x=x.csv --expect y=y.csv --set alpha=10";
     CHECK(box.gpuc_run(words).err ==
           Holding{"1 of 3 values of 'y' differ by more than 1e-05; the first is y[2], which is 30 and should be 30.5"});
@@ -100,7 +100,7 @@ run('life', board, '--in', 'board=start.npy', '--out', 'next=out.npy', '--set', 
   }
 
   TEST_CASE("padded types, blocks of several members and each kind of constant are laid out as declared") {
-    const Workshop box;
+    const SaxpySandbox box;
     box.write("k.comp", R"(layout(local_size_x = 1) in;
       layout(constant_id = 0) const bool flips = false;
       layout(binding = 0) uniform U { float scale[2]; mat2 turn; } settings;
@@ -116,7 +116,7 @@ run('life', board, '--in', 'board=start.npy', '--out', 'next=out.npy', '--set', 
   }
 
   TEST_CASE("a structure of several types takes a number for each field") {
-    const Workshop box;
+    const SaxpySandbox box;
     box.write("k.comp", R"(layout(local_size_x = 1) in;
       struct Body { vec2 place; int charge; };
       layout(binding = 0) buffer B { Body bodies[]; };
@@ -128,7 +128,7 @@ run('life', board, '--in', 'board=start.npy', '--out', 'next=out.npy', '--set', 
   }
 
   TEST_CASE("a constant that leaves an array empty, or too large to share, is refused") {
-    const Workshop box;
+    const SaxpySandbox box;
     box.write("k.comp", R"(layout(local_size_x = 1) in;
       layout(constant_id = 0) const int N = 4;
       shared float s[2 * N - 2];
@@ -141,7 +141,7 @@ run('life', board, '--in', 'board=start.npy', '--out', 'next=out.npy', '--set', 
   }
 
   TEST_CASE("a long loop gives the right answer, or an error") {
-    const Workshop box;
+    const SaxpySandbox box;
     box.write("k.comp", R"(layout(local_size_x = 1) in;
       layout(binding = 0) buffer Y { uint y[]; };
       layout(binding = 1) buffer N { uint n; };
@@ -154,7 +154,7 @@ run('life', board, '--in', 'board=start.npy', '--out', 'next=out.npy', '--set', 
   }
 
   TEST_CASE("an index past a shared or local array is clamped, and one past a buffer is dropped") {
-    const Workshop box;
+    const SaxpySandbox box;
     box.write("k.comp", R"(layout(local_size_x = 4) in;
       layout(constant_id = 0) const uint SIZE = 3;
       layout(binding = 0) buffer Y { int y[]; };
@@ -171,7 +171,7 @@ run('life', board, '--in', 'board=start.npy', '--out', 'next=out.npy', '--set', 
   }
 
   TEST_CASE("a kernel that needs what the device lacks is refused, and never gives zeros") {
-    const Workshop box;
+    const SaxpySandbox box;
     box.write("k.comp", R"(#extension GL_EXT_shader_atomic_float : require
       layout(local_size_x = 4) in;
       layout(binding = 0) buffer Y { float y; };
@@ -181,7 +181,7 @@ run('life', board, '--in', 'board=start.npy', '--out', 'next=out.npy', '--set', 
   }
 
   TEST_CASE("a small output of fixed size does not decide the grid") {
-    const Workshop box;
+    const SaxpySandbox box;
     box.write("k.comp", R"(layout(local_size_x = 1) in;
       layout(binding = 0) readonly buffer X { uint x[]; };
       layout(binding = 1) buffer Bins { uint bins[2]; };
@@ -193,7 +193,7 @@ run('life', board, '--in', 'board=start.npy', '--out', 'next=out.npy', '--set', 
   }
 
   TEST_CASE("past 65,535 workgroups, the last element is written once") {
-    const Workshop box;
+    const SaxpySandbox box;
     box.write("k.comp",
               "layout(local_size_x = 2) in; layout(binding = 0) buffer Y { uint y[]; };"
               "void main() { atomicAdd(y[gl_GlobalInvocationID.x], 1); }");
@@ -203,7 +203,7 @@ run('life', board, '--in', 'board=start.npy', '--out', 'next=out.npy', '--set', 
   }
 
   TEST_CASE("--debug prints in order of invocation, from included files too, and is silent otherwise") {
-    const Workshop box;
+    const SaxpySandbox box;
     box.write("say.glsl", R"(#define SAY(v) debugPrintfEXT("v, \"%v2d\" is 100%% %.2f", ivec2(v, -1), max(v, 0.5)))");
     box.write(
         "k.comp",
@@ -217,12 +217,11 @@ run('life', board, '--in', 'board=start.npy', '--out', 'next=out.npy', '--set', 
   }
 
   TEST_CASE("--watch runs on each save, and outlives a typo") {
-    const Workshop box;
+    const SaxpySandbox box;
     Terminal terminal(box, "gpuc run k.comp --watch --in x=x.csv --out y=- --set alpha=1");
     terminal.await_text("1,2,3");
     const auto save = [&](const std::string& operation) {
-      box.write("new", std::string(saxpy).replace(saxpy.find("+="), 2, operation));
-      std::filesystem::rename(box.path("new"), box.path("k.comp"));
+      box.write_by_rename("k.comp", std::string(saxpy).replace(saxpy.find("+="), 2, operation));
     };
     save("-=");
     terminal.await_text("-1,-2,-3");

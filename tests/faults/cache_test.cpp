@@ -1,12 +1,12 @@
 #include <random>
 
-#include "faults/workshop.hpp"
+#include "faults/tasks.hpp"
 #include "support/device.hpp"
 
 namespace gpuc::test {
 namespace {
 
-// Each file in its own way.
+// The files in turn have a byte inverted, are truncated, are emptied, or are replaced by a folder.
 void damage(const Sandbox& box, const std::string& folder) {
   std::mt19937 random(1);
   for (std::size_t turn = 0; const std::string& name : box.files(folder)) {
@@ -17,11 +17,12 @@ void damage(const Sandbox& box, const std::string& folder) {
     bytes[at] = static_cast<char>(~bytes[at]);
     if (turn % 4 == 1) bytes.resize(at);
     if (turn % 4 == 2) bytes.clear();
-    box.write(turn++ % 4 == 3 ? path + "/in the way" : path, bytes);
+    box.write(turn % 4 == 3 ? path + "/in the way" : path, bytes);
+    ++turn;
   }
 }
 
-std::string result_of(const Workshop& box, const Task& task) {
+std::string result_of(const FaultSandbox& box, const Task& task) {
   const Outcome outcome = box.shell_ok(task.script("-"));
   CHECK(outcome.err.empty());
   return outcome.out;
@@ -29,20 +30,21 @@ std::string result_of(const Workshop& box, const Task& task) {
 
 TEST_SUITE("device") {
   TEST_CASE("processes race on a cold cache, which is then damaged, and each command's result stays the same [slow]") {
-    Workshop box;
+    FaultSandbox box;
     box.environment["GPUC_VALIDATE"] = "0";
     for (const Task& task : tasks()) {
       INFO(task.words);
       box.environment["GPUC_CACHE_DIR"] = box.path("cache");
       // Lavapipe compiles slowly, and every command reaches the cache through the same code.
-      const int racers = &task == tasks().data() || shared_gpu().info().type != DeviceType::Software ? 16 : 3;
-      const std::string race = "pids=(); for i in {1.." + std::to_string(racers) + "}; do gpuc " +
+      const bool is_first = &task == tasks().data();
+      const int processes = is_first || shared_gpu().info().type != DeviceType::Software ? 16 : 3;
+      const std::string race = "pids=(); for i in {1.." + std::to_string(processes) + "}; do gpuc " +
                                task.arguments("racer$i") +
                                " & pids+=($!); done; for pid in ${pids[@]}; do wait $pid; done";
       CHECK(box.shell_ok("rm -rf cache\n" + task.prologue() + race).err.empty());
       const std::string wanted = box.read("racer1");
       CHECK(wanted.size() > 1 << 16);
-      for (int i = 2; i <= racers; ++i) CHECK((box.read("racer" + std::to_string(i)) == wanted));
+      for (int i = 2; i <= processes; ++i) CHECK((box.read("racer" + std::to_string(i)) == wanted));
       if (task.needs_server()) continue;  // It compiles nothing.
 
       const Outcome warm = box.shell_ok(task.script("-") + " --profile");
@@ -55,7 +57,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("with a cache that is read-only or full, each command gives the same result [slow]") {
-    Workshop box;
+    FaultSandbox box;
     box.environment["GPUC_VALIDATE"] = "0";
     if (!box.has_or_skip("mkdir cache; unshare --map-root-user --mount mount -t tmpfs none cache")) return;
     for (const Task& task : tasks()) {

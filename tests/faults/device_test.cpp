@@ -1,23 +1,23 @@
-#include "faults/workshop.hpp"
+#include "faults/tasks.hpp"
 #include "support/faults.hpp"
 #include "support/server.hpp"
 
 namespace gpuc::test {
 namespace {
 
-// Strikes later and later, until the task is done before the fault comes.
+// Injects the fault after more and more successful calls, until the task finishes before it.
 void sweep(Fault::Kind kind, int status, const std::string& cause) {
-  const Workshop box;
+  const FaultSandbox box;
   for (const Task& task : tasks()) {
     if (task.needs_server()) continue;
     const std::string wanted = box.ok(words_of(task.arguments("-"))).out;
     Outcome outcome{.status = -1};
-    for (std::size_t spared = 0; outcome.status != 0; spared += 1 + spared / 2) {
-      INFO(task.words, ", after ", spared, " calls");
-      REQUIRE(spared < 1000);
-      const Fault fault(kind, spared);
+    for (std::size_t successes = 0; outcome.status != 0; successes += 1 + successes / 2) {
+      INFO(task.words, ", after ", successes, " calls");
+      REQUIRE(successes < 1000);
+      const Fault fault(kind, successes);
       outcome = box.run(words_of(task.arguments(task.output())));
-      if (outcome.status != 0 || spared == 0) box.check_failure(outcome, status, cause);
+      if (outcome.status != 0 || successes == 0) box.check_failure(outcome, status, cause);
     }
     CHECK((box.read(task.output()) == wanted));
     box.restore_outputs();
@@ -47,7 +47,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("a server keeps its buffers when memory runs out, and names them when the device is lost [slow]") {
-    const Workshop box;
+    const FaultSandbox box;
     const Server server(box);
     box.ok(words_of("buffer put x x.npy"));
     {
@@ -64,7 +64,7 @@ TEST_SUITE("device") {
 }
 
 TEST_CASE("with no driver, each command is exit 3, unless the choice is automatic and the CPU can do it") {
-  Workshop box;
+  FaultSandbox box;
   box.environment["VK_DRIVER_FILES"] = box.environment["VK_ICD_FILENAMES"] = "/nonexistent";
   for (const std::string device : {"vulkan", "gpu", "auto"}) {
     box.environment["GPUC_DEVICE"] = device;

@@ -22,17 +22,17 @@ bool is_output(int descriptor) {
 
 // Small writes pass, so that a header is written and the data is cut short.
 extern "C" [[gnu::visibility("default")]] ssize_t write(int descriptor, const void* bytes, std::size_t count) {
-  const bool strikes = count > 1000 && is_output(descriptor);
-  const ssize_t written = syscall(SYS_write, descriptor, bytes, strikes ? count / 2 : count);
-  if (strikes) kill(getpid(), SIGKILL);
+  const bool is_fatal = count > 1000 && is_output(descriptor);
+  const ssize_t written = syscall(SYS_write, descriptor, bytes, is_fatal ? count / 2 : count);
+  if (is_fatal) kill(getpid(), SIGKILL);
   return written;
 }
 
 extern "C" [[gnu::visibility("default")]] ssize_t pwrite(int descriptor, const void* bytes, std::size_t count,
                                                          off_t offset) {
-  const bool strikes = is_output(descriptor);
-  const ssize_t written = syscall(SYS_pwrite64, descriptor, bytes, strikes ? count / 2 : count, offset);
-  if (strikes) kill(getpid(), SIGKILL);
+  const bool is_fatal = is_output(descriptor);
+  const ssize_t written = syscall(SYS_pwrite64, descriptor, bytes, is_fatal ? count / 2 : count, offset);
+  if (is_fatal) kill(getpid(), SIGKILL);
   return written;
 }
 

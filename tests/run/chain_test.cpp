@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
-#include "run/workbench.hpp"
+#include "run/run_sandbox.hpp"
 #include "support/terminal.hpp"
 
 namespace gpuc::test {
 namespace {
 
-struct ChainBench : Workbench {
-  ChainBench() {
+struct ChainSandbox : RunSandbox {
+  ChainSandbox() {
     write("add.comp", R"(#extension GL_EXT_debug_printf : enable
       layout(local_size_x = 2) in;
       layout(push_constant) uniform P { float amount; };
@@ -32,7 +32,7 @@ struct ChainBench : Workbench {
 };
 
 TEST_CASE("run names what is wrong with a chain's command line") {
-  const Workbench box;
+  const RunSandbox box;
   for (const auto& [words, cause] : {std::pair{"a.comp b.comp", "--then before each other one"},
                                      {"--then b.comp", "needs one kernel"},
                                      {"a.comp --temp t=f32:wide", "NAME[=TYPE:SHAPE]"},
@@ -47,7 +47,7 @@ TEST_CASE("run names what is wrong with a chain's command line") {
 
 TEST_SUITE("device") {
   TEST_CASE("a chain shares buffers by name, and each kernel has its own options") {
-    const ChainBench box;
+    const ChainSandbox box;
     CHECK(box.printed(
               "add.comp --set amount=1 --in a=a.csv --temp b --then scale.comp --set amount=10 --grid 2 --out y=-") ==
           "20,30,0\n");
@@ -64,7 +64,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("a mistake in a chain lists what each kernel declares") {
-    const ChainBench box;
+    const ChainSandbox box;
     const std::string first = "add.comp --set amount=1 --in a=a.csv --out y=y.csv ";
     box.check_refused(first + "--then scale.comp --set amount=2",
                       "nothing is bound to 'b' of add.comp; add --in, --out or --inout b=FILE, or --temp b. add.comp "
@@ -84,7 +84,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("--until ends the repeats at just the one that sets the member, with the buffers as that left them") {
-    const ChainBench box;
+    const ChainSandbox box;
     const std::string words =
         "add.comp --set amount=1 --inout a=a.csv,o.csv --temp b --swap a,b --counter turn --until done --then "
         "test.comp ";
@@ -101,7 +101,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("--until holds for a grid that has to be folded") {
-    const ChainBench box;
+    const ChainSandbox box;
     box.write("wide.comp", R"(layout(local_size_x = 1) in;
       layout(binding = 0) buffer N { uint n; };
       void main() { if (gl_GlobalInvocationID.x == 65999) n++; })");
@@ -110,7 +110,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("--grid-from runs the workgroups that a kernel asks for, unless they are too many") {
-    const Workbench box;
+    const RunSandbox box;
     box.write("k.comp", R"(layout(local_size_x = 2) in;
       layout(binding = 0) buffer G { uint n; uvec2 wanted; uvec2 groups; };
       void plan() { groups = wanted; }
@@ -123,7 +123,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("Ctrl-C ends a chain that never would, and --watch sees any kernel of one") {
-    const ChainBench box;
+    const ChainSandbox box;
     {
       Terminal terminal(box, "gpuc run test.comp --set turn=0 --set last=1 --until done --out after=after.csv");
       terminal.await_text("repeats");
@@ -136,13 +136,12 @@ TEST_SUITE("device") {
         "gpuc run add.comp --set amount=1 --in a=a.csv --temp b --then scale.comp --set amount=2 --out y=- --watch");
     terminal.await_text("4,6,10");
     std::string text = box.read("scale.comp");
-    box.write("new", text.replace(text.find("* amount"), 1, "/"));
-    std::filesystem::rename(box.path("new"), box.path("scale.comp"));
+    box.write_by_rename("scale.comp", text.replace(text.find("* amount"), 1, "/"));
     terminal.await_text("1,1.5,2.5");
   }
 
   TEST_CASE("--sweep ranks each combination of macros and constants, and refuses one with another result") {
-    const Workbench box;
+    const RunSandbox box;
     box.write("k.comp", R"(layout(local_size_x = WG) in;
       layout(constant_id = 0) const uint STEP = 1;
       layout(binding = 0) buffer Y { uint y[]; };

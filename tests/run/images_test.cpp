@@ -1,4 +1,4 @@
-#include "run/workbench.hpp"
+#include "run/run_sandbox.hpp"
 #include "support/picture.hpp"
 
 namespace gpuc::test {
@@ -23,7 +23,7 @@ Picture opaque_negative_of(const Picture& picture) {
 
 TEST_SUITE("device") {
   TEST_CASE("a picture is 0 to 1 in an image of any format, and keeps its depth") {
-    const Workbench box;
+    const RunSandbox box;
     box.write("k.comp", negative);
     for (const auto& [layout, formats] : {std::pair{PixelLayout{7, 5, 3}, "-D FROM=rgba8 -D TO=rgba16f"},
                                           {{7, 5, 1}, "-D FROM=rgba32f -D TO=rgba32f"},
@@ -37,7 +37,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("an image gets a palette's colours, and arrays that do not fit it are refused") {
-    const Workbench box;
+    const RunSandbox box;
     box.write("k.comp", negative);
     const std::string words = "k.comp -D FROM=rgba8 -D TO=rgba16f ";
     const Picture two_colours = Picture::of({2, 1, 3}, {200, 0, 30, 10, 255, 90});
@@ -62,7 +62,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("samplers filter and wrap as they are told, alone or combined") {
-    const Workbench box;
+    const RunSandbox box;
     if (!prepare_with_numpy(box, R"(
 t = random.random((5, 6)).astype('f4')
 def between(pad):  # A quarter of a texel to the right, and two texels up.
@@ -91,7 +91,7 @@ save(t=t, linear_clamp=between('edge')[1], nearest_repeat=between('wrap')[0], li
   }
 
   TEST_CASE("images of one and three axes, layers and cubes take arrays, and drop stray writes") {
-    const Workbench box;
+    const RunSandbox box;
     if (!prepare_with_numpy(box, R"(
 volume, layers, faces = random.integers(-99, 99, (3, 6, 3, 3))
 row = random.integers(0, 99, 3)
@@ -115,7 +115,7 @@ save(volume=volume, layers=layers, faces=faces, row=row, wanted=(volume + 2 * la
   }
 
   TEST_CASE("a texture and an image can be swapped, and shared along a chain") {
-    const Workbench box;
+    const RunSandbox box;
     box.write("step.comp", R"(layout(local_size_x = 1) in;
       layout(binding = 0) uniform sampler2D a;
       layout(binding = 1, r32f) uniform writeonly image2D b;

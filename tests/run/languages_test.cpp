@@ -1,5 +1,5 @@
 #include "oracles/assembler.hpp"
-#include "run/workbench.hpp"
+#include "run/run_sandbox.hpp"
 #include "shader/glsl.hpp"
 #include "support/picture.hpp"
 
@@ -34,7 +34,7 @@ std::string changed(std::string_view text, std::string_view from, const std::str
 
 TEST_SUITE("device") {
   TEST_CASE("HLSL binds by name whatever its registers, with matrices row by row") {
-    const Workbench box;
+    const RunSandbox box;
     if (!prepare_with_numpy(box, R"(
 x, m = random.normal(size=(9, 3)), np.arange(6).reshape(2, 3)
 save(x=x, y=x @ m.T + 0.5, z=-x @ m.T - 0.5)
@@ -56,7 +56,7 @@ save(x=x, y=x @ m.T + 0.5, z=-x @ m.T - 0.5)
   }
 
   TEST_CASE("HLSL has raw buffers, packed constants that kernels share, and images of three channels") {
-    const Workbench box;
+    const RunSandbox box;
     if (!prepare_with_numpy(box, R"(
 x = random.normal(size=6).astype(np.float32)
 np.save('x.npy', x); np.save('y.npy', x * 2 + 9); np.save('wide.npy', x.astype(np.float64))
@@ -81,7 +81,7 @@ RWTexture2D<float3> rgb;
   }
 
   TEST_CASE("no output replaces a kernel or another output, and SPIR-V replaces no input") {
-    const Workbench box;
+    const RunSandbox box;
     const std::string kernel = read_file(source_folder() / "samples/kernels/saxpy.comp");
     box.write("k.comp", kernel);
     box.write("x.csv", "1\n2\n");
@@ -95,14 +95,14 @@ RWTexture2D<float3> rgb;
   }
 
   TEST_CASE("a picture of grey and alpha comes back from an image of four channels") {
-    const Workbench box;
+    const RunSandbox box;
     box.write("in.png", Picture::random({5, 4, 2}).file("png"));
     box.write("k.comp", "layout(binding = 0, rgba8) uniform image2D picture; void main() {}");
     box.check_matches("k.comp --in picture=in.png --expect picture=in.png");
   }
 
   TEST_CASE("SPIR-V binds only what its entry point uses, by name or number, and has its indices clamped") {
-    const Workbench box;
+    const RunSandbox box;
     box.write("k.spv", assemble_spirv(std::string(two_entry_points)));
     box.write("x.csv", "1,2,3.5\n");
     CHECK(box.printed("k.spv --entry scale --inout data=x.csv,- --set gain=2") == "2,4,7\n");
@@ -115,7 +115,7 @@ RWTexture2D<float3> rgb;
   }
 
   TEST_CASE("SPIR-V that is damaged, or needs too much, never reaches the driver") {
-    const Workbench box;
+    const RunSandbox box;
     const auto check = [&](const std::string& module, const std::string& cause, int status = 1) {
       box.write("k.spv", module);
       box.check_refused("k.spv --entry stray --out 2=y.npy:f32:2", cause, status);
@@ -136,7 +136,7 @@ RWTexture2D<float3> rgb;
   }
 
   TEST_CASE("a long loop in SPIR-V gives the right answer, or an error, and constants go by their ids") {
-    const Workbench box;
+    const RunSandbox box;
     box.write("k.comp", R"(layout(local_size_x_id = 0) in;
       layout(set = 9, binding = 3) buffer N { uint n; uint limit; };
       void main() { for (uint i = 0; i < limit; i++) atomicAdd(n, 1); })");
@@ -148,7 +148,7 @@ RWTexture2D<float3> rgb;
 
   TEST_CASE("GLSL for OpenGL may have loose uniforms, no bindings, and one number for several kinds") {
     if (!takes_loose_uniforms()) return skip("this shaderc takes no uniforms outside blocks");
-    const Workbench box;
+    const RunSandbox box;
     box.write("k.comp", R"(#version 430
       layout(local_size_x = 1) in;
       uniform vec2 line;

@@ -1,7 +1,7 @@
 // The samples that are chains or use images, and the puzzles. Each runs with the options on its own first line.
 
 #include "base/text.hpp"
-#include "run/workbench.hpp"
+#include "run/run_sandbox.hpp"
 
 namespace gpuc::test {
 namespace {
@@ -18,7 +18,7 @@ std::string as_command(const Sandbox& box, const std::string& path) {
 
 TEST_SUITE("device") {
   TEST_CASE("the samples that sort, solve, compact, sum and filter give what NumPy does") {
-    const Workbench box;
+    const RunSandbox box;
     if (!prepare_with_numpy(box, R"(
 from PIL import Image
 x = random.normal(size=1003).astype('f4')
@@ -55,14 +55,14 @@ save(edges=size / 255)
   }
 
   TEST_CASE("a kernel whose first line holds a chain is a command, through a link from any folder [slow]") {
-    const Workbench box;
+    const RunSandbox box;
     box.write("x.csv", "1,2,3,4,5.5\n");
     CHECK(box.shell_ok("ln -s samples/kernels/partial.comp sum; ./sum --grid 256 --in x=x.csv --out y=-").out ==
           "15.5\n");
   }
 
   TEST_CASE("each puzzle fails its check, and its solution gives what NumPy does [slow]") {
-    const Workbench box;
+    const RunSandbox box;
     std::filesystem::create_directory_symlink(source_folder() / "samples/puzzles/data", box.path("data"));
     if (!prepare_with_numpy(box, R"(
 x, w, a, b = (np.loadtxt(f'data/{name}.csv', int, delimiter=',') for name in 'xwab')

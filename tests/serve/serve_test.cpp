@@ -14,8 +14,8 @@
 namespace gpuc::test {
 namespace {
 
-struct Office : Sandbox {
-  Office() {
+struct ServerSandbox : Sandbox {
+  ServerSandbox() {
     environment["GPUC_SOCKET"] = path("private/socket");
     environment["KERNELS"] = source_folder() / "samples/kernels";
     write("x.csv", "1,2\n3,4\n");
@@ -23,7 +23,8 @@ struct Office : Sandbox {
 
   Outcome gpuc(const std::string& words) const { return run(words_of(words)); }
 
-  // With the built program as the server, whose process is $server.
+  // Runs a shell script with the built program as the server, and gives its stdout. The script has $server (the
+  // server's process id), `status KEY` (a number from --status) and `await N` (waits until N jobs are running).
   std::string served(const std::string& script) const {
     return shell_ok(
                "gpuc serve --detach --idle 100; trap 'gpuc -q serve --stop' EXIT\n"
@@ -36,7 +37,7 @@ struct Office : Sandbox {
 };
 
 TEST_CASE("with no server, buffers and --status say so, and a file named with an @ is still read") {
-  Office box;
+  ServerSandbox box;
   box.environment.erase("GPUC_DEVICE");
   CHECK(box.gpuc("buffer put w x.csv").err == Holding{"gpuc serve --detach"});
   CHECK(box.gpuc("matmul x.csv @w").err == Holding{"@w: named buffers need a server"});
@@ -47,8 +48,8 @@ TEST_CASE("with no server, buffers and --status say so, and a file named with an
 }
 
 TEST_SUITE("device") {
-  TEST_CASE("pendulums go into a buffer, and go on from it, as they do with a file") {
-    const Office box;
+  TEST_CASE("pendulum writes its states to a buffer and resumes from it, as with a file") {
+    const ServerSandbox box;
     const Server server(box);
     for (const std::string place : {"@states", "states.npy"})
       box.ok(words_of("pendulum --count 3 --time 0.1 -o " + place));
@@ -58,7 +59,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("a served job has its client's folder, umask, pipes and descriptors") {
-    const Office box;
+    const ServerSandbox box;
     box.write("sub/in.png", Picture::random({5, 4, 3}).file("png"));
     CHECK(box.served("stat -c %a private private/socket; cd sub; umask 027\n"
                      "gpuc imgproc in.png -o new/; stat -c %a new new/in.png\n"
@@ -70,33 +71,35 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("a served job keeps its temporary files in its client's TMPDIR") {
-    const Office box;
+    const ServerSandbox box;
     box.write("in.png", Picture::random({5, 4, 3}).file("png"));
     CHECK(box.served("TMPDIR=$PWD/missing gpuc imgproc --stack in.png -o @rows 2>&1 || true") == Holding{"/missing"});
   }
 
-  TEST_CASE("stalled jobs hold nobody up, and end with their clients") {
-    CHECK(Office().served("mkfifo silent deaf lonely; exec 8<>silent 9<>deaf; before=$(ls /proc/$server/fd | wc -l)\n"
-                          "gpuc matmul - x.csv -o a.csv <silent & reader=$!\n"
-                          "gpuc matmul --n 600 --format csv >deaf & writer=$!\n"
-                          "gpuc matmul x.csv x.csv -o lonely & opener=$!\n"
-                          "gpuc pendulum --time 1e6 -o b.npy & worker=$!\n"
-                          "await 4; gpuc matmul x.csv x.csv\n"
-                          "kill -KILL $reader $writer $opener; kill -TERM $worker; await 0; sleep 0.2\n"
-                          "echo $(($(ls /proc/$server/fd | wc -l) - before)); ls a.csv b.npy 2>/dev/null || true") ==
+  TEST_CASE("stalled jobs block no other client, and end with their clients") {
+    // The jobs block on reading a pipe, on writing one, on opening one, and on a long computation.
+    const ServerSandbox box;
+    CHECK(box.served("mkfifo silent deaf lonely; exec 8<>silent 9<>deaf; before=$(ls /proc/$server/fd | wc -l)\n"
+                     "gpuc matmul - x.csv -o a.csv <silent & reader=$!\n"
+                     "gpuc matmul --n 600 --format csv >deaf & writer=$!\n"
+                     "gpuc matmul x.csv x.csv -o lonely & opener=$!\n"
+                     "gpuc pendulum --time 1e6 -o b.npy & worker=$!\n"
+                     "await 4; gpuc matmul x.csv x.csv\n"
+                     "kill -KILL $reader $writer $opener; kill -TERM $worker; await 0; sleep 0.2\n"
+                     "echo $(($(ls /proc/$server/fd | wc -l) - before)); ls a.csv b.npy 2>/dev/null || true") ==
           "7,10\n15,22\n0\n");
   }
 
   TEST_CASE("a server that dies in mid-job gives an error and no file, and its stale socket is passed over") {
-    CHECK(Office().served(
+    CHECK(ServerSandbox().served(
               "gpuc pendulum --time 1e6 -o b.npy 2>&1 & await 1; kill -KILL $server; wait $! || echo $?\n"
               "ls -A . private | tr '\\n' ' '; gpuc matmul x.csv x.csv; gpuc serve --detach; status finished") ==
           "gpuc: the server ended before the job did; run the command again\n1\n.: private x.csv  private: socket "
           "socket.lock 7,10\n15,22\n0\n");
   }
 
-  TEST_CASE("a kernel that crashes the compiler takes nothing with it [slow]") {
-    const Office box;
+  TEST_CASE("a kernel that crashes the compiler leaves the server and its buffers intact [slow]") {
+    const ServerSandbox box;
     box.write("long.comp",
               "layout(local_size_x = 1) in; layout(binding = 0) buffer Y { float y[]; };\n"
               "void main() { y[0] = " +
@@ -110,8 +113,8 @@ TEST_SUITE("device") {
     CHECK(said.ends_with("\n1\n2,4\n6,8\nlong.comp\nprivate\nx.csv\n"));
   }
 
-  TEST_CASE("a kernel that runs for hours holds nobody up, and dies with its client [slow]") {
-    const Office box;
+  TEST_CASE("a kernel that runs for hours blocks no other client, and dies with its client [slow]") {
+    const ServerSandbox box;
     box.write("slow.comp", R"(layout(local_size_x = 64) in; layout(binding = 0) buffer Y { float y[]; };
       void main() { float s = y[1]; for (int i = 0; i < 60000; i++) s = sin(s) + 1; y[0] = s; })");
     CHECK(box.served("workers() { cat /proc/$server/task/*/children | wc -w; }\n"
@@ -121,21 +124,24 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("idle clients do not lock others out [slow]") {
-    CHECK(Office().served("mkfifo silent; exec 8<>silent; gpuc buffer put w x.csv\n"
-                          "for i in $(seq 70); do gpuc calc --request - <silent 2>/dev/null & done\n"
-                          "await 70; gpuc buffer get w") == "1,2\n3,4\n");
+    CHECK(ServerSandbox().served("mkfifo silent; exec 8<>silent; gpuc buffer put w x.csv\n"
+                                 "for i in $(seq 70); do gpuc calc --request - <silent 2>/dev/null & done\n"
+                                 "await 70; gpuc buffer get w") == "1,2\n3,4\n");
   }
 
   TEST_CASE("--idle ends a server, but not while it holds a buffer") {
-    CHECK(Office()
-              .shell_ok("gpuc serve --detach --idle 1; gpuc buffer put w x.csv; sleep 1.5; gpuc buffer get w; gpuc "
-                        "buffer drop w\n"
-                        "while [ -e private/socket ]; do sleep 0.05; done")
-              .out == "1,2\n3,4\n");
+    const Outcome outcome = ServerSandbox().shell_ok(R"(
+      gpuc serve --detach --idle 1
+      gpuc buffer put w x.csv
+      sleep 1.5
+      gpuc buffer get w
+      gpuc buffer drop w
+      while [ -e private/socket ]; do sleep 0.05; done)");
+    CHECK(outcome.out == "1,2\n3,4\n");
   }
 
   TEST_CASE("another build, another device, --no-server and the CPU all run locally") {
-    const Office box;
+    const ServerSandbox box;
     const Server server(box);
     CHECK(box.gpuc("matmul --n 2 -v").err == Holding{"served by"});
     CHECK(box.shell_ok("gpuc matmul --n 2 -v").err == Holding{"not using the server: it is another build"});
@@ -146,8 +152,8 @@ TEST_SUITE("device") {
     CHECK(box.gpuc("serve").err == Holding{"running there already"});
   }
 
-  TEST_CASE("only this user gets in, on either side") {
-    Office box;
+  TEST_CASE("the server refuses another user's client, and a client refuses another user's server") {
+    ServerSandbox box;
     box.environment.erase("GPUC_SOCKET");
     box.environment["XDG_RUNTIME_DIR"] = box.root();
     CHECK(box.shell("mkdir -m 755 gpuc; gpuc serve").err == Holding{"not a folder that only you can enter"});
@@ -163,7 +169,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("malformed requests leave the server serving") {
-    const Office box;
+    const ServerSandbox box;
     const Server server(box);
     std::mt19937 random(8);
     const std::vector<std::string> words{"run", "status", "go", "", "/", "18", "A=B", "matmul", "\xff"};
@@ -179,7 +185,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("buffers pass through matmul, run and calc as files would") {
-    const Office box;
+    const ServerSandbox box;
     const Server server(box);
     const std::string gelu = "run " + (source_folder() / "samples/kernels/gelu.comp").string();
     box.ok(words_of("matmul --m 7 --n 5 --k 3 -o x.npy"));
@@ -203,7 +209,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("a buffer keeps a raster's no-data value") {
-    const Office box;
+    const ServerSandbox box;
     if (!box.has_or_skip("gdalinfo --version")) return;
     const Server server(box);
     box.ok(words_of("calc a a=x.csv --nodata 4 -o x.tif"));
@@ -214,7 +220,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("a buffer passes to and from a worker even if its georeferencing is longer than a message") {
-    const Office box;
+    const ServerSandbox box;
     if (!box.has_or_skip("gdalinfo --version")) return;
     std::string raster = R"(<VRTDataset rasterXSize="2" rasterYSize="1"><GCPList>)";
     for (int i = 0; i < 120'000; ++i) {
@@ -226,8 +232,8 @@ TEST_SUITE("device") {
                      "gpuc run $KERNELS/add.comp --in a=@w --in b=@w --out c=@sum; gpuc buffer get sum") == "0,0\n");
   }
 
-  TEST_CASE("after a lost device the server opens it again, and says which buffers went") {
-    const Office box;
+  TEST_CASE("after a lost device the server opens it again, and says which buffers were lost") {
+    const ServerSandbox box;
     const Server server(box);
     box.ok(words_of("buffer put w x.csv"));
     {
@@ -241,7 +247,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("--max-memory bounds a server, and work is tiled around its buffers") {
-    const Office box;
+    const ServerSandbox box;
     const Server server(box, "--max-memory 1M");
     box.ok(words_of("matmul --n 400 -o @a"));
     CHECK(box.gpuc("matmul --n 600 -o @b").status == 1);

@@ -3,10 +3,12 @@
 #include "support/check.hpp"
 #include "support/sandbox.hpp"
 
-// Each fault is tried on each way that a command has of doing its work.
+// The commands that the fault tests run. Each fault (a full disk, a lost device, a kill, a damaged cache) is tried on
+// every one. A new command or kind of output needs a row in all_tasks().
 
 namespace gpuc::test {
 
+/// A command line that writes one output.
 struct Task {
   std::string words;  ///< OUT stands for the output, which is over 64 KiB.
   std::string format;
@@ -27,12 +29,12 @@ std::vector<Task> all_tasks();
 const std::vector<Task>& tasks();
 
 /// A sandbox with the tasks' inputs, and a folder "out" where each one's output exists already.
-class Workshop : public Sandbox {
+class FaultSandbox : public Sandbox {
  public:
-  Workshop();
+  FaultSandbox();
 
   void restore_outputs() const;
-  /// That the run ended so, with one line that holds `cause`, and that "out" is as it was.
+  /// Checks the exit status, that stderr is one line that contains `cause`, and that "out" is unchanged.
   void check_failure(const Outcome& outcome, int status, const std::string& cause) const;
   void check_nothing_lost() const;
 };

@@ -8,8 +8,8 @@
 namespace gpuc::test {
 
 /// A sandbox for `gpuc run`, whose arguments are split at spaces. It has the samples as `samples/`.
-struct Workbench : Sandbox {
-  Workbench() { std::filesystem::create_directory_symlink(source_folder() / "samples", path("samples")); }
+struct RunSandbox : Sandbox {
+  RunSandbox() { std::filesystem::create_directory_symlink(source_folder() / "samples", path("samples")); }
 
   Outcome attempt(const std::string& words) const { return run(words_of("run " + words)); }
 

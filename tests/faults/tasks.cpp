@@ -1,4 +1,4 @@
-#include "faults/workshop.hpp"
+#include "faults/tasks.hpp"
 
 #include <algorithm>
 #include <random>
@@ -83,7 +83,7 @@ const std::vector<Task>& tasks() {
   return possible;
 }
 
-Workshop::Workshop() {
+FaultSandbox::FaultSandbox() {
   environment["GPUC_SOCKET"] = path("socket");
   environment["GALLIVM_PERF"] = "nopt";  // Lavapipe would spend most of these tests optimising.
   write("in.png", Picture::random({240, 240, 3}).file("png"));
@@ -102,11 +102,11 @@ void main() { ivec2 at = ivec2(gl_GlobalInvocationID.xy); imageStore(to, at, ima
   restore_outputs();
 }
 
-void Workshop::restore_outputs() const {
+void FaultSandbox::restore_outputs() const {
   for (const Task& task : tasks()) write(task.output(), "precious");
 }
 
-void Workshop::check_failure(const Outcome& outcome, int status, const std::string& cause) const {
+void FaultSandbox::check_failure(const Outcome& outcome, int status, const std::string& cause) const {
   CHECK(outcome.status == status);
   CHECK(outcome.err == Holding{cause});
   CHECK(outcome.err.starts_with("gpuc: "));
@@ -114,7 +114,7 @@ void Workshop::check_failure(const Outcome& outcome, int status, const std::stri
   check_nothing_lost();
 }
 
-void Workshop::check_nothing_lost() const {
+void FaultSandbox::check_nothing_lost() const {
   std::set<std::string> outputs;
   for (const Task& task : tasks()) outputs.insert(task.output());
   CHECK(files("out").size() == outputs.size());
