@@ -1,14 +1,14 @@
 """Ways to run gpuc on arrays, and to look at what it wrote."""
 import atexit
 import functools
-import json
 import os
 import subprocess
 
 import numpy as np
 
+from session import Session
+
 random = np.random.default_rng(11)
-np.seterr(all="ignore")
 
 
 def run(*words, **options):
@@ -36,16 +36,15 @@ def write(name, text):
 
 
 @functools.cache
-def answerer():
-    """One process for all the requests, so that the device opens once."""
-    process = subprocess.Popen(["gpuc", "-q", "calc", "--verify", "--request", "-"], text=True, stdin=subprocess.PIPE,
-                               stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    atexit.register(process.communicate)
-    return process
+def shared_session():
+    """One process for all the tests of a script. Each test has its own folder, so paths must be absolute."""
+    session = Session("--verify")
+    atexit.register(session.close)
+    return session
 
 
 def ask(expression, inputs, **more):
-    """Each input is an array or a file's name."""
+    """Sends calc a request, and gives its JSON answer. Each input is an array or a file's name."""
     files = {}
     for name, value in inputs.items():
         if isinstance(value, np.ndarray):
@@ -54,17 +53,18 @@ def ask(expression, inputs, **more):
     if "output" in more:
         more["output"] = os.path.abspath(more["output"])
     request = {key.replace("_", "-"): value for key, value in more.items()}
-    print(json.dumps(dict(expression=expression, inputs=files, **request)), file=answerer().stdin, flush=True)
-    return json.loads(answerer().stdout.readline())
+    return shared_session().ask(expression, files, **request)
 
 
 def answered(expression, inputs, **more):
+    """As ask(), but the request must succeed."""
     answer = ask(expression, inputs, **more)
     assert answer["status"] == "ok", (expression, inputs, answer)
     return answer
 
 
 def calc(expression, inputs, **more):
+    """Gives the resulting array."""
     answered(expression, inputs, output="out.npy", **more)
     return np.load("out.npy")
 

@@ -15,6 +15,7 @@ def write_kernel():
 
 
 def check_guarded(name, loss, *words):
+    """The command is refused with a message that names the loss, and the file is unchanged."""
     before = Path(name).read_bytes()
     refused(loss, *words)
     assert Path(name).read_bytes() == before

@@ -13,7 +13,7 @@ OPERATORS = {
 COUNTED = {"<<": operator.lshift, ">>": operator.rshift, "**": operator.pow}
 
 
-def broadcast_to(kind, count=400):
+def random_integers(kind, count=400):
     """Of every magnitude, with the ends of the type."""
     limits = np.iinfo(kind)
     values = random.integers(limits.min, limits.max, count, kind) >> random.integers(0, limits.bits, count).astype(kind)
@@ -34,8 +34,10 @@ def check_operators(operators, a, b):
 
 def test_every_operator_is_exact():
     for left, right in ("i8", "i8"), ("u8", "i4"), ("i2", "i1"):
-        check_operators(OPERATORS, broadcast_to(left), broadcast_to(right))
-    check_operators(COUNTED, broadcast_to("i8"), random.integers(0, 70, 400).astype("u1") >> broadcast_to("u1") % 5)
+        check_operators(OPERATORS, random_integers(left), random_integers(right))
+    values = random_integers("i8")
+    counts = random.integers(0, 70, 400).astype("u1") >> random_integers("u1") % 5
+    check_operators(COUNTED, values, counts)
 
 
 def test_past_64_bits_the_job_fails():
@@ -72,13 +74,13 @@ def test_statistics_are_exact():
 
 def test_inverting_an_unsigned_type_is_as_in_numpy():
     for left, right in ("u1", "u1"), ("u2", "u1"), ("u8", "u8"), ("i2", "u1"):
-        arrays = dict(a=broadcast_to(left), b=broadcast_to(right))
+        arrays = dict(a=random_integers(left), b=random_integers(right))
         for expression in "~a", "a & ~b", "~(a >> 1 | b)":
             wanted = eval(expression, dict(arrays))
             assert_same(calc(expression, arrays, dtype=left[0] + "64"), wanted, (expression, left, right))
 
 
-def test_a_marker_of_64_bits_is_exact():
+def test_a_nodata_value_of_64_bits_is_exact():
     for kind, marker in ("u8", MOST), ("i8", 2 ** 63 - 1), ("i8", LEAST + 2), ("i8", 2 ** 53 + 1):
         a = np.array([marker, marker - 1, marker], kind)
         answer = answered("a", dict(a=a), nodata=str(marker), stats=True)

@@ -22,7 +22,7 @@ def test_each_cell_keeps_its_place():
             assert np.allclose(place_of("out.tif", 2.5, 4.5), wanted, rtol=0, atol=1e-6), (name, options)
 
 
-def test_it_stays_in_place_and_through_a_pipe():
+def test_georeferencing_survives_an_edit_in_place_and_a_pipe():
     raster("a.tif", NUMBERED, 5)
     ok("imgproc", "--crop", "9x9+2+0", "a.tif", "a.tif")
     with open("a.tif") as piped:
@@ -32,14 +32,14 @@ def test_it_stays_in_place_and_through_a_pipe():
     assert_same(cells_of("b.tif"), np.where(NUMBERED == 5, np.nan, NUMBERED)[:9, 2:11])
 
 
-def test_it_goes_when_asked_to():
+def test_georeferencing_is_dropped_on_request_or_with_a_warning():
     raster("a.tif", NUMBERED)
     assert run("imgproc", "--metadata", "no-gps", "a.tif", "-o", "b.tif").stderr == ""
     assert gdal.Open("b.tif").GetGeoTransform(can_return_null=True) is None
     assert "georeferencing is left out" in run("imgproc", "a.tif", "-o", "b.png").stderr
 
 
-def test_a_mask_and_a_sidecars_marker_follow_the_pixels():
+def test_a_mask_and_a_sidecars_nodata_value_follow_the_pixels():
     valid = NUMBERED % 7 > 0
     write("aux.tif.aux.xml",
           '<PAMDataset><PAMRasterBand band="1"><NoDataValue>0</NoDataValue></PAMRasterBand></PAMDataset>')
@@ -53,7 +53,7 @@ def test_a_mask_and_a_sidecars_marker_follow_the_pixels():
         assert_same(np.atleast_3d(cells_of("out.tif"))[..., 0], cells_of(name)[:, ::-1], name)
 
 
-def test_a_marker_is_stretched_with_narrow_samples():
+def test_a_nodata_value_is_stretched_with_narrow_samples():
     ok("imgproc", raster("a.tif", NUMBERED, 2, options=["NBITS=12"]), "-o", "out.tif")
     assert_same(np.isnan(cells_of("out.tif")), NUMBERED == 2)
 

@@ -1,4 +1,7 @@
-"""Random expressions with shapes, beside NumPy and SciPy. GPUC_TEST_EXPRESSIONS asks for more of them."""
+"""Random expressions with shapes, beside NumPy and SciPy.
+
+GPUC_TEST_EXPRESSIONS sets how many there are, and GPUC_TEST_SEED sets the seed.
+"""
 import os
 
 import numpy as np

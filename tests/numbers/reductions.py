@@ -82,8 +82,8 @@ def test_other_functions():
         calc.check("isin(k, [1, 3]) ^ isin(k, c)", inputs)
         calc.check("digitize(a, [-1, 0, 0.5]) + 4 * digitize(k, c, right=True)", inputs)
         calc.check("b = a[None].squeeze().clip(0, None).round(1)\nb.T.reshape(k.shape) * len(b) * b.ndim", inputs)
-        assert calc.report("count_nonzero(dot(c, k[:2]))",
-                           inputs)["value"] == np.count_nonzero(inputs["c"] @ inputs["k"][:2])
+        answer = calc.report("count_nonzero(dot(c, k[:2]))", inputs)
+        assert answer["value"] == np.count_nonzero(inputs["c"] @ inputs["k"][:2])
         for dtype, tolerance in ("f4", 5e-7), ("f8", 1e-15):
             x = np.linspace(-7, 7, 999).astype(dtype)
             calc.check("erf(x)", dict(x=x), list(map(math.erf, x)), tolerance)

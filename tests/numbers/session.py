@@ -18,6 +18,9 @@ class Session:
         return self
 
     def __exit__(self, *error):
+        self.close()
+
+    def close(self):
         complaints = self.process.communicate()[1]
         assert "validation" not in complaints, complaints
 

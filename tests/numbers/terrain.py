@@ -111,14 +111,14 @@ def test_compression_and_bands():
     cells = random.integers(1, 99, (600, 20, 4), dtype="u2")
     inputs = dict(a=raster("a.tif", cells, 1) + ":4,3,2")
     with Session() as calc:
-        for more, name in (dict(compress="zstd"), "ZSTD"), (dict(compress="lzw"), "LZW"), (dict(format="cog"),
-                                                                                           "DEFLATE"):
+        cases = (dict(compress="zstd"), "ZSTD"), (dict(compress="lzw"), "LZW"), (dict(format="cog"), "DEFLATE")
+        for more, name in cases:
             calc.report("a", inputs, output="out.tif", **more)
             same(name, cells_of("out.tif"), cells_of("a.tif")[..., [3, 2, 1]], 0)
             assert gdal.Open("out.tif").GetMetadataItem("COMPRESSION", "IMAGE_STRUCTURE") == name
         dataset = gdal.Open("out.tif")
-        assert dataset.GetMetadataItem("LAYOUT",
-                                       "IMAGE_STRUCTURE") == "COG" and dataset.GetRasterBand(1).GetOverviewCount()
+        assert dataset.GetMetadataItem("LAYOUT", "IMAGE_STRUCTURE") == "COG"
+        assert dataset.GetRasterBand(1).GetOverviewCount()
         assert "TIFF" in calc.error("a", inputs, compress="lzw")
 
 

@@ -1,4 +1,4 @@
-"""Writing: GDAL reads back the cells, the gaps and the place."""
+"""Writing: GDAL reads back the cells, the no-data cells and the georeferencing."""
 import os
 import subprocess
 
@@ -20,12 +20,12 @@ def test_every_type_keeps_its_gaps():
         assert_same(cells_of("out.tif"), cells_of("a.tif") * 0 + 7, kind)
 
 
-def test_a_result_that_gdal_would_take_for_the_marker_has_data():
+def test_a_result_that_gdal_would_take_for_nodata_stays_valid():
     answered("a * 0 + 254.99998", dict(a=raster("a.tif", np.float32(CELLS), 255)), output="out.tif")
     assert np.isfinite(cells_of("out.tif")).all()
 
 
-def test_a_late_collision_starts_the_file_again():
+def test_a_late_collision_with_nodata_restarts_the_file():
     cells = np.ones((1500, 1000), "i2")
     cells[0, 0], cells[-1, -1] = -9999, -9998
     raster("a.tif", cells, -9999)
@@ -36,7 +36,7 @@ def test_a_late_collision_starts_the_file_again():
         assert_same(cells_of(name), cells_of("a.tif") - 1, name)
 
 
-def test_a_window_keeps_its_place():
+def test_a_window_keeps_its_georeferencing():
     def as_points(dataset):
         dataset.SetMetadataItem("AREA_OR_POINT", "Point")
 
@@ -56,7 +56,7 @@ def test_any_coordinate_system_survives():
     assert not os.path.exists("out.tif.aux.xml")
 
 
-def test_run_passes_gaps_and_the_place_on():
+def test_run_passes_on_gaps_and_georeferencing():
     write("k.comp", """layout(local_size_x = 64) in;
         layout(binding = 0) readonly buffer X { float x[]; };
         layout(binding = 1) buffer Y { float y[]; };

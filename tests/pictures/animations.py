@@ -62,7 +62,7 @@ def test_frames_delays_and_plays_go_from_any_format_to_any():
                 assert frames_of(name)[1] == DELAYS and Image.open(name).info["loop"] == 3 - (second == "gif"), name
 
 
-def test_avif_holds_them_too():
+def test_avif_keeps_frames_and_delays():
     frames = moving_square(True)
     ok("--lossless", save_frames("in.png", frames, loop=0), "out.avif")
     listing = tool("avifdec", "--info", "out.avif").decode()
@@ -82,7 +82,7 @@ def test_a_gifs_partial_frames_are_composed_as_a_browser_does():
         assert_close(frames_of("out.png")[0], coalesced("in.gif", (4, 20, 30, 4)), 0)
 
 
-def test_those_of_png_and_webp_are_too():
+def test_partial_frames_of_png_and_webp_are_composed():
     frames = moving_square(True)
     for disposal in range(3):
         ok("--lossless", save_frames("in.png", frames, disposal=disposal), "-o", "out.webp")
@@ -129,7 +129,7 @@ def test_a_later_page_has_its_own_tags():
     assert b"second page" in read("out.png") and b"first page" not in read("out.png")
 
 
-def test_one_that_is_cut_in_a_later_frame_is_an_error():
+def test_an_animation_that_is_cut_in_a_later_frame_is_an_error():
     save_frames("in.png", [noise() for _ in DELAYS])
     for kind in ("gif", "webp", "png", "avif"):
         ok("in.png", "-o", "whole." + kind)
@@ -146,7 +146,7 @@ def test_a_still_gif_keeps_its_transparency():
     assert "loop" not in Image.open("out.gif").info
 
 
-def test_what_an_output_cannot_keep_is_said():
+def test_what_an_output_cannot_keep_is_reported():
     assert "more slowly" in ok(save_frames("fast.png", moving_square(), duration=16), "out.gif")
     save_frames("poster.png", moving_square(), default_image=True, duration=40)
     refused("its still picture", "--flip", "h", "poster.png", "-o", "poster.png")

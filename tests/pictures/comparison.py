@@ -13,6 +13,7 @@ from files import noise, ok, png, random, read, saved, scene, tag, write
 def run_compare(*words, status=0, **more):
     outcome = subprocess.run(["gpuc", "compare", *map(str, words)], capture_output=True, **more)
     assert outcome.returncode == status, (words, outcome.returncode, outcome.stderr)
+    assert b"validation:" not in outcome.stderr, outcome.stderr
     return outcome
 
 

@@ -162,6 +162,6 @@ def test_batches_tiles_codecs_and_presets_change_no_byte():
         assert read("one.ppm") == read(f"all/{name}.ppm"), way
 
 
-def test_a_preset_from_when_rotate_was_a_choice_still_opens():
+def test_a_preset_may_give_its_rotation_as_a_string():
     samples = noise()
     assert_close(result(samples, "--preset", write("old.toml", b'rotate = "-90"\n')), np.rot90(samples), 0)

@@ -133,7 +133,7 @@ def test_a_fill_and_a_centre_crop_are_torchvisions():
         assert np.abs(got.astype(int) - wanted).max() <= 1, size
 
 
-def test_no_member_of_an_archive_keeps_its_position_because_of_its_name():
+def test_no_member_of_an_archive_keeps_its_gps_position_because_of_its_name():
     exif = Image.Exif()
     exif[0x8825] = {1: "N", 2: (51.0, 30.0, 0.0)}
     photo = io.BytesIO()
@@ -186,7 +186,7 @@ def test_no_members_name_leads_out_of_the_folder():
     refused("an earlier input is written to both/up.png too", "z.zip", "z.tar", "-o", "both/", status=1)
 
 
-def test_an_archive_that_breaks_off_leaves_no_output():
+def test_a_truncated_archive_leaves_no_output():
     whole = Path(tar("whole.tar", {f"{i}.png": png() for i in range(5)})).read_bytes()
     words = save("cut.tar", whole[:len(whole) // 3]), save("junk.tar", b"junk" * 200), "whole.tar"
     refused("cut.tar", *words, "-o", "shards/{archive}.tar", status=1)

@@ -13,11 +13,13 @@ random = np.random.default_rng(7)
 
 
 def run(*words):
-    return subprocess.run(["gpuc", "imgproc", *map(str, words)], capture_output=True, text=True)
+    outcome = subprocess.run(["gpuc", "imgproc", *map(str, words)], capture_output=True, text=True)
+    assert "validation:" not in outcome.stderr, outcome.stderr
+    return outcome
 
 
 def ok(*words):
-    """Gives what it said."""
+    """Runs imgproc, which must succeed, and gives its stderr."""
     outcome = run(*words)
     assert outcome.returncode == 0, (words, outcome.stderr)
     return outcome.stderr
@@ -118,7 +120,11 @@ def tiff_field(value):
 
 
 def tiff(*pages, sub_image=None):
-    """Each page is its samples and its own tags. A sub-image hangs from the first."""
+    """Each page is its samples and its own tags, by number. `sub_image` becomes a SubIFD of the first page.
+
+    Tags that the tests often set: 254 NewSubfileType, 262 PhotometricInterpretation, 270 ImageDescription,
+    284 PlanarConfiguration, 338 ExtraSamples, 34675 ICC profile, 42112 GDAL_METADATA and 42113 GDAL_NODATA.
+    """
     file = bytearray(b"II*\0\0\0\0\0")
 
     def place(data):

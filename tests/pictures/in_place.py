@@ -9,6 +9,7 @@ from files import noise, ok, png, read, refused, run, saved, tiff, with_segment,
 
 
 def check_guarded(name, loss, *options):
+    """The edit is refused with a message that names the loss, and goes ahead with --force."""
     before = read(name)
     refused(loss, *options, name, name)
     assert read(name) == before

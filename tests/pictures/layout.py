@@ -57,7 +57,7 @@ def test_an_overlay_is_blended_in_linear_light():
         assert_close(got, over(under, logo, left, top, 0.8), 0.6)
 
 
-def test_its_size_is_a_share_of_the_width():
+def test_an_overlays_size_is_a_share_of_the_width():
     write("in.png", png(np.zeros((100, 200, 1), np.uint8)))
     write("logo.png", png(np.full((30, 60, 3), (250, 10, 90), np.uint8)))
     wanted = np.zeros((100, 200, 3))
@@ -65,7 +65,7 @@ def test_its_size_is_a_share_of_the_width():
     assert_close(samples_of("in.png", "--overlay", "logo.png", "--overlay-size", "15%"), wanted, 0)
 
 
-def test_it_keeps_its_colours_in_another_space():
+def test_an_overlay_keeps_its_colours_in_another_space():
     write("in.png", png(scene(), (b"cICP", bytes([12, 13, 0, 1]))))
     write("logo.png", png(np.full((16, 16, 3), (220, 60, 60), np.uint8)))
     ok("--overlay", "logo.png", "--pad", "70x60", "--background", "60,200,60", "in.png", "out.tif")

@@ -52,5 +52,8 @@ def test_jxl():
         is_grey = "grayscale" in name
         tool("djxl", *(["--color_space=Gra_D65_Rel_SRG"] if is_grey else []), name, "tool.npy")
         wanted = np.load("tool.npy")[0].clip(0, 1)
-        # gpuc rounds that grey to 8 bits twice: in its profile, and then in sRGB.
-        check(name, wanted, "--srgb", levels=3) if is_grey else check(name, wanted)
+        if is_grey:
+            # gpuc rounds that grey to 8 bits twice: in its profile, and then in sRGB.
+            check(name, wanted, "--srgb", levels=3)
+        else:
+            check(name, wanted)

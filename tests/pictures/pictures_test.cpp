@@ -1,4 +1,4 @@
-// imgproc on files that other programs wrote, judged by other programs. Each script has a part of that.
+// imgproc on files that other programs wrote, judged by other programs. Each test runs a Python script in this folder.
 
 #include "support/check.hpp"
 #include "support/numpy.hpp"
@@ -6,15 +6,18 @@
 namespace gpuc::test {
 namespace {
 
-void check_script(const std::string& name) {
-  if (Sandbox().has_or_skip("exiftool -ver && convert -version")) check_with_python("pictures/" + name);
+// The test is skipped unless the shell command `needs` succeeds.
+void check_with(const std::string& needs, const std::string& script) {
+  if (Sandbox().has_or_skip(needs)) check_with_python("pictures/" + script);
 }
 
-TEST_CASE("colour is what the file says it is") { check_script("colour.py"); }
+void check_script(const std::string& name) { check_with("exiftool -ver && convert -version", name); }
+
+TEST_CASE("each way to declare a colour space is honoured") { check_script("colour.py"); }
 TEST_CASE("a whole file is read, and a damaged one is not") { check_script("whole_files.py"); }
 TEST_CASE("floats and wide integers are kept, or refused with a range") { check_script("ranges.py"); }
-TEST_CASE("a position leaves every place that can hold it") { check_script("positions.py"); }
-TEST_CASE("metadata is true of the result") { check_script("reframing.py"); }
+TEST_CASE("a GPS position is removed from every kind of metadata") { check_script("positions.py"); }
+TEST_CASE("metadata follows crops, turns and resizes") { check_script("reframing.py"); }
 TEST_CASE("an edit in place loses nothing") { check_script("in_place.py"); }
 TEST_CASE("lists, stacks and archives agree with separate runs, NumPy and tarfile") { check_script("datasets.py"); }
 
@@ -23,17 +26,13 @@ void check_with_codec_tools(const std::string& name) {
 }
 
 TEST_CASE("HEIC, AVIF and JPEG XL agree with their own tools") { check_with_codec_tools("modern_formats.py"); }
-TEST_CASE("so do the corpus's HEIC, AVIF and JPEG XL files [slow]") {
+TEST_CASE("the corpus's HEIC, AVIF and JPEG XL files agree with their own tools [slow]") {
   if (corpus_or_skip()) check_with_codec_tools("modern_corpus.py");
 }
 TEST_CASE("an animation keeps its frames, delays and plays") { check_with_codec_tools("animations.py"); }
 TEST_CASE("an animation is streamed [memory]") { check_with_python("pictures/long_animation.py"); }
 TEST_CASE("palettes and optimised JPEG are small, and right") { check_with_codec_tools("small_files.py"); }
 TEST_ON_BOTH_PATHS("gravity, pads and overlays agree with NumPy") { check_with_python("pictures/layout.py"); }
-
-void check_with(const std::string& needs, const std::string& script) {
-  if (Sandbox().has_or_skip(needs)) check_with_python("pictures/" + script);
-}
 
 constexpr auto scikit_image = "for one in $(type -aP python3); do $one -c 'import skimage' && exit; done; false";
 

@@ -1,4 +1,4 @@
-"""A position may be hidden anywhere in the metadata. ExifTool and a search of the bytes look for it."""
+"""A GPS position may be hidden anywhere in the metadata. ExifTool and a search of the bytes look for it."""
 import base64
 import os
 import shutil
@@ -47,7 +47,7 @@ def has_position(text):
     return any(part in text for part in (b"47.6", b"47,6", "47°".encode(), b"47 deg", b"NDcuNiw0"))
 
 
-def test_a_new_file_has_none():
+def test_a_new_file_has_no_position():
     write_hiding_places()
     for kind in ("jpg", "png", "tif", "webp"):
         said = ok("in", "-o", f"out/{{stem}}.{kind}")
@@ -61,7 +61,7 @@ def test_a_new_file_has_none():
     assert b"lake" in read("out/xmp5.jpg")
 
 
-def test_it_stays_when_asked_for_and_in_place():
+def test_the_position_stays_when_asked_for_and_in_place():
     write_hiding_places()
     ok("--metadata", "all", "in", "-o", "all/")
     shutil.copytree("in", "same")

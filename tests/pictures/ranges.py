@@ -59,7 +59,7 @@ def test_a_result_that_would_show_nothing_is_refused():
     assert (samples_of(floats) == ramp + 10).all()
 
 
-def test_light_that_mostly_fits_is_not():
+def test_floats_that_are_mostly_in_range_are_accepted():
     light = random.random((20, 20, 3), dtype="f4")
     light[:4] *= 50
     for values, options in [(light, ""), (light * 200, "--exposure -8"), (light * 0, ""), (light * 0 + 0.5, "")]:

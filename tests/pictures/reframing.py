@@ -42,12 +42,12 @@ def test_resolution_follows_turns_and_resizes():
         assert_close([float(dots) for dots in Image.open("out." + kind).info["dpi"]], (100, 200), 0.02)
 
 
-def test_a_screens_resolution_is_no_measure():
+def test_72_dpi_is_not_scaled_by_a_resize():
     ok("--resize", "25%", write("in.jpg", saved(noise(), "JPEG", dpi=(72, 72))), "out.jpg")
     assert Image.open("out.jpg").info["dpi"] == (72, 72)
 
 
-def test_places_in_the_picture_go_when_they_would_be_false():
+def test_subject_areas_and_regions_are_dropped_when_they_would_be_wrong():
     tag(write("in.jpg", saved(noise(), "JPEG")), "-EXIF:SubjectArea=10 12 4 4",
         "-RegionInfo={AppliedToDimensions={W=32,H=24,Unit=pixel},RegionList=[{Name=A,Area={X=0.5,Y=0.5}}]}")
     graded, halved, cropped = tags_after("in.jpg", ["--tint 0.6", "--resize 50%", "--crop 9x9"])

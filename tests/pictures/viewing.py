@@ -31,7 +31,7 @@ def caption_under(picture, sheet):
 
 
 def on_terminal(answer, *words, typed_ahead=b""):
-    """Gives what was drawn after the questions."""
+    """Runs gpuc on a terminal that replies to its capability queries with `answer`. Gives what it then drew."""
     terminal, device = pty.openpty()
     fcntl.ioctl(device, termios.TIOCSWINSZ, struct.pack("4H", 22, 40, 0, 0))
     modes = termios.tcgetattr(device)
