@@ -84,6 +84,7 @@ void check_recipes_against(const std::string& tool) {
   imgproc_ok(box, "--resize 40 lake.png logo.png");
   box.shell_ok("convert in.jpg -colors 200 '(' +clone -flop ')' in.gif; convert in.jpg -quality 95 in.heic");
   Picture ours;
+  int compared = 0;
   for (const std::string& line : examples_in("docs/cookbook.md")) {
     const std::size_t at = line.find("out.");
     if (at == std::string::npos || !(line.starts_with("gpuc ") || line.starts_with(tool))) continue;
@@ -97,7 +98,9 @@ void check_recipes_against(const std::string& tool) {
     double levels = 0;
     for (std::size_t i = 0; i < got.values.size(); ++i) levels += 255 * std::abs(got.values[i] - ours.values[i]);
     CHECK(levels / static_cast<double>(got.values.size()) < 2.5);
+    if (line.starts_with(tool)) ++compared;
   }
+  CHECK(compared > 0);
 }
 
 TEST_CASE("the cookbook's recipes give what ImageMagick's do") { check_recipes_against("convert"); }
