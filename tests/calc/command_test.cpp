@@ -38,7 +38,7 @@ TEST_CASE("a mistake in an expression is named with its column") {
   CHECK(mistake_in("x", {{"x", "y + 1"}, {"y", "2 * x"}}) == Holding{"'y', column 5: 'x' is defined by itself"});
 }
 
-TEST_CASE("so is a mistake in a statement, an index or an option") {
+TEST_CASE("a mistake in a statement, an index or an option is named with its column") {
   CHECK(mistake_in("b = a + 1") == Holding{"column 1: it ends with a statement; add the result, as in '...; b'"});
   CHECK(mistake_in("a; a") == Holding{"column 2: only a statement"});
   CHECK(mistake_in("a[a > 0]") == Holding{"column 3: an index must be a number"});
@@ -75,12 +75,11 @@ TEST_SUITE("device") {
     const Sandbox box;
     box.write("k.csv", "0\n1\n2\n3\n4\n5\n");
     box.ok(words_of("calc k k=k.csv --dtype u8 -o k.npy"));
+    const std::string expression =
+        "tanh(-93.4) if k == 0 else tanh(1000) if k == 1 else (-2)**3 if k == 2 else "
+        "(-2)**0.5 if k == 3 else 0**0 if k == 4 else sin(10000)";
     for (const std::string input : {"k=k.npy", "k=k.csv"}) {
-      const std::vector got = numbers_in(box.ok({"calc", "--verify",
-                                                 "tanh(-93.4) if k == 0 else tanh(1000) if k == 1 else (-2)**3 if k == "
-                                                 "2 else (-2)**0.5 if k == 3 else 0**0 if k == 4 else sin(10000)",
-                                                 input})
-                                             .out);
+      const std::vector got = numbers_in(box.ok({"calc", "--verify", expression, input}).out);
       CHECK((std::vector{got[0], got[1], got[2], got[4]} == std::vector{-1.0, 1.0, -8.0, 1.0}));
       CHECK(std::isnan(got[3]));
       CHECK(std::abs(got[5] + 0.3056144) < 1e-7);
@@ -89,7 +88,7 @@ TEST_SUITE("device") {
     CHECK(box.ok({"calc", "-hypot(v, 4)", "v=-3", "-q"}).out == "-5\n");
   }
 
-  TEST_CASE("unsigned inputs go below zero, and no data stays so") {
+  TEST_CASE("arithmetic on unsigned inputs can go below zero, and no-data propagates") {
     const Sandbox box;
     box.write("a.pgm", Picture::of({1, 3, 1, Depth::U16}, {1, 1, 1}).file("pgm"));
     box.write("b.pgm", Picture::of({1, 3, 1, Depth::U16}, {0, 1, 2}).file("pgm"));
@@ -101,7 +100,7 @@ TEST_SUITE("device") {
     CHECK(box.ok(words_of("calc a>0 a=c.csv --nodata -9999 --stats")).out == Holding{"count  3\n"});
   }
 
-  TEST_CASE("a result never passes for no data") {
+  TEST_CASE("a valid result is never mistaken for no-data") {
     const Sandbox box;
     box.write("a.csv", "0,10,20,5\n");
     const std::string mask = "calc a>10 a=a.csv --nodata 0 --dtype u8";
@@ -114,7 +113,7 @@ TEST_SUITE("device") {
     CHECK(box.read("b.csv") == "nan,0,10,-5\n");
   }
 
-  TEST_CASE("what does not fit is an error, and leaves no file") {
+  TEST_CASE("a bad shape, window, type or input is an error, and leaves no file") {
     const Sandbox box;
     box.write("a.csv", "1,2,3\n4,5,600\n");
     box.write("b.csv", "1,2\n");
@@ -156,11 +155,13 @@ TEST_SUITE("device") {
   TEST_CASE("each request of a stream gets its answer, whatever was wrong with the last") {
     const Sandbox box;
     box.write("a.csv", "1,2,3\n");
-    const Outcome outcome = box.run(words_of("calc --request - a=a.csv"),
-                                    "{\"id\": 7, \"expression\": \"t * t\",\n \"let\": {\"t\": \"a + k\"}, \"inputs\": "
-                                    "{\"k\": 1}, \"stats\": true}\n"
-                                    "{\"expression\": \"a\"\n{\"expresion\": \"a\"}\nnonsense\n{\"expression\": \"a "
-                                    "+\"}{\"expression\": \"a\", \"output\": \"b.csv\"}");
+    const std::string requests = R"({"id": 7, "expression": "t * t",
+ "let": {"t": "a + k"}, "inputs": {"k": 1}, "stats": true}
+{"expression": "a"
+{"expresion": "a"}
+nonsense
+{"expression": "a +"}{"expression": "a", "output": "b.csv"})";
+    const Outcome outcome = box.run(words_of("calc --request - a=a.csv"), requests);
     CHECK(outcome.status == 1);
     const std::vector<std::string_view> lines = split(trim(outcome.out), '\n');
     REQUIRE(lines.size() == 6);
@@ -174,7 +175,10 @@ TEST_SUITE("device") {
   TEST_CASE("with no f64, a sum still keeps the digits that f32 would drop") {
     Array values(DType::F32, {700'001});
     long double sum = 0;
-    for (std::size_t i = 0; float& value : values.values<float>()) sum += value = 1000.1F + static_cast<float>(i++ % 7);
+    for (std::size_t i = 0; float& value : values.values<float>()) {
+      value = 1000.1F + static_cast<float>(i++ % 7);
+      sum += value;
+    }
     const calc::Expression expression = calc::parse_expression("a", {{"a", calc::ArrayName{DType::F32, {700'001}}}});
     const calc::Formula formula = calc::assign_types(expression, {{AnnotatedArray(std::move(values))}}).formula;
     const calc::Statistics stats = calc::summarise(minimal_gpu(), formula, {});

@@ -1,4 +1,4 @@
-// Text from outside stays text.
+// Untrusted names and contents are escaped, so that they cannot inject terminal escapes or spreadsheet formulas.
 
 #include <nlohmann/json.hpp>
 
@@ -9,14 +9,14 @@
 namespace gpuc::test {
 namespace {
 
-// Quotes, a line break, an escape sequence in 7 and in 8 bits, and a mark that turns the line around.
+// Quotes, a line break, an escape sequence in 7 and in 8 bits, and a right-to-left override.
 // NOLINTNEXTLINE(misc-misleading-bidirectional)
 constexpr const char* awkward = "=1+1,\"caf\xc3\xa9\"\\\n\x1b[2J\xc2\x9b\x7f\xe2\x80\xae{}%s";
 constexpr const char* shown = "=1+1,\"caf\xc3\xa9\"\\\\x0a\\x1b[2J\\xc2\\x9b\\x7f\\xe2\\x80\\xae{}%s";
 
 bool is_harmless(const std::string& text) { return text.find_first_of("\x1b\x9b\x7f\xae") == std::string::npos; }
 
-TEST_CASE("file names come back from JSON as they were, and cannot drive a terminal") {
+TEST_CASE("file names come back from JSON as they were, and are escaped in messages") {
   const Sandbox box;
   const std::string name = awkward;
   box.write("in/" + name + ".png", Picture({2, 2, 3}).file("png"));
@@ -32,7 +32,7 @@ TEST_CASE("file names come back from JSON as they were, and cannot drive a termi
   CHECK(box.exists("out/" + name + ".png"));
 }
 
-TEST_CASE("nor can what files hold, and a table's headings never reach CSV") {
+TEST_CASE("text from inside files is escaped in messages, and a table's headings never reach CSV output") {
   const Sandbox box;
   box.write(".config/gpuc/presets/" + std::string(awkward) + ".toml", R"(description = "\u001b[2J\u009b")");
   box.write("bad.csv", "1,2\n3,\x1b[2J\x9b\n");
@@ -48,7 +48,7 @@ TEST_CASE("nor can what files hold, and a table's headings never reach CSV") {
   CHECK(box.ok(words_of("matmul table.csv table.csv")).out == "7,10\n15,22\n");
 }
 
-TEST_CASE("the names of an archive's members stay text in reports, captions and other archives") {
+TEST_CASE("the names of an archive's members are escaped in reports and captions, and kept in other archives") {
   const Sandbox box;
   const std::string name = std::string(awkward) + "<b>&";
   box.write("in/" + name + ".png", Picture({64, 8, 3}).file("png"));
@@ -71,7 +71,7 @@ TEST_CASE("the names of an archive's members stay text in reports, captions and 
   CHECK(drawn.ends_with(std::string(shown) + "<b>&.png\n"));
 }
 
-TEST_CASE("the names of a table's columns and of a container's arrays stay text") {
+TEST_CASE("the names of a table's columns and of a container's arrays are escaped") {
   const Sandbox box;
   const std::string name = "=1+1 \x1b[2J\xc2\x9b{}%s";
   box.write("table.csv", name + ",b\n1.5,2\n3,4\n");
@@ -88,7 +88,7 @@ TEST_CASE("the names of a table's columns and of a container's arrays stay text"
   CHECK(nlohmann::json::parse(box.ok(words_of("info --json table.csv")).out)["columns"][0] == name);
 }
 
-TEST_CASE("a shader of such a name compiles, finds its includes, and is reported as text" *
+TEST_CASE("a shader with an awkward path compiles, finds its includes, and has its name escaped" *
           doctest::test_suite("device")) {
   const Sandbox box;
   const std::string folder = std::string(awkward) + "/";

@@ -52,7 +52,7 @@ TEST_CASE("bad usage is exit 2 and one line that names the cause") {
   }
 }
 
-TEST_CASE("with no driver, Vulkan work is exit 3 and the CPU still serves") {
+TEST_CASE("with no driver, Vulkan work is exit 3 and the CPU path still works") {
   const Sandbox box;
   const Outcome failed = box.shell(std::string(no_driver) + "gpuc matmul --n 4 --device vulkan -o c.npy");
   CHECK(failed.status == 3);
@@ -76,7 +76,7 @@ TEST_CASE("a write that fails leaves no file") {
   CHECK(box.files().empty());
 }
 
-TEST_CASE("an output that names one of the shell's streams goes on from where that stands") {
+TEST_CASE("an output such as /dev/stdout is written at the stream's current offset") {
   const Sandbox box;
   box.write("a.csv", "2\n");
   box.shell_ok("for name in stdout fd/1 stderr fd/2; do gpuc matmul a.csv a.csv -o /dev/$name; echo x; done >all 2>&1");
@@ -92,7 +92,7 @@ TEST_CASE("binary data is never written to a terminal") {
 }
 
 TEST_SUITE("device") {
-  TEST_CASE("global options go before or after the command, and beat the environment") {
+  TEST_CASE("global options go before or after the command, and override the environment") {
     Sandbox box;
     box.environment["GPUC_DEVICE"] = "no such card";
     CHECK(box.run({"matmul", "--n", "4"}).status == 3);
@@ -103,7 +103,7 @@ TEST_SUITE("device") {
     CHECK(before.err == Holding{"kernel: "});
   }
 
-  TEST_CASE("auto says so in one line when it falls to software, unless quiet") {
+  TEST_CASE("auto says so in one line when it falls back to software Vulkan, unless quiet") {
     Sandbox box;
     box.environment.erase("GPUC_DEVICE");
     const bool software = choose_device(list_devices(), BestDevice{}).type == DeviceType::Software;

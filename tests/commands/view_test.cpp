@@ -100,7 +100,7 @@ TEST_SUITE("device") {
     CHECK(box.files("f").size() == 3);
   }
 
-  TEST_CASE("a shader has derivatives, zeroed variables, and WebGL's free names") {
+  TEST_CASE("a shader has derivatives, zeroed variables, and the names that WebGL does not reserve") {
     const std::string source =
         "#version 300 es\nprecision mediump float;\nuniform float iTime;\nfloat global;\n"
         "float inverse(float buffer) { float shared; return buffer + shared + global; }\n" +

@@ -1,4 +1,5 @@
-// libFuzzer's way in. GPUC_FUZZ_TARGET names the target, and its seeds go into the folder that is the first argument.
+// libFuzzer's entry point.
+// GPUC_FUZZ_TARGET names the target, and its seeds go into the folder that is the first argument.
 
 #include <cstdlib>
 #include <fstream>

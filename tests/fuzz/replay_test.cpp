@@ -8,7 +8,7 @@ namespace gpuc::test {
 namespace {
 
 // The device's target has its counterpart in jpeg/codec_test.cpp.
-TEST_CASE("each fuzz target accepts its seeds, and keeps its claims when they are scrambled") {
+TEST_CASE("each fuzz target accepts its seeds, and keeps its invariants when they are mutated") {
   std::mt19937 random(3);
   for (const fuzz::Target& target : fuzz::all_targets()) {
     if (target.needs_device) continue;

@@ -29,7 +29,7 @@ std::vector<Target> all_targets();
 /// Whether the target accepted the input.
 bool feed(const Target& target, std::string_view input);
 
-/// Throws a finding unless it holds.
+/// An assertion: throws std::logic_error, which counts as a finding, unless `holds`.
 void require(bool holds, const char* claim);
 
 /// A file in memory.

@@ -16,7 +16,7 @@ Bytes random_bytes(std::size_t count) {
 }
 
 TEST_SUITE("device") {
-  TEST_CASE("bytes come back as they went, at any size") {
+  TEST_CASE("upload and download round-trip, at any size") {
     for (const std::size_t size : {0UL, 1UL, 3UL, 255UL, 4 * mebibyte, 17 * mebibyte + 1}) {
       CAPTURE(size);
       const Bytes bytes = random_bytes(size);

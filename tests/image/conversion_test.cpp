@@ -9,7 +9,7 @@
 namespace gpuc::test {
 namespace {
 
-// Alpha goes by blending the stored values with the background, and colour by luminance.
+// Alpha is removed by blending the stored values with the background, and colour by taking the luminance.
 Picture with_channels(const Picture& from, std::size_t channels, const Rgb& background = {1, 1, 1}) {
   const PixelLayout& in = from.layout;
   Picture to({in.width, in.height, channels, in.depth});
@@ -68,7 +68,7 @@ TEST_ON_BOTH_PATHS("depths convert by scaling, and floats are linear") {
   }
 }
 
-TEST_ON_BOTH_PATHS("a picture is converted to sRGB when its profile goes") {
+TEST_ON_BOTH_PATHS("a picture is converted to sRGB when its profile is dropped") {
   for (const RgbSpace& space : {display_p3, adobe_rgb, prophoto, linear_p3}) {
     Picture input = Picture::random({40, 25, 3});
     input.icc = space.profile();
@@ -85,7 +85,7 @@ TEST_ON_BOTH_PATHS("a picture is converted to sRGB when its profile goes") {
   CHECK(distance(render(red, "--metadata none"), Picture::of({1, 1, 3}, {200, 60, 50})) <= 2);
 }
 
-TEST_CASE("a profile goes when it would no longer describe the result") {
+TEST_CASE("a profile is dropped when it would no longer describe the result") {
   Picture input = Picture::random({40, 25, 3});
   input.icc = adobe_rgb.profile();
   const Picture floats = render(input, "--depth 32");
@@ -114,7 +114,7 @@ TEST_CASE("an sRGB profile changes nothing, however it is written") {
   }
 }
 
-TEST_CASE("a grey profile stays until an operation needs the light") {
+TEST_CASE("a grey profile stays until an operation needs linear light") {
   for (const Depth depth : {Depth::U8, Depth::U16}) {
     Picture input = Picture::random({40, 25, 2, depth});
     input.icc = grey_profile(1.5);

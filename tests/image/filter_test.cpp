@@ -89,13 +89,13 @@ Picture clipped(Picture picture) {
 }
 
 // Runs `work` on premultiplied linear light.
-Picture in_light(const Picture& stored, const std::function<Picture(const Picture&)>& work,
-                 const RgbSpace& space = srgb) {
+Picture in_linear_light(const Picture& stored, const std::function<Picture(const Picture&)>& work,
+                        const RgbSpace& space = srgb) {
   const Picture light = scaled_by_alpha(map_samples(stored, [&](double value) { return space.decode(value); }), 1);
   return map_samples(clipped(scaled_by_alpha(work(light), -1)), [&](double value) { return space.encode(value); });
 }
 
-// Its alpha is far enough from 0 that no filter's dips reach it.
+// Its alpha is far enough from 0 that no filter's undershoot reaches 0.
 Picture translucent(const PixelLayout& layout) {
   Picture picture = Picture::random(layout);
   for (std::size_t i = layout.channels - 1; i < picture.values.size(); i += layout.channels) {
@@ -111,7 +111,7 @@ TEST_ON_BOTH_PATHS("each resize filter matches float64, in linear light and on s
       const std::string flags = fmt::format("--resize {}x{}! --filter {}", size[0], size[1], name);
       INFO(flags);
       const auto resize = [&](const Picture& light) { return resized(light, size[0], size[1], name); };
-      CHECK(distance(render(input, flags), in_light(input, resize)) <= tolerance(Depth::U8));
+      CHECK(distance(render(input, flags), in_linear_light(input, resize)) <= tolerance(Depth::U8));
       const Picture stored = clipped(resampled(clipped(resampled(input, true, size[0], name)), false, size[1], name));
       CHECK(distance(render(input, flags + " --no-linear"), stored) <= tolerance(Depth::U8));
     }
@@ -120,7 +120,7 @@ TEST_ON_BOTH_PATHS("each resize filter matches float64, in linear light and on s
 
 TEST_ON_BOTH_PATHS("resizing premultiplies alpha") {
   const Picture input = translucent({50, 40, 4, Depth::U16});
-  const Picture wanted = in_light(input, [](const Picture& light) { return resized(light, 20, 16); });
+  const Picture wanted = in_linear_light(input, [](const Picture& light) { return resized(light, 20, 16); });
   CHECK(distance(render(input, "--resize 40%"), wanted) <= tolerance(Depth::U16));
 
   Picture halves = Picture::of({16, 4, 4, Depth::U16}, {65535, 0, 0, 65535});
@@ -143,7 +143,7 @@ TEST_ON_BOTH_PATHS("a fine checkerboard shrinks to the grey of equal light") {
 
 TEST_ON_BOTH_PATHS("filling keeps the centre of the scaled picture") {
   const Picture input = Picture::random({90, 30, 3});
-  const Picture whole = in_light(input, [](const Picture& light) { return resized(light, 36, 12); });
+  const Picture whole = in_linear_light(input, [](const Picture& light) { return resized(light, 36, 12); });
   Picture centre({12, 12, 3});
   for (std::size_t i = 0; i < centre.values.size(); ++i) centre.values[i] = whole.at(12 + i / 3 % 12, i / 36, i % 3);
   CHECK(distance(render(input, "--resize 12x12^"), centre) <= tolerance(Depth::U8));
@@ -152,7 +152,8 @@ TEST_ON_BOTH_PATHS("filling keeps the centre of the scaled picture") {
 TEST_ON_BOTH_PATHS("a shrink by tens of thousands still weighs every pixel") {
   Picture input = Picture::random({150000, 1, 3});
   for (std::size_t i = 0; i < input.values.size() / 3; ++i) input.values[i] = 1;
-  const Picture wanted = in_light(input, [](const Picture& light) { return resampled(light, true, 3, "lanczos3"); });
+  const Picture wanted =
+      in_linear_light(input, [](const Picture& light) { return resampled(light, true, 3, "lanczos3"); });
   CHECK(distance(render(input, "--resize 3"), wanted) <= 1);
 }
 
@@ -160,7 +161,7 @@ TEST_ON_BOTH_PATHS("filters work in the light of the picture's own profile") {
   Picture input = Picture::random({40, 30, 3});
   input.icc = prophoto.profile();
   const auto shrink = [](const Picture& light) { return resized(light, 12, 9); };
-  CHECK(distance(render(input, "--resize 12"), in_light(input, shrink, prophoto)) <= tolerance(Depth::U8));
+  CHECK(distance(render(input, "--resize 12"), in_linear_light(input, shrink, prophoto)) <= tolerance(Depth::U8));
 }
 
 TEST_ON_BOTH_PATHS("floats keep values above 1 through resize and blur") {
@@ -172,7 +173,7 @@ TEST_ON_BOTH_PATHS("blur is a Gaussian in linear light, with the edges extended"
   for (const Picture& input : {Picture::random({45, 31, 3}), translucent({45, 31, 4, Depth::U16})}) {
     for (const double sigma : {0.3, 1.7, 40.0}) {
       INFO(shape_of(input), " ", sigma);
-      const Picture wanted = in_light(input, [&](const Picture& light) { return blurred(light, sigma); });
+      const Picture wanted = in_linear_light(input, [&](const Picture& light) { return blurred(light, sigma); });
       CHECK(distance(render(input, fmt::format("--blur {}", sigma)), wanted) <= tolerance(input.layout.depth));
     }
   }
@@ -183,7 +184,7 @@ TEST_ON_BOTH_PATHS("a wide blur is within a level of the true Gaussian, also in 
   for (std::size_t y = 0; y < input.layout.height; ++y) input.at(0, y, 0) = input.at(70 + y % 3, y, 0) = 1;
   for (const double sigma : {4.5, 5.9, 13.0, 150.0, 1000.0}) {
     INFO(sigma);
-    const Picture wanted = in_light(input, [&](const Picture& light) { return blurred(light, sigma); });
+    const Picture wanted = in_linear_light(input, [&](const Picture& light) { return blurred(light, sigma); });
     CHECK(distance(render(input, fmt::format("--blur {}", sigma)), wanted) <= 0.7);
   }
 }

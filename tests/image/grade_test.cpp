@@ -141,7 +141,7 @@ TEST_ON_BOTH_PATHS("a profile's curve may be a table") {
   CHECK(distance(render(input, look.flags()), graded(input, look, space, space.to_xyz[1])) <= 1);
 }
 
-// A pure power has no straight foot, so near black the least error in linear light is many levels.
+// A pure power curve has no linear toe, so near black the smallest error in linear light is many levels.
 TEST_ON_BOTH_PATHS("the deepest shadows of 16-bit Adobe RGB survive grading") {
   Picture input = map_samples(Picture::random({64, 16, 3, Depth::U16}),
                               [](double value) { return std::floor(value * 100) / 65535; });

@@ -1,4 +1,4 @@
-// The other tests hold small pictures, made in one piece, against float64. These hold tiled ones against those.
+// Tiled rendering must match untiled rendering, which the other tests here compare with float64.
 
 #include "image/render.hpp"
 #include "support/device.hpp"
@@ -27,7 +27,7 @@ TEST_SUITE("device") {
     }
   }
 
-  TEST_CASE("the least device that Vulkan allows gives the same picture") {
+  TEST_CASE("a device with Vulkan's minimum limits gives the same picture") {
     const Picture input = Picture::random({301, 203, 3});
     CHECK(distance(render(input, everything, {.gpu = minimal_gpu()}), render(input, everything)) == 0);
 

@@ -129,13 +129,13 @@ TEST_CASE("a first row of empty cells is not taken for a label") {
   CHECK(parsed("1,2\n,\nfirst,4\n").warnings.at(0) == Holding{"taking 'first' for a label"});
 }
 
-TEST_CASE("a fair guess is made with a notice") {
+TEST_CASE("a guess about the layout comes with a warning") {
   const Cases cases{{"0,1,2\n5,6,7\n", "x:1: took this line for data"},
                     {"x\n1,5\n2,25\n", "x:2: took '1,5' for 2 numbers"},
                     {"name,a\nfirst,1\n", "x:2: left out the first column"},
                     {"a,b\n,\n1,2\n", "x:2: left out this row"},
                     {"1,2\n,\n", "x:2: left out the empty cells"}};
-  for (const auto& [text, doubt] : cases) CHECK(read(text).warnings.at(0) == Holding{doubt});
+  for (const auto& [text, warning] : cases) CHECK(read(text).warnings.at(0) == Holding{warning});
   for (const char* text : {"0,1,2\n3,4,5\n", ",a\n0,1\n", "Title\n1.5,2.5\n\n"}) CHECK(read(text).warnings.empty());
 }
 

@@ -47,7 +47,7 @@ std::string tiff(std::uint32_t side, std::uint32_t rows) {
 }
 
 // Small pictures in each format, whose headers say that they are `side` pixels each way.
-std::map<std::string, std::string> boasting_pictures(std::uint16_t side) {
+std::map<std::string, std::string> pictures_claiming_size(std::uint16_t side) {
   const auto sample = [](const char* format) { return Picture::random({16, 16, 3}).file(format); };
   const auto twice = [](const std::string& text) { return text + text; };
   const std::string sides = twice(field(side));
@@ -89,7 +89,7 @@ TEST_CASE("a picture whose header claims a huge size is refused at once, in litt
   const Sandbox box;
   if (!box.has_or_skip(capped + "--version"s)) return;
   for (const std::uint16_t side : std::array<std::uint16_t, 3>{12'000, 31'000, 65'000}) {
-    for (const auto& [name, file] : boasting_pictures(side)) {
+    for (const auto& [name, file] : pictures_claiming_size(side)) {
       CAPTURE(side);
       box.write(name, file);
       check_refusal(box, "imgproc " + name + " out.npy", name);
@@ -98,7 +98,7 @@ TEST_CASE("a picture whose header claims a huge size is refused at once, in litt
   }
 }
 
-TEST_CASE("so is an array, a LUT or a metadata chunk [memory]") {
+TEST_CASE("an array, LUT or metadata chunk that claims a huge size is refused in little memory [memory]") {
   const Sandbox box;
   if (!box.has_or_skip(capped + "--version"s)) return;
   for (const std::string& file :

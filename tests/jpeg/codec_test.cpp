@@ -13,7 +13,7 @@ namespace {
 using enum JpegRecipe::Content;
 using enum JpegRecipe::Tables;
 
-// What the device makes of each file of a batch, unless it declines. libjpeg's verdict is of no account here.
+// The device's decoding of each file of a batch, or nothing where it declines. There is no fallback to libjpeg.
 std::vector<std::optional<Array>> device_decodings(const std::vector<std::string>& files,
                                                    const jpeg::DecodeSettings& settings) {
   const Context gpu = shared_gpu();

@@ -85,9 +85,9 @@ TEST_SUITE("device") {
     const auto side = [&](std::size_t multiple) { return (random() % (150 / multiple) + 1) * multiple; };
     for (const DType type : {F32, F64, F16, BF16, I8, I32, I64}) {
       for (const KernelEntry* kernel : kernels_for(shared_gpu(), type)) {
-        // The lower rungs read all types through the same two functions.
-        const bool rung = !kernel->tilings && !kernel->pays_off;
-        if (rung && type != F32 && random() % 3 != 0) continue;
+        // The simple kernels read all types through the same two functions.
+        const bool is_simple = !kernel->tilings && !kernel->pays_off;
+        if (is_simple && type != F32 && random() % 3 != 0) continue;
         for (std::size_t round = 0; round < 6; ++round) {
           const std::size_t k = round % 2 == 0 ? side(2) - 1 : side(16) + (round == 5 ? 1024 : 0);
           const std::size_t n = round % 2 == 0 ? side(2) - 1 : side(16);

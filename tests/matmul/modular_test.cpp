@@ -87,7 +87,7 @@ TEST_SUITE("device") {
     }
   }
 
-  TEST_CASE("modular leaves to plain what it cannot hold") {
+  TEST_CASE("modular falls back to plain for values that it cannot represent") {
     if (!has_modular()) return;
     for (const double odd : {double{INFINITY}, double{NAN}, 1e300}) {
       CHECK(moduli_for(with_one(odd), unchanged) == 0);

@@ -43,7 +43,7 @@ TEST_SUITE("device") {
     }
   }
 
-  TEST_CASE("split leaves to plain what it cannot hold") {
+  TEST_CASE("split falls back to plain for values that it cannot represent") {
     if (!has_split()) return;
     for (const double odd : {double{INFINITY}, double{NAN}, 1e30}) {
       CHECK(checked_product(with_one(odd), unchanged) == "plain");

@@ -1,4 +1,4 @@
-// Products that pass a limit of the device, and so are cut up.
+// Products that exceed a limit of the device, and so are split into blocks.
 
 #include "matmul/stream.hpp"
 
@@ -51,7 +51,7 @@ TEST_SUITE("device") {
     }
   }
 
-  TEST_CASE("so may a batch") {
+  TEST_CASE("a batch may need more workgroups than one axis has") {
     Random random(8);
     Operands operands(small_integers(F32, {70000, 3, 3}, random), small_integers(F32, {70000, 3, 3}, random));
     operands.multiply(minimal_gpu(), usual_kernel(minimal_gpu(), operands));
@@ -97,7 +97,7 @@ TEST_SUITE("device") {
     CHECK(batch.error() <= 1e-5);
   }
 
-  TEST_CASE("blocks of rows travel beside the kernels, on a transfer queue if the device has one") {
+  TEST_CASE("transfers of row blocks overlap with the kernels, on a transfer queue if the device has one") {
     ContextOptions options = device_options();
     options.transfer_queue = true;
     const Context gpu(options);

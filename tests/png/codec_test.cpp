@@ -1,7 +1,6 @@
 // gpuc's own PNG decoder and encoders, beside libpng and zlib.
 
 #include <cmath>
-#include <cstdlib>
 #include <random>
 
 #include <fmt/core.h>
@@ -103,10 +102,10 @@ TEST_CASE("a flawed stream is left to libpng, which refuses all but spare data")
 }
 
 TEST_CASE("PngSuite's ordinary files have libpng's values") {
-  const char* corpus = std::getenv("GPUC_CORPUS");
-  if (!corpus) return skip("GPUC_CORPUS is not set");
+  const auto corpus = corpus_or_skip();
+  if (!corpus) return;
   int compared = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(std::filesystem::path(corpus) / "pngsuite")) {
+  for (const auto& entry : std::filesystem::directory_iterator(*corpus / "pngsuite")) {
     // A name is the feature, n if it is not interlaced, the colour type and the depth, as in basn2c08.png.
     const std::string name = entry.path().filename();
     if (name.size() != 12 || name[0] == 'x' || name[3] != 'n' || name.substr(6, 2) < "08") continue;
@@ -137,7 +136,7 @@ TEST_CASE("a block of literals is one that zlib expands, however uneven its coun
   }
 }
 
-TEST_CASE("libpng reads what is written, which is not much larger than with matches everywhere") {
+TEST_CASE("libpng reads what is written, and it is not much larger than with LZ77 matching on every strip") {
   for (const Look look : {Look::Photograph, Look::Noise, Look::Tiles, Look::Flat, Look::HalfFlat, Look::RepeatedRows}) {
     const Image image = picture_like(look, {610, 330, 3});
     const Bytes file = png_of(image, {.threads = 3});

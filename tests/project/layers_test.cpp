@@ -35,7 +35,11 @@ Layers layers() {
   for (const auto& [folders, uses] : rows) {
     std::set<std::string> below;
     for (const std::string_view used : split(uses, ' ')) below.merge(std::set(all[std::string(used)]));
-    for (const std::string_view folder : split(folders, ' ')) (all[std::string(folder)] = below).emplace(folder);
+    for (const std::string_view folder : split(folders, ' ')) {
+      std::set<std::string>& allowed = all[std::string(folder)];
+      allowed = below;
+      allowed.emplace(folder);
+    }
   }
   return all;
 }
@@ -72,7 +76,7 @@ TEST_CASE("each folder includes only the layers below it, and only the GPU layer
   }
 }
 
-TEST_CASE("only the program's edges touch the process's environment, streams or exit") {
+TEST_CASE("only a few named files touch the process's environment, streams or exit") {
   // Two are entry points; OpenBLAS reads its settings from the environment; and the last owns the signals.
   const std::set<std::string> edges{"cli/process.cpp", "library/gpuc.cpp", "matmul/cpu.cpp", "cli/signals.cpp"};
   for (const auto& [path, text] : sources()) {

@@ -1,6 +1,6 @@
-// Files that users stored with a release still work. Those in released/ were written by gpuc 0.1.0, apart from its
-// inputs: in.ppm, which is a small samples/lake.png, film.cube and requests.jsonl. Never make them again with a later
-// one.
+// Backward compatibility: files that users stored with a release still work.
+// gpuc 0.1.0 wrote the files in released/, so never regenerate them with a later version.
+// The exceptions are the inputs: in.ppm (a small samples/lake.png), film.cube and requests.jsonl.
 
 #include <nlohmann/json.hpp>
 

@@ -12,7 +12,7 @@ auto making(int value) {
   return [value](const Memo<int>::Pointer& known) { return known ? known : std::make_shared<const int>(value); };
 }
 
-TEST_CASE("a memo makes each thing once, and a slow one holds up no other") {
+TEST_CASE("a memo computes each value once, and a slow one blocks no other key") {
   Memo<int> memo;
   std::binary_semaphore started(0);
   std::binary_semaphore may_finish(0);
@@ -29,7 +29,7 @@ TEST_CASE("a memo makes each thing once, and a slow one holds up no other") {
   CHECK(*memo.get(Digest().add("slow"), making(3)) == 1);
 }
 
-TEST_CASE("a full memo forgets only what nobody holds") {
+TEST_CASE("a full memo evicts only values that are not in use") {
   Memo<int> memo;
   const auto held = memo.get(Digest().add("held"), making(1));
   for (std::uint64_t i = 0; i < 1000; ++i) memo.get(Digest().add(i), making(2));

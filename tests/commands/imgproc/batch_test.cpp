@@ -58,7 +58,7 @@ TEST_CASE("a folder means its pictures, and -r mirrors the tree") {
   CHECK(imgproc(box, "none -o out/").err == "gpuc: none: no pictures there; -r also looks in its folders\n");
 }
 
-TEST_CASE("a walk leaves out the output folder") {
+TEST_CASE("-r does not descend into the output folder") {
   const Sandbox box;
   add_pictures(box, {"a.png", "sub/b.png"});
   for (const char* output : {"out/", "out/", "./out/{dir}/{stem}.png"}) {
@@ -88,7 +88,7 @@ TEST_CASE("templates fill in their fields, and make folders") {
   CHECK(unknown.err == Holding{"unknown field {name}"});
 }
 
-TEST_CASE("odd names are only names") {
+TEST_CASE("file names are never taken for options, format strings or templates") {
   const Sandbox box;
   const Names names{"-dash.png", "100%d.png", "a b.png", "café.png", "caf\xe9.png", "new\nline.png", "{stem}.png"};
   for (const std::string& name : names) add_pictures(box, {"in/" + name});
@@ -131,7 +131,7 @@ TEST_CASE("--files-from takes a list as any program wrote it") {
   CHECK(outputs_of(box, "--files-from - -o out/").empty());
 }
 
-TEST_CASE("shards deal the sorted inputs out in turn, whatever exists already") {
+TEST_CASE("shards take the sorted inputs round-robin, whichever outputs exist already") {
   const Sandbox box;
   add_pictures(box, numbered("in/", 7));
   CHECK(outputs_of(box, "--shard 1/3 in -o out/") == Names{"000.png", "003.png", "006.png"});

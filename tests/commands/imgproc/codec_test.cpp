@@ -1,4 +1,4 @@
-// --codec: who does the work, and that nobody can tell from the result.
+// --codec chooses the CPU or the device for JPEG, and the result is the same from both.
 
 #include "base/text.hpp"
 #include "jpeg/oracle.hpp"
@@ -15,7 +15,7 @@ std::size_t occurrences(std::string_view text, std::string_view part) {
   return count;
 }
 
-// Runs a batch both ways, and gives what -v said of the device's turn.
+// Runs a batch with each codec, checks that the results are the same, and gives the stderr of --codec gpu.
 std::string check_alike(const Sandbox& box, const std::string& arguments) {
   INFO(arguments);
   const Outcome cpu = imgproc(box, arguments + " -j 1 -v --codec cpu -o cpu/");

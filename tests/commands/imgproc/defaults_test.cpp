@@ -12,7 +12,7 @@ void write_two_photos(const Sandbox& box) {
   box.write("b.jpg", Picture::random({9, 7, 3}, 2).file("jpg"));
 }
 
-TEST_CASE("a pattern that matches two photos does not write one over the other") {
+TEST_CASE("a shell glob that matches two photos does not write one over the other") {
   const Sandbox box;
   write_two_photos(box);
   box.write(".hidden.jpg", "");
@@ -28,7 +28,7 @@ TEST_CASE("a pattern that matches two photos does not write one over the other")
   CHECK((box.read("b.jpg") == second));
 
   SUBCASE("-o replaces anything") { imgproc_ok(box, "a.jpg -o b.jpg"); }
-  SUBCASE("a third match shows that there was no pattern") { box.write("c.jpg", ""); }
+  SUBCASE("a third match shows that there was no glob") { box.write("c.jpg", ""); }
   SUBCASE("an empty file is no loss") { box.write("b.jpg", ""); }
   imgproc_ok(box, "a.jpg b.jpg");
   CHECK(shape_of(load(box, "b.jpg")) == "8x6x3/8");
@@ -45,7 +45,7 @@ TEST_CASE("gpuc's own output is replaced, until something else changes it") {
   imgproc_ok(box, "in.png out.png");
 }
 
-TEST_CASE("an output that replaces its input reaches the disk before it takes its name") {
+TEST_CASE("an output that replaces its input is synced to disk before it is renamed") {
   const Sandbox box;
   if (!box.has_or_skip("strace -o /dev/null true")) return;
   write_two_photos(box);
@@ -142,7 +142,7 @@ TEST_CASE("an output's folder is made, unless the input is bad") {
   CHECK(!box.exists("other"));
 }
 
-TEST_CASE("a slip on the command line is explained, and writes nothing") {
+TEST_CASE("a mistake on the command line is explained, and writes nothing") {
   const Sandbox box;
   write_two_photos(box);
   for (const auto& [line, message] :

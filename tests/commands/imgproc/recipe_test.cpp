@@ -96,9 +96,8 @@ TEST_CASE("10-bit video keeps its depth and its tags through the ffmpeg recipe")
   std::fill_n(frame.begin(), 64 * 48, 402);
   box.write("in.yuv", text_of(bytes_of(std::span(frame))));
   box.shell_ok(
-      "ffmpeg -v error -f rawvideo -s 64x48 -pix_fmt yuv420p10le -i in.yuv -colorspace bt2020nc -color_primaries "
-      "bt2020 "
-      "-color_trc arib-std-b67 -c:v libx264 -qp 0 in.mp4; " +
+      "ffmpeg -v error -f rawvideo -s 64x48 -pix_fmt yuv420p10le -i in.yuv -colorspace bt2020nc "
+      "-color_primaries bt2020 -color_trc arib-std-b67 -c:v libx264 -qp 0 in.mp4; " +
       script("ffmpeg.sh") + "in.mp4 out.mp4 --flip h");
   CHECK(box.shell_ok("ffprobe -v error -show_entries stream=pix_fmt,color_space,color_transfer -of csv=p=0 out.mp4")
             .out == "yuv420p10le,bt2020nc,arib-std-b67\n");

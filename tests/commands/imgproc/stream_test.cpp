@@ -61,7 +61,7 @@ TEST_CASE("concatenated frames need no flag, and may change size") {
   }
 }
 
-TEST_CASE("a stream that breaks off gives its whole frames to a pipe, and no file") {
+TEST_CASE("a truncated stream gives its whole frames to a pipe, and no file") {
   const Sandbox box;
   for (const std::string extension : {"raw", "ppm", "png"}) {
     INFO(extension);
@@ -111,7 +111,7 @@ END)");
   CHECK(std::stoul(peak.out) < 100 * kibibyte);  // The stream is over 300 MB.
 }
 
-TEST_CASE("an endless stream ends quietly when its reader goes") {
+TEST_CASE("an endless stream ends quietly when its reader closes the pipe") {
   const Sandbox box;
   const Outcome outcome = box.shell("gpuc imgproc --raw 64x64:rgb24 /dev/zero - | head -c 100000 | wc -c");
   CHECK(outcome.status == 141);

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <nlohmann/json.hpp>
 
-#include "base/text.hpp"
 #include "commands/matmul.hpp"
 #include "support/check.hpp"
 #include "support/device.hpp"
@@ -16,9 +15,7 @@ namespace {
 using nlohmann::json;
 
 Outcome command(const Sandbox& box, std::string_view flags, std::string_view input = {}) {
-  std::vector<std::string> arguments{"matmul"};
-  for (const std::string_view word : split(flags, ' ')) arguments.emplace_back(word);
-  return box.run(arguments, input);
+  return box.run(words_of("matmul " + std::string(flags)), input);
 }
 
 json report_of(const Sandbox& box, const std::string& flags) {

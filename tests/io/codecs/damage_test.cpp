@@ -10,7 +10,7 @@ namespace {
 using namespace std::string_literals;
 
 // One of each format, with noise in it so that most of the file is pixels.
-std::vector<std::string> sound_files() {
+std::vector<std::string> valid_files() {
   std::vector<std::string> files;
   for (const char* extension : {"png", "jpg", "tif", "webp", "ppm", "pam", "bmp", "tga", "npy"}) {
     files.push_back(Picture::random({24, 16, 3}).file(extension));
@@ -22,7 +22,7 @@ std::vector<std::string> sound_files() {
 }
 
 TEST_CASE("a file cut short anywhere is refused") {
-  for (const std::string& file : sound_files()) {
+  for (const std::string& file : valid_files()) {
     REQUIRE(decoded(file).layout().width > 0);
     for (std::size_t size = 0; size + 8 < file.size(); size += size < 60 ? 1 : 23) {
       INFO(file.substr(0, 4), " cut to ", size, " of ", file.size());
@@ -58,7 +58,7 @@ TEST_CASE("a PNG with any bit flipped is refused") {
 TEST_CASE("scrambled bytes give a picture or an error that names the file") {
   const Sandbox box;
   std::mt19937 random(5);
-  for (const std::string& file : sound_files()) {
+  for (const std::string& file : valid_files()) {
     for (int round = 0; round < 60; ++round) {
       std::string scrambled = file;
       const std::size_t reach = round % 2 == 0 ? std::min<std::size_t>(file.size(), 64) : file.size();
@@ -73,7 +73,7 @@ TEST_CASE("scrambled bytes give a picture or an error that names the file") {
 
 TEST_CASE("--max-pixels is checked from the header of every format") {
   const Sandbox box;
-  for (const std::string& file : sound_files()) {
+  for (const std::string& file : valid_files()) {
     if (file.starts_with("GIF")) continue;
     CHECK(imgproc(box, "--max-pixels 383 - -", file).err == Holding{"is 24x16, over the limit of 383 pixels"});
     CHECK(imgproc(box, "--max-pixels 384 - -", file).status == 0);

@@ -117,7 +117,7 @@ TEST_CASE("metadata that ExifTool wrote into PNG and TIFF is read") {
   }
 }
 
-TEST_CASE("with --no-auto-orient the orientation stays under every choice, since it decides the look") {
+TEST_CASE("with --no-auto-orient the orientation stays under every choice, since it affects how the picture is shown") {
   const Sandbox box;
   if (!box.has_or_skip("exiftool -ver")) return;
   write_photo(box);
