@@ -57,7 +57,7 @@ bool is_control(std::uint32_t code) {
 std::string as_utf8(std::string_view text) {
   std::string_view unread = text;
   recode(unread, "UTF-8", "UTF-16");
-  return unread.empty() ? std::string(text) : recode(text, "ISO-8859-1", "UTF-8");
+  return unread.empty() ? std::string(text) : recode(text, "WINDOWS-1252", "UTF-8//IGNORE");
 }
 
 std::string normalise_text(std::string_view file) {

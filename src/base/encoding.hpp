@@ -19,7 +19,7 @@ std::vector<Character> characters_of(std::string_view text);
 /// Whether it is a control character, a line separator or a bidirectional override, which a terminal would act on.
 bool is_control(std::uint32_t code);
 
-/// Valid UTF-8 passes through; anything else is taken for Latin-1.
+/// Valid UTF-8 passes through; anything else is taken for Windows-1252, which has all of Latin-1's letters.
 std::string as_utf8(std::string_view text);
 
 /// A text file as any editor saved it, in UTF-8 with line feeds: a byte-order mark goes, UTF-16 is converted, CRLF and

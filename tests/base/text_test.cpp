@@ -26,6 +26,10 @@ TEST_CASE("text reads the same however it was saved") {
         "\xff\xfe\x61\0 \0\xe9\0\r\0\n\0b\0\n\0"sv, "\xfe\xff\0a\0 \0\xe9\0\n\0b\0\n"sv}) {
     CHECK(normalise_text(saved) == "a \xc3\xa9\nb\n");
   }
+  CHECK(normalise_text("\x93net\x94 \x96 \x80") == "“net” – €");
+  // Windows-1252 leaves this byte undefined, and the text goes on after it.
+  const std::string filler(100'000, 'a');
+  CHECK(normalise_text("\x81" + filler + "\x81\x80") == filler + "€");
   CHECK(printable("a\n\x1b[2J") == "a\\x0a\\x1b[2J");
 }
 

@@ -82,7 +82,7 @@ def test_containers_are_written_and_lose_nothing():
 
 
 def test_columns_by_name():
-    rows: list = [["", "name", "price, net", "note", "sold", "year"], [0, 'a "b", c', 1.5, "two\nlines", True, 2020],
+    rows: list = [["", "name", "price, in €", "note", "sold", "year"], [0, 'a "b", c', 1.5, "two\nlines", True, 2020],
                   [1, "#2", "", "", False, 2021], [2, "é", -0.25, "x;y", True, ""]]
     wanted = [[2020, 1], [2021, 0], [np.nan, 1]]
     with Session() as calc:
@@ -93,7 +93,7 @@ def test_columns_by_name():
                 writer = csv.writer(file, delimiter=separator, quoting=quoting)
                 writer.writerows([str(cell).replace(".", mark) for cell in row] for row in rows)
             calc.check("t", dict(t=name + ":year,sold"), wanted, missing="nan")
-            calc.check("t", dict(t=name + ":price, net"), [1.5, 0, -0.25], missing=0)
+            calc.check("t", dict(t=name + ":price, in €"), [1.5, 0, -0.25], missing=0)
         assert "a.csv:5: column 'year' is empty; add --missing nan" in calc.error("t", dict(t="a.csv:year"))
         assert "no column 'cost'; the headings are , name," in calc.error("t", dict(t="a.csv:cost"))
         assert "'name' holds text" in calc.error("t", dict(t="a.csv:name"))
