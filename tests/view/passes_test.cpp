@@ -129,12 +129,13 @@ TEST_SUITE("device") {
     CHECK(box.view("new.frag").out == levels({51, 51, 51}));
   }
 
-  TEST_CASE("a uniform stays declared when its comment mentions one of Shadertoy's") {
+  TEST_CASE("a uniform stays declared when its name or its comment holds one of Shadertoy's") {
     const Studio box;
     box.write("noted.frag", R"(uniform float u_time;  // Like iTime.
       uniform vec2 u_resolution;  /* Like iResolution. */
-      void main() { gl_FragColor = vec4(u_time / 255., sign(u_resolution.x), 0, 1); })");
-    CHECK(box.view("noted.frag --time 21").out == levels({21, 255, 0}));
+      uniform float iTimeScale = 2.;
+      void main() { gl_FragColor = vec4(u_time * iTimeScale / 255., sign(u_resolution.x), 0, 1); })");
+    CHECK(box.view("noted.frag --time 21").out == levels({42, 255, 0}));
   }
 
   TEST_CASE("the reaction-diffusion sample gives what NumPy does") {
