@@ -94,6 +94,12 @@ def test_the_other_kinds_of_bmp():
         assert samples_of(write("in.bmp", file)).tolist() == [wanted]
 
 
+def test_a_png_inside_a_bmp_has_its_checksums_verified():
+    file = bytearray(png(noise()))
+    file[29] ^= 1  # In the header's checksum.
+    refused("fails its checksum", write("in.bmp", bmp(2, 1, 0, bytes(file), compression=5)), "-o", "out.png")
+
+
 def test_tga_alpha_means_what_the_file_says():
     def tga(pixel, descriptor, meaning=None):
         file = struct.pack("<2xB9xHHBB", 2, 1, 1, 32, descriptor) + bytes(pixel)

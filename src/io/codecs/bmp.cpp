@@ -132,7 +132,9 @@ Image decode_bmp(ByteView file, const DecodeOptions& options) {
   if (header.coding == BmpHeader::Coding::Jpeg) {
     image = decode_jpeg(header.data, options);
   } else if (header.coding == BmpHeader::Coding::Png) {
-    image = decode_png(header.data, options);
+    // Checksums are verified as a PNG is taken from its input.
+    Input embedded = Input::of_bytes(to_bytes(header.data), "the PNG");
+    image = decode_png(take_png(embedded), options);
   } else if (options.header_only) {
     image.pixels =
         options.make_pixels({header.width, header.height, header.alpha_is_declared ? 4U : 3U, bmp_depth(header)});
