@@ -37,6 +37,19 @@ def test_each_kind_of_gap():
         assert f"count  {VALID.sum()}\n" in run("calc", "a", "a=-", "--stats", stdin=piped).stdout
 
 
+def test_a_later_pages_mask_and_overviews_are_not_the_first_pages():
+    def two_pages(name, finish_second):
+        raster(raster(name, CELLS), CELLS[::-1], options=["APPEND_SUBDATASET=YES"])
+        finish_second(gdal.Open("GTIFF_DIR:2:" + name, gdal.GA_Update))
+        return dict(a=name)
+
+    masked = two_pages("masked.tif", lambda page: page.CreateMaskBand(gdal.GMF_PER_DATASET))
+    assert "a later page's mask" in ask("a", masked, stats=True)["error"]
+    reduced = two_pages("reduced.tif", lambda page: page.BuildOverviews("NEAREST", [2]))
+    small = dict(window=[0, 0, 40, 40], size=10)
+    assert_same(calc("a", reduced, **small), calc("a", dict(a=raster("one.tif", CELLS)), **small))
+
+
 def test_an_ascii_grid_as_people_save_it():
     head = "NCOLS 2\r\nNROWS 2\r\nxllcenter 5\r\nyllcenter 5\r\ncellsize 10\r\nNODATA_value -9999\r\n"
     for cells in (1, 2, 3), (np.nan, 2.5, 3), (3000000000, 2, 3), (0.5, 16777217, 3):

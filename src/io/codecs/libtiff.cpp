@@ -71,6 +71,7 @@ TiffFile::Contents TiffFile::count_contents() const {
     // A mask belongs to the page that it follows, or to the page whose SubIFD it is.
     const bool is_of_this_page = is_sub_image || contents.pages == 1;
     if (is_mask && is_of_this_page && !contents.mask) contents.mask = TIFFCurrentDirOffset(get());
+    contents.has_later_mask |= is_mask && !is_of_this_page;
     return false;
   });
   return contents;

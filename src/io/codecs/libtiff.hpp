@@ -61,6 +61,7 @@ class TiffFile {
   struct Contents {
     std::size_t pages = 1;
     std::optional<std::uint64_t> mask;  ///< The offset of the directory of the present page's mask.
+    bool has_later_mask = false;        ///< Whether a later page has a mask.
   };
   /// Reads every later directory, and leaves libtiff at the last.
   Contents count_contents() const;
