@@ -40,12 +40,16 @@ def test_each_kind_of_gap():
 def test_a_later_pages_mask_and_overviews_are_not_the_first_pages():
     def two_pages(name, finish_second):
         raster(raster(name, CELLS), CELLS[::-1], options=["APPEND_SUBDATASET=YES"])
+        gdal.PushErrorHandler("CPLQuietErrorHandler")  # It warns that the page is read-only, and then writes it.
         finish_second(gdal.Open("GTIFF_DIR:2:" + name, gdal.GA_Update))
+        gdal.PopErrorHandler()
         return dict(a=name)
 
     masked = two_pages("masked.tif", lambda page: page.CreateMaskBand(gdal.GMF_PER_DATASET))
     assert "a later page's mask" in ask("a", masked, stats=True)["error"]
     reduced = two_pages("reduced.tif", lambda page: page.BuildOverviews("NEAREST", [2]))
+    dataset = gdal.Open("reduced.tif")
+    assert dataset.GetRasterBand(1).GetOverviewCount() == 1
     small = dict(window=[0, 0, 40, 40], size=10)
     assert_same(calc("a", reduced, **small), calc("a", dict(a=raster("one.tif", CELLS)), **small))
 
