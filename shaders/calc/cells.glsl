@@ -1,6 +1,10 @@
-// Takes the cells four at a time, and does one of these with them:
-// STORES the values, PAINTS them through a colour map, COUNTS them into bins, or SUMMARISES each workgroup's.
-// Only the first takes integers.
+// The element-wise kernel. It evaluates the expression four cells (a quad) at a time. A macro chooses what follows:
+// - STORES writes the values. This is the only mode that takes integers.
+// - PAINTS maps them through a colour map.
+// - COUNTS makes a histogram of them.
+// - SUMMARISES gives each workgroup's count, extremes, sum and sum of squares.
+//
+// Each mode defines consume(), finish_quad() and finish(), which main() calls.
 
 const uint GROUP_SIZE = 128;
 layout(local_size_x = GROUP_SIZE) in;
@@ -22,7 +26,7 @@ layout(binding = 3) writeonly buffer States { uint states[]; };  // A byte for e
 #endif
 uvec4 low_words, high_words, four_states;
 
-void take(uint cell, Result value, uint state) {
+void consume(uint cell, Result value, uint state) {
   low_words[cell % 4] = words_of(value).x;
   high_words[cell % 4] = words_of(value).y;
   four_states[cell % 4] = stored_state(value, state) << cell % 4 * 8;
@@ -51,7 +55,7 @@ layout(binding = 1) readonly buffer Settings {
 layout(binding = 2) writeonly buffer Results { uvec4 results[]; };
 uvec4 four;
 
-void take(uint cell, Result value, uint state) {
+void consume(uint cell, Result value, uint state) {
   wide level = low == high ? 0 : (value - low) / (high - low) * 256;
   four[cell % 4] = state == DATA && !is_nan(value) ? colours[uint(clamp(level, 0, 255))] : 0;
 }
@@ -65,7 +69,7 @@ layout(binding = 1) readonly buffer Settings { wide edges[]; };
 layout(binding = 2) buffer Results { uint counts[]; };  // Zeros at first.
 
 // A bin holds its lower edge, and the last its upper one too.
-void take(uint cell, Result value, uint state) {
+void consume(uint cell, Result value, uint state) {
   uint bins = edges.length() - 1;
   if (cell >= cells || state != DATA || !is_finite(value) || value < edges[0] || value > edges[bins]) return;
   uint bin = uint(clamp((value - edges[0]) / (edges[bins] - edges[0]) * bins, 0, bins - 1));
@@ -83,7 +87,7 @@ const uint QUADS = 8;
 // The same as Partial in src/calc/summary.cpp.
 struct Partial {
   wide count, low, high;
-  wide sum, dropped;  // The second is what rounding left out of the first.
+  wide sum, dropped;  // `dropped` is the rounding error of `sum`, for compensated summation.
   wide squares;       // Of the distances from the mean.
 };
 
@@ -96,17 +100,19 @@ shared Partial partials[GROUP_SIZE];
 Partial own = Partial(0, 0, 0, 0, 0, 0);
 wide origin = 0, distances = 0;
 
+// The sum is compensated by Knuth's two-sum. The caller corrects `squares` for the difference of the means.
 void merge(Partial other) {
   own.low = own.count == 0 ? other.low : min(own.low, other.low);
   own.high = own.count == 0 ? other.high : max(own.high, other.high);
   own.count += other.count;
-  precise wide sum = own.sum + other.sum, taken = sum - own.sum, lost = (own.sum - (sum - taken)) + (other.sum - taken);
+  precise wide sum = own.sum + other.sum, taken = sum - own.sum,
+               lost = (own.sum - (sum - taken)) + (other.sum - taken);
   own.sum = sum;
   own.dropped += other.dropped + lost;
   own.squares += other.squares;
 }
 
-void take(uint cell, Result unscaled, uint state) {
+void consume(uint cell, Result unscaled, uint state) {
   if (cell >= cells || state != DATA || !is_finite(unscaled)) return;
   precise wide value = unscaled * scale;
   if (own.count == 0) origin = value;
@@ -116,14 +122,15 @@ void take(uint cell, Result unscaled, uint state) {
 
 void finish_quad(uint quad) {}
 
+// A tree reduction over the workgroup, which joins variances by the rule of Chan, Golub and LeVeque.
 void finish() {
   uint lane = gl_LocalInvocationIndex;
   if (own.count > 0) own.squares -= distances * distances / own.count;
-  for (uint reach = GROUP_SIZE / 2; reach > 0; reach /= 2) {
-    if (lane >= reach) partials[lane] = own;
+  for (uint stride = GROUP_SIZE / 2; stride > 0; stride /= 2) {
+    if (lane >= stride) partials[lane] = own;
     barrier();
-    if (lane < reach && partials[lane + reach].count > 0) {
-      Partial other = partials[lane + reach];
+    if (lane < stride && partials[lane + stride].count > 0) {
+      Partial other = partials[lane + stride];
       wide gap = own.count == 0 ? 0 : (own.sum + own.dropped) / own.count - (other.sum + other.dropped) / other.count;
       if (own.low != own.high || other.low != other.high || own.low != other.low)
         other.squares += gap * gap * own.count * other.count / (own.count + other.count);
@@ -143,7 +150,7 @@ void main() {
     for (uint lane = 0; lane < 4; lane++) {
       uint state;
       Result value = evaluate(min(4 * quad + lane, cells - 1), lane, state);
-      take(4 * quad + lane, value, state);
+      consume(4 * quad + lane, value, state);
     }
     finish_quad(quad);
   }

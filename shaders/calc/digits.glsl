@@ -1,5 +1,5 @@
 // One pass of a radix selection; see DigitCount in src/calc/execute/backend.hpp. The cells are outer x length x inner,
-// and a workgroup counts one segment of one lane.
+// and a lane is one run of `length` of them. A workgroup counts one segment of one lane.
 
 #include "calc/keys.glsl"
 
@@ -23,7 +23,8 @@ void main() {
   for (uint i = gl_LocalInvocationIndex; i < PER_LANE; i += GROUP_SIZE) own_counts[i] = 0;
   barrier();
 
-  for (uint position = start + gl_LocalInvocationIndex; position < min(start + segment, length); position += GROUP_SIZE) {
+  for (uint position = start + gl_LocalInvocationIndex; position < min(start + segment, length);
+       position += GROUP_SIZE) {
     uint state;
     Result value = value_at(first_cell + position * inner, state);
     uvec2 key = in_two_words(key_of(value));

@@ -7,6 +7,7 @@
 // Set by a result that does not fit a Long, and by a negative power or shift.
 bool overflowed = false;
 
+// Returns the state that `overflowed` stands for, and clears it.
 uint take_overflow() {
   uint state = overflowed ? OVERFLOW : DATA;
   overflowed = false;
@@ -99,7 +100,7 @@ Long whole_multiply(Long a, Long b) {
 
 Long doubled(Long a, uint low_bit) { return a << 1 | Long(low_bit, a.xy >> 31); }
 
-// Of the magnitudes, by long division.
+// Divides the magnitudes, by binary long division. Division by zero gives zeros.
 void divide(Long a, Long b, out Long quotient, out Long rest) {
   Long p = magnitude_of(a), q = magnitude_of(b);
   quotient = rest = ZERO;
@@ -111,9 +112,9 @@ void divide(Long a, Long b, out Long quotient, out Long rest) {
   }
   for (int bit = 63; bit >= 0; bit--) {
     rest = doubled(rest, (bit >= 32 ? p.y : p.x) >> (bit & 31) & 1);
-    bool goes = !whole_less(rest, q);
-    if (goes) rest = wrapping_add(rest, ~q, 1);
-    quotient = doubled(quotient, uint(goes));
+    bool quotient_bit = !whole_less(rest, q);
+    if (quotient_bit) rest = wrapping_add(rest, ~q, 1);
+    quotient = doubled(quotient, uint(quotient_bit));
   }
 }
 
@@ -135,7 +136,7 @@ Long whole_floor_divide(Long a, Long b) {
   return whole_checked(wrapping_add(~quotient, ZERO, uint(!truth(rest))));
 }
 
-// From 0 to 65, which stands for any more. A negative one counts as an overflow.
+// A shift count or an exponent, clamped to 65. A negative one counts as an overflow.
 uint count_of(Long a) {
   overflowed = overflowed || is_negative(a);
   return a.y != 0 ? 65 : min(a.x, 65);

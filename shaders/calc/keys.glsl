@@ -1,4 +1,5 @@
-// Unsigned numbers that sort as floats do, low word first. The same as in src/calc/execute/ranks.hpp.
+// Sort keys: unsigned numbers that are ordered as the floats that they stand for. A double's has its low word first.
+// The same as in src/calc/execute/ranks.hpp.
 
 const uint SIGN = 0x80000000u;
 

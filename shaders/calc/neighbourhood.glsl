@@ -1,4 +1,4 @@
-// Combines a window around each cell. The cells are outer x height x width x inner.
+// A stencil: it combines the window around each cell. The cells are outer x height x width x inner.
 //
 // An invocation makes ROWS results, one below another. With more than one, it first tries them all as if no cell were
 // missing or past an edge, which needs no checks, and lets their windows share rows. Both ways add in the same order.
@@ -43,8 +43,10 @@ Total weighted_down(Total row, uint place) {
 }
 
 #ifdef GIVES_MEAN
-#define FIVE_RECIPROCALS(n) Result(1) / n, Result(1) / (n + 1), Result(1) / (n + 2), Result(1) / (n + 3), Result(1) / (n + 4)
-const Result reciprocals[] = {FIVE_RECIPROCALS(1), FIVE_RECIPROCALS(6), FIVE_RECIPROCALS(11), FIVE_RECIPROCALS(16), FIVE_RECIPROCALS(21)};
+#define FIVE_RECIPROCALS(n) \
+  Result(1) / n, Result(1) / (n + 1), Result(1) / (n + 2), Result(1) / (n + 3), Result(1) / (n + 4)
+const Result reciprocals[] = {FIVE_RECIPROCALS(1), FIVE_RECIPROCALS(6), FIVE_RECIPROCALS(11), FIVE_RECIPROCALS(16),
+                              FIVE_RECIPROCALS(21)};
 
 // A division would cost more than all the rest. One step of Newton's method makes up for the reciprocal's rounding.
 Result result_of(Total total) {

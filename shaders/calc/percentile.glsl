@@ -24,7 +24,8 @@ const int KEY_BITS = 32;
 #define EACH_KEY(i) UNROLL(i, CAPACITY)
 #elif defined(RELOADS)
 // In eights, to stay under the limit on a loop's iterations.
-#define EACH_KEY(i) for (uint eighth = 0; eighth < length; eighth += 8) [[unroll]] for (uint j = 0, i = eighth; j < 8; j++, i++)
+#define EACH_KEY(i) \
+  for (uint octet_at = 0; octet_at < length; octet_at += 8) [[unroll]] for (uint j = 0, i = octet_at; j < 8; j++, i++)
 #else
 #define EACH_KEY(i) for (uint i = 0; i < length; i++)
 #endif
@@ -46,6 +47,7 @@ Key keys[CAPACITY];
 #define KEY(i) keys[i]
 #endif
 
+// Linear interpolation between two neighbouring ranks.
 Result between(Result low, Result high, Result weight) {
   if (weight == 0 || low == high) return low;
 #ifdef IS_MEDIAN

@@ -3,6 +3,9 @@
 //   Result value_at(uint cell, out uint state)
 //
 // or else, for cells.glsl, load_quad() and evaluate(). One of the kernels in this folder follows it.
+//
+// src/calc/execute/glsl.cpp writes the expression. It builds names such as from_u8 and element_f32 from those of the
+// types, so a search does not find their callers.
 #include "common/maths.glsl"
 
 // The same as State in src/calc/formula.hpp.
@@ -33,8 +36,12 @@ float4 from_f16(uvec2 words) { return float4(unpackHalf2x16(words.x), unpackHalf
 float4 from_bf16(uvec2 words) { return uintBitsToFloat(uvec4(words << 16, words & 0xffff0000u).xzyw); }
 float4 from_f32(uvec4 words) { return uintBitsToFloat(words); }
 
-Long4 from_u32(uvec4 words) { return Long4(Long(words.x, 0, 0), Long(words.y, 0, 0), Long(words.z, 0, 0), Long(words.w, 0, 0)); }
-Long4 from_u64(uvec4 words[2]) { return Long4(Long(words[0].xy, 0), Long(words[0].zw, 0), Long(words[1].xy, 0), Long(words[1].zw, 0)); }
+Long4 from_u32(uvec4 words) {
+  return Long4(Long(words.x, 0, 0), Long(words.y, 0, 0), Long(words.z, 0, 0), Long(words.w, 0, 0));
+}
+Long4 from_u64(uvec4 words[2]) {
+  return Long4(Long(words[0].xy, 0), Long(words[0].zw, 0), Long(words[1].xy, 0), Long(words[1].zw, 0));
+}
 
 Long signed_from(uvec2 words) { return Long(words, int(words.y) >> 31); }
 Long4 from_i64(uvec4 words[2]) {
@@ -42,7 +49,8 @@ Long4 from_i64(uvec4 words[2]) {
 }
 
 double4 from_f64(uvec4 words[2]) {
-  return double4(packDouble2x32(words[0].xy), packDouble2x32(words[0].zw), packDouble2x32(words[1].xy), packDouble2x32(words[1].zw));
+  return double4(packDouble2x32(words[0].xy), packDouble2x32(words[0].zw), packDouble2x32(words[1].xy),
+                 packDouble2x32(words[1].zw));
 }
 
 // One element of each type, from the word or words that hold it.
@@ -68,7 +76,9 @@ uvec2 words_of(float value) { return uvec2(floatBitsToUint(value), 0); }
 uvec2 words_of(double value) { return unpackDouble2x32(value); }
 
 uint stored_state(int value, uint state) { return state; }
-uint stored_state(Long value, uint state) { return state == DATA && !is_negative(value) && int(value.y) < 0 ? PAST_I64 : state; }
+uint stored_state(Long value, uint state) {
+  return state == DATA && !is_negative(value) && int(value.y) < 0 ? PAST_I64 : state;
+}
 uint stored_state(float value, uint state) { return state; }
 uint stored_state(double value, uint state) { return state; }
 

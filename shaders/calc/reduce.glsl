@@ -38,10 +38,10 @@ void main() {
   for (; position < count; position += LANES) merge(total, total_at(first_cell, position));
 
 #if LANES > 1
-  for (uint reach = LANES / 2; reach > 0; reach /= 2) {
-    if (lane >= reach && lane < 2 * reach) totals[gl_LocalInvocationIndex] = total;
+  for (uint stride = LANES / 2; stride > 0; stride /= 2) {
+    if (lane >= stride && lane < 2 * stride) totals[gl_LocalInvocationIndex] = total;
     barrier();
-    if (lane < reach) merge(total, totals[gl_LocalInvocationIndex + reach]);
+    if (lane < stride) merge(total, totals[gl_LocalInvocationIndex + stride]);
   }
 #endif
   if (lane != 0 || result >= result_count) return;

@@ -19,17 +19,17 @@ layout(push_constant) uniform Sizes { uint rows, length; };
 
 const uint LEADERS = min(LANES, 16);
 
-// For the greatest values, and then for the sums.
+// Scratch for reduce_row(): [0] for the maxima, and [1] for the sums.
 shared Result parts[2][INVOCATIONS];
 shared uint row_states[INVOCATIONS / LANES];
 
-// The hardware's own loses about as much as the subtraction before it does. Its exponent is at most 0.
+// For x <= 0. The built-in exp is good enough for a float: its error is about that of the subtraction before it.
 float power_of_e(float x) { return x < -87 ? 0 : is_nan(x) ? x : exp(x); }
 double power_of_e(double x) { return safe_exp(x); }
 
-// The greatest, or the sum, of one value from each lane of the row. A few lanes combine the others' first, so that it
-// takes only two barriers.
-Result over_row(Result value, const bool sums) {
+// The maximum, or the sum, of one value from each lane of the row. The first LEADERS lanes combine the others' first,
+// so that it takes only two barriers.
+Result reduce_row(Result value, const bool sums) {
   uint own = gl_LocalInvocationIndex, lane = own % LANES, side = uint(sums);
   parts[side][own] = value;
   barrier();
@@ -63,7 +63,7 @@ void main() {
   }
   Result peak = values[0];
   LOOP(i, SHARE) peak = max(peak, values[i]);
-  peak = over_row(peak, false);
+  peak = reduce_row(peak, false);
   if (worst != DATA) atomicMax(row_states[slot], worst);
 
   precise Result sum = 0;
@@ -71,7 +71,7 @@ void main() {
     values[i] = IS_IN_ROW(lane + i * LANES) ? power_of_e(values[i] - peak) : 0;
     sum += values[i];
   }
-  Result scale = safe_divide(Result(1), over_row(sum, true));
+  Result scale = safe_divide(Result(1), reduce_row(sum, true));
 #ifdef STORES_STATES
   worst = row_states[slot];
 #endif

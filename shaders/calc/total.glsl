@@ -1,4 +1,4 @@
-// A running result over some cells. It SUMS them, FINDS_MIN or FINDS_MAX, and perhaps SKIPS_MISSING ones.
+// The accumulator of a reduction over some cells. It SUMS them, FINDS_MIN or FINDS_MAX, and perhaps SKIPS_MISSING ones.
 // Total in src/calc/execute/cpu_backend.cpp is the reference.
 
 #if defined(RESULT_IS_int) || defined(RESULT_IS_Long)
@@ -29,7 +29,7 @@ Total total_of(Result value, uint state, uint index) {
 #endif
 }
 
-// NaN wins, and so does the earlier of two equals.
+// Whether `a` is the better extreme. NaN wins, and so does the earlier of two equals.
 bool beats(Total a, Total b) {
   if (a.count == 0 || b.count == 0) return b.count == 0;
   if (is_nan(a.value) || is_nan(b.value)) return is_nan(a.value) && (!is_nan(b.value) || a.index < b.index);

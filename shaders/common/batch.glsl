@@ -1,4 +1,7 @@
-// One dispatch for many items of different sizes. src/gpu/batch_table.hpp fills the table.
+// One dispatch for many items of different sizes, such as the pictures of a batch. Each item has a row of words in
+// `table`, and a range of workgroups. src/gpu/batch_table.hpp fills the table.
+//
+// Here and in the includers, a variable whose name ends in _at is an offset into a buffer.
 #ifndef GPUC_BATCH
 #define GPUC_BATCH
 
@@ -12,7 +15,7 @@ layout(binding = 0) readonly buffer Table { uint table[]; };
 
 uint item_group;  // This workgroup's number among those of its item.
 
-// Sets item_group, and gives where the item's row starts.
+// Finds this workgroup's item by binary search. Sets item_group, and returns where the item's row starts.
 uint find_row() {
   uint group = gl_WorkGroupID.x, row = launch.first_row, first_group = 0;
   for (uint low = 0, count = launch.items; count > 1;) {

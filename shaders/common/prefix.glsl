@@ -1,4 +1,4 @@
-// Prefix sums within a workgroup. Define SUM as their type.
+// Prefix sums within a workgroup. Define SUM as their type. This file sets the size of the workgroup.
 #include "common/unroll.glsl"
 
 const uint GROUP_SIZE = 128;
@@ -6,7 +6,8 @@ layout(local_size_x = GROUP_SIZE) in;
 
 shared SUM partial_sums[2][GROUP_SIZE];
 
-// Of the values of the invocations before this one. All must call it, and pass a barrier before they do again.
+// An exclusive scan: the sum of the values of the invocations before this one. All invocations must call it, and pass
+// a barrier before they call it again.
 SUM sum_before(SUM value, out SUM total) {
   uint lane = gl_LocalInvocationIndex;
   SUM sum = value;

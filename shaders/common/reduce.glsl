@@ -1,5 +1,5 @@
-// Sums and extremes over a workgroup that is one invocation deep and high. Include it after the local_size line. All of
-// the workgroup's invocations must make each call, and all get the result, which is the same on every run.
+// Sums and extremes over a one-dimensional workgroup. Include it after the local_size line. All of the workgroup's
+// invocations must make each call, and all get the result, which is the same on every run.
 #ifndef GPUC_REDUCE
 #define GPUC_REDUCE
 
@@ -25,7 +25,7 @@ DEFINE_REDUCTION(workgroup_sum, a + b)
 DEFINE_REDUCTION(workgroup_min, min(a, b))
 DEFINE_REDUCTION(workgroup_max, max(a, b))
 
-// The sum of this invocation's value and those before it.
+// An inclusive scan: the sum of this invocation's value and those before it.
 float workgroup_running_sum(float value, out float total) {
   uint lane = gl_LocalInvocationID.x;
   for (uint reach = 1; reach < 2 * gl_WorkGroupSize.x; reach *= 2) {

@@ -13,8 +13,8 @@ const uint TURNS_PER_RADIAN[] = {
     0x5d49eeb1u, 0xfaf97c5eu, 0xcf41ce7du, 0xe294a4bau, 0x9afed7ecu, 0x47e35742u, 0x1580cc11u};
 #endif
 
-// Takes whole quarter turns from a finite x of any size that is not negative, by Payne and Hanek's method: x is an
-// integer times a power of two, and only a few words of the table bear on the fraction of a turn that it makes.
+// Range reduction by Payne and Hanek's method: takes whole quarter turns from any finite x >= 0. As x is an integer
+// times a power of two, only a few words of the table bear on the fraction of a turn that it makes.
 real less_quarter_turns(real x, out uint quarters) {
   quarters = 0;
   if (x < 0.78) return x;
@@ -47,7 +47,7 @@ real less_quarter_turns(real x, out uint quarters) {
   return (is_short ? -2 : 2) * MATHS_PI * rest;
 }
 
-// The sine of x and so many quarter turns, for x within an eighth of a turn of zero.
+// sin(x + quarters * pi / 2), for |x| <= pi / 4.
 real sine_series(real x, uint quarters) {
   const uint terms = PICK(5, 9);
   bool is_cosine = quarters % 2 == 1;
@@ -85,7 +85,7 @@ real safe_atan2(real y, real x) {
   real low = min(abs(x), abs(y)), high = max(abs(x), abs(y));
   real slope = high == 0 ? 0 : low == high ? 1 : safe_divide(low, high);
 
-  // A slope over tan(pi / 12) is turned down by pi / 6.
+  // Range reduction: a slope over tan(pi / 12) has pi / 6 taken from its angle.
   const real root3 = PICK(1.7320508, 1.7320508075688772lf);
   bool turns = slope > 0.268;
   if (turns) slope = (root3 * slope - 1) / (root3 + slope);
@@ -98,6 +98,7 @@ real safe_atan2(real y, real x) {
   return copy_sign(has_minus(x) ? MATHS_PI - angle : angle, y);
 }
 
+// sqrt(1 - x^2), without cancellation near 1.
 real other_side(real x) {
   precise real square = (1 - x) * (1 + x);
   return safe_sqrt(square);

@@ -20,7 +20,7 @@ real safe_sign(real x) { return is_nan(x) ? x : real(x > 0) - real(x < 0); }
 real safe_min(real a, real b) { return is_nan(a) ? a : is_nan(b) ? b : min(a, b); }
 real safe_max(real a, real b) { return is_nan(a) ? a : is_nan(b) ? b : max(a, b); }
 
-// Mesa's own are wrong for large doubles.
+// Mesa's built-in truncation and rounding are wrong for large doubles.
 real safe_trunc(real x) { return copy_sign(floor(abs(x)), x); }
 
 real safe_round(real x) {
@@ -28,7 +28,7 @@ real safe_round(real x) {
   return copy_sign(below + real(rest > 0.5 || (rest == 0.5 && floor(below / 2) != below / 2)), x);
 }
 
-// In two steps, so that n may go twice as far as an exponent can.
+// x * 2^n. It takes two steps, so that n may go twice as far as an exponent can.
 real times_power_of_two(real x, int n) {
   n = clamp(n, 2 - 2 * MATHS_BIAS, 2 * MATHS_BIAS);
   precise real half_way = x * with_top_word(real(0), uint(MATHS_BIAS + n / 2) << MATHS_FRACTION_BITS);
@@ -36,9 +36,10 @@ real times_power_of_two(real x, int n) {
   return result;
 }
 
-// The leading half of its digits. Products of such halves are exact.
+// The leading half of x's significand. Products of such halves are exact.
 real leading_half(real x) {
-  return PICK(uintBitsToFloat(top_word(x) & 0xfffff000u), packDouble2x32(uvec2(low_word(x) & 0xf8000000u, top_word(x))));
+  return PICK(uintBitsToFloat(top_word(x) & 0xfffff000u),
+              packDouble2x32(uvec2(low_word(x) & 0xf8000000u, top_word(x))));
 }
 
 // c - a * b, where those nearly cancel. GLSL's fma may round the product first, and so lose it all.

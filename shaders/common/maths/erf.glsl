@@ -1,4 +1,4 @@
-// The error function: by a series of positive terms near zero, and beyond that by Laplace's continued fraction for erfc.
+// The error function: by a series of positive terms near zero, and elsewhere by Laplace's continued fraction for erfc.
 
 real safe_erf(real x) {
   const real root_pi = PICK(1.7724539, 1.772453850905516lf);

@@ -15,7 +15,8 @@ real safe_exp(real x) {
   if (is_nan(x)) return x;
   x = clamp(x, -1.3 * MATHS_BIAS, 1.3 * MATHS_BIAS);
   real n = roundEven(x * MATHS_LOG2_E);
-  precise real rest = x - n * PICK(0.693359375, 0.6931471803691238lf) - n * PICK(-2.12194440e-4, 1.9082149292705877e-10lf);
+  precise real rest =
+      x - n * PICK(0.693359375, 0.6931471803691238lf) - n * PICK(-2.12194440e-4, 1.9082149292705877e-10lf);
   return times_power_of_two(1 + expm1_series(rest), int(n));
 }
 
@@ -41,6 +42,7 @@ real log_series(real x, out real twos) {
   return s * sum;
 }
 
+// The logarithm of x in the base in which 2 and e have the logarithms `of_two` and `of_e`.
 real log_in_units(real x, real of_two, real of_e) {
   if (is_nan(x) || x < 0) return MATHS_NAN;
   if (x == 0 || !is_finite(x)) return x == 0 ? -MATHS_INFINITY : x;
@@ -67,7 +69,8 @@ real whole_power(real x, int n) {
 }
 
 real safe_log10(real x) {
-  real result = log_in_units(x, PICK(0.30103, 0.3010299956639812lf), PICK(0.43429448, 0.4342944819032518lf)), whole = roundEven(result);
+  real result = log_in_units(x, PICK(0.30103, 0.3010299956639812lf), PICK(0.43429448, 0.4342944819032518lf)),
+       whole = roundEven(result);
   return abs(whole) < 32 && whole_power(real(10), int(whole)) == x ? whole : result;
 }
 
@@ -82,7 +85,7 @@ real safe_pow(real x, real y) {
   if (x == 1) return sign;
   if (x == 0 || !is_finite(x) || abs(y) > 1e30) return copy_sign((x > 1) == (y > 0) ? MATHS_INFINITY : real(0), sign);
 
-  // The top half of y times the twos is exact, so its whole part can be taken out with no loss.
+  // The product of y's leading bits and x's exponent is exact, so its whole part can be taken out with no loss.
   real twos, rest = log_series(x, twos);
   real top = PICK(with_top_word(y, top_word(y) & 0xfffff000u), with_top_word(real(0), top_word(y)));
   precise real large = top * twos, small = (y - top) * twos + y * rest * MATHS_LOG2_E;
@@ -132,4 +135,6 @@ real safe_acosh(real x) {
   return x > 1e9 ? safe_log(x) + MATHS_LN2 : safe_log1p(over + safe_sqrt(over * (over + 2)));
 }
 
-real safe_atanh(real x) { return abs(x) > 1 ? MATHS_NAN : copy_sign(safe_log1p(safe_divide(2 * abs(x), 1 - abs(x))) / 2, x); }
+real safe_atanh(real x) {
+  return abs(x) > 1 ? MATHS_NAN : copy_sign(safe_log1p(safe_divide(2 * abs(x), 1 - abs(x))) / 2, x);
+}
