@@ -13,8 +13,8 @@ const uint PER_CHUNK = CHUNK_WORDS * PER_WORD, BITS = 32 / PER_WORD;
 layout(binding = 0) readonly buffer AChunks { Chunk a_chunks[]; };
 layout(binding = 1) readonly buffer BChunks { Chunk b_chunks[]; };
 
-// Pieces a chunk together from the elements `at` to `last`, wherever they lie in their words. The rest of it is junk.
-#define PIECE_TOGETHER(chunk, source, at, last)                                                       \
+// Loads a chunk from the element `at`, wherever that lies in its word. What lies past the element `last` is arbitrary.
+#define LOAD_UNALIGNED(chunk, source, at, last)                                                       \
   uint words[CHUNK_WORDS + 1], shift = (at) % PER_WORD * BITS;                                        \
   UNROLL(i, CHUNK_WORDS + 1) words[i] = uint(source[min((at) / PER_WORD + i, (last) / PER_WORD)]);    \
   UNROLL(i, CHUNK_WORDS) chunk[i] = words[i] >> shift | words[i + 1] << 1 << 31 - shift;
@@ -25,7 +25,7 @@ Chunk a_chunk(uint row, uint d) {
   if (K_ALIGNED) {
     if (WHOLE_STEPS || d < depth) chunk = a_chunks[first / PER_CHUNK + d / PER_CHUNK];
   } else {
-    PIECE_TOGETHER(chunk, a_words, first + d, first + depth - 1)
+    LOAD_UNALIGNED(chunk, a_words, first + d, first + depth - 1)
     int bits_inside = (int(depth) - int(d)) * int(BITS);
     UNROLL(i, CHUNK_WORDS) chunk[i] = bitfieldExtract(chunk[i], 0, clamp(bits_inside - 32 * int(i), 0, 32));
   }
@@ -38,7 +38,7 @@ Chunk b_chunk(uint d, uint column) {
     uint first = (b_first + min(column, n - PER_CHUNK)) / PER_CHUNK;
     if (WHOLE_STEPS || d < depth) chunk = b_chunks[first + d * (n / PER_CHUNK)];
   } else {
-    PIECE_TOGETHER(chunk, b_words, b_first + d * n + column, b_first + depth * n - 1)
+    LOAD_UNALIGNED(chunk, b_words, b_first + d * n + column, b_first + depth * n - 1)
     if (d >= depth) chunk = Chunk(0);
   }
   return chunk;

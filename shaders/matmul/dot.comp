@@ -32,9 +32,9 @@ void main() {
   }
   UNROLL(i, WIDTH - 1) partial[0] += partial[i + 1];
   sums[thread] = partial[0];
-  for (uint gap = LANES / 2; gap > 0; gap /= 2) {
+  for (uint stride = LANES / 2; stride > 0; stride /= 2) {
     barrier();
-    if (lane < gap) sums[thread] += sums[thread + gap];
+    if (lane < stride) sums[thread] += sums[thread + stride];
   }
   if (lane == 0) store(row, column, sums[thread]);
 }

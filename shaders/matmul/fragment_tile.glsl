@@ -1,4 +1,5 @@
-// A workgroup's tile of C, of which each subgroup sums DOWN x ACROSS fragments. Include fragments.glsl and operands.glsl first.
+// A workgroup's tile of C, of which each subgroup sums DOWN x ACROSS fragments. Include fragments.glsl and
+// operands.glsl first.
 layout(local_size_x_id = 0) in;
 layout(constant_id = 0) const uint THREADS = 128;
 layout(constant_id = 1) const uint DOWN = 4;  // fragments that a subgroup owns
@@ -14,7 +15,8 @@ const int ROW_MAJOR = gl_CooperativeMatrixLayoutRowMajor, COLUMN_MAJOR = gl_Coop
 
 FragmentC sums[DOWN * ACROSS];
 
-// A fragment for each subgroup. Only in memory is it known which element is which.
+// Room for a fragment from each subgroup. A fragment's layout in registers is opaque, so its elements can be addressed
+// by row and column only in memory.
 shared Sum spilled[WORKERS_DOWN * WORKERS_ACROSS * C_FRAGMENT];
 
 // This subgroup's first fragment within the tile.
@@ -27,7 +29,7 @@ uvec2 place_of(uvec2 corner, uint i, uint j) {
 
 bool has_work(uvec2 corner) { return all(lessThan(place_of(corner, 0, 0), uvec2(m, n))); }
 
-// Returns where its elements start in `spilled`, row by row.
+// Stores a fragment in `spilled`, row by row, and returns where it starts.
 // The whole workgroup must call it: lavapipe takes a subgroup's barrier for the workgroup's.
 uint spill(FragmentC sum) {
   uint first = gl_SubgroupID * C_FRAGMENT;

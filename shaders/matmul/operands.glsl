@@ -1,7 +1,10 @@
 // The buffers of C = A B, all dense and row-major: A is m x k, and B is k x n.
 //
-// The grid's z counts the products of a batch, times the slices that K is cut into. To a kernel each is a product of its
-// own, `depth` deep, with a C of its own; gather.comp adds slices up.
+// The grid's z counts the products of a batch, times the slices that K is cut into (split-K). To a kernel each is a
+// product of its own, `depth` deep, with a C of its own; gather.comp adds slices up.
+//
+// In these kernels, `d` is an index along K. A tile is the part of C that a workgroup owns, and a slab is the part of
+// A or B that it needs for a few steps along K. Pairs are (row, column). docs/matmul.md describes the rungs.
 #include "element.glsl"
 #include "common/unroll.glsl"
 #include "grid.glsl"
@@ -45,6 +48,7 @@ void store(uint row, uint column, Sum value) {
   if (row < m && column < n) c[c_first + row * n + column] = value;
 }
 
+// `tile` is the size of one. A spare workgroup has no tile, and a corner is the first row and column of a tile in C.
 uvec2 tile_counts(uvec2 tile) { return (uvec2(m, n) + tile - 1) / tile; }
 bool is_spare(uvec2 tile) { return group_number() >= tile_counts(tile).x * tile_counts(tile).y; }
 uvec2 own_corner(uvec2 tile) { return own_tile(tile_counts(tile)) * tile; }

@@ -37,7 +37,7 @@ void fetch(uvec2 corner, uint start) {
   }
 }
 
-void share(uint first_d) {
+void write_slabs(uint first_d) {
   first_d += team_d;
   UNROLL(pass, A_FETCHES) {
     uint i = pass * THREADS + gl_LocalInvocationID.x;
@@ -57,7 +57,8 @@ void read(uint turn, uint d, uvec2 own) {
   UNROLL(j, VECTORS) from_b[turn * VECTORS + j] = b_slabs[d * B_STRIDE + j * WORKERS_ACROSS + own.y];
 }
 
-// Each 32 threads form a patch of 4x8 in zigzag order: what they read at once is then little, and lies in distinct banks.
+// Warp tiling: each 32 threads form a patch of 4x8 in zigzag order. They then read few values at once, and those lie in
+// distinct banks.
 uvec2 own_place() {
   uint patch_number = gl_LocalInvocationID.x / 32, lane = gl_LocalInvocationID.x % 32;
   return uvec2(patch_number / (WORKERS_ACROSS / 8) * 4 + lane / 16 * 2 + lane % 2,
@@ -71,15 +72,16 @@ void main() {
   Vector sums[DOWN * VECTORS];
   UNROLL(i, DOWN * VECTORS) sums[i] = Vector(0);
   fetch(corner, team_d);
-  share(0);
+  write_slabs(0);
   read(0, 0, own);
   // An iteration takes both halves, so that every address in shared memory is a constant offset.
   [[dont_unroll]] for (uint start = 0; start < depth; start += TEAMS * 2 * DEPTH) {
     UNROLL(slab, 2) {
       uint next = start + team_d + (slab == 0 ? DEPTH : TEAMS * 2 * DEPTH);
-      fetch(corner, slab == 0 || next < depth || !WHOLE_STEPS ? next : 0);  // the very last is unused, but spares a branch
+      // The very last fetch is unused, but saves a branch.
+      fetch(corner, slab == 0 || next < depth || !WHOLE_STEPS ? next : 0);
       UNROLL(d, DEPTH) {
-        if (d == DEPTH - 1) share((1 - slab) * DEPTH);
+        if (d == DEPTH - 1) write_slabs((1 - slab) * DEPTH);
         read((d + 1) % 2, (slab * DEPTH + d + 1) % (2 * DEPTH), own);
         UNROLL(i, DOWN) UNROLL(j, VECTORS) {
           Vector factor = Vector(from_a[d % 2 * DOWN / WIDTH + i / WIDTH][i % WIDTH]);

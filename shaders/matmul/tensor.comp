@@ -1,8 +1,9 @@
 #version 460
-// Rung 7: tensor cores, for f16, bf16 and i8. The plan is rung 6's, with subgroups for threads and fragments for entries.
+// Rung 7: tensor cores, for f16, bf16 and i8.
+// The plan is rung 6's, with subgroups for threads and fragments for entries.
 //
 // The next slab waits in registers rather than in a second half of shared memory. That leaves room for two workgroups
-// on a compute unit, and each covers the other's barriers.
+// on a compute unit, and each works while the other waits at a barrier.
 //
 // This reads the operands as they are stored. Large products repay packing them first: see halves/ and int8/.
 #include "fragments.glsl"
@@ -30,7 +31,7 @@ void fetch(uvec2 corner, uint start) {
   }
 }
 
-void share() {
+void write_slabs() {
   barrier();
   UNROLL(pass, A_FETCHES) {
     uint i = pass * THREADS + gl_LocalInvocationID.x;
@@ -48,7 +49,8 @@ void multiply_slab(uvec2 own) {
     uint d = step * FRAGMENT_K;
     FragmentB from_b[ACROSS];
     UNROLL(j, ACROSS) {
-      coopMatLoad(from_b[j], b_slab, d * B_STRIDE + own.y / PER_CHUNK + j * FRAGMENT_N / PER_CHUNK, B_STRIDE, ROW_MAJOR);
+      coopMatLoad(from_b[j], b_slab, d * B_STRIDE + own.y / PER_CHUNK + j * FRAGMENT_N / PER_CHUNK, B_STRIDE,
+                  ROW_MAJOR);
     }
     UNROLL(i, DOWN) {
       FragmentA from_a;
@@ -66,7 +68,7 @@ void main() {
   UNROLL(i, DOWN * ACROSS) sums[i] = FragmentC(0);
   fetch(corner, 0);
   [[dont_unroll]] for (uint start = 0; start < depth; start += SLAB) {
-    share();
+    write_slabs();
     fetch(corner, start + SLAB);
     multiply_slab(own);
   }

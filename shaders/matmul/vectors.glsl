@@ -1,7 +1,7 @@
-// Moves WIDTH neighbours in a row at once, from a multiple of WIDTH.
+// Vector loads and stores: WIDTH neighbours in a row at once, from a multiple of WIDTH.
 //
-// To spare a test, a row past the end of A or a column past the end of B repeats the last one: no stored entry depends
-// on it. Past the end of K all is zero, and that is tested only if a kernel's last step can overshoot.
+// To save a bounds check, a row past the end of A or a column past the end of B repeats the last one: no stored entry
+// depends on it. Past the end of K all is zero. WHOLE_STEPS says that no step overshoots K, which saves that check too.
 #include "operands.glsl"
 
 layout(constant_id = 22) const bool WHOLE_STEPS = false;
@@ -19,7 +19,8 @@ Vector a_vector(uint row, uint d) {
 Vector b_vector(uint d, uint column) {
   Vector values = Vector(0);
   if (N_ALIGNED) {
-    if (WHOLE_STEPS || d < depth) values = widen(b_vectors[(b_first + min(column, n - WIDTH)) / WIDTH + d * (n / WIDTH)]);
+    if (WHOLE_STEPS || d < depth)
+      values = widen(b_vectors[(b_first + min(column, n - WIDTH)) / WIDTH + d * (n / WIDTH)]);
   } else {
     UNROLL(i, WIDTH) values[i] = b(d, column + i);
   }

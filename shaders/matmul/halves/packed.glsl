@@ -1,8 +1,10 @@
 // The packed form of fragments of f16 or bf16.
 //
 // Which lane holds which element is up to the driver, but it is the same in every kernel. So a packed fragment is
-// simply each lane's elements in turn, eight halves to a uvec4, and unpacking it is a plain 16-byte load.
-// An operand is [tile of lines][step along K][fragment in the tile][part][octet][lane], and its padding along K is zero.
+// simply each lane's elements in turn, eight halves to a uvec4 (an octet), and unpacking it is a plain 16-byte load.
+//
+// An operand is [tile of lines][step along K][fragment in the tile][part][octet][lane], padded along K with zeros.
+// A line is a row of A or a column of B. There is one part, or for split/ two: the high and the low halves.
 #include "../fragments.glsl"
 #include "common/unroll.glsl"
 

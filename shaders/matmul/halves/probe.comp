@@ -1,6 +1,6 @@
 #version 460
-// Asks the device what Vulkan does not tell: how many elements of a fragment each lane holds, and whether f16 subnormals
-// survive conversion and the tensor cores. One subgroup.
+// Asks the device what Vulkan does not tell: how many elements of a fragment each lane holds, and whether f16
+// subnormals survive conversion and the tensor cores. One subgroup.
 #include "packed.glsl"
 
 layout(local_size_x_id = 13) in;

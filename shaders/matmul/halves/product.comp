@@ -1,8 +1,8 @@
 #version 460
 // C = A B on tensor cores, from operands that pack.comp has packed.
 //
-// Fragments come straight from global memory, so there is no barrier to wait at. An iteration takes DEPTH steps along K,
-// and the compiler starts all their loads at once.
+// Fragments come straight from global memory, so there is no barrier to wait at. An iteration takes DEPTH steps along
+// K, and the compiler starts all their loads at once.
 #include "packed.glsl"
 
 #define MORE_PUSH_CONSTANTS uint steps, a_tiles, b_tiles;

@@ -28,7 +28,7 @@ void fetch(uvec2 at) {
   UNROLL(pass, B_FETCHES) b_fetched[pass] = packed_b[at.y + packed_offset(pass * THREADS)];
 }
 
-void share() {
+void write_slabs() {
   uint own_a = shared_offset(gl_LocalInvocationID.x, FRAGMENT_M, A_STRIDE);
   uint own_b = shared_offset(gl_LocalInvocationID.x, FRAGMENT_N, B_STRIDE);
   UNROLL(pass, A_FETCHES) a_slab[own_a + shared_offset(pass * THREADS, FRAGMENT_M, A_STRIDE)] = a_fetched[pass];
@@ -53,7 +53,7 @@ void multiply_tile(uvec2 corner, uint layer) {
   UNROLL(i, DOWN) from_a[i] = FragmentA(0);
   UNROLL(j, ACROSS) from_b[j] = FragmentB(0);
   fetch(at);
-  share();
+  write_slabs();
   // The last fetch reads a slab past the end. The buffers have room for it.
   [[dont_unroll]] for (uint chunk = 0; chunk < line_chunks; chunk += SLAB_CHUNKS) {
     at += GROUP * SLAB_CHUNKS;
@@ -63,7 +63,7 @@ void multiply_tile(uvec2 corner, uint layer) {
       load_step(step);
     }
     barrier();
-    share();
+    write_slabs();
   }
   multiply_step();
 }

@@ -42,7 +42,8 @@ void pack_b(uint thread) {
   UNROLL(pass, 4) {
     uint own = pass * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
     uint slot = 4 * (thread - gl_LocalInvocationID.x) + own, chunk = slot / b_lines;
-    if (chunk < line_chunks) packed_chunks[CHUNK_INDEX(b_lines, gl_WorkGroupID.z, slot % b_lines, chunk)] = transposed[own];
+    if (chunk < line_chunks)
+      packed_chunks[CHUNK_INDEX(b_lines, gl_WorkGroupID.z, slot % b_lines, chunk)] = transposed[own];
   }
 }
 

@@ -1,4 +1,5 @@
-// What the passes of `modular` share. src/matmul/modular/moduli.hpp describes the table of moduli.
+// What the passes of `modular` share. That kernel multiplies f64 by the Ozaki-II scheme, which docs/matmul.md explains.
+// Its passes are survey, residues, product and rebuild. src/matmul/modular/moduli.hpp describes the table of moduli.
 #include "../int8/layout.glsl"
 
 // A pass works on so many `moduli`, from `first_modulus`.

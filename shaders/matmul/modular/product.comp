@@ -1,5 +1,6 @@
 #version 460
-// Multiplies the operands' residues on tensor cores, and stores those of C as bytes: [modulus][padded row][padded column].
+// Multiplies the operands' residues on tensor cores, and stores those of C as bytes:
+// [modulus][padded row][padded column].
 #include "../fragments.glsl"
 #include "moduli.glsl"
 #include "../operands.glsl"

@@ -1,5 +1,6 @@
 #version 460
-// Scales one operand to whole numbers, and packs their residues: a layer for each modulus. A thread makes one chunk of each.
+// Scales one operand to whole numbers, and packs their residues: a layer for each modulus.
+// A thread makes one chunk of each layer.
 #include "moduli.glsl"
 #include "exponents.glsl"
 #include "../operands.glsl"

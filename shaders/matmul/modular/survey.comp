@@ -27,6 +27,7 @@ layout(binding = 0) readonly buffer Operand { uvec2 operand[]; };
 layout(binding = 1) buffer Summary { Survey survey; };
 layout(binding = 2) writeonly buffer Exponents { int exponents[]; };
 
+// For each line, the exponents of its largest value, of its smallest that is not zero, and of its lowest set bit.
 shared int peaks[LINES], troughs[LINES], lowest_bits[LINES];
 shared uint counts[LINES][BINS + 1];  // the spare word spreads lines over the banks
 shared uint shifts[LINES];
@@ -52,9 +53,11 @@ uvec2 magnitude(uint d) {
     }                                                                               \
   }
 
-// Subnormal values pass for the largest of their kind. They always round to zero, as do those of that size.
+// Every subnormal value gets the exponent of the largest one. Values of that size always round to zero.
 int exponent_of(uvec2 bits) { return int(bits.y >> 20) - 1023; }
-int lowest_bit_of(uvec2 bits) { return exponent_of(bits) - 52 + (bits.x != 0 ? findLSB(bits.x) : 32 + findLSB(bits.y | 1 << 20)); }
+int lowest_bit_of(uvec2 bits) {
+  return exponent_of(bits) - 52 + (bits.x != 0 ? findLSB(bits.x) : 32 + findLSB(bits.y | 1 << 20));
+}
 
 void find_extremes() {
   int peak = -EXPONENT_BIAS, trough = EXPONENT_BIAS, lowest_bit = EXPONENT_BIAS;

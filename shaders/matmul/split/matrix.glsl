@@ -3,7 +3,8 @@
 #define GPUC_MATRIX
 #include "common/unroll.glsl"
 
-// Declares a buffer, and `vec4 name(row, column, size)` for a column that is a multiple of 4 and a size of (rows, columns).
+// Declares a buffer, and `vec4 name(row, column, size)` to read it. `column` is a multiple of 4.
+// `size` is (rows, columns).
 // Whatever lies outside the matrix reads as zero. `aligned` says that rows are whole vec4s, so one load will do.
 #define MATRIX_INPUT(name, slot, aligned)                                                \
   layout(binding = slot) readonly buffer name##_scalars { float name##_scalar[]; };      \

@@ -1,7 +1,7 @@
 #version 460
 // Scales one operand, splits each value into two halves, counts the small ones, and packs the halves as two parts.
 //
-// A workgroup converts ROWS x COLUMNS values into shared memory, eight at a time, and its subgroups pack them from there.
+// A workgroup converts ROWS x COLUMNS values into shared memory, eight at a time, and its subgroups then pack them.
 #include "../halves/packed.glsl"
 #include "matrix.glsl"
 #include "range.glsl"
@@ -40,7 +40,6 @@ uvec4 split(vec4 values, uvec2 corner, uvec2 own) {
     lossy += abs(scaled) < LOSSLESS && !is_zero ? one : 0;
     fits = fits && magnitude_bits(scaled) < floatBitsToUint(TOO_LARGE) && (is_zero || scale != 0);
     high[i] = round_to_half(scaled);
-
     low[i] = round_to_half(scaled - high[i]);
   }
   uint counter = IS_B ? own.y / 4 : own.x;
@@ -58,9 +57,9 @@ void main() {
     quads[i] = source(at.x, at.y + i % 2 * 4, size);
   }
   uint thread = gl_LocalInvocationID.x, line = first_line + (IS_B ? corner.y : corner.x) + thread;
-  bool minds_line = thread < (IS_B ? COLUMNS : ROWS) && line - first_line < (IS_B ? size.y : size.x);
+  bool owns_line = thread < (IS_B ? COLUMNS : ROWS) && line - first_line < (IS_B ? size.y : size.x);
   if (thread < COLUMNS) {
-    scales[thread] = minds_line && lines[line].peak != 0 ? power_of_two(scale_exponent(line)) : 0;
+    scales[thread] = owns_line && lines[line].peak != 0 ? power_of_two(scale_exponent(line)) : 0;
     costs[thread] = lossy_counts[thread] = 0;
   }
   barrier();
@@ -73,7 +72,7 @@ void main() {
   barrier();
   pack_block(corner, 0, steps);
 
-  if (!minds_line) return;
+  if (!owns_line) return;
   uint counter = IS_B ? thread / 4 : thread, shift = IS_B ? thread % 4 * 8 : 0;
   uint cost = costs[counter] >> shift & 0xff, lossy = lossy_counts[counter] >> shift & 0xff;
   if (cost != 0) atomicAdd(lines[line].cost, cost + lossy);

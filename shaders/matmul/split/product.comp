@@ -41,7 +41,9 @@ const uint A_LOADS = PARTS * A_OCTETS, B_LOADS = PARTS * B_OCTETS;
 // The step's operands, still packed. As fragments, they would take more registers from one iteration to the next.
 uvec4 a_octets[DOWN * A_LOADS], b_octets[ACROSS * B_LOADS];
 
-void fetch_a(uint at, uint i) { UNROLL(load, A_LOADS) a_octets[i * A_LOADS + load] = packed_a[at + (i * A_LOADS + load) * LANES]; }
+void fetch_a(uint at, uint i) {
+  UNROLL(load, A_LOADS) a_octets[i * A_LOADS + load] = packed_a[at + (i * A_LOADS + load) * LANES];
+}
 void fetch_b(uint at) { UNROLL(load, ACROSS * B_LOADS) b_octets[load] = packed_b[at + load * LANES]; }
 
 void fetch_unscales(uvec2 corner) {
@@ -51,7 +53,7 @@ void fetch_unscales(uvec2 corner) {
   }
 }
 
-// Goes through shared memory, because only there is it known which element is which.
+// Goes through shared memory, because a fragment's layout in registers is opaque.
 void store(FragmentC sum, uvec2 corner, uvec2 fragment) {
   uint first = gl_SubgroupID * C_FRAGMENT / 4;
   coopMatStore(sum, results, first, FRAGMENT_N / 4, gl_CooperativeMatrixLayoutRowMajor);
@@ -94,7 +96,7 @@ void main() {
 
   // The last look ahead reads one step past the end; the buffers have room for it.
   [[dont_unroll]] for (uint step = 0; step < (inside ? steps : 0); step += DEPTH) {
-    FragmentC chains[DOWN * ACROSS];
+    FragmentC chains[DOWN * ACROSS];  // The partial sums of these DEPTH steps.
     UNROLL(link, DEPTH) {
       at_a += A_STEP;
       at_b += B_STEP;

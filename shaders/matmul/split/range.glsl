@@ -6,7 +6,9 @@
 // product of two values of at least 2^6. So an entry of C is safe if it has as many such large products as its row and
 // column have lossy values; and it must have, if
 //
-//     cost(row) + cost(column) <= K,  where a line's cost is its count of values below 2^6, plus its count of lossy ones.
+//     cost(row) + cost(column) <= K
+//
+// where a line's cost is its count of values below 2^6, plus its count of lossy ones.
 #ifndef GPUC_RANGE
 #define GPUC_RANGE
 
@@ -28,9 +30,9 @@ struct Line {
 // Maxima over the lines of one operand that are not all zero.
 struct Summary {
   uint peak;
-  uint inverted_peak;
+  uint inverted_peak;  // the complement of the least peak, so that atomicMax finds it
   uint cost;
-  uint lossy_cost;
+  uint lossy_cost;  // the greatest cost of a line that has lossy values
 };
 
 // Cleared before each product.
@@ -41,14 +43,17 @@ layout(binding = 0) buffer Ranges {
   Line lines[];  // A's, then B's
 };
 
-// The same as Verdict in split.cpp.
+// The same as Verdict in src/matmul/split.cpp.
 const uint SAFE = 0, NOT_FINITE = 1, EXTREME = 2, WIDE_RANGE = 3, WRONG_GUESS = 4;
 
 uint magnitude_bits(float value) { return floatBitsToUint(value) & 0x7fffffffu; }
 int exponent_of(uint bits) { return int(bits >> 23) - 127; }
 float power_of_two(int exponent) { return uintBitsToFloat(uint(exponent + 127) << 23); }
-int scale_exponent(uint line) { return SCALED_EXPONENT - clamp(exponent_of(lines[line].peak), MIN_EXPONENT, MAX_EXPONENT); }
+int scale_exponent(uint line) {
+  return SCALED_EXPONENT - clamp(exponent_of(lines[line].peak), MIN_EXPONENT, MAX_EXPONENT);
+}
 
+// The verdict on whether the split product keeps the f32 error bound.
 uint judge(uint k) {
   Summary a = summaries[0], b = summaries[1];
   if (outgrown != 0) return WRONG_GUESS;

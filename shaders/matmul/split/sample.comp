@@ -1,8 +1,8 @@
 #version 460
 // Guesses each line's peak from 32 of its values, and clears the rest of the ranges.
 //
-// That spares a pass over both operands; should a value prove too large for the guess, pack.comp says so. A workgroup has
-// a line for each x, and each y looks at a run of values in it.
+// That spares a pass over both operands; should a value prove too large for the guess, pack.comp says so. A workgroup
+// has a line for each x, and each y looks at a run of values in it.
 #include "common/unroll.glsl"
 #include "range.glsl"
 
