@@ -1,5 +1,5 @@
-// Compares two pictures, a tile to a workgroup: the sum of SSIM over the windows whose top left corners lie in the tile, and
-// the squared and the largest error of its samples. src/image/similarity.cpp adds the tiles up.
+// Compares two pictures, a tile to a workgroup: the sum of SSIM over the windows whose top left corners lie in the
+// tile, and the squared and the largest error of its samples. src/image/similarity.cpp adds the tiles up.
 #version 460
 
 const uint TILE = 16, WINDOW = 11, SIDE = TILE + WINDOW - 1, GROUP_SIZE = 128;
@@ -70,10 +70,10 @@ void main() {
 
   barrier();
   moments[lane] = vec4(ssim, squared_error, max_error, 0);
-  for (uint reach = GROUP_SIZE / 2; reach > 0; reach /= 2) {
+  for (uint stride = GROUP_SIZE / 2; stride > 0; stride /= 2) {
     barrier();
-    if (lane < reach) {
-      vec4 own = moments[lane], other = moments[lane + reach];
+    if (lane < stride) {
+      vec4 own = moments[lane], other = moments[lane + stride];
       moments[lane] = vec4(own.xy + other.xy, max(own.z, other.z), 0);
     }
   }

@@ -1,4 +1,4 @@
-// The steps that the planner puts between operations. Their CPU paths are in conversions.cpp.
+// The steps that the planner puts between operations. Their CPU paths are in src/image/conversions.cpp.
 #ifndef GPUC_CONVERT
 #define GPUC_CONVERT
 #include "step.glsl"
@@ -11,6 +11,7 @@ vec4 clip(vec4 c, uint at) { return to_unit(c); }
 vec4 clip_alpha(vec4 c, uint at) { return vec4(c.rgb, to_unit(c).a); }
 vec4 flatten(vec4 c, uint at) { return vec4(mix(parameter3(at), c.rgb, to_unit(c).a), 1); }
 
+// The parameters are a 3x3 matrix, row by row.
 vec4 transform(vec4 c, uint at) {
   return vec4(dot(parameter3(at), c.rgb), dot(parameter3(at + 3), c.rgb), dot(parameter3(at + 6), c.rgb), c.a);
 }
@@ -43,7 +44,8 @@ float invert(Curve k, float y) {
   uint below = 0, above = k.size - 1;
   while (above - below > 1) {
     uint middle = (below + above) / 2;
-    if (parameter(k.entries + middle) < y) below = middle; else above = middle;
+    if (parameter(k.entries + middle) < y) below = middle;
+    else above = middle;
   }
   float from = parameter(k.entries + below), rise = parameter(k.entries + above) - from;
   return (float(below) + (rise > 0 ? clamp((y - from) / rise, 0, 1) : 0)) / float(k.size - 1);

@@ -29,7 +29,8 @@ vec4 denoise(uint at) {
     mat3x4 left = patch_column(rows, p.x - SEARCH_RADIUS - 1), middle = patch_column(rows, p.x - SEARCH_RADIUS);
     for (int dx = -SEARCH_RADIUS; dx <= SEARCH_RADIUS; dx++) {
       mat3x4 right = patch_column(rows, p.x + dx + 1);
-      float sum = squared_difference(own[0], left) + squared_difference(own[1], middle) + squared_difference(own[2], right);
+      float sum =
+          squared_difference(own[0], left) + squared_difference(own[1], middle) + squared_difference(own[2], right);
       vec2 nearness = to_unit(vec3((LIMITS - scale * sum) / (LIMITS - FULL_WEIGHT_DISTANCE), 0)).xy;
       vec2 weights = middle[1].a * (nearness * nearness) * (nearness * nearness);
       for_luma += weights.x * vec4(middle[1].rgb, 1);

@@ -1,5 +1,5 @@
-// What a gather can use, besides all that a step can. A gather is a function `vec4 name(uint at)`, which makes the pixel
-// at `position` from those of the pass before.
+// What a gather can use, besides all that a step can. A gather is a function `vec4 name(uint at)`, which makes the
+// pixel at `position` from those of the pass before.
 #ifndef GPUC_GATHER
 #define GPUC_GATHER
 #include "step.glsl"

@@ -1,4 +1,4 @@
-// From high dynamic range to standard. hdr.cpp explains these, and has their CPU paths.
+// From high dynamic range to standard. src/image/hdr.cpp explains these, and has their CPU paths.
 #ifndef GPUC_HDR
 #define GPUC_HDR
 #include "step.glsl"

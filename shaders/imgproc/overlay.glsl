@@ -1,5 +1,6 @@
-// Lays another picture over this one, in linear light. The parameters are its opacity, and then whole numbers: its origin
-// and its size. The data has two words for each of its pixels: 16-bit colours through the sRGB curve, and straight alpha.
+// Lays another picture over this one, in linear light. The parameters are its opacity, and then whole numbers: its
+// origin and its size. The data has two words for each of its pixels: 16-bit colours through the sRGB curve, and
+// straight alpha.
 
 vec4 overlay(vec4 c, uint at) {
   uvec2 within = position - table_pair(at + 1), size = table_pair(at + 3);

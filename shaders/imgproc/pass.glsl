@@ -1,4 +1,4 @@
-// One pass over a batch of tiles: fetch each pixel, run it through `apply_steps`, which the includer defines, and store it.
+// One pass over a batch of tiles: fetch each pixel, run it through the includer's `apply_steps`, and store it.
 //
 // The first pass fetches from the file's own samples, through any turn or crop. A later one is a filter along one
 // axis, or a gather, of the vec4 pixels that the pass before it stored. The last pass stores the output's own samples,
@@ -17,6 +17,7 @@ layout(constant_id = 5) const uint OUT_BITS = 8;
 layout(binding = 2) readonly buffer Input { vec4 inputs[]; };
 
 vec4 fetch() {
+  // Each position has three words: its first input, the number of taps, and where their weights start.
   uint taps = pass.taps_at + 3 * position[FILTER_AXIS];
   int first = int(table[taps]);
   uint count = table[taps + 1], weights = pass.weights_at + table[taps + 2];

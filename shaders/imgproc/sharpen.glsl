@@ -1,4 +1,5 @@
-// Unsharp mask: pushes the kept pixel away from the blurred one. Both come premultiplied; alpha stays as it was.
+// Unsharp mask: pushes the original pixel, which is the second input, away from the blurred one. Both come
+// premultiplied; alpha stays as it was.
 #include "step.glsl"
 
 vec4 sharpen(vec4 blurred, uint at) {

@@ -27,7 +27,7 @@ uint load_frame() {
 // This invocation's number among those of its picture.
 uint item_invocation(uint group_size) { return item_group * group_size + gl_LocalInvocationIndex; }
 
-// Where in a block each coefficient of the file's order belongs.
+// Where in a block each coefficient of the zigzag order belongs.
 const uint ZIGZAG[64] = {0,  1,  8,  16, 9,  2,  3,  10, 17, 24, 32, 25, 18, 11, 4,  5,  12, 19, 26, 33, 40, 48,
                          41, 34, 27, 20, 13, 6,  7,  14, 21, 28, 35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23,
                          30, 37, 44, 51, 58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63};
@@ -37,13 +37,16 @@ struct Block {
   uvec2 at;
 };
 
+// A slot is a block's number within its MCU. Widths and starts count blocks.
 uint luma_blocks() { return sampling.x * sampling.y; }
 uint mcu_blocks() { return luma_blocks() + components - 1; }
 uint component_of_slot(uint slot) { return max(slot + 1, luma_blocks()) - luma_blocks(); }
 uint plane_width(uint component) { return component == 0 ? mcus.x * sampling.x : mcus.x; }
 uint plane_start(uint component) { return component == 0 ? 0 : mcus.x * mcus.y * (luma_blocks() + component - 1); }
 
-uint plane_index(Block block) { return plane_start(block.component) + block.at.y * plane_width(block.component) + block.at.x; }
+uint plane_index(Block block) {
+  return plane_start(block.component) + block.at.y * plane_width(block.component) + block.at.x;
+}
 
 Block block_in_planes(uint index) {
   uint component = uint(index >= plane_start(1)) + uint(index >= plane_start(2));
@@ -64,7 +67,9 @@ Block block_in_scan(uint index) {
 }
 
 // The planes hold a byte for each sample, and are padded to whole MCUs.
-uint sample_index(uint component, uvec2 at) { return 64 * plane_start(component) + at.y * 8 * plane_width(component) + at.x; }
+uint sample_index(uint component, uvec2 at) {
+  return 64 * plane_start(component) + at.y * 8 * plane_width(component) + at.x;
+}
 
 uint swap_bytes(uint word) { return word << 24 | (word & 0xff00u) << 8 | word >> 8 & 0xff00u | word >> 24; }
 

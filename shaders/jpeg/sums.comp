@@ -1,5 +1,6 @@
-// One workgroup for each picture replaces the totals of an earlier dispatch's workgroups with the sum of those before
-// each. The last element is spare, and gets the sum of all. A row has where they start, and their count.
+// The second level of a prefix sum. A workgroup takes one picture, and replaces the totals of an earlier dispatch's
+// workgroups with their exclusive scan. One more element, after them, gets the sum of all. The picture's row has where
+// they start, and their count.
 #version 460
 #include "common/batch.glsl"
 #include "common/prefix.glsl"

@@ -68,7 +68,8 @@ void main() {
     }
     // In Adler's second sum, a byte counts once for itself and for each that follows it.
     plain_sum += sum;
-    weighted_sum = (weighted_sum + (strip.size - first) % ADLER_MODULUS * sum + ADLER_MODULUS - sum_by_place) % ADLER_MODULUS;
+    weighted_sum =
+        (weighted_sum + (strip.size - first) % ADLER_MODULUS * sum + ADLER_MODULUS - sum_by_place) % ADLER_MODULUS;
   }
   atomicAdd(sums[0], plain_sum);
   atomicAdd(sums[1], weighted_sum);

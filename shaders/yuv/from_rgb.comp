@@ -2,6 +2,7 @@
 #version 460
 #include "frame.glsl"
 
+// A pixel, with its samples shifted up to fill 16 bits.
 ivec3 filled_pixel(uint pixel) {
   uint first = pixel * frame.channels, step = frame.channels / 3;
   return ivec3(input_sample(first), input_sample(first + step), input_sample(first + 2 * step)) << (16 - STORED_BITS);

@@ -2,6 +2,7 @@
 #version 460
 #include "frame.glsl"
 
+// A sample, shifted up to fill 16 bits.
 int filled_sample(uint index) { return min(input_sample(index), (1 << frame.bits) - 1) << (16 - frame.bits); }
 
 // The two chroma samples around a pixel, and the weight of the second, in quarters.
@@ -9,14 +10,16 @@ uvec3 chroma_for(Axis axis, int pixel) {
   if (axis.is_halved == 0) return uvec3(pixel, pixel, 0);
   int field = pixel & (axis.fields - 1), quarters = 2 * (pixel >> (axis.fields - 1)) - 1 + axis.is_cosited;
   int count = chroma_count(axis);
-  return uvec3(in_field(axis, quarters >> 2, field, count), in_field(axis, (quarters >> 2) + 1, field, count), quarters & 3);
+  return uvec3(in_field(axis, quarters >> 2, field, count), in_field(axis, (quarters >> 2) + 1, field, count),
+               quarters & 3);
 }
 
 int chroma_at(uint plane, uvec3 columns, uvec3 rows) {
   ivec2 across = ivec2(4 - columns.z, columns.z), down = ivec2(4 - rows.z, rows.z);
   int sum = 8;
   for (uint i = 0; i < 4; i++)
-    sum += down[i / 2] * across[i % 2] * filled_sample(plane + rows[i / 2] * chroma_count(frame.across) + columns[i % 2]);
+    sum +=
+        down[i / 2] * across[i % 2] * filled_sample(plane + rows[i / 2] * chroma_count(frame.across) + columns[i % 2]);
   return sum >> 4;
 }
 

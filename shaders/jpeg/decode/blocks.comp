@@ -11,7 +11,7 @@ layout(binding = 3) buffer Faults { uint faults[]; };
 layout(binding = 4) writeonly buffer Planes { uvec2 planes[]; };
 #include "transform.glsl"
 
-// Two to a word, in the file's order. Unlike registers, this can be indexed freely.
+// Two to a word, in zigzag order. Unlike registers, this can be indexed freely.
 shared uint coefficients[32][GROUP_SIZE];
 
 void read_block(Block block) {

@@ -1,5 +1,5 @@
-// From planes to dense grey or RGB, with libjpeg's triangle filter for chroma and its rounding. An invocation makes four
-// pixels, which are whole words, and may run on into the next row.
+// From planes to dense grey or RGB, with libjpeg's triangle filter for chroma and its rounding. An invocation makes
+// four pixels, which are whole words, and may run on into the next row.
 #version 460
 #include "row.glsl"
 
@@ -40,7 +40,8 @@ uint pixel_at(uvec2 at) {
   int luma = int(sample_at(0, at));
   if (CHANNELS == 1) return luma;
   ivec2 chroma = upsampled(at);
-  ivec3 rgb = clamp(luma + (ivec3(0, -22554, 116130) * chroma.x + ivec3(91881, -46802, 0) * chroma.y + 0x8000 >> 16), 0, 255);
+  ivec3 rgb =
+      clamp(luma + (ivec3(0, -22554, 116130) * chroma.x + ivec3(91881, -46802, 0) * chroma.y + 0x8000 >> 16), 0, 255);
   return rgb.r | rgb.g << 8 | rgb.b << 16;
 }
 

@@ -1,5 +1,5 @@
 // Decodes each subsequence once more, now knowing which block it starts in, and notes each block's DC value and where
-// the rest of it starts. It also checks everything: the subsequences agree, each symbol is sound, and each restart
+// the rest of it starts. It also checks everything: the subsequences agree, each symbol is valid, and each restart
 // interval ends in its last byte.
 #version 460
 #include "subsequences.glsl"
@@ -30,14 +30,14 @@ void main() {
   uint first_block = part.interval * row.interval_blocks, wanted = min(row.interval_blocks, blocks - first_block);
   uint end = end_of(part);
   if (tally.x >= wanted) return;
-  bool sound = true;
+  bool all_valid = true;
   while (position < end && tally.x < wanted) {
     Symbol symbol = next_symbol();
     uint dc = component == 0 ? tally.y : component == 1 ? tally.z : tally.w;
     if (coefficient == 0) starts[row.starts_at + first_block + tally.x] = uvec2(position, dc);
-    sound = sound && symbol.valid && (symbol.size == 0 || coefficient + symbol.advance <= 64);
-    pass_over(symbol);
+    all_valid = all_valid && symbol.valid && (symbol.size == 0 || coefficient + symbol.advance <= 64);
+    advance_past(symbol);
   }
   bool ends_badly = tally.x == wanted ? part.interval_end - position >= 8 : end == part.interval_end;
-  if (!sound || ends_badly) faults[row.faults_at + DAMAGED] = 1;
+  if (!all_valid || ends_badly) faults[row.faults_at + DAMAGED] = 1;
 }

@@ -1,4 +1,5 @@
-// The stream is cut into subsequences, and an invocation decodes each. One has the symbols that start within it.
+// What synchronise.comp and locate.comp share. The stream is cut into subsequences, and an invocation decodes each.
+// A symbol belongs to the subsequence in which it starts.
 #define SHARES_CODES
 #define SUM uvec4
 #include "common/prefix.glsl"
@@ -17,8 +18,9 @@ Subsequence subsequence_at(uint index) {
   return Subsequence(uploaded[at], uploaded[at + 1], uploaded[at + 2], uploaded[at + 3]);
 }
 
-// A state is where the decoder stands between subsequences: bits past the boundary, the MCU's block, and that block's
-// coefficient. A tally is of blocks finished, and of each component's DC differences.
+// A state is where the decoder stands between subsequences. From its low byte, it has the bits past the boundary, the
+// block's slot in its MCU, and the index of the next coefficient.
+// A tally has the number of blocks finished in x, and the sum of each component's DC differences in y, z and w.
 struct Progress {
   uvec4 tally;
   uvec4 tally_before;  // Within its workgroup.
@@ -30,6 +32,7 @@ struct Progress {
 uint slot, coefficient, component;
 uvec4 tally;
 
+// Copies the tables of short codes into shared memory. All invocations must call it.
 void share_codes() {
   UNROLL(i, 3 * 512 / GROUP_SIZE) {
     uint index = i * GROUP_SIZE + gl_LocalInvocationIndex;
@@ -55,7 +58,7 @@ Symbol next_symbol() {
   return symbol;
 }
 
-void pass_over(Symbol symbol) {
+void advance_past(Symbol symbol) {
   coefficient += symbol.advance;
   if (coefficient < 64) return;
   coefficient = 0;

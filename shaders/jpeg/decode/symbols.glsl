@@ -20,8 +20,8 @@ uint short_code(uint index) { return code_word(index); }
 // What can be wrong with a decoding, as in src/jpeg/decoder.cpp.
 const uint UNSYNCHRONISED = 0, DAMAGED = 1, EXTREME = 2;
 
-uint position;
-uvec3 ahead;  // The word that holds that bit, and the next two; the last is yet to be swapped.
+uint position;  // The next bit to read.
+uvec3 ahead;    // The word that holds that bit, and the next two; the last is yet to be byte-swapped.
 
 void seek(uint bit) {
   position = bit;
@@ -38,13 +38,15 @@ struct Symbol {
 Symbol read_symbol(uint component, bool is_dc) {
   uint used = position % 32, window = ahead.x << used | ahead.y >> 1 >> 31 - used;
   uint entry = bitfieldExtract(short_code(component * 512 + (window >> 23)), is_dc ? 0 : 16, 16);
-  if (entry == 0) entry = code_word(LONG_CODES + code_word(LONG_STARTS + 2 * component + uint(!is_dc)) + (window >> 16));
+  if (entry == 0)
+    entry = code_word(LONG_CODES + code_word(LONG_STARTS + 2 * component + uint(!is_dc)) + (window >> 16));
   uint length = entry & 31, size = entry >> 5 & 15;
   position += length + size;
   if (used + length + size >= 32) ahead = uvec3(ahead.y, swap_bytes(ahead.z), stream_word(position / 32 + 2));
   return Symbol(entry >> 9, size, window << length, length <= 16);
 }
 
+// The signed value of a symbol: EXTEND in T.81.
 int value_of(Symbol symbol) {
   int value = int(symbol.bits >> 1 >> 31 - symbol.size);
   return int(symbol.bits) < 0 ? value : value + 1 - (1 << symbol.size);

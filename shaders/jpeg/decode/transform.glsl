@@ -1,5 +1,5 @@
-// Takes one block from its coefficients, in `samples`, to its place in the planes. The includer declares `faults` and
-// `planes`.
+// Dequantisation and the inverse DCT: takes one block from its coefficients, in `samples`, to its place in the planes.
+// The includer declares `faults` and `planes`.
 layout(constant_id = 0) const bool STOPS_AT_COEFFICIENTS = false;
 
 // No real picture has values this large, and libjpeg's answer for them depends on the processor.
@@ -26,6 +26,7 @@ void transform_block(Block block, uint index, uint quantisation_at) {
   UNROLL(y, 8) {
     inverse_line(8 * y, 1, 18);
     planes[row.planes_at + sample_index(block.component, 8 * block.at + uvec2(0, y)) / 8] =
-        uvec2(four_bytes(clamp(take(8 * y, 1) + 128, 0, 255)), four_bytes(clamp(take(8 * y + 4, 1) + 128, 0, 255)));
+        uvec2(four_bytes(clamp(load_four(8 * y, 1) + 128, 0, 255)),
+              four_bytes(clamp(load_four(8 * y + 4, 1) + 128, 0, 255)));
   }
 }

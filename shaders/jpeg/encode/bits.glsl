@@ -1,4 +1,4 @@
-// Gathers bits into words, from the top. The includer defines what becomes of a word.
+// A bit writer, which fills words from their most significant bit. The includer defines store_word().
 
 void store_word(uint index, uint word);
 

@@ -11,7 +11,7 @@ layout(local_size_x = GROUP_SIZE) in;
 layout(binding = 1) readonly buffer Planes { uvec2 planes[]; };
 layout(binding = 2) writeonly buffer Summaries { uint summaries[]; };  // The DC value, above the count of bits.
 
-// Two to a word, in the file's order. Unlike registers, this can be indexed freely.
+// Two to a word, in zigzag order. Unlike registers, this can be indexed freely.
 shared uint coefficients[32][GROUP_SIZE];
 
 #ifdef COUNTS
@@ -23,7 +23,9 @@ void put_symbol(uint component, uint symbol, int value) { count_symbol(component
 #else
 layout(binding = 3) writeonly buffer Coded { uint coded_words[]; };  // Every block's first word, then every second...
 
-void store_word(uint index, uint word) { coded_words[row.coded_at + index * blocks + item_invocation(GROUP_SIZE)] = word; }
+void store_word(uint index, uint word) {
+  coded_words[row.coded_at + index * blocks + item_invocation(GROUP_SIZE)] = word;
+}
 void start_counting() {}
 void finish_counting() {}
 
@@ -41,7 +43,8 @@ void transform(Block block) {
   }
   UNROLL(column, 8) forward_line(column, 8, 15);
   // Halves round away from zero. The extra half lifts them clear of any error in the reciprocal.
-  UNROLL(i, 64) samples[i] = sign(samples[i]) * int((float(abs(samples[i])) + 0.5) * reciprocal(block.component, i) + 0.5);
+  UNROLL(i, 64)
+    samples[i] = sign(samples[i]) * int((float(abs(samples[i])) + 0.5) * reciprocal(block.component, i) + 0.5);
 }
 
 void code_block(uint index) {
@@ -59,7 +62,8 @@ void code_block(uint index) {
   while (pending != uvec2(0)) {
     uint next = min(pending.x != 0 ? findLSB(pending.x) : 32 + findLSB(pending.y), last + 16);
     int value = bitfieldExtract(int(coefficients[next / 2][lane]), int(next % 2 * 16), 16);
-    put_symbol(block.component, next - last - 1 << 4 | size_of(value), value);  // A zero here gives the symbol for 16 of them.
+    // A value of zero gives ZRL, the symbol for a run of 16 zeros.
+    put_symbol(block.component, next - last - 1 << 4 | size_of(value), value);
     pending &= ~(uvec2(next < 32, next >= 32) << next % 32);
     last = next;
   }

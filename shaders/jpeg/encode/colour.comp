@@ -14,7 +14,8 @@ layout(binding = 2) writeonly buffer Planes { uint planes[]; };  // planes_at co
 
 uvec3 ycbcr_at(uvec2 at) {
   at = min(at, size - 1);
-  uint first = (at.y * size.x + at.x) * CHANNELS, shift = first % 4 * 8, word = pixels[row.pixels_at + first / 4] >> shift;
+  uint first = (at.y * size.x + at.x) * CHANNELS, shift = first % 4 * 8,
+       word = pixels[row.pixels_at + first / 4] >> shift;
   if (CHANNELS == 1) return uvec3(word & 0xff);
   word |= pixels[row.pixels_at + (first + 2) / 4] << 1 << 31 - shift;
   ivec3 rgb = ivec3(word, word >> 8, word >> 16) & 0xff;
@@ -43,7 +44,8 @@ void main() {
   }
 
   UNROLL(y, DOWN) UNROLL(j, ACROSS) {
-    planes[2 * row.planes_at + sample_index(0, uvec2(at.x * ACROSS, at.y * DOWN + y)) / 4 + j] = at.y == source_row ? luma[y][j] : luma[DOWN - 1][j];
+    planes[2 * row.planes_at + sample_index(0, uvec2(at.x * ACROSS, at.y * DOWN + y)) / 4 + j] =
+        at.y == source_row ? luma[y][j] : luma[DOWN - 1][j];
   }
   if (CHANNELS == 3) UNROLL(i, 2) planes[2 * row.planes_at + sample_index(1 + i, at) / 4] = chroma[i];
 }

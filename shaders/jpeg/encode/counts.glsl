@@ -1,4 +1,5 @@
-// Counts symbols, for Huffman tables that are made for the picture. The includer sets GROUP_SIZE, and KIND: 0 for DC and 1 for AC.
+// Counts symbols, for Huffman tables that are made for the picture. The includer sets GROUP_SIZE, and KIND: 0 for DC
+// and 1 for AC.
 // A picture's counts are [kind][luma or chroma][symbol].
 layout(binding = 3) buffer Counts { uint counts[]; };
 

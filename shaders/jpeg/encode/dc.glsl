@@ -12,7 +12,7 @@ int dc_of(Block block) {
   return summaries[row.summaries_at + plane_index(block)] >> 16;
 }
 
-// From the component's block before. `index` is the block's place in the scan.
+// The difference from the same component's previous block. `index` is the block's place in the scan.
 int dc_difference(uint index, Block block) {
   uint back = block.component != 0 ? mcu_blocks() : index % mcu_blocks() == 0 ? components : 1;
   return dc_of(block) - (index < back ? 0 : dc_of(block_in_scan(index - back)));

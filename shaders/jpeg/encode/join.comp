@@ -20,15 +20,15 @@ void store_word(uint index, uint word) {}
 void main() {
   load_row();
   uint index = min(item_invocation(GROUP_SIZE), blocks - 1), total;
-  bool is_real = item_invocation(GROUP_SIZE) < blocks;
+  bool in_range = item_invocation(GROUP_SIZE) < blocks;
   Block block = block_in_scan(index);
   int difference = dc_difference(index, block);
   uvec2 dc = coded(dc_code(block.component, size_of(difference)), difference);
   uint stored = plane_index(block), ac_bits = summaries[row.summaries_at + stored] & 0xffff;
-  position = sum_before(is_real ? dc.y + ac_bits : 0, total);
+  position = sum_before(in_range ? dc.y + ac_bits : 0, total);
 
 #ifdef WRITES
-  if (!is_real) return;
+  if (!in_range) return;
   position += totals[row.bit_totals_at + item_group];
   put_bits(dc.x, dc.y);
   for (uint done = 0; done < ac_bits; done += 32) {

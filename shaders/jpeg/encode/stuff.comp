@@ -1,5 +1,5 @@
-// Puts a zero after each 0xff, so that it is not taken for a marker. An invocation has 16 bytes. Like join.comp, it
-// runs once to count and once to write.
+// Byte stuffing: puts a zero after each 0xff, so that it is not taken for a marker. An invocation has 16 bytes. Like
+// join.comp, it runs once to count and once to write.
 #version 460
 #define SUM uint
 #include "common/prefix.glsl"

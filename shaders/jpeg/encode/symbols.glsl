@@ -7,6 +7,7 @@ uint ac_code(uint component, uint symbol) { return table[row.tables_at + 3 * (64
 
 const uint END_OF_BLOCK = 0;
 
+// The bits in a value's magnitude: its category in T.81.
 uint size_of(int value) { return findMSB(abs(value)) + 1; }
 
 // The bits of a code and of the value after it, and how many they are.
