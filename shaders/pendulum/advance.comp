@@ -1,7 +1,9 @@
 // Takes RK4 steps: an invocation to each pendulum, with its state in registers throughout. All that one step hands to
 // the next is stored, so the result does not depend on how steps are shared among dispatches.
-// Most of the arithmetic would be sines, so a step works them out once and turns them to its later stages. Where the
-// hardware's sine is known to be good, wide swings use that instead; its error would be large beside a small swing.
+//
+// Most of the arithmetic would be sines, so a step works them out once, and its later stages use the angle-addition
+// formulas. Where the hardware's sine is known to be accurate, wide swings use that instead; its error would be large
+// beside a small swing.
 #version 460
 #include "state.glsl"
 #include "trigonometry.glsl"
@@ -68,7 +70,7 @@ Pose pose_at(State state, Direction start, real2 turn) {
   return pose_of(direction_of(state.motion.xy, state.carry.xy + turn));
 }
 
-// A step's change is far smaller than the sum, so what rounding drops is kept for the next one.
+// Kahan summation: a step's change is far smaller than the sum, so the rounding error is carried to the next step.
 #define DEFINE_ACCUMULATE(type)                                    \
   void accumulate(inout type sum, inout type carry, type change) { \
     precise type next = sum + change;                              \
@@ -83,14 +85,19 @@ DEFINE_ACCUMULATE(real4)
 real2 take_step(inout State state) {
   real4 loss;
   Direction start = direction_of(state.motion.xy, state.carry.xy);
-  real2 speed1 = state.motion.zw, rate1 = accelerations(uses_hardware ? hardware_pose(state, real2(0)) : pose_of(start), speed1, loss.x);
-  real2 speed2 = speed1 + h / 2 * rate1, rate2 = accelerations(pose_at(state, start, h / 2 * speed1), speed2, loss.y);
-  real2 speed3 = speed1 + h / 2 * rate2, rate3 = accelerations(pose_at(state, start, h / 2 * speed2), speed3, loss.z);
-  real2 speed4 = speed1 + h * rate3, rate4 = accelerations(pose_at(state, start, h * speed3), speed4, loss.w);
+  real2 speed1 = state.motion.zw,
+        rate1 = accelerations(uses_hardware ? hardware_pose(state, real2(0)) : pose_of(start), speed1, loss.x);
+  real2 speed2 = speed1 + h / 2 * rate1,
+        rate2 = accelerations(pose_at(state, start, h / 2 * speed1), speed2, loss.y);
+  real2 speed3 = speed1 + h / 2 * rate2,
+        rate3 = accelerations(pose_at(state, start, h / 2 * speed2), speed3, loss.z);
+  real2 speed4 = speed1 + h * rate3,
+        rate4 = accelerations(pose_at(state, start, h * speed3), speed4, loss.w);
 
   // The weighted mean of the four speeds follows from the rates, so the speeds need not be kept.
   real2 middle = rate2 + rate3, early = rate1 + middle;
-  real4 change = real4(h * (speed1 + h / 6 * early) + state.carry.xy, h / 6 * (early + middle + rate4) + state.carry.zw);
+  real4 change =
+      real4(h * (speed1 + h / 6 * early) + state.carry.xy, h / 6 * (early + middle + rate4) + state.carry.zw);
   accumulate(state.motion, state.carry, change);
   if (DAMPED) accumulate(state.heat, state.heat_carry, h / 6 * dot(loss, real4(1, 2, 2, 1)) + state.heat_carry);
   return change.xy;

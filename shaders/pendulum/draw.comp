@@ -19,24 +19,28 @@ layout(push_constant) uniform Viewport {
   uint count;
 };
 
-const float TAU = 6.2831853, ARM_SHARE = 0.375, INK_PER_DOT = 60;
+// Each arm gets ARM_SHARE of a pendulum's dots, and the bob gets the rest.
+const float TAU = 6.2831853, ARM_SHARE = 0.375, WEIGHT_PER_DOT = 60;
 
 vec2 downwards(float angle) { return vec2(sin(angle), cos(angle)); }
 
-// An even spread over 0..1, however many consecutive numbers are taken.
+// The golden-ratio sequence: any run of consecutive numbers is spread evenly over 0..1.
 float golden(uint number) { return float((number * 2654435769u) >> 8) / 16777216; }
 
-vec2 arm(real angle, real length) { return scale * float(length) * downwards(TAU * float(fract(angle / TAU + 0.5) - 0.5)); }
+vec2 arm(real angle, real length) {
+  return scale * float(length) * downwards(TAU * float(fract(angle / TAU + 0.5) - 0.5));
+}
 
 uvec3 colour_at(float position) {
   vec3 hue = max(1 - abs(2.4 * position - 0.2 - vec3(0, 1, 2)), 0) + 0.08;
-  return uvec3(INK_PER_DOT * hue / (hue.r + hue.g + hue.b) + 0.5);
+  return uvec3(WEIGHT_PER_DOT * hue / (hue.r + hue.g + hue.b) + 0.5);
 }
 
 void main() {
   uint index = gl_GlobalInvocationID.x / dots, dot_index = gl_GlobalInvocationID.x % dots;
   if (index >= count) return;
-  vec2 upper = arm(states[index].motion.x, states[index].lengths.x), lower = arm(states[index].motion.y, states[index].lengths.y);
+  vec2 upper = arm(states[index].motion.x, states[index].lengths.x),
+       lower = arm(states[index].motion.y, states[index].lengths.y);
   float along = (float(dot_index) + golden(first + index)) / float(dots) / ARM_SHARE;
   vec2 at = pivot + upper * min(along, 1) + lower * clamp(along - 1, 0, 1);
   if (along > 2) {

@@ -1,4 +1,4 @@
-// One pendulum, as src/pendulum/states.hpp lays it out. Define DOUBLE for f64.
+// One pendulum. State in src/pendulum/states.hpp has the same layout, and explains the fields. Define DOUBLE for f64.
 #ifdef DOUBLE
 #define real double
 #define real2 dvec2

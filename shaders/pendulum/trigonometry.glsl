@@ -10,7 +10,8 @@ const real PI_HIGH = 3.140625, PI_MIDDLE = 9.67502593994140625e-4, PI_LOW = 1.50
 #endif
 
 // The coefficient of each power: even for the cosine, odd for the sine.
-const real T2 = -real(1) / 2, T3 = T2 / 3, T4 = -T3 / 4, T5 = T4 / 5, T6 = -T5 / 6, T7 = T6 / 7, T8 = -T7 / 8, T9 = T8 / 9;
+const real T2 = -real(1) / 2, T3 = T2 / 3, T4 = -T3 / 4, T5 = T4 / 5, T6 = -T5 / 6, T7 = T6 / 7,
+           T8 = -T7 / 8, T9 = T8 / 9;
 const real T10 = -T9 / 10, T11 = T10 / 11, T12 = -T11 / 12, T13 = T12 / 13, T14 = -T13 / 14, T15 = T14 / 15;
 const real T16 = -T15 / 16, T17 = T16 / 17, T18 = -T17 / 18, T19 = T18 / 19, T20 = -T19 / 20, T21 = T20 / 21;
 
@@ -19,13 +20,14 @@ struct Direction {
   real2 cosine;
 };
 
-// The order of these subtractions is what keeps the result exact.
+// Cody and Waite's range reduction: angle + extra - count * pi. The order of the subtractions keeps the result exact.
 real2 less_half_turns(real2 angle, real2 count, real2 extra) {
-  precise real2 rest = fma(count, real2(-PI_MIDDLE), fma(count, real2(-PI_HIGH), angle)) + fma(count, real2(-PI_LOW), extra);
+  precise real2 rest =
+      fma(count, real2(-PI_MIDDLE), fma(count, real2(-PI_HIGH), angle)) + fma(count, real2(-PI_LOW), extra);
   return rest;
 }
 
-// Of angle + extra, where extra may be too small to show in the sum.
+// The sine and cosine of angle + extra, where extra may be too small to show in the sum.
 Direction direction_of(real2 angle, real2 extra) {
   real2 half_turns = roundEven((angle + extra) * (1 / PI));
   real2 x = less_half_turns(angle, half_turns, extra), z = x * x;
@@ -44,6 +46,7 @@ Direction direction_of(real2 angle, real2 extra) {
 // Up to here, turned() is right to the last bit or so.
 const real SMALL_TURN = 0.0625;
 
+// Rotates `from` by the small angle x.
 Direction turned(Direction from, real2 x) {
   real2 z = x * x;
 #ifdef DOUBLE
@@ -58,7 +61,7 @@ Direction turned(Direction from, real2 x) {
 #ifndef DOUBLE
 // For hardware whose own sine is good to 4e-7 within half a turn of zero, and whose fma is fused.
 vec2 within_half_turn(vec2 angle) {
-  const float drops_fraction = 12582912;
+  const float drops_fraction = 12582912;  // 1.5 * 2^23: adding it rounds to a whole number.
   precise vec2 turns = fma(angle, vec2(0.5 / PI), vec2(drops_fraction)) - drops_fraction;
   precise vec2 rest = fma(turns, vec2(1.7484555e-7), fma(turns, vec2(-2 * PI), angle));
   return rest;

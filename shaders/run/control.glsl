@@ -12,10 +12,10 @@ layout(binding = 0) buffer Control {
   uvec4 grids[];       // The workgroup counts of each pass's next dispatch.
 };
 
-// The block that holds the member which is looked at.
+// The user's buffer that holds the member which --until or --grid-from names.
 layout(binding = 1) readonly buffer Block { uint words[]; };
 
-// The dispatches that are already queued then do nothing.
+// Zeroes every grid, so that the indirect dispatches that are already queued do nothing.
 void stop(uint reason) {
   state = reason;
   for (uint i = 0; i < grids.length(); i++) grids[i] = uvec4(0);

@@ -1,4 +1,7 @@
 // What debugPrintfEXT becomes under --debug. src/run/debug_print.cpp reads the log.
+//
+// The log starts with the number of words used and the number of messages that did not fit. A message is a header of
+// 5 words, and 10 for each argument.
 
 // The compiler allows no higher set, so this comes after the kernel's own buffers.
 layout(set = 62, binding = 4000) buffer gpuc_Log { uint gpuc_log[]; };
@@ -13,7 +16,8 @@ gpuc_Argument gpuc_of(bvec4 v, uint count) { return gpuc_of(uvec4(v), count); }
 gpuc_Argument gpuc_of(ivec4 v, uint count) { return gpuc_Argument(1, count, uvec4(v), uvec4(0)); }
 gpuc_Argument gpuc_of(vec4 v, uint count) { return gpuc_Argument(2, count, floatBitsToUint(v), uvec4(0)); }
 gpuc_Argument gpuc_of(dvec4 v, uint count) {
-  uvec4 first = uvec4(unpackDouble2x32(v.x), unpackDouble2x32(v.y)), last = uvec4(unpackDouble2x32(v.z), unpackDouble2x32(v.w));
+  uvec4 first = uvec4(unpackDouble2x32(v.x), unpackDouble2x32(v.y)),
+        last = uvec4(unpackDouble2x32(v.z), unpackDouble2x32(v.w));
   return gpuc_Argument(3, count, uvec4(first.xz, last.xz), uvec4(first.yw, last.yw));
 }
 

@@ -1,5 +1,5 @@
-// Gives a pass the workgroup counts that a kernel left. Counts past the device's limits could hang it, so those stop
-// the chain instead.
+// For --grid-from: gives a pass the workgroup counts that a kernel left. Counts past the device's limits could hang it,
+// so those stop the chain instead.
 #version 460
 #include "control.glsl"
 

@@ -1,10 +1,10 @@
-// Follows each repeat, and stops the chain if a number is not zero.
+// For --until: runs after each repeat, and stops the chain if the named number is not zero.
 #version 460
 #include "control.glsl"
 
 layout(push_constant) uniform Number {
   uint first_word;
-  uint low_mask;  // The bits of that word, and of the next, that are zero in a zero.
+  uint low_mask;  // The bits of that word, and of the next, that must be clear for the number to be zero.
   uint high_mask;
 };
 

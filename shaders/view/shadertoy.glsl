@@ -41,7 +41,8 @@ const float iSampleRate = 44100;
 // Columns count from the left and rows of this band from its top.
 uvec2 gpuc_place = gl_WorkGroupID.xy * 8 + uvec2(gl_LocalInvocationIndex >> 2 & 3, gl_LocalInvocationIndex >> 4) * 2 +
                    uvec2(gl_LocalInvocationIndex & 1, gl_LocalInvocationIndex >> 1 & 1);
-vec4 gpuc_frag_coord = vec4(gpuc_place.x + 0.5, gpuc_frame.resolution.y - (gpuc_frame.first_row + gpuc_place.y) - 0.5, 0.5, 1);
+vec4 gpuc_frag_coord =
+    vec4(gpuc_place.x + 0.5, gpuc_frame.resolution.y - (gpuc_frame.first_row + gpuc_place.y) - 0.5, 0.5, 1);
 vec4 gpuc_frag_colour;
 bool gpuc_discarded = false;
 
@@ -69,7 +70,8 @@ vec4 gpuc_texture(sampler2D s, vec2 uv) { return gpuc_texture(s, uv, 0); }
 
 // WebGL promises zeros outside the texture, and not every Vulkan driver does.
 vec4 gpuc_texelFetch(sampler2D s, ivec2 at, int level) {
-  if (uint(level) >= textureQueryLevels(s) || any(greaterThanEqual(uvec2(at), uvec2(textureSize(s, level))))) return vec4(0);
+  if (uint(level) >= textureQueryLevels(s) || any(greaterThanEqual(uvec2(at), uvec2(textureSize(s, level)))))
+    return vec4(0);
   return texelFetch(s, at, level);
 }
 
