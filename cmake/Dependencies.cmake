@@ -23,7 +23,8 @@ pkg_check_modules(archive REQUIRED libarchive)
 pkg_check_modules(openblas REQUIRED openblas)
 pkg_check_modules(pango REQUIRED pangocairo)
 
-# Likewise, in src/io/codecs/. The last two change their interfaces, so the program asks for the very version it was built for.
+# Likewise, in src/io/codecs/. libavif and libjxl change their interfaces, so the program asks for the very version it
+# was built for.
 pkg_check_modules(cgif REQUIRED cgif>=0.3)
 pkg_check_modules(heif REQUIRED libheif>=1.13)
 pkg_check_modules(avif REQUIRED libavif>=0.11)

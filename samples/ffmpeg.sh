@@ -43,7 +43,7 @@ curve=$(tag color_transfer | sed 's/^bt470m$/gamma22/; s/^bt470bg$/gamma28/')
 out_matrix=bt709
 if [[ $primaries == bt2020 ]]; then out_matrix=bt2020nc; fi
 
-# PPM frames carry their size, so a turned phone video, --crop and --resize need no more care. With a size that is
+# PPM frames carry their size, so a rotated phone video, --crop and --resize need no more care. With a size that is
 # known, "-f rawvideo" and "--raw WxH:rgb24" do the same.
 exact=flags=accurate_rnd+full_chroma_int
 ffmpeg -v error -nostdin -i "$input" -map 0:v:0 -r "$rate" -vf "scale=in_color_matrix=$matrix:$exact,format=$rgb" \

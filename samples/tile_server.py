@@ -59,7 +59,7 @@ def handler_for(tiles: Tiles) -> type[BaseHTTPRequestHandler]:
         timeout = 5  # A browser may open a connection and send nothing.
 
         def do_GET(self) -> None:
-            # Another site's page could otherwise read the tiles, by giving its own name this address.
+            # Another site's page could otherwise read the tiles, by DNS rebinding.
             if self.headers.get("Host", "").split(":")[0] not in ("127.0.0.1", "localhost"):
                 return self.answer(403, b"use 127.0.0.1 or localhost\n")
             url = urlsplit(self.path)
@@ -68,7 +68,9 @@ def handler_for(tiles: Tiles) -> type[BaseHTTPRequestHandler]:
                 png = place and tiles.draw(int(place[1]), int(place[2]), int(place[3]), dict(parse_qsl(url.query)))
             except ValueError as error:
                 return self.answer(400, f"{error}\n".encode())
-            self.answer(200, png, "image/png") if png else self.answer(404, b"no such tile\n")
+            if not png:
+                return self.answer(404, b"no such tile\n")
+            self.answer(200, png, "image/png")
 
         def answer(self, status: int, body: bytes, kind: str = "text/plain; charset=utf-8") -> None:
             self.send_response(status)

@@ -14,7 +14,7 @@ namespace {
 
 struct Variant {
   std::string name;
-  std::vector<Define> defines = {};  ///< In the order that their user gives them.
+  std::vector<Define> defines = {};  ///< In the order that the code which runs the shader gives them.
 };
 
 std::vector<Variant> fixed_shaders() {

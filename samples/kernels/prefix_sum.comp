@@ -1,6 +1,6 @@
 #!/usr/bin/env -S gpuc run
-// 6. Running totals, where each result depends on all before it. Workgroups cannot wait for each other, so just one
-// does the work: each invocation sums a run, learns the total of the runs before its own, and goes over it again.
+// 6. A prefix sum (scan), where each result depends on all before it. Workgroups cannot wait for each other, so just
+// one does the work: each invocation sums a run, learns the total of the runs before its own, and goes over it again.
 //
 //   gpuc run prefix_sum.comp --in x=x.npy --out y=y.npy --grid 1
 #version 460

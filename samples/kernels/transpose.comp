@@ -1,6 +1,6 @@
 #!/usr/bin/env -S gpuc run
-// 4. Two dimensions, and shared memory. Memory is quick when neighbouring invocations touch neighbouring elements, so
-// a workgroup reads a square along its rows, turns it in shared memory, and writes it along its rows again.
+// 4. Two dimensions, and shared memory. Accesses coalesce when neighbouring invocations touch neighbouring elements, so
+// a workgroup reads a square along its rows, transposes it in shared memory, and writes it along its rows again.
 //
 //   gpuc run transpose.comp --in x=300x200.npy --out y=y.npy:f32:200x300 --set rows=300 --set columns=200
 #version 460

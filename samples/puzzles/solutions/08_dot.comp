@@ -13,9 +13,9 @@ shared float terms[16];
 void main() {
   uint lane = gl_LocalInvocationID.x;
   terms[lane] = x[lane] * w[lane];
-  for (uint reach = 8; reach > 0; reach /= 2) {
+  for (uint stride = 8; stride > 0; stride /= 2) {
     barrier();
-    if (lane < reach) terms[lane] += terms[lane + reach];
+    if (lane < stride) terms[lane] += terms[lane + stride];
   }
   if (lane == 0) y[0] = terms[0];
 }

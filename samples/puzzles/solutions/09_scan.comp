@@ -12,10 +12,10 @@ shared float totals[16];
 void main() {
   uint lane = gl_LocalInvocationID.x;
   float total = x[lane];
-  for (uint reach = 1; reach < 16; reach *= 2) {
+  for (uint stride = 1; stride < 16; stride *= 2) {
     totals[lane] = total;
     barrier();
-    if (lane >= reach) total += totals[lane - reach];
+    if (lane >= stride) total += totals[lane - stride];
     barrier();
   }
   y[lane] = total;
