@@ -97,6 +97,8 @@ def test_what_would_mislead_or_lose_cells_is_refused():
     with Session() as calc:
         assert "scale=" in calc.error("slope(a.reshape(10, 2, 15, 2).mean((1, 3)))", inputs)
         assert "not a slice" in calc.error("a[10:]", inputs, size=5)
+        assert "nope" in calc.error("nope", inputs, size=5)
+        assert "uses an input" in calc.error("1 + 2", inputs, size=5)
         assert "off the zones" in calc.error("a[::-1]", inputs, zones=zones)
         assert "--force" in calc.ask("a[:5]", inputs, output="a.tif")["error"]
         assert "--force" in calc.ask("a", inputs, size=5, output="a.tif")["error"]

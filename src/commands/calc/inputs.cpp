@@ -175,7 +175,8 @@ Inputs open_inputs(const Request& request, OpenFiles& files, Job& job) {
   }
   std::erase_if(all, is_unused);
   Inputs inputs{.window = request.window};
-  if (request.size) {
+  // An expression that names no input may be mistyped, which the parser will report.
+  if (request.size && !all.empty()) {
     Shape raster = grid.reference ? grid.reference->array.info().shape : Shape();
     for (const auto& [name, opened] : all) {
       if (raster.size() < 2) raster = opened.first.array.info().shape;

@@ -90,6 +90,7 @@ Problem open_problem(const Request& request, OpenFiles& files, Job& job) {
   for (const std::string& name : used)
     note_losses(problem.inputs.emplace_back(inputs.used.at(name).input), request, expression);
 
+  if (request.size && inputs.used.empty()) fail("a size needs an expression that uses an input");
   if (request.size && !keeps_cells_in_place(expression.nodes[expression.result], inputs.resampled))
     fail(
         "with a size, the result must keep the rows and columns of its inputs; choose a part with a window, not a "
