@@ -4,13 +4,20 @@ function(run)
   execute_process(COMMAND ${ARGN} OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
 
-# Where dpkg knows the library, its package's notice goes with it.
+# Copies the notice of a library from dpkg, or of a conda SDK's C++ runtime. Install.cmake covers the rest of the SDK.
 function(copy_licence library)
+  set(licences ${stage}/${NAME}/share/doc/gpuc/licences)
   cmake_path(GET library FILENAME name)
+  cmake_path(GET library PARENT_PATH folder)
+  set(runtime_exception ${folder}/../share/licenses/libstdc++/RUNTIME.LIBRARY.EXCEPTION)
+  if(name MATCHES "^lib(stdc\\+\\+|gcc_s)\\." AND EXISTS ${runtime_exception})
+    file(GLOB gpl /usr/share/common-licenses/GPL-3)
+    file(COPY ${runtime_exception} ${gpl} DESTINATION ${licences}/gcc-runtime)
+  endif()
   execute_process(COMMAND dpkg-query --search */${name} OUTPUT_VARIABLE owners ERROR_QUIET)
   string(REGEX MATCH "^[^:]+" package "${owners}")
   if(package AND library MATCHES "^/(usr/)?lib" AND EXISTS /usr/share/doc/${package}/copyright)
-    file(COPY /usr/share/doc/${package}/copyright DESTINATION ${stage}/${NAME}/share/doc/gpuc/licences/${package})
+    file(COPY /usr/share/doc/${package}/copyright DESTINATION ${licences}/${package})
   endif()
 endfunction()
 
