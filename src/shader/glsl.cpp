@@ -189,14 +189,10 @@ std::string translate(decltype(&shaderc_compile_into_spv) stage, Filter filter, 
 // The functions that have a numthreads attribute, in HLSL that has been preprocessed.
 std::vector<std::string> hlsl_entry_points(std::string_view text) {
   std::vector<std::string> names;
-  std::string previous;
+  std::string_view previous;
   bool has_attribute = false;
-  auto start = std::ranges::find_if(text, is_word_character);
-  while (start != text.end()) {
-    const auto end = std::find_if_not(start, text.end(), is_word_character);
-    const std::string word(start, end);
-    start = std::find_if(end, text.end(), is_word_character);
-    if (previous == "void" && std::exchange(has_attribute, false)) names.push_back(word);
+  for (const std::string_view word : words_in(text)) {
+    if (previous == "void" && std::exchange(has_attribute, false)) names.emplace_back(word);
     has_attribute |= lower_case(word) == "numthreads";
     previous = word;
   }

@@ -9,16 +9,6 @@
 namespace gpuc::view {
 namespace {
 
-bool has_word(std::string_view text, std::string_view word) {
-  for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
-    const std::size_t end = at + word.size();
-    const bool starts_word = at == 0 || !is_word_character(text[at - 1]);
-    const bool ends_word = end == text.size() || !is_word_character(text[end]);
-    if (starts_word && ends_word) return true;
-  }
-  return false;
-}
-
 constexpr std::array shadertoy_inputs{
     "iResolution", "iTime",     "iTimeDelta", "iFrame",    "iFrameRate", "iMouse",       "iDate",
     "iSampleRate", "iChannel0", "iChannel1",  "iChannel2", "iChannel3",  "iChannelTime", "iChannelResolution"};
@@ -29,8 +19,8 @@ bool is_for_another_host(std::string_view line) {
   line = trim(line.substr(0, std::min(line.find("//"), line.find("/*"))));
   if (line.starts_with("#version") || line.starts_with("#!")) return true;
   if (line.starts_with("#extension")) return line.find("GL_OES_") != std::string_view::npos;
-  return line.starts_with("uniform ") &&
-         std::ranges::any_of(shadertoy_inputs, [&](const char* name) { return has_word(line, name); });
+  const auto is_input = [](std::string_view word) { return std::ranges::count(shadertoy_inputs, word) > 0; };
+  return line.starts_with("uniform ") && std::ranges::any_of(words_in(line), is_input);
 }
 
 // Whether a type comes before one of its uses, as in "float fma(".
