@@ -76,7 +76,7 @@ ArrayFile open_tiff(Input& input, const ArrayFileOptions& options) {
     // GDAL gives the first page every overview in the file, and the first mask.
     file.overview_widths.clear();
     if (file.array.info().mask && !contents.mask && contents.has_later_mask)
-      fail("GDAL would apply a later page's mask to the first page; copy that page out with tiffcp FILE,0 NEW.tif");
+      fail("GDAL would apply a later page's mask to the first page; copy the first out with gdal_translate -mask none");
     file.warnings.push_back(fmt::format("{}: it has {} pages; only the first is used", input.name(), contents.pages));
     file.omissions.push_back(fmt::format("{} of its {} pages", contents.pages - 1, contents.pages));
   }
