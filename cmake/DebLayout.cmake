@@ -5,6 +5,7 @@ execute_process(COMMAND gzip -9 --no-name --recursive ${share}/man COMMAND_ERROR
 
 # CPack strips only what the project built, which leaves the libraries that come from the SDK.
 file(GLOB_RECURSE bundled ${CPACK_TEMPORARY_DIRECTORY}/usr/lib/*.so*)
+list(FILTER bundled INCLUDE REGEX "/gpuc/[^/]+$")
 foreach(library IN LISTS bundled)
   if(NOT IS_SYMLINK ${library})
     execute_process(COMMAND strip --strip-unneeded ${library} COMMAND_ERROR_IS_FATAL ANY)

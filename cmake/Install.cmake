@@ -56,7 +56,8 @@ file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_I
 configure_file(cmake/gpuc.pc.in gpuc.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/gpuc.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-# The libraries that are loaded on first use, which ldd cannot find. The tarball leaves GDAL, libarchive, libheif and Pango to the system.
+# The libraries that are loaded on first use, which ldd cannot find.
+# The tarball leaves GDAL, libarchive, libheif and Pango to the system.
 set(loaded_libraries ${openblas_LIBDIR}/libopenblas.so.0 ${GPUC_SHADERC_FILE} ${cgif_LIBDIR}/${cgif_SONAME}
     ${avif_LIBDIR}/${avif_SONAME} ${jxl_LIBDIR}/${jxl_SONAME})
 add_custom_target(tarball
