@@ -2,7 +2,7 @@
 
 #include <string>
 
-// Hand-written SPIR-V, for the tests and the fuzz targets.
+// SPIR-V assembled from text, for the tests and the fuzz targets.
 
 namespace gpuc::test {
 

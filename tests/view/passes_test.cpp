@@ -17,8 +17,8 @@ std::string main_image(const std::string& colour) {
 }
 
 // A counts frames, from 1. B doubles what A has just drawn, and adds its own last value.
-struct Studio : Sandbox {
-  Studio() {
+struct ViewSandbox : Sandbox {
+  ViewSandbox() {
     write("common.glsl", "float at(sampler2D s) { return texelFetch(s, ivec2(0), 0).r; }\n");
     write("a.glsl", main_image("vec4(at(iChannel0) + 1.)"));
     write("b.glsl", main_image("vec4(2. * at(iChannel0) + at(iChannel1))"));
@@ -78,7 +78,7 @@ TEST_CASE("an export that is damaged or too deep is refused") {
 
 TEST_SUITE("device") {
   TEST_CASE("a buffer sees its own last frame, and what earlier passes drew in this one") {
-    const Studio box;
+    const ViewSandbox box;
     const std::string words =
         "image.glsl --buffer-a a.glsl --buffer-b b.glsl --common common.glsl --channel0 a --channel1 b ";
     CHECK(box.view(words + "--frames 3").out == levels({1, 2, 0, 2, 6, 0, 3, 12, 0}));
@@ -89,7 +89,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("an export gives its passes, channels and samplers") {
-    const Studio box;
+    const ViewSandbox box;
     json texture{
         {"channel", 2}, {"type", "texture"}, {"filepath", "/media/a/grey.png"}, {"sampler", {{"vflip", "true"}}}};
     box.write("e.json", "\xef\xbb\xbf" + json::array({box.exported(texture)}).dump());
@@ -109,7 +109,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("a fragment shader in glslViewer's style has its uniforms") {
-    const Studio box;
+    const ViewSandbox box;
     box.write("old.frag", R"(#ifdef GL_ES
       precision mediump float;
       #endif
@@ -130,7 +130,7 @@ TEST_SUITE("device") {
   }
 
   TEST_CASE("a uniform stays declared when its name or its comment holds one of Shadertoy's") {
-    const Studio box;
+    const ViewSandbox box;
     box.write("noted.frag", R"(uniform float u_time;  // Like iTime.
       uniform vec2 u_resolution;  /* Like iResolution. */
       uniform float iTimeScale = 2.;
