@@ -7,6 +7,7 @@
 #include <list>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 // NVIDIA's driver keeps about 300 bytes for each thread that has ever called it. So a process that serves many jobs
 // must reuse its threads.
@@ -58,6 +59,25 @@ class HelperThread {
 
  private:
   std::future<void> done_;
+};
+
+/// As std::async, but on a HelperThread. Destroying it waits for the task.
+template <class Result>
+class HelperTask {
+ public:
+  /// Throws std::system_error if no thread can be started.
+  explicit HelperTask(std::function<Result()> task)
+      : task_(std::move(task)), result_(task_.get_future()), thread_([this] { task_(); }) {}
+  HelperTask(const HelperTask&) = delete;
+  HelperTask& operator=(const HelperTask&) = delete;
+
+  /// Waits for the task, and rethrows what it threw. Call it at most once.
+  Result get() { return result_.get(); }
+
+ private:
+  std::packaged_task<Result()> task_;
+  std::future<Result> result_;
+  HelperThread thread_;  ///< Last, so that it ends first.
 };
 
 }  // namespace gpuc

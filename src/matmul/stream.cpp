@@ -1,10 +1,11 @@
 #include "matmul/stream.hpp"
 
-#include <future>
+#include <optional>
 #include <utility>
 
 #include "base/checked.hpp"
 #include "base/parallel.hpp"
+#include "base/thread_pool.hpp"
 #include "gpu/window.hpp"
 #include "matmul/underflow.hpp"
 
@@ -121,25 +122,29 @@ std::size_t multiply_on_device(Runner& runner, const Product& product) {
   StreamedMatrix b(runner.gpu(), blocks, product.type, &Dims::k, &Dims::n);
   StreamedMatrix c(runner.gpu(), blocks, sum_type(product.type), &Dims::m, &Dims::n);
   const auto send = [&](const Block& block) { return std::pair(a.send(product.a, block), b.send(product.b, block)); };
-  const auto fetch = [&](const Tensor& sums, const Window& window) {
-    download_window(sums, window, product.c, available_threads(), QueueKind::Transfer);
+  const auto fetch = [&](const Tensor& sums, const Block& block) {
+    download_window(sums, c.window(block), product.c, available_threads(), QueueKind::Transfer);
   };
 
-  const std::launch launch = blocks.count() > 1 ? std::launch::async : std::launch::deferred;
-  auto uploading = std::async(std::launch::deferred, send, blocks[0]);
-  std::future<void> downloading;
+  // While a block is multiplied, the next one's operands go up and the previous sums come down.
+  std::optional<HelperTask<std::pair<Tensor, Tensor>>> uploading;
+  std::optional<HelperTask<void>> downloading;
   std::optional<Tensor> sums;
   for (std::size_t index = 0; index < blocks.count(); ++index) {
     const Block block = blocks[index];
-    const auto [a_block, b_block] = uploading.get();
-    if (index + 1 < blocks.count()) uploading = std::async(launch, send, blocks[index + 1]);
+    const bool is_last = index + 1 == blocks.count();
+    const auto [a_block, b_block] = uploading ? uploading->get() : send(block);
+    if (!is_last) uploading.emplace([&send, next = blocks[index + 1]] { return send(next); });
     if (block.first.k == 0) sums = c.next(block);
     runner.run({a_block, b_block, *sums, block.size, product.shared_a}, block.first.k > 0);
     if (block.first.k + block.size.k < whole.k) continue;
-    if (downloading.valid()) downloading.get();
-    downloading = std::async(launch, fetch, *sums, c.window(block));
+    if (downloading) downloading->get();
+    if (is_last) {
+      fetch(*sums, block);
+    } else {
+      downloading.emplace([&fetch, finished = *sums, block] { fetch(finished, block); });
+    }
   }
-  downloading.get();
   return runner.may_have_flushed() ? redo_underflowed_rows(product) : 0;
 }
 

@@ -6,6 +6,7 @@
 
 #include <unistd.h>
 
+#include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "support/check.hpp"
 
@@ -49,6 +50,12 @@ TEST_CASE("a pool reuses its threads, for its tasks and for their helpers") {
     pool.start([&] { parallel_for(at_once, at_once, note_thread); }).wait();
   }
   CHECK(threads.size() == at_once);
+}
+
+TEST_CASE("a helper task runs on another thread, and gives its result or its error") {
+  CHECK(HelperTask<pid_t>(gettid).get() != gettid());
+  HelperTask<void> failing([] { fail("no luck"); });
+  CHECK(error_of([&] { failing.get(); }) == "no luck");
 }
 
 }  // namespace

@@ -7,9 +7,12 @@
 #include <unistd.h>
 
 #include "base/checked.hpp"
+#include "base/parallel.hpp"
+#include "base/thread_pool.hpp"
 #include "matmul/matrix.hpp"
 #include "support/check.hpp"
 #include "support/device.hpp"
+#include "support/faults.hpp"
 
 namespace gpuc::test {
 namespace {
@@ -114,6 +117,21 @@ TEST_SUITE("device") {
       if (c[at] != sum) ++wrong;
     }
     CHECK(wrong == 0);
+  }
+
+  TEST_CASE("streamed products in a thread pool reuse its threads") {
+    ContextOptions options = device_options();
+    options.max_memory = 512 * kibibyte;
+    const Context gpu(options);
+    Operands operands(ones({301, 901}), ones({901, 211}));
+    // An upload and a download run beside the product, each with its helpers.
+    const std::size_t most_at_once = 1 + 2 * available_threads();
+    const std::size_t before = threads_seen_by_driver();
+    ThreadPool pool;
+    for (std::size_t round = 0; round <= most_at_once; ++round)
+      pool.start([&] { CHECK_NOTHROW(operands.multiply(gpu, matmul::plain_kernel())); }).wait();
+    CHECK(all_equal(operands.c, 901));
+    CHECK(threads_seen_by_driver() - before <= most_at_once);
   }
 
   TEST_CASE("a product can be cancelled") {

@@ -1,7 +1,9 @@
 #include "support/faults.hpp"
 
+#include <atomic>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include <vulkan/vulkan_core.h>
 
@@ -11,6 +13,13 @@ namespace {
 std::mutex mutex;
 std::optional<Fault::Kind> active;
 std::size_t successes_left = 0;
+
+std::atomic<std::size_t> callers = 0;
+
+void count_caller() {
+  thread_local bool is_counted = false;
+  if (!std::exchange(is_counted, true)) ++callers;
+}
 
 bool should_fail(Fault::Kind kind) {
   const std::scoped_lock lock(mutex);
@@ -33,6 +42,8 @@ Fault::~Fault() {
   active.reset();
 }
 
+std::size_t threads_seen_by_driver() { return callers; }
+
 // The linker's --wrap sends the product's calls to __wrap_NAME, and gives the driver's function as __real_NAME.
 decltype(vkQueueSubmit) real_submit asm("__real_vkQueueSubmit");
 decltype(vkQueueSubmit) submit asm("__wrap_vkQueueSubmit");
@@ -44,10 +55,12 @@ decltype(vkCmdPipelineBarrier) real_barrier asm("__real_vkCmdPipelineBarrier");
 decltype(vkCmdPipelineBarrier) barrier asm("__wrap_vkCmdPipelineBarrier");
 
 VkResult submit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* work, VkFence fence) {
+  count_caller();
   return should_fail(Fault::Kind::LostDevice) ? VK_ERROR_DEVICE_LOST : real_submit(queue, count, work, fence);
 }
 
 VkResult await(VkDevice device, const VkSemaphoreWaitInfo* semaphores, std::uint64_t timeout) {
+  count_caller();
   const VkResult result = real_wait(device, semaphores, timeout);
   return should_fail(Fault::Kind::LostWhileWaiting) ? VK_ERROR_DEVICE_LOST : result;
 }

@@ -22,4 +22,7 @@ class Fault {
   ~Fault();
 };
 
+/// How many threads of this process have ever submitted work to a device, or waited for it.
+std::size_t threads_seen_by_driver();
+
 }  // namespace gpuc::test
