@@ -56,12 +56,21 @@ file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_I
 configure_file(cmake/gpuc.pc.in gpuc.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/gpuc.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
+# The tarball's program holds a private libtiff. A bundled shared one would stand in for the system's, and a newer
+# system's GDAL would then not load.
+set(static_tiff ${tiff_LIBDIR}/libtiff.a)
+set(tiff_needs ${tiff_STATIC_LIBRARIES})
+list(REMOVE_ITEM tiff_needs tiff)
+add_executable(gpuc_portable EXCLUDE_FROM_ALL src/cli/main.cpp)
+target_link_libraries(gpuc_portable PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,${static_tiff}> gpuc_cli ${tiff_needs})
+target_link_options(gpuc_portable PRIVATE LINKER:--build-id,--as-needed,--exclude-libs=libtiff.a)
+
 # The libraries that are loaded on first use, which ldd cannot find.
 # The tarball leaves GDAL, libarchive, libheif and Pango to the system.
 set(loaded_libraries ${openblas_LIBDIR}/libopenblas.so.0 ${GPUC_SHADERC_FILE} ${cgif_LIBDIR}/${cgif_SONAME}
     ${avif_LIBDIR}/${avif_SONAME} ${jxl_LIBDIR}/${jxl_SONAME})
 add_custom_target(tarball
   COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DLIBDIR=${CMAKE_INSTALL_LIBDIR}
-          "-DLOADED=${loaded_libraries}"
+          -DPROGRAM=$<TARGET_FILE:gpuc_portable> "-DLOADED=${loaded_libraries}" -DSTATIC=${static_tiff}
           -DNAME=gpuc-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR} -P ${PROJECT_SOURCE_DIR}/cmake/Tarball.cmake
-  DEPENDS gpuc VERBATIM)
+  DEPENDS gpuc gpuc_portable VERBATIM)

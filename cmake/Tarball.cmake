@@ -28,13 +28,15 @@ file(REMOVE_RECURSE ${stage})
 run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${stage}/${NAME} --strip)
 file(REMOVE_RECURSE ${stage}/${NAME}/${LIBDIR}/gpuc)
 file(MAKE_DIRECTORY ${libraries})
+run(strip -o ${program} ${PROGRAM})
+copy_licence(${STATIC})
 
 # Drivers load into our process and share its C++ runtime, so ours must never be older than the system's. The
 # distribution's own is therefore left out: any system with a new enough glibc has it too.
 set(glibc "^(ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv)\\.so.*)$")
 set(system_runtime "^/(usr/)?lib.*/lib(stdc\\+\\+|gcc_s)\\.so")
 
-execute_process(COMMAND ldd ${BUILD}/gpuc ${LOADED} OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND ldd ${PROGRAM} ${LOADED} OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
 if(listing MATCHES "([^\t]+) => not found")
   message(FATAL_ERROR "cannot find ${CMAKE_MATCH_1}")
 endif()

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Checks a release as a new user meets it, in bare Debian 12 roots with no conda: the README's two commands, and then
-# each way to install, with the checkout gone and with the optional libraries absent and present.
+# each way to install, with the checkout gone and with the optional libraries absent and present. Tarballs are also
+# tried on Debian 13, whose optional libraries are newer than those that they bundle.
 # It checks HEAD, needs root and debootstrap, and takes half an hour.
 #
 #   tests/bare_debian.sh [PACKAGE...]
@@ -75,6 +76,11 @@ inside build "$install git >/dev/null; git clone file:///gpuc.git /checkout; cd 
   tar -cf in.tar in.png; gdal_translate -q -b 1 -a_srs EPSG:4326 -a_ullr 0 1 1 0 in.png placed.tif
   rm -r /checkout"
 cp -a "$work/build/inputs" "$work/bare/"
+debootstrap --variant=minbase trixie "$work/newer" ${MIRROR:+"$MIRROR"} >/dev/null
+cp /etc/hosts "$work/newer/etc/"
+cp -a "$work/build/inputs" "$work/newer/"
+inside newer "apt-get update -qq
+  $install mesa-vulkan-drivers libarchive13t64 gdal-bin libheif1 libpangocairo-1.0-0 >/dev/null"
 check_installed build /usr/local
 check_optional build /usr/local none
 
@@ -97,6 +103,10 @@ for package in "$work"/build/packages/* "$@"; do
     check_optional user "$prefix" 'archive|gdal|heif|pango'
     inside user "$install libarchive13 gdal-bin libheif1 libpangocairo-1.0-0 >/dev/null"
     check_optional user "$prefix" none
+    rm -rf "$work/newer$prefix" "$work"/newer/inputs/{out.*,sheet.png}
+    tar -xf "$package" -C "$work/newer/opt"
+    check_installed newer "$prefix"
+    check_optional newer "$prefix" none
   fi
   echo "$package: passed"
 done

@@ -36,7 +36,7 @@ void read_georeferencing(Image& image, const std::string& path, const Invocation
   Metadata& metadata = image.metadata;
   if (!has_sidecar && metadata.geotiff.empty()) return;
   if (!gdal::is_installed()) {
-    image.warnings.emplace_back("georeferencing needs GDAL's library; install the package gdal-bin, or gdal");
+    image.warnings.emplace_back("georeferencing needs " + gdal::missing_library());
     return;
   }
   if (has_sidecar) {

@@ -153,13 +153,14 @@ def test_a_vrt_reads_only_local_files():
     assert not visits
 
 
-def test_without_gdal_the_package_is_named():
+def test_a_gdal_that_does_not_load_is_reported_with_its_package():
     for version in range(28, 49):
         write(f"libgdal.so.{version}", "")
     folders = [os.getcwd(), *os.environ.get("LD_LIBRARY_PATH", "").split()]
     hidden = dict(env={**os.environ, "LD_LIBRARY_PATH": ":".join(folders)})
     outcome = run("calc", "a", "a=" + raster("a.tif", CELLS), "--stats", "--no-server", **hidden)
     assert outcome.returncode == 1 and "gdal-bin" in outcome.stderr, outcome.stderr
+    assert "does not load" in outcome.stderr and "file too short" in outcome.stderr, outcome.stderr
     outcome = run("imgproc", "--device", "cpu", "a.tif", "-o", "b.tif", **hidden)
     assert outcome.returncode == 0 and "gdal-bin" in outcome.stderr, outcome.stderr
     assert_same(cells_of("b.tif"), CELLS)

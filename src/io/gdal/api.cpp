@@ -67,38 +67,54 @@ void set_up(const Lookup& find) {
 
 #undef GDAL_EARLY
 
-// Gives an empty function if GDAL is not installed. Each release has the next number in its library's name: 28 is 3.2.
-Lookup load_newest() {
+struct Library {
+  Lookup find;          // Empty if GDAL is not installed, or does not load.
+  std::string failure;  // Why an installed one does not load.
+};
+
+// Each release has the next number in its library's name: 28 is 3.2.
+Library load_newest() {
   constexpr int oldest = 28;
   constexpr int newer_than_any = 48;
+  std::string failure;
   for (int version = newer_than_any; version >= oldest; --version) {
-    auto* library = dlopen(fmt::format("libgdal.so.{}", version).c_str(), RTLD_LAZY | RTLD_LOCAL);
-    if (!library) continue;
+    const std::string file = fmt::format("libgdal.so.{}", version);
+    auto* library = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    if (!library) {
+      // The loader's message starts with the bare name only if it found no such file.
+      if (const std::string_view message = dlerror(); !message.starts_with(file)) failure = message;
+      continue;
+    }
     Lookup find = [library](const char* name) {
       auto* symbol = dlsym(library, name);
       if (!symbol) fail("this GDAL lacks {}; gpuc needs version 3.2 or later", name);
       return reinterpret_cast<AnyFunction>(symbol);
     };
     set_up(find);
-    return find;
+    return {find, {}};
   }
-  return {};
+  return {{}, failure};
 }
 
-const Lookup& library() {
-  static const Lookup find = load_newest();
-  return find;
+const Library& library() {
+  static const Library loaded = load_newest();
+  return loaded;
 }
 
 }  // namespace
 
 AnyFunction function_named(const char* name) {
-  if (!is_installed())
-    fail("georeferencing, no-data and masks need GDAL's library; install the package gdal-bin, or gdal");
-  return library()(name);
+  if (!is_installed()) fail("georeferencing, no-data and masks need {}", missing_library());
+  return library().find(name);
 }
 
-bool is_installed() { return library() != nullptr; }
+bool is_installed() { return library().find != nullptr; }
+
+std::string missing_library() {
+  if (library().failure.empty()) return "GDAL's library; install the package gdal-bin, or gdal";
+  return fmt::format("GDAL's library (the package gdal-bin, or gdal), which is there but does not load: {}",
+                     library().failure);
+}
 
 ErrorScope::ErrorScope() { first_error.clear(); }
 

@@ -133,6 +133,9 @@ AnyFunction function_named(const char* name);
 /// Tries to load GDAL, once in a process. Thread-safe.
 bool is_installed();
 
+/// For when is_installed() is false: words to follow "needs", with what to install or why it does not load.
+std::string missing_library();
+
 /// Records the first error that GDAL reports on this thread, from its construction on.
 /// Make one before a group of calls, and check() it after them. Scopes do not nest: a new one forgets what was
 /// recorded.
