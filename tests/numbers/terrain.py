@@ -60,7 +60,7 @@ def test_a_median_composite_of_more_dates_than_can_be_open():
     tiles = ["TILED=YES", "BLOCKXSIZE=16", "BLOCKYSIZE=16", "COMPRESS=DEFLATE"]
     for i, date in enumerate(dates):
         raster(f"dates/{i:03}.tif", date, 0, options=tiles)
-    raster("dates/007.tif", np.where(dates[7] == 0, -1, dates[7]).astype("i2"), -1)
+    raster("dates/007.tif", np.where(dates[7] == 0, -1, dates[7].astype("i2")), -1)
     values = np.where(dates == 0, np.nan, dates)
     command = "gpuc -q calc 'nanmedian(d, axis=0)' 'd=dates/*.tif' --max-memory 256K --format cog -o out.tif"
     subprocess.run("ulimit -n 600; " + command, shell=True, check=True)
