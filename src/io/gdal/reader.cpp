@@ -48,10 +48,18 @@ struct BlockReader {
                                                       width, height, type_code_of(dtype), narrow<int>(bands.size()),
                                                       bands.data(), cell_step, row_step, size) == c::ok);
       }
+      // Each mask is read packed, since GDAL 3.10 gives wrong values for a byte band's if asked to interleave them.
+      const auto columns = narrow<std::size_t>(width);
+      const auto rows = narrow<std::size_t>(height);
+      Bytes packed(columns * rows);
       for (std::size_t i = 0; i < bands.size(); ++i) {
         c::Object* mask = GDAL(GDALGetMaskBand)(dataset.band(bands[i]));
-        errors.check(GDAL(GDALRasterIO)(mask, c::read, left, top, width, height, &samples[i], width, height,
-                                        c::byte_type, cell_step, row_step) == c::ok);
+        errors.check(GDAL(GDALRasterIO)(mask, c::read, left, top, width, height, packed.data(), width, height,
+                                        c::byte_type, 1, width) == c::ok);
+        for (std::size_t y = 0; y < rows; ++y) {
+          const MutableBytes row = samples.subspan(y * grid.row_samples());
+          for (std::size_t x = 0; x < columns; ++x) row[x * bands.size() + i] = packed[y * columns + x];
+        }
       }
     });
   }
