@@ -147,7 +147,7 @@ class Planner {
 
   bool writes_video() const {
     const bool stays_planar = image_.yuv && image_.format == ImageFormat::Raw && options_.format == ImageFormat::Raw;
-    return options_.format == ImageFormat::Y4m || stays_planar;
+    return codec_of(options_.format).is_video || stays_planar;
   }
 
   bool halves_chroma() const {

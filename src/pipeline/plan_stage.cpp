@@ -93,7 +93,7 @@ class PicturePlanner {
       }
       const bool holds_frames =
           !takes_arrays(context_.destinations.kind()) &&
-          (!target.format || target.format == ImageFormat::Y4m || codec_of(*target.format).concatenates);
+          (!target.format || codec_of(*target.format).is_video || codec_of(*target.format).concatenates);
       if (picture_.frame == 0 || holds_frames) {
         targets.push_back(i);
       } else {

@@ -131,7 +131,7 @@ void WriteStage::append_rendition(Conversion& conversion, const Rendition& rendi
       takes_arrays(context_.destinations.kind()) || settings.layout.given() || settings.normalize.given();
   if (!rendition.encoded.empty()) {
     for (const Bytes& part : rendition.encoded) outcome.entry->write(part);
-  } else if (result.timing || result.format == ImageFormat::Y4m) {
+  } else if (result.timing || codec_of(result.format).is_video) {
     with_context(target.title(outcome.sized_name), [&] {
       const auto write = [entry = outcome.entry.get()](ByteView bytes) { entry->write(bytes); };
       if (is_first) outcome.animation = codec_of(result.format).animation.writer(rendition.encoding, write);

@@ -23,7 +23,7 @@ PictureOutput::PictureOutput(const std::string& path, std::optional<ImageFormat>
     : job_(job), format_(format ? *format : picture_format_of(path, ImageFormat::Ppm)), layout_(layout) {
   const Codec& traits = codec_of(format_);
   if (!traits.encode) fail_usage("{}: gpuc does not write {}; pipe PPM frames to ffmpeg for that", path, traits.title);
-  if (format_ == ImageFormat::Y4m && frames > 1) fail_usage("{}: for Y4M, pipe PPM frames to imgproc or ffmpeg", path);
+  if (traits.is_video && frames > 1) fail_usage("{}: for {}, pipe PPM frames to imgproc or ffmpeg", path, traits.title);
   with_context(path, [&] { fit_layout(layout, format_); });
   if (path.find("{index") != std::string::npos) {
     names_.emplace(path);

@@ -59,6 +59,7 @@ struct Codec {
   StripCodec strips = {};  ///< Empty for most.
   AnimationCodec animation = {};
   bool has_pages = false;  ///< Its decoder takes DecodeOptions::frame.
+  bool is_video = false;   ///< Planar YUV frames under one header. Its animation writer takes any run of pictures.
 };
 
 /// The codec whose signature the bytes start with. Null if there is none.
