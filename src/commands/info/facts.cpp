@@ -23,10 +23,7 @@ std::optional<ImageFormat> format_by_name(const Item& item) {
 // Only an array can give all of a TIFF's bands, in their own type, and with their place on the map.
 bool is_raster(Input tiff) {
   const Image header = describe_picture(std::move(tiff), SIZE_MAX);
-  const auto is_of_values = [](const std::string& omission) {
-    return omission.ends_with(" bands") || omission.ends_with("64-bit floats");
-  };
-  return !header.metadata.geotiff.empty() || header.integers || std::ranges::any_of(header.omissions, is_of_values);
+  return !header.metadata.geotiff.empty() || header.integers || header.needs_array;
 }
 
 std::string format_of_array(Input& input) {

@@ -94,6 +94,8 @@ using PictureSize = std::array<std::size_t, 2>;
 
 /// Consumes one PNG file and no more, checking each chunk.
 Bytes take_png(Input& input);
+/// What all the frames of an APNG share: its layout, colour space and metadata. The pixels are not filled.
+Image describe_animated_png(ByteView file, std::size_t max_pixels);
 Image decode_png(ByteView file, const DecodeOptions& options);
 Image decode_jpeg(ByteView file, const DecodeOptions& options);
 Image decode_tiff(ByteView file, const DecodeOptions& options);

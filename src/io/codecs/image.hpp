@@ -152,6 +152,8 @@ struct Image {
   std::shared_ptr<const IndexedPixels> indexed;
   bool has_key_colour = false;            ///< Its alpha is not stored, but comes from one colour that is transparent.
   std::shared_ptr<const NoData> no_data;  ///< Null if every pixel has data.
+  /// Set for a TIFF whose bands do not fit a picture: they are too many, in another order, or of 64-bit floats.
+  bool needs_array = false;
 
   /// What the file holds and this does not, each to follow "it would lose".
   std::vector<std::string> omissions;

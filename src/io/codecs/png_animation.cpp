@@ -56,9 +56,7 @@ Array with_opaque_alpha(const Array& pixels) {
 class PngFrames final : public FrameReader {
  public:
   PngFrames(ByteView file, DecodeOptions options) : options_(std::move(options)) {
-    common_ = decode_png(file, {.max_pixels = options_.max_pixels, .header_only = true});
-    std::erase_if(common_.omissions, [](const std::string& text) { return text.ends_with(" frames"); });
-    std::erase_if(common_.warnings, [](const std::string& text) { return text.find(" frames;") != std::string::npos; });
+    common_ = describe_animated_png(file, options_.max_pixels);
     std::size_t declared = 0;
     bool has_poster = false;
     for (const auto& [type, data] : chunks_in_png(file)) {

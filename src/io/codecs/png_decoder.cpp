@@ -162,6 +162,7 @@ bool is_registered_chunk(std::string_view type) {
   return registered.find(type) != std::string_view::npos;
 }
 
+// Counts the frames of an animation, and does not note that they were left out.
 void read_ancillary_chunks(ByteView file, Image& image) {
   std::size_t room = max_expanded_metadata_bytes;
   std::size_t foreign_bytes = 0;
@@ -179,7 +180,7 @@ void read_ancillary_chunks(ByteView file, Image& image) {
     if (type == "IDAT" && frames == 0) is_outside_animation = true;
   }
   interpret_png_colour(image.metadata);
-  image.note_frames(frames == 1 && is_outside_animation ? 2 : frames, "frames");
+  if (frames > 0) image.frames = frames == 1 && is_outside_animation ? 2 : frames;
   image.note_foreign_data(foreign_bytes);
 }
 
@@ -215,6 +216,13 @@ Bytes take_png(Input& input) {
 Image decode_png(ByteView file, const DecodeOptions& options) {
   Image image = decode_pixels(file, options);
   read_ancillary_chunks(file, image);
+  image.note_unread(image.frames, "frames");
+  return image;
+}
+
+Image describe_animated_png(ByteView file, std::size_t max_pixels) {
+  Image image = decode_pixels(file, {.max_pixels = max_pixels, .header_only = true});
+  read_ancillary_chunks(file, image);
   return image;
 }
 
@@ -223,6 +231,7 @@ std::optional<DescribedImage> describe_png(ByteView file, const DecodeOptions& o
   if (reader.is_indexed() || !reader.ordinary_data()) return std::nullopt;
   DescribedImage described{{.format = ImageFormat::Png}, reader.layout()};
   read_ancillary_chunks(file, described.image);
+  described.image.note_unread(described.image.frames, "frames");
   return described;
 }
 

@@ -223,7 +223,9 @@ TiffBands::TiffBands(const TiffFile& tiff, const Exif& tags) : TiffLayout(tiff) 
 Image read_tiff_samples(const TiffFile& tiff, const TiffBands& bands, const DecodeOptions& options) {
   Image image{.format = ImageFormat::Tiff, .colour = {bands.model}};
   options.check_size(bands.width, bands.height);
-  if (has_floats(bands) && bands.bits == 64) image.omissions.emplace_back("the precision of its 64-bit floats");
+  const bool has_doubles = has_floats(bands) && bands.bits == 64;
+  if (has_doubles) image.omissions.emplace_back("the precision of its 64-bit floats");
+  image.needs_array = has_doubles || bands.bands > bands.used() || !std::ranges::is_sorted(bands.colour_bands);
   if (options.header_only) {
     describe_tiff_samples(bands, options, image);
     return image;
