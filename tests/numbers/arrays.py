@@ -2,19 +2,13 @@
 import atexit
 import functools
 import os
-import subprocess
 
 import numpy as np
 
+from program import run_gpuc as run
 from session import Session
 
 random = np.random.default_rng(11)
-
-
-def run(*words, **options):
-    outcome = subprocess.run(["gpuc", *map(str, words)], capture_output=True, text=True, **options)
-    assert "validation" not in outcome.stderr, outcome.stderr
-    return outcome
 
 
 def ok(*words):

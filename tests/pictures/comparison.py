@@ -1,19 +1,18 @@
 """compare, beside scikit-image."""
 import json
 import os
-import subprocess
 
 import numpy as np
 from PIL import Image, ImageCms
 from skimage import metrics
 
 from files import noise, ok, png, random, read, saved, scene, tag, write
+from program import run_gpuc
 
 
 def run_compare(*words, status=0, **more):
-    outcome = subprocess.run(["gpuc", "compare", *map(str, words)], capture_output=True, **more)
+    outcome = run_gpuc("compare", *words, text=False, **more)
     assert outcome.returncode == status, (words, outcome.returncode, outcome.stderr)
-    assert b"validation:" not in outcome.stderr, outcome.stderr
     return outcome
 
 

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageCms
 
+from program import run_gpuc
+
 random = np.random.default_rng(7)
 
 
 def run(*words):
-    outcome = subprocess.run(["gpuc", "imgproc", *map(str, words)], capture_output=True, text=True)
-    assert "validation:" not in outcome.stderr, outcome.stderr
-    return outcome
+    return run_gpuc("imgproc", *words)
 
 
 def ok(*words):
@@ -194,6 +194,6 @@ def psnr(got, wanted):
 
 
 def info(*words, status=0):
-    outcome = subprocess.run(["gpuc", "info", "--json", *map(str, words)], capture_output=True, text=True)
+    outcome = run_gpuc("info", "--json", *words)
     assert outcome.returncode == status, (words, outcome.stderr)
     return [json.loads(line) for line in outcome.stdout.splitlines()]
