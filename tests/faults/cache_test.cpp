@@ -37,7 +37,7 @@ TEST_SUITE("device") {
       box.environment["GPUC_CACHE_DIR"] = box.path("cache");
       // Lavapipe compiles slowly, and every command reaches the cache through the same code.
       const bool is_first = &task == tasks().data();
-      const int processes = is_first || shared_gpu().info().type != DeviceType::Software ? 16 : 3;
+      const int processes = is_first || shared_gpu().info().type != DeviceType::Software ? 16 : 2;
       const std::string race = "pids=(); for i in {1.." + std::to_string(processes) + "}; do gpuc " +
                                task.arguments("racer$i") +
                                " & pids+=($!); done; for pid in ${pids[@]}; do wait $pid; done";

@@ -123,14 +123,15 @@ TEST_SUITE("device") {
     ContextOptions options = device_options();
     options.max_memory = 512 * kibibyte;
     const Context gpu(options);
-    Operands operands(ones({301, 901}), ones({901, 211}));
+    Operands operands(ones({901, 5}), ones({5, 211}));
+    REQUIRE(matmul::Runner(gpu, matmul::plain_kernel(), F32, operands.dims).plan().block != operands.dims);
     // An upload and a download run beside the product, each with its helpers.
     const std::size_t most_at_once = 1 + 2 * available_threads();
     const std::size_t before = threads_seen_by_driver();
     ThreadPool pool;
     for (std::size_t round = 0; round <= most_at_once; ++round)
       pool.start([&] { CHECK_NOTHROW(operands.multiply(gpu, matmul::plain_kernel())); }).wait();
-    CHECK(all_equal(operands.c, 901));
+    CHECK(all_equal(operands.c, 5));
     CHECK(threads_seen_by_driver() - before <= most_at_once);
   }
 
