@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Checks a release as a new user meets it, in bare Debian 12 roots with no conda: the README's two commands, and then
 # each way to install, with the checkout gone and with the optional libraries absent and present. Tarballs are also
-# tried on Debian 13, whose optional libraries are newer than those that they bundle.
+# tried on Debian 13, whose libraries are newer than those that they bundle, and pass the raster tests with its GDAL.
 # It checks HEAD, needs root and debootstrap, and takes half an hour.
 #
 #   tests/bare_debian.sh [PACKAGE...]
@@ -63,6 +63,15 @@ check_optional() {
   done
 }
 
+# check_rasters ROOT PREFIX: GDAL's versions differ in how they read masks, and ./dev test meets only one.
+check_rasters() {
+  local script
+  for script in rasters written_rasters moved_rasters terrain; do
+    inside "$1" "cd \$(mktemp -d); export PATH=$2/bin:\$PATH GPUC_DEVICE=vulkan
+      python3 -B /suite/tests/support/run_tests.py /suite/tests/numbers/$script.py"
+  done
+}
+
 debootstrap --variant=minbase bookworm "$work/bare" ${MIRROR:+"$MIRROR"} >/dev/null
 cp /etc/hosts "$work/bare/etc/"
 new_root build
@@ -74,13 +83,13 @@ inside build "$install git >/dev/null; git clone file:///gpuc.git /checkout; cd 
   cmake -B plain -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache; cmake --build plain; cmake --install plain
   mkdir /inputs; cd /inputs; convert /checkout/samples/lake.png -resize 96 in.png; heif-enc in.png -o in.heic
   tar -cf in.tar in.png; gdal_translate -q -b 1 -a_srs EPSG:4326 -a_ullr 0 1 1 0 in.png placed.tif
-  rm -r /checkout"
+  mkdir /suite; mv /checkout/{tests,samples} /suite; rm -r /checkout"
 cp -a "$work/build/inputs" "$work/bare/"
 debootstrap --variant=minbase trixie "$work/newer" ${MIRROR:+"$MIRROR"} >/dev/null
 cp /etc/hosts "$work/newer/etc/"
-cp -a "$work/build/inputs" "$work/newer/"
+cp -a "$work"/build/{inputs,suite} "$work/newer/"
 inside newer "apt-get update -qq
-  $install mesa-vulkan-drivers libarchive13t64 gdal-bin libheif1 libpangocairo-1.0-0 >/dev/null"
+  $install mesa-vulkan-drivers libarchive13t64 gdal-bin python3-gdal python3-pil libheif1 libpangocairo-1.0-0 >/dev/null"
 check_installed build /usr/local
 check_optional build /usr/local none
 
@@ -107,6 +116,7 @@ for package in "$work"/build/packages/* "$@"; do
     tar -xf "$package" -C "$work/newer/opt"
     check_installed newer "$prefix"
     check_optional newer "$prefix" none
+    check_rasters newer "$prefix"
   fi
   echo "$package: passed"
 done
