@@ -88,7 +88,7 @@ Estimate estimate(const ImgprocOptions& options, std::optional<ImageFormat> inpu
   const bool is_jpeg = input == ImageFormat::Jpeg;
 
   // Of one picture, on one core. Each picture's decoding and JPEG encoding have one thread.
-  const bool is_video = input == ImageFormat::Y4m || (options.raw && options.raw->yuv);
+  const bool is_video = (input && codec_of(*input).is_video) || (options.raw && options.raw->yuv);
   const double reading_ms = options.raw || is_video ? 0 : (is_png ? png_decoding_ms : decoding_ms) * megapixels;
   double filtering_ms = is_video ? yuv_ms * megapixels : 0;
   double jpeg_ms = 0;
@@ -98,7 +98,7 @@ Estimate estimate(const ImgprocOptions& options, std::optional<ImageFormat> inpu
     filtering_ms += rendering.ms;
     const std::optional<ImageFormat> output = target.format ? target.format : input;
     if (output == ImageFormat::Jpeg) jpeg_ms += jpeg_encoding_ms * rendering.megapixels;
-    if (output == ImageFormat::Y4m) filtering_ms += yuv_ms * rendering.megapixels;
+    if (output && codec_of(*output).is_video) filtering_ms += yuv_ms * rendering.megapixels;
     if (output == ImageFormat::Png) png_ms += png_encoding_ms * rendering.megapixels;
   }
   const auto host_ms = [&](double serial_ms, double parallel_ms) {

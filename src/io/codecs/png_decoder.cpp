@@ -184,6 +184,12 @@ void read_ancillary_chunks(ByteView file, Image& image) {
   image.note_foreign_data(foreign_bytes);
 }
 
+// For a reader that takes one picture, even from an animation.
+void read_chunks_of_still(ByteView file, Image& image) {
+  read_ancillary_chunks(file, image);
+  image.note_unread(image.frames, "frames");
+}
+
 }  // namespace
 
 Bytes take_png(Input& input) {
@@ -215,8 +221,7 @@ Bytes take_png(Input& input) {
 
 Image decode_png(ByteView file, const DecodeOptions& options) {
   Image image = decode_pixels(file, options);
-  read_ancillary_chunks(file, image);
-  image.note_unread(image.frames, "frames");
+  read_chunks_of_still(file, image);
   return image;
 }
 
@@ -230,8 +235,7 @@ std::optional<DescribedImage> describe_png(ByteView file, const DecodeOptions& o
   const PngReader reader(file, options);
   if (reader.is_indexed() || !reader.ordinary_data()) return std::nullopt;
   DescribedImage described{{.format = ImageFormat::Png}, reader.layout()};
-  read_ancillary_chunks(file, described.image);
-  described.image.note_unread(described.image.frames, "frames");
+  read_chunks_of_still(file, described.image);
   return described;
 }
 

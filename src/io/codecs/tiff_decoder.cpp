@@ -71,12 +71,9 @@ bool read_mask(Image& image, const TiffFile& tiff, std::uint64_t directory) {
   return apply_mask(image, mask.pixels.bytes());
 }
 
-// Applies the file's mask, and notes the bands, pages and layers that were not read. It leaves libtiff at another
-// image.
+// Applies the file's mask, and notes the pages and layers that were not read. It leaves libtiff at another image.
 void read_other_contents(Image& image, const TiffFile& tiff, const TiffBands& bands, const Exif& tags,
                          const DecodeOptions& options) {
-  image.note_unread(bands.bands, "bands", bands.used());
-  if (!std::ranges::is_sorted(bands.colour_bands)) image.omissions.emplace_back("the order of its bands");
   image.note_unread(tiff.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH).value_or(1), "slices");
   const TiffFile::Contents contents = tiff.count_contents();
   image.note_frames(options.frame.value_or(0) + contents.pages, "pages", options.frame.has_value());

@@ -172,6 +172,15 @@ void describe_tiff_samples(const TiffBands& bands, const DecodeOptions& options,
   image.pixels = options.make_pixels({bands.width, bands.height, bands.used() + (has_palette ? 2 : 0), depth});
 }
 
+// Notes what a picture cannot hold of these bands, and an array can.
+void note_unfit_bands(Image& image, const TiffBands& bands) {
+  const std::size_t earlier_omissions = image.omissions.size();
+  if (has_floats(bands) && bands.bits == 64) image.omissions.emplace_back("the precision of its 64-bit floats");
+  image.note_unread(bands.bands, "bands", bands.used());
+  if (!std::ranges::is_sorted(bands.colour_bands)) image.omissions.emplace_back("the order of its bands");
+  image.needs_array = image.omissions.size() > earlier_omissions;
+}
+
 }  // namespace
 
 TiffBands::TiffBands(const TiffFile& tiff, const Exif& tags) : TiffLayout(tiff) {
@@ -223,9 +232,7 @@ TiffBands::TiffBands(const TiffFile& tiff, const Exif& tags) : TiffLayout(tiff) 
 Image read_tiff_samples(const TiffFile& tiff, const TiffBands& bands, const DecodeOptions& options) {
   Image image{.format = ImageFormat::Tiff, .colour = {bands.model}};
   options.check_size(bands.width, bands.height);
-  const bool has_doubles = has_floats(bands) && bands.bits == 64;
-  if (has_doubles) image.omissions.emplace_back("the precision of its 64-bit floats");
-  image.needs_array = has_doubles || bands.bands > bands.used() || !std::ranges::is_sorted(bands.colour_bands);
+  note_unfit_bands(image, bands);
   if (options.header_only) {
     describe_tiff_samples(bands, options, image);
     return image;
