@@ -10,6 +10,7 @@
 #include "io/text/columns.hpp"
 #include "io/text/layout.hpp"
 #include "io/text/matrix_market.hpp"
+#include "io/text/totals.hpp"
 
 namespace gpuc {
 namespace {
@@ -54,6 +55,7 @@ ParsedArray parse_text(const text::File& file, const text::TableOptions& options
     warnings.push_back(fmt::format("{}: rounded {} to f64, as no integer type holds every cell of the table",
                                    file.place_of(rounded), rounded));
   }
+  if (layout.labels > 0) text::drop_total_row(file, layout.body, layout.separator, matrix, warnings);
   const text::TableFacts facts{.names = layout.names,
                                .preamble = {file.text.begin(), layout.body.begin()},
                                .separator = layout.separator,

@@ -52,3 +52,16 @@ def test_no_row_comes_or_goes_in_silence():
     for text, notice in ("0\n1.5\n2.0\n", "--header"), ("a\n1\n\n4\n", "blank line"), ("0\n0.5\n1\n", ""):
         said = run("matmul", write("a.csv", text), write("one.csv", "1\n")).stderr
         assert notice in said and bool(said) == bool(notice), said
+
+
+def test_a_row_of_totals_is_not_data():
+    rows = "shop,a,b,c\nnorth,1.5,2.5,3.5\nsouth,4.5,5.5,6.5\n"
+    numbers, said = read(rows + "Total,6,8,10\n")
+    assert numbers == NUMBERS and "row of totals" in said
+    assert read(rows + "Total,6,8,11\n")[0] == [*NUMBERS, [6, 8, 11]]
+
+
+def test_a_missing_cell_at_the_start_of_a_row_is_not_a_comment():
+    table = "a,b,c\n#N/A,2.5,3.5\n4.5,5.5,6.5\n"
+    assert "--missing" in read(table)[1]
+    assert read(table, "--missing", 1.5) == (NUMBERS, "")

@@ -55,7 +55,8 @@ std::vector<Cell> cells_of(std::string_view line, char separator) {
 
 bool is_comment(std::string_view line) {
   line = without_blanks(line);
-  return line.starts_with('#') || line.starts_with('%');
+  // Spreadsheets write #N/A for a missing value.
+  return line.starts_with('%') || (line.starts_with('#') && !line.starts_with("#N/A"));
 }
 
 std::string_view take_line(std::string_view& rest) {

@@ -6,6 +6,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "io/text/layout.hpp"
+#include "io/text/totals.hpp"
 
 namespace gpuc::text {
 namespace {
@@ -141,27 +142,6 @@ std::string extract(const File& file, const HeaderLine& header, const std::vecto
   return text;
 }
 
-// A spreadsheet may end with a row that is labelled Total, and holds the sum of each column. Nothing if it does not.
-std::optional<std::string_view> find_total_row(const HeaderLine& header, const Array& matrix) {
-  constexpr std::array<std::string_view, 5> labels{"total", "total:", "totals", "grand total", "sum"};
-  const std::string_view body = trim(header.body);
-  const std::string_view last = body.substr(body.rfind('\n') + 1);
-  const auto is_label = [&](const Cell& cell) { return std::ranges::count(labels, lower_case(cell.text)) > 0; };
-  if (matrix.dtype() != DType::F64 || matrix.shape()[0] < 3 ||
-      std::ranges::none_of(cells_of(last, header.separator), is_label))
-    return std::nullopt;
-  const std::span<const double> values = matrix.values<double>();
-  const std::size_t columns = matrix.shape()[1];
-  for (std::size_t column = 0; column < columns; ++column) {
-    double sum = 0;
-    for (std::size_t i = column; i < values.size() - columns; i += columns)
-      sum += std::isnan(values[i]) ? 0 : values[i];
-    // The cells may have been rounded for display.
-    if (std::abs(values.last(columns)[column] - sum) > 1e-3 * std::abs(sum)) return std::nullopt;
-  }
-  return last;
-}
-
 }  // namespace
 
 bool has_heading(const File& file, const std::string& name, const TableOptions& options) {
@@ -194,11 +174,7 @@ Array parse_named_columns(const File& file, std::string_view selection, const Ta
   ParsedRows rows = parse_rows(columns, layout, options.type);
   if (!rows.rounded.empty())
     columns.fail_at(rows.rounded, fmt::format("f64 would round {}; read its column by itself", rows.rounded));
-  if (const std::optional<std::string_view> total = find_total_row(header, rows.matrix)) {
-    warnings.push_back(fmt::format("{}: left out this row of totals", file.place_of(*total)));
-    const Array all = std::exchange(rows.matrix, Array(DType::F64, {rows.matrix.shape()[0] - 1, wanted.size()}));
-    all.read(0, rows.matrix.bytes());
-  }
+  drop_total_row(file, header.body, header.separator, rows.matrix, warnings);
   if (wanted.size() == 1 && (wanted[0] == selection || !selection.ends_with(',')))
     rows.matrix.reshape({rows.matrix.shape()[0]});
   return rows.matrix;

@@ -73,10 +73,10 @@ void check_comments(const File& file, const Layout& layout) {
     if (!is_comment(line)) continue;
     if (is_hidden_row(line, layout)) {
       file.fail_at(
-          line,
-          fmt::format("'{}' could start a row or a comment; {}", cells_of(line, layout.separator)[0].text,
-                      layout.labels > 0 ? "put the label in quotes, or delete the line"
-                                        : fmt::format("fix the cell, or put a space after the {}", trim(line)[0])));
+          line, fmt::format("'{}' could start a row or a comment; {}", cells_of(line, layout.separator)[0].text,
+                            layout.labels > 0 ? "put the label in quotes, or delete the line"
+                                              : fmt::format("fix the cell, or skip the row with a space after the {}",
+                                                            trim(line)[0])));
     }
     if (line.starts_with("# type: sparse") || line.starts_with("# ndims:") ||
         (line.starts_with("# name:") && ++variables > 1)) {
