@@ -15,6 +15,14 @@ struct Scaling {
   bool operator==(const Scaling&) const = default;
 };
 
+/// How a raster's bands are labelled for viewers.
+enum class BandColours {
+  Unknown,
+  Rgb,   ///< Its first three bands are red, green and blue, and no other has a label.
+  Rgba,  ///< Its four bands are red, green, blue and alpha.
+  Other  ///< Some are labelled as colours or alpha in another way, such as blue, green, red.
+};
+
 /// Everything about an array except its elements. A raster's shape is height x width, or height x width x bands.
 struct ArrayInfo {
   DType dtype = DType::F32;
@@ -23,10 +31,14 @@ struct ArrayInfo {
   Georeferencing geo = {};
   std::optional<Array> mask = {};      ///< Of u8, in the same shape. Elements that have no data are 0 in it.
   std::vector<Scaling> scalings = {};  ///< One for each band, if the file declares any.
-  bool is_rgba = false;                ///< Its four bands are colour and alpha.
+  BandColours colours = BandColours::Unknown;
 
   bool may_have_gaps() const { return nodata || mask; }
   std::size_t bands() const { return shape.size() == 3 ? shape[2] : 1; }
+  /// Whether viewers are to take its first three bands for red, green and blue.
+  bool is_rgb() const {
+    return colours == BandColours::Unknown ? dtype == DType::U8 && bands() == 3 : colours != BandColours::Other;
+  }
 };
 
 /// An Array with what its values mean: no-data, scaling and georeferencing.

@@ -54,6 +54,7 @@ ArrayFile with_bands(ArrayFile file, const std::vector<std::size_t>& bands) {
   if (bands.empty()) return file;
   note_unread_bands(file, bands, file.array.info().bands());
   file.array = bands_of(file.array, bands);
+  file.colours = BandColours::Unknown;
   return file;
 }
 

@@ -17,6 +17,7 @@ struct ArrayFile {
   std::optional<text::TableFacts> table = {};
   std::vector<std::filesystem::path> sources = {};       ///< The files that a VRT draws on.
   std::shared_ptr<const gdal::Origin> origin = {};       ///< How GDAL can reopen it. Null if it cannot.
+  BandColours colours = BandColours::Unknown;            ///< The file's labels, if all its bands were taken.
   bool is_held_whole = false;                            ///< In memory, since its format cannot be read in parts.
   std::optional<std::array<std::size_t, 2>> block = {};  ///< The rows and columns that are decoded at a time.
   std::vector<std::size_t> overview_widths = {};         ///< By level.

@@ -70,6 +70,8 @@ std::vector<std::string> losses_of(const ArrayInput& input, const ArrayInfo& res
   add_if(loses_precision(source.dtype, result.dtype),
          fmt::format("precision, in going from {} to {}", name_of(source.dtype), name_of(result.dtype)));
   add_if(result.bands() < source.bands(), "some of its bands");
+  const bool stays_rgb = input.colours == BandColours::Rgb && !format && result.is_rgb();
+  add_if(input.colours != BandColours::Unknown && !stays_rgb, "the colour labels of its bands");
   add_if(loses_place(source, result), "its georeferencing");
   if (!input.table) return losses;
   add_if(input.table->has_labels, "the labels of its rows");

@@ -91,3 +91,28 @@ def test_a_buffer_is_as_good_as_a_file():
         ok("serve", "--stop")
     assert_same(cells_of("buffers.tif"), cells_of("files.tif"))
     assert np.isnan(cells_of("files.tif")[:, :2]).all() and gdal.Open("buffers.tif").GetGeoTransform() == GRID
+
+
+def test_bands_keep_their_colours_and_are_never_given_others():
+    def labels_of(name):
+        dataset = gdal.Open(name)
+        return [dataset.GetRasterBand(i + 1).GetColorInterpretation() for i in range(dataset.RasterCount)]
+
+    def labelled(labels, kind, **options):
+        def edit(dataset):
+            for i, label in enumerate(labels):
+                dataset.GetRasterBand(i + 1).SetColorInterpretation(label)
+        return raster("a.tif", np.dstack([CELLS.astype(kind) + 1] * len(labels)), edit=edit, **options)
+
+    rgb = [gdal.GCI_RedBand, gdal.GCI_GreenBand, gdal.GCI_BlueBand]
+    for grid in GRID, None:
+        for labels, kind in (rgb, "u2"), (rgb + [gdal.GCI_Undefined], "u1"):
+            ok("calc", "a + 1", "a=" + labelled(labels, kind, grid=grid, options=["PHOTOMETRIC=RGB"]), "-o", "a.tif")
+            assert labels_of("a.tif") == labels, (grid, kind)
+        for labels in rgb + [gdal.GCI_AlphaBand], rgb[::-1]:
+            copy = "calc", "a", "a=" + labelled(labels, "u1", grid=grid), "--dtype", "u8", "-o"
+            refused("colour labels", *copy, "a.tif")
+            ok(*copy, "out.tif")
+            assert gdal.GCI_RedBand not in labels_of("out.tif"), (grid, labels)
+        ok("calc", "a", "a=a.tif:3,2,1", "--dtype", "u8", "-o", "out.tif")
+        assert labels_of("out.tif") == rgb

@@ -73,7 +73,8 @@ void begin_colours(const Problem& problem, ArrayOutput& output) {
   const Shape& shape = problem.result.shape;
   if (shape.size() != 2)
     fail("a colour map needs rows and columns, but the result is {}; pick a band with FILE:1", format_shape(shape));
-  output.begin({.dtype = DType::U8, .shape = {shape[0], shape[1], 4}, .geo = problem.result.geo, .is_rgba = true});
+  output.begin(
+      {.dtype = DType::U8, .shape = {shape[0], shape[1], 4}, .geo = problem.result.geo, .colours = BandColours::Rgba});
 }
 
 Json check(const Formula& formula, const Context& gpu, Job& job) {

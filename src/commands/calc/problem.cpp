@@ -48,6 +48,17 @@ void note_losses(ArrayInput& input, const Request& request, const Expression& ex
   if (!trim(std::exchange(input.table->preamble, {})).empty()) input.omissions.emplace_back("its headings");
 }
 
+// The labels of the inputs that have as many bands as the result, if they agree.
+BandColours colours_of_result(const Problem& problem) {
+  BandColours colours = BandColours::Unknown;
+  for (const ArrayInput& input : problem.inputs) {
+    const bool is_alike = problem.leading_axes == 0 && input.array.info().bands() == problem.result.bands();
+    if (!is_alike || input.colours == BandColours::Unknown) continue;
+    colours = colours == BandColours::Unknown || colours == input.colours ? input.colours : BandColours::Other;
+  }
+  return colours;
+}
+
 // A raster of zones has only rows and columns, and serves every band or date of the result.
 AnnotatedArray zones_over(const ArrayInput& zones, const Node& result, const std::optional<CellWindow>& window) {
   if (result.grid && result.grid->is_moved)
@@ -109,6 +120,7 @@ Problem open_problem(const Request& request, OpenFiles& files, Job& job) {
     problem.leading_axes = grid->axis;
     problem.result.geo = *grid->geo;
   }
+  problem.result.colours = colours_of_result(problem);
   problem.marker = choose_marker(request, problem);
   job.log.detail(fmt::format("kernel: {} steps on {} cells, {} f64", problem.formula.steps.size(),
                              format_shape(problem.result.shape), problem.formula.needs_f64() ? "with" : "without"));

@@ -52,6 +52,17 @@ void decode_tiff_block(const TiffFile& tiff, const TiffLayout& layout, const Blo
   if (layout.bits > 8 && layout.bits < 16) unpack_samples<std::uint16_t>(layout, rows, samples);
 }
 
+BandColours colours_of(const TiffFile& tiff, const TiffLayout& layout) {
+  std::uint16_t extra_count = 0;
+  const std::uint16_t* extras = nullptr;
+  TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
+  const auto is_alpha = [](std::uint16_t extra) { return extra != EXTRASAMPLE_UNSPECIFIED; };
+  if (std::ranges::any_of(std::span(extras, extra_count), is_alpha)) return BandColours::Other;
+  const std::uint16_t photometric = layout.photometric;
+  if (layout.bands < 3 || photometric == PHOTOMETRIC_MINISBLACK) return BandColours::Unknown;
+  return photometric == PHOTOMETRIC_RGB || photometric == PHOTOMETRIC_YCBCR ? BandColours::Rgb : BandColours::Other;
+}
+
 // libtiff's handles serve one thread each.
 struct SharedTiff {
   explicit SharedTiff(RandomAccess bytes) : file(std::move(bytes)) {}
@@ -84,6 +95,7 @@ ArrayFile open_tiff_array(RandomAccess bytes, const std::string& name, std::opti
   ArrayFile file{AnnotatedArray(blocked_array(dtype_in(layout), layout, from_zero, decode))};
   file.block = {layout.block_height, layout.block_width};
   if (band) note_unread_bands(file, std::array{*band}, layout.bands);
+  if (!band) file.colours = colours_of(first, layout);
   if (layout.photometric == PHOTOMETRIC_PALETTE) file.omissions.emplace_back("its palette");
   return file;
 }

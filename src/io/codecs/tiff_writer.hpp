@@ -13,13 +13,10 @@ class TiffFile;
 /// Throws unless a TIFF can have this shape.
 void require_tiff_shape(const Shape& shape);
 
-/// Whether viewers are to take its bands for red, green and blue, and a fourth for alpha.
-inline bool is_rgb(const ArrayInfo& info) { return info.dtype == DType::U8 && (info.bands() == 3 || info.is_rgba); }
-
 struct TiffDescription {
   /// For an array of numbers.
   static TiffDescription of(const ArrayInfo& info) {
-    return {info.dtype, info.shape, gpuc::is_rgb(info), info.is_rgba};
+    return {info.dtype, info.shape, info.is_rgb(), info.colours == BandColours::Rgba};
   }
 
   DType dtype;

@@ -138,6 +138,16 @@ std::vector<Scaling> scalings_of(const Dataset& dataset, const std::vector<int>&
   return scalings;
 }
 
+BandColours colours_of(const Dataset& dataset, const std::vector<int>& bands) {
+  std::vector<int> labels;
+  labels.reserve(bands.size());
+  for (const int number : bands) labels.push_back(GDAL(GDALGetRasterColorInterpretation)(dataset.band(number)));
+  const auto colours = std::ranges::count_if(labels, [](int label) { return label >= c::red_band; });
+  if (colours == 0 || labels.size() == 1) return BandColours::Unknown;
+  constexpr std::array rgb{c::red_band, c::green_band, c::blue_band};
+  return colours == 3 && std::ranges::equal(rgb, std::span(labels).first(3)) ? BandColours::Rgb : BandColours::Other;
+}
+
 // Finds damage that GDAL would not report: it ignores a .aux.xml that it cannot parse, and reads zeros past the end of
 // an uncompressed ENVI or classic netCDF file. `bytes` is the size of the raster's cells.
 void require_whole_files(const Location& location, const Dataset& dataset, std::size_t bytes) {
@@ -190,6 +200,7 @@ ArrayFile open_raster(const Location& location, const std::string& name, const s
     c::Object* smaller = GDAL(GDALGetOverview)(dataset.band(1), level);
     file.overview_widths.push_back(smaller ? narrow<std::size_t>(GDAL(GDALGetRasterBandXSize)(smaller)) : 0);
   }
+  if (wanted.empty()) file.colours = colours_of(dataset, bands);
   if (!wanted.empty()) note_unread_bands(file, wanted, count);
   if (GDAL(GDALGetRasterColorTable)(dataset.band(bands[0]))) file.omissions.emplace_back("its palette");
   if (*GDAL(GDALGetDescription)(dataset.band(bands[0])) != 0) file.omissions.emplace_back("the names of its bands");

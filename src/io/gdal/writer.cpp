@@ -15,8 +15,8 @@ namespace {
 
 Dataset create_geotiff(const Location& file, const ArrayInfo& info) {
   require_tiff_shape(info.shape);
-  std::vector<std::string> options{"BIGTIFF=IF_SAFER", is_rgb(info) ? "PHOTOMETRIC=RGB" : "PHOTOMETRIC=MINISBLACK"};
-  if (info.is_rgba) options.emplace_back("ALPHA=YES");
+  std::vector<std::string> options{"BIGTIFF=IF_SAFER", info.is_rgb() ? "PHOTOMETRIC=RGB" : "PHOTOMETRIC=MINISBLACK"};
+  if (info.colours == BandColours::Rgba) options.emplace_back("ALPHA=YES");
   return Dataset::create("GTiff", file.path(), info, std::move(options));
 }
 
