@@ -91,8 +91,10 @@ class PicturePlanner {
         if (picture_.frame == 0 || keeps_animation(target)) targets.push_back(i);
         continue;
       }
+      // PNGs that follow one another are not the animation that this name promises.
+      const bool is_named_apng = extension_of(target.name.title()) == "apng";
       const bool holds_frames =
-          !takes_arrays(context_.destinations.kind()) &&
+          !takes_arrays(context_.destinations.kind()) && !is_named_apng &&
           (!target.format || codec_of(*target.format).is_video || codec_of(*target.format).concatenates);
       if (picture_.frame == 0 || holds_frames) {
         targets.push_back(i);

@@ -81,14 +81,19 @@ std::string ratio_of(std::uint64_t a, std::uint64_t b) {
   return fmt::format("{}:{}", a / std::gcd(a, b), b / std::gcd(a, b));
 }
 
+// For a stream that starts with this frame, unless its source had a frame rate.
+double frame_period_ms(const Image& first) {
+  constexpr double usual_ms = 40;
+  return first.timing && first.timing->delay_ms >= 1 ? first.timing->delay_ms : usual_ms;
+}
+
 // It keeps the source's tags, in their order, where they still hold.
 std::string y4m_header(const Image& first) {
-  constexpr double usual_delay_ms = 40;
   const YuvFormat& format = first.yuv.value().format;
   Tags tags = first.yuv.value().stream_tags;
   const bool is_new = tags.empty();
   if (is_new) {
-    const double delay_ms = first.timing && first.timing->delay_ms >= 1 ? first.timing->delay_ms : usual_delay_ms;
+    const double delay_ms = frame_period_ms(first);
     tags = {"W0", "H0", "F" + ratio_of(1'000'000, static_cast<std::uint64_t>(std::min(1000 * delay_ms, 1e9))), "Ip",
             "A1:1"};
   }
@@ -116,16 +121,34 @@ class Y4mWriter final : public FrameWriter {
       fail("Y4M holds frames of one kind, and a {}x{} C{} follows a {}x{} C{}", format.width, format.height,
            sampling_name(format), format_->width, format_->height, sampling_name(*format_));
     }
+    if (!format_) period_ms_ = frame_period_ms(frame);
     format_ = format;
     const Array planes = planes_of(frame, threads_);
-    sink_(bytes_of(start + "FRAME" + frame.yuv.value().frame_tags + "\n"));
-    sink_(planes.bytes());
+    sink_(bytes_of(start));
+    for (std::size_t copies = copies_of(frame); copies > 0; --copies) {
+      sink_(bytes_of("FRAME" + frame.yuv.value().frame_tags + "\n"));
+      sink_(planes.bytes());
+    }
   }
 
  private:
+  // Y4M has one frame rate, so a frame of an animation is repeated for as long as it is shown. None is dropped.
+  std::size_t copies_of(const Image& frame) {
+    constexpr double most_copies = 10'000;
+    if (!frame.timing) return 1;
+    unwritten_ms_ += frame.timing->delay_ms;
+    const double copies = std::max(1.0, std::round(unwritten_ms_ / period_ms_));
+    if (copies > most_copies)
+      fail("Y4M has one frame rate, and a frame lasts over the limit of {} times as long as the first", most_copies);
+    unwritten_ms_ -= copies * period_ms_;
+    return static_cast<std::size_t>(copies);
+  }
+
   std::size_t threads_;
   ByteSink sink_;
   std::optional<YuvFormat> format_;
+  double period_ms_ = 0;
+  double unwritten_ms_ = 0;  ///< How far the stream is behind the animation.
 };
 
 }  // namespace
