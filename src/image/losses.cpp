@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "image/integer_result.hpp"
+#include "io/codecs/double_samples.hpp"
 #include "io/codecs/integer_samples.hpp"
 
 namespace gpuc::image {
@@ -38,7 +39,8 @@ std::vector<std::string> losses_of(const Image& source, const PlannedImage& plan
          "its colour profile");
   add_if(from.has_colour() && !to.has_colour(), "its colour");
   add_if(from.has_alpha() && !to.has_alpha(), "its alpha");
-  add_if(loses_precision(source, planned),
+  add_if(source.doubles && !planned.doubles, std::string(double_precision));
+  add_if(!source.doubles && loses_precision(source, planned),
          fmt::format("the precision of its {}-bit samples", 8 * size_of(stored_samples(source).dtype())));
 
   Image written{.format = planned.result.format};

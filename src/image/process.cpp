@@ -221,6 +221,12 @@ bool keeps_samples(const Image& source, const PlannedImage& planned, const Recip
          (source.integers != nullptr) == (planned.integers != nullptr);
 }
 
+// A model's input is never of 64 bits.
+bool can_write_doubles(const OutputSettings& settings, ImageFormat format) {
+  const bool is_for_model = settings.layout.given() || settings.normalize.given();
+  return (format == ImageFormat::Tiff || format == ImageFormat::Npy) && !settings.depth_for(format) && !is_for_model;
+}
+
 }  // namespace
 
 void PlannedImage::finish(Array rendered) {
@@ -235,6 +241,7 @@ void PlannedImage::finish(Array rendered) {
   } else if (result.no_data) {
     write_no_data(*result.no_data, dtype_of(result.layout().depth), result.pixels.bytes());
   }
+  if (doubles) result.doubles = std::make_shared<const Array>(moved_samples(program, *doubles));
   if (indexed) {
     result.indexed = std::make_shared<const IndexedPixels>(
         IndexedPixels{moved_samples(program, indexed->indices), indexed->palette});
@@ -246,6 +253,8 @@ PlannedImage plan_image(Image image, const Recipe& recipe, const PlanOptions& op
   PlannedImage planned = Planner(image, recipe, options, false).plan();
   if (!keeps_samples(image, planned, recipe)) {
     if (image.no_data) return Planner(std::move(image), recipe, options, true).plan();
+  } else if (image.doubles) {
+    if (can_write_doubles(recipe.output, options.format)) planned.doubles = image.doubles;
   } else if (image.yuv && planned.result.yuv) {
     planned.is_copy = image.yuv->format == planned.result.yuv->format && !planned.frame.changes_anything();
     if (planned.is_copy) planned.result.yuv->planes = image.yuv->planes;

@@ -23,6 +23,7 @@ struct PlannedImage {
   Reframing frame;
   bool position_removed = false;
   std::shared_ptr<const Array> integers;              ///< The source's, if the result is to have their type.
+  std::shared_ptr<const Array> doubles = {};          ///< The source's, if the result is to have them unchanged.
   std::shared_ptr<const IndexedPixels> indexed = {};  ///< The source's, if the result is to have its palette.
   /// If set, the program's output has alpha that the result is not to have: transparent cells are to hold this.
   std::optional<double> no_data_marker = {};
@@ -30,7 +31,7 @@ struct PlannedImage {
   bool is_copy = false;
 
   /// Whether finish() would leave the rendered pixels as they are, and add nothing.
-  bool is_finished_as_rendered() const { return !no_data_marker && !integers && !indexed; }
+  bool is_finished_as_rendered() const { return !no_data_marker && !integers && !doubles && !indexed; }
 
   /// Completes `result`.
   void finish(Array rendered);

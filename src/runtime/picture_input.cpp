@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "image/process.hpp"
+#include "io/codecs/double_samples.hpp"
 #include "io/codecs/reader.hpp"
 
 namespace gpuc {
@@ -11,6 +12,7 @@ Image read_picture_as_shown(Input input, ShownAs layout, Job& job) {
   const std::string name = input.name();
   Image image = read_image(std::move(input));
   std::vector<std::string> omissions = image.omissions;
+  if (image.doubles) omissions.emplace_back(double_precision);
   if (image.indexed) omissions.emplace_back("its palette");
   if (!image.colour.icc.empty()) omissions.emplace_back("its colour profile");
   if (!image.metadata.exif.empty() || !image.metadata.xmp.empty()) omissions.emplace_back("its metadata");

@@ -23,7 +23,6 @@ def test_what_the_reader_leaves_out_is_guarded():
         first.save(name, kind, save_all=True, append_images=[second])
         check_guarded(name, "1 of its 2 ", *(["--frame", 1] if kind in ("WEBP", "PNG") else []))
     jpeg = saved(noise(), "JPEG")
-    np.save("a.npy", np.full((4, 4), 0.1))
     for name, file, loss in [
         ("a.jpg", jpeg + b"\0\0\0\x18ftypmp42", "video"),
         ("a.jpg", jpeg + with_segment(jpeg, 0xe1, b"hdr-gain-map"), "second picture"),
@@ -38,7 +37,6 @@ def test_what_the_reader_leaves_out_is_guarded():
         ("a.tif", tiff((noise(channels=4), {262: 5})), "CMYK"),
         ("a.tif", tiff((noise(), {262: 8})), "Lab"),
         ("a.tif", tiff((noise(), {37724: b"Adobe Photoshop Document Data Block"})), "layers"),
-        ("a.npy", read("a.npy"), "64-bit floats"),
     ]:
         check_guarded(write(name, file), loss)
 
@@ -52,6 +50,8 @@ def test_what_the_writer_leaves_out_is_guarded():
     check_guarded(write("a.webp", saved(noise(), "WEBP", lossless=True)), "WebP does not hold", "--quality", 80)
     check_guarded(write("a.png", png(noise(), (b"cICP", bytes([9, 18, 0, 1])))), "dynamic range", "--tint", 0.6)
     check_guarded(write("a.tif", tiff((noise().astype("u4") * 0x01010101, {}))), "32-bit samples", "--blur", 1)
+    np.save("a.npy", noise() / 255)
+    check_guarded("a.npy", "64-bit floats", "--blur", 1)
     write("map.pgw", b"1\n0\n0\n-1\n500\n900\n")
     ok("--tint", 0.6, write("map.png", png(noise())), "map.png")
     check_guarded("map.png", "map.pgw", "--crop", "9x9+1+1")

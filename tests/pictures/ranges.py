@@ -2,6 +2,7 @@
 import subprocess
 
 import numpy as np
+import tifffile
 
 from files import assert_close, noise, ok, png, random, refused, samples_of, tags, tiff, write
 
@@ -107,3 +108,19 @@ def test_no_data_is_not_a_value():
     ok("--range", "200:300", "--depth", 8, "in.tif", "out.tif")
     assert tags("out.tif")[0]["IFD0:GDALNoData"] == 0
     assert ((samples_of("out.tif") == 0) == (heights == -9999)).all()
+
+
+def test_moving_pixels_keeps_64_bit_floats():
+    for shape in (24, 32), (24, 32, 3):
+        times = 1.7e9 + 100 * random.random(shape)
+        np.save("in.npy", times)
+        ok("in.npy", "in.tif")
+        assert np.array_equal(tifffile.imread("in.tif"), times)
+        for source in "in.npy", "in.tif":
+            ok("--crop", "9x7+3+2", "--flip", "h", source, "-o", "out.npy")
+            assert np.array_equal(np.load("out.npy"), times[2:9, 3:12][:, ::-1]), source
+        ok("--rotate", 90, "in.tif", "in.tif")
+        assert np.array_equal(tifffile.imread("in.tif"), np.rot90(times, -1))
+        assert samples_of("in.npy", "--depth", 32).dtype == np.float32
+    tifffile.imwrite("planar.tif", np.moveaxis(times, 2, 0), photometric="rgb", planarconfig="separate")
+    assert np.array_equal(samples_of("planar.tif"), times)

@@ -148,12 +148,15 @@ struct Image {
   /// Signed integers and those of 32 bits or more, which `pixels` only approximates; see integer_samples.hpp. The
   /// encoders for TIFF and .npy write these in its place.
   std::shared_ptr<const Array> integers;
+  /// 64-bit floats, which `pixels` only approximates. The encoders for TIFF and .npy write these in its place.
+  std::shared_ptr<const Array> doubles;
   /// Set for a palette picture, whose colours are in `pixels`. The PNG encoder writes this in their place.
   std::shared_ptr<const IndexedPixels> indexed;
   bool has_key_colour = false;            ///< Its alpha is not stored, but comes from one colour that is transparent.
   std::shared_ptr<const NoData> no_data;  ///< Null if every pixel has data.
   /// Set for a TIFF whose bands do not fit a picture: they are too many, in another order, or of 64-bit floats.
   bool needs_array = false;
+  bool has_unread_bands = false;
 
   /// What the file holds and this does not, each to follow "it would lose".
   std::vector<std::string> omissions;

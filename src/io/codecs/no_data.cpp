@@ -92,6 +92,7 @@ bool apply_mask(Image& image, ByteView mask) {
     set_integer_samples(image, std::move(samples), {.max_pixels = mask.size()});
   } else {
     write_no_data(gaps, DType::F32, image.pixels.bytes());
+    if (image.doubles) write_no_data(gaps, DType::F64, image.doubles->bytes());
   }
   declare_no_data(image, *marker);
   return true;

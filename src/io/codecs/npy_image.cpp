@@ -3,6 +3,7 @@
 #include "array/convert.hpp"
 #include "base/fail.hpp"
 #include "io/codecs/codec.hpp"
+#include "io/codecs/double_samples.hpp"
 #include "io/codecs/integer_samples.hpp"
 #include "io/codecs/reader.hpp"
 #include "io/npy.hpp"
@@ -24,9 +25,12 @@ Image read_npy_image(Input& input, const DecodeOptions& options) {
     set_integer_samples(image, std::move(array), options);
     return image;
   }
+  if (header.dtype == DType::F64) {
+    set_double_samples(image, std::move(array), options);
+    return image;
+  }
   const Depth depth = is_float(header.dtype) ? Depth::F32 : header.dtype == DType::U16 ? Depth::U16 : Depth::U8;
   if (depth == Depth::F32) array = to_f32(std::move(array));
-  if (header.dtype == DType::F64) image.omissions.emplace_back("the precision of its 64-bit floats");
   if (header.dtype == DType::Bool) {
     for (std::uint8_t& sample : array.bytes()) sample = sample != 0 ? 0xff : 0;
     image.maximum = 1;
@@ -37,7 +41,7 @@ Image read_npy_image(Input& input, const DecodeOptions& options) {
 }
 
 void encode_npy(const Image& image, const EncodeOptions& /*options*/, const ByteSink& sink) {
-  const Array samples = stored_samples(image);
+  const Array samples = image.doubles ? *image.doubles : stored_samples(image);
   sink(npy_preamble(samples.dtype(), shape_of(image.layout())));
   sink(samples.bytes());
 }

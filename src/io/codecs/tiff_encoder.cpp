@@ -12,7 +12,7 @@ void encode_tiff(const Image& image, const EncodeOptions& options, const ByteSin
   exif.drop_storage_tags();
   if (!image.metadata.iptc.empty()) exif.main[exif_tag::iptc] = Exif::Field::of_bytes(image.metadata.iptc);
   if (!image.metadata.geo.empty()) gdal::add_geotiff_tags(exif, image.metadata.geo);
-  const Array samples = stored_samples(image);
+  const Array samples = image.doubles ? *image.doubles : stored_samples(image);
   const TiffDescription description{.dtype = samples.dtype(),
                                     .shape = samples.shape(),
                                     .is_rgb = layout.has_colour(),

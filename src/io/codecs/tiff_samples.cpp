@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "base/host_memory.hpp"
 #include "io/codecs/alpha.hpp"
+#include "io/codecs/double_samples.hpp"
 #include "io/codecs/integer_samples.hpp"
 #include "io/codecs/tiff_reader.hpp"
 #include "io/metadata/gdal_tags.hpp"
@@ -36,11 +37,20 @@ std::optional<DType> integer_type_of(const TiffBands& bands) {
   return dtype_named(fmt::format("{}{}", has_signed_integers(bands) ? 'i' : 'u', bands.bits));
 }
 
-// Whether its samples go to Image::integers, which holds only plain grey or RGB.
+bool has_doubles(const TiffBands& bands) { return has_floats(bands) && bands.bits == 64; }
+
+// Image::integers and Image::doubles hold nothing else.
+bool is_plain_grey_or_rgb(const TiffBands& bands) {
+  return bands.model == ColourModel::Rgb && bands.photometric != PHOTOMETRIC_PALETTE &&
+         !bands.needs_libtiff_conversion && !bands.premultiplied;
+}
+
 bool is_read_as_integers(const TiffBands& bands) {
-  const bool is_plain = bands.model == ColourModel::Rgb && bands.photometric != PHOTOMETRIC_PALETTE &&
-                        !bands.needs_libtiff_conversion && !bands.premultiplied;
-  return has_wide_or_signed_integers(bands) && integer_type_of(bands) && is_plain;
+  return has_wide_or_signed_integers(bands) && integer_type_of(bands) && is_plain_grey_or_rgb(bands);
+}
+
+bool is_read_as_doubles(const TiffBands& bands) {
+  return has_doubles(bands) && is_plain_grey_or_rgb(bands) && bands.photometric != PHOTOMETRIC_MINISWHITE;
 }
 
 // Stretches narrow integers to the full scale of their type.
@@ -51,7 +61,7 @@ void scale_integers(std::size_t bits, std::span<Sample> samples) {
     sample = static_cast<Sample>((sample * std::uint32_t{std::numeric_limits<Sample>::max()} + top / 2) / top);
 }
 
-// Interleaves the bands that are used, in samples of `size` bytes. Floats become f32.
+// Interleaves the bands that are used, in samples of `size` bytes. Floats of another size become f32.
 void read_used_bands(const TiffFile& tiff, const TiffBands& bands, std::size_t size, MutableBytes into) {
   const std::size_t pixel_size = bands.used() * size;
   const std::size_t stride = (bands.planar ? 1 : bands.bands) * size;
@@ -68,7 +78,7 @@ void read_used_bands(const TiffFile& tiff, const TiffBands& bands, std::size_t s
     const Array stored(values.dtype(), {element_count(values.shape()) / bands.height});
     for (std::size_t y = 0; y < bands.height; ++y) {
       values.read(y * stored.shape()[0], stored.bytes());
-      const Array row = has_floats(bands) ? to_f32(stored) : stored;
+      const Array row = has_floats(bands) && size == sizeof(float) ? to_f32(stored) : stored;
       const ByteView from = row.bytes();
       const MutableBytes to = into.subspan(y * bands.width * pixel_size);
       for (std::size_t channel = plane; channel < (bands.planar ? plane + 1 : bands.used()); ++channel) {
@@ -162,11 +172,11 @@ Array read_converted(const TiffFile& tiff, const TiffLayout& layout, const Decod
 
 // Gives the image the layout that decoding would, with samples that cannot be read.
 void describe_tiff_samples(const TiffBands& bands, const DecodeOptions& options, Image& image) {
-  if (is_read_as_integers(bands)) {
-    const auto refuse = [](std::size_t, MutableBytes) { fail("only its header has been read"); };
-    const Shape shape{bands.height, bands.width, bands.used()};
+  const auto refuse = [](std::size_t, MutableBytes) { fail("only its header has been read"); };
+  const Shape shape{bands.height, bands.width, bands.used()};
+  if (is_read_as_integers(bands))
     return set_integer_samples(image, Array::deferred(integer_type_of(bands).value(), shape, refuse), options);
-  }
+  if (is_read_as_doubles(bands)) return set_double_samples(image, Array::deferred(DType::F64, shape, refuse), options);
   const bool has_palette = bands.photometric == PHOTOMETRIC_PALETTE;
   const Depth depth = has_palette || bands.needs_libtiff_conversion ? Depth::U8 : nearest_depth(bands);
   image.pixels = options.make_pixels({bands.width, bands.height, bands.used() + (has_palette ? 2 : 0), depth});
@@ -174,11 +184,12 @@ void describe_tiff_samples(const TiffBands& bands, const DecodeOptions& options,
 
 // Notes what a picture cannot hold of these bands, and an array can.
 void note_unfit_bands(Image& image, const TiffBands& bands) {
-  const std::size_t earlier_omissions = image.omissions.size();
-  if (has_floats(bands) && bands.bits == 64) image.omissions.emplace_back("the precision of its 64-bit floats");
+  const bool is_reordered = !std::ranges::is_sorted(bands.colour_bands);
+  if (has_doubles(bands) && !is_read_as_doubles(bands)) image.omissions.emplace_back(double_precision);
   image.note_unread(bands.bands, "bands", bands.used());
-  if (!std::ranges::is_sorted(bands.colour_bands)) image.omissions.emplace_back("the order of its bands");
-  image.needs_array = image.omissions.size() > earlier_omissions;
+  if (is_reordered) image.omissions.emplace_back("the order of its bands");
+  image.has_unread_bands = bands.bands > bands.used();
+  image.needs_array = has_doubles(bands) || image.has_unread_bands || is_reordered;
 }
 
 }  // namespace
@@ -256,6 +267,12 @@ Image read_tiff_samples(const TiffFile& tiff, const TiffBands& bands, const Deco
     Array samples(*dtype, {bands.height, bands.width, bands.used()});
     read_into(size_of(*dtype), samples.bytes());
     set_integer_samples(image, std::move(samples), options);
+    return image;
+  }
+  if (is_read_as_doubles(bands)) {
+    Array samples(DType::F64, {bands.height, bands.width, bands.used()});
+    read_into(sizeof(double), samples.bytes());
+    set_double_samples(image, std::move(samples), options);
     return image;
   }
 
