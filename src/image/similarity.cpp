@@ -74,8 +74,12 @@ class StripComparer {
       const std::size_t at = y * row_length + first;
       add_errors(at, std::min(length, row_length - first));
       if (windows == 0) continue;
-      filter_across(at, windows + (similarity_window - 1) * layout_.channels, rows_[y % similarity_window]);
-      if (y + 1 >= similarity_window) add_windows(y + 1 - similarity_window, windows);
+      if constexpr (std::floating_point<Sample>) {
+        if (y + similarity_window <= layout_.height) add_centred_windows(at, windows);
+      } else {
+        filter_across(at, windows + (similarity_window - 1) * layout_.channels, rows_[y % similarity_window]);
+        if (y + 1 >= similarity_window) add_windows(y + 1 - similarity_window, windows);
+      }
     }
     SimilaritySums<double> sums;
     for (std::size_t i = 0; i < length; ++i)
@@ -120,6 +124,36 @@ class StripComparer {
       const float squares = means[0][i] * means[0][i] + means[1][i] * means[1][i];
       ssim_[i] += (2 * product + luminance_constant) * (2 * (means[3][i] - product) + contrast_constant) /
                   ((squares + luminance_constant) * (means[2][i] - squares + contrast_constant));
+    }
+  }
+
+  // Floats may lie far from 0, where a variance that is found from sums of squares would be all rounding error.
+  // So each of these windows is measured from its own centre. `at` is the top left sample of the first.
+  void add_centred_windows(std::size_t at, std::size_t count) {
+    const auto place_of = [&](std::size_t y, std::size_t x) { return at + (y * layout_.width + x) * layout_.channels; };
+    const std::size_t centre = place_of(similarity_window / 2, similarity_window / 2);
+    std::array<std::array<double, length>, 4> means{};  // As in Moments.
+    for (std::size_t y = 0; y < similarity_window; ++y) {
+      for (std::size_t x = 0; x < similarity_window; ++x) {
+        const double weight = double{weights_[y]} * weights_[x];
+        const std::size_t place = place_of(y, x);
+        for (std::size_t i = 0; i < count; ++i) {
+          const double a = double{a_[place + i]} - a_[centre + i];
+          const double b = double{b_[place + i]} - b_[centre + i];
+          means[0][i] += weight * a;
+          means[1][i] += weight * b;
+          means[2][i] += weight * (a * a + b * b);
+          means[3][i] += weight * (a * b);
+        }
+      }
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      const double variances = means[2][i] - means[0][i] * means[0][i] - means[1][i] * means[1][i];
+      const double covariance = means[3][i] - means[0][i] * means[1][i];
+      const double a = a_[centre + i] + means[0][i];
+      const double b = b_[centre + i] + means[1][i];
+      const double luminance = (2 * a * b + luminance_constant) / (a * a + b * b + luminance_constant);
+      ssim_[i] += luminance * (2 * covariance + contrast_constant) / (variances + contrast_constant);
     }
   }
 

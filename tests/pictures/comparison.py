@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageCms
 from skimage import metrics
 
-from files import noise, ok, png, random, read, saved, scene, tag, write
+from files import noise, ok, png, random, read, saved, scene, tag, tiff, write
 from program import run_gpuc
 
 
@@ -40,6 +40,25 @@ def test_every_layout_gives_scikit_images_figures():
     check_like_skimage(compare("a.npy", "b.npy")[0], a, b)
     assert compare("a.png", "-", input=read("a.png")) == [
         {"a": "a.png", "b": "-", "status": "ok", "psnr": None, "ssim": 1, "max_error": 0}]
+
+
+def test_floats_far_from_0_keep_their_ssim():
+    a, b = 3000 + 0.3 * random.standard_normal((2, 40, 300, 1), np.float32)
+    b = (a + b) / 2
+    np.save("a.npy", a)
+    np.save("b.npy", b)
+    check_like_skimage(compare("a.npy", "b.npy")[0], a, b)
+    np.save("a.npy", np.full((12, 12), 1.7e9, np.float32))
+    np.save("b.npy", np.full((12, 12), 3.4e9, np.float32))
+    assert abs(compare("a.npy", "b.npy")[0]["ssim"] - 0.8) < 1e-6
+
+
+def test_samples_that_would_not_all_be_compared_are_refused():
+    np.save("doubles.npy", random.random((12, 12)))
+    ok("doubles.npy", "doubles.tif")
+    write("bands.tif", tiff((noise(channels=4), {338: 0})))
+    for name, cause in ("doubles.npy", b"64-bit"), ("doubles.tif", b"64-bit"), ("bands.tif", b"more bands"):
+        assert cause in run_compare(name, name, status=1).stderr
 
 
 def test_folders_pair_by_name_and_a_limit_gives_exit_1():

@@ -90,6 +90,8 @@ Image header_of(const Item& item, const CompareOptions& options, const Job& job)
     if (header.frames > 1 && !options.batch.frame) fail("{}", several_frames);
     if (header.integers)
       fail("its signed or wide integers have no white to measure against; subtract the two with calc");
+    if (header.doubles) fail("its 64-bit floats would be compared in 32 bits; subtract the two with calc");
+    if (header.has_unread_bands) fail("it has more bands than a picture; subtract the two with calc");
     header.colour = declared_colour_space(header);
   });
   return header;
