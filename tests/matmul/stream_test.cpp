@@ -65,17 +65,20 @@ TEST_SUITE("device") {
     if (narrow<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) < 7 * gibibyte)
       return skip("it needs 7 GiB of memory");
     const auto counting = [](std::size_t at) { return static_cast<double>(at % 1021 + 1); };
-    Operands operands(array_of(F32, {32769, 1}, counting), array_of(F32, {1, 32768}, counting));
-    // Software gets it in tiles that the host places, and is far quicker with this kernel.
+    // Software gets it in tiles that the host places. It is far quicker with this kernel, and with fewer, wider cells.
     const bool is_software = shared_gpu().info().type == DeviceType::Software;
+    const DType type = is_software ? F64 : F32;
+    const std::size_t columns = 128 * kibibyte / size_of(type);
+    Operands operands(array_of(type, {32769, 1}, counting), array_of(type, {1, columns}, counting));
     matmul::Runner runner(shared_gpu(),
-                          is_software ? *matmul::kernel_named("coalesced") : usual_kernel(shared_gpu(), operands), F32,
+                          is_software ? *matmul::kernel_named("coalesced") : usual_kernel(shared_gpu(), operands), type,
                           operands.dims);
     matmul::multiply_on_device(runner, operands.product());
-    const std::span<const float> c = operands.c.values<float>();
+    const std::size_t size = element_count(operands.c.shape());
     std::size_t wrong = 0;
-    for (std::size_t at = 0; at < c.size(); at += at < c.size() - 100000 ? 4099 : 1) {
-      if (c[at] != counting(at / 32768) * counting(at % 32768)) ++wrong;
+    for (std::size_t at = 0; at < size; at += at < size - 100000 ? 4099 : 1) {
+      const double got = is_software ? operands.c.values<double>()[at] : operands.c.values<float>()[at];
+      if (got != counting(at / columns) * counting(at % columns)) ++wrong;
     }
     CHECK(wrong == 0);
   }
