@@ -109,6 +109,8 @@ def test_bands_keep_their_colours_and_are_never_given_others():
         for labels, kind in (rgb, "u2"), (rgb + [gdal.GCI_Undefined], "u1"):
             ok("calc", "a + 1", "a=" + labelled(labels, kind, grid=grid, options=["PHOTOMETRIC=RGB"]), "-o", "a.tif")
             assert labels_of("a.tif") == labels, (grid, kind)
+            ok("calc", "a[:, :, ::-1]", "a=a.tif", "-o", "out.tif")
+            assert gdal.GCI_RedBand not in labels_of("out.tif"), (grid, kind)
         for labels in rgb + [gdal.GCI_AlphaBand], rgb[::-1]:
             copy = "calc", "a", "a=" + labelled(labels, "u1", grid=grid), "--dtype", "u8", "-o"
             refused("colour labels", *copy, "a.tif")

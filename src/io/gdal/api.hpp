@@ -35,9 +35,8 @@ using Cells = std::uint8_t*;
 constexpr int ok = 0, warning = 2, failure = 3;
 constexpr int read = 0, write = 1;
 constexpr int byte_type = 1;
-constexpr int red_band = 3, green_band = 4, blue_band = 5;  ///< The labels below these are none, grey and palette.
+constexpr int red_band = 3, green_band = 4, blue_band = 5, alpha_band = 6;  ///< Lower ones: none, grey and palette.
 constexpr int mask_all_valid = 1, mask_per_dataset = 2, mask_nodata = 8;
-constexpr int alpha_band = 6;
 constexpr unsigned open_raster_verbosely = 0x42;
 
 void CPLSetConfigOption(Text key, Text value);
