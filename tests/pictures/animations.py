@@ -72,6 +72,16 @@ def test_avif_keeps_frames_and_delays():
     assert frames_of("back.png")[1] == DELAYS
 
 
+def test_video_runs_at_the_pace_of_the_shortest_frame():
+    save_frames("in.png", moving_square(), duration=[600, 120, 40, 80, 40], loop=0)
+    tool("cjxl", "-e", 1, "in.png", "in.jxl")
+    for kind in "gif", "webp", "avif":
+        ok("in.png", "-o", "in." + kind)
+    for kind in "png", "gif", "webp", "avif", "jxl":
+        ok("in." + kind, "-o", "out.y4m")
+        assert b" F25:1 " in read("out.y4m")[:60] and read("out.y4m").count(b"FRAME\n") == 22, kind
+
+
 def test_a_gifs_partial_frames_are_composed_as_a_browser_does():
     for disposal in ("None", "Background", "Previous"):
         tool("convert", "-dispose", "None", "-size", "30x20", "xc:red", "-dispose", disposal,

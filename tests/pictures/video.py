@@ -128,11 +128,11 @@ def test_pictures_become_video_that_ffmpeg_reads():
 
 def test_an_animation_keeps_its_pauses():
     first, *rest = (Image.new("L", (8, 8), level) for level in (0, 60, 120, 180))
-    first.save("in.png", save_all=True, append_images=rest, duration=[100, 200, 20, 380])
+    first.save("in.png", save_all=True, append_images=rest, duration=[300, 200, 100, 100])
     ok("in.png", "out.y4m")
     assert b" F10:1 " in read("out.y4m")[:60]
     levels = tool("ffmpeg", "-v", "error", "-i", "out.y4m", "-f", "rawvideo", "-pix_fmt", "gray", "-")[::64]
-    assert_close(np.frombuffer(levels, np.uint8), [0, 60, 60, 120, 180, 180, 180], 1)
+    assert_close(np.frombuffer(levels, np.uint8), [0, 0, 0, 60, 60, 120, 180], 1)
     first.save("long.png", save_all=True, append_images=rest[:1], duration=[1, 60000])
     refused("limit", "long.png", "long.y4m")
     assert "only the first" in ok("out.y4m", "out.apng") and read("out.apng").count(b"IEND") == 1

@@ -38,6 +38,9 @@ std::unique_ptr<FrameWriter> png_writer(const EncodeOptions& options, ByteSink s
 std::unique_ptr<FrameWriter> webp_writer(const EncodeOptions& options, ByteSink sink);
 std::unique_ptr<FrameWriter> avif_writer(const EncodeOptions& options, ByteSink sink);
 
+/// The shorter of two delays, where 0 does not count.
+constexpr double shorter_delay(double a, double b) { return a == 0 || (b > 0 && b < a) ? b : a; }
+
 /// Browsers show a frame with a shorter delay for 100 ms.
 constexpr std::size_t least_gif_delay_ms = 20;
 

@@ -43,6 +43,20 @@ std::size_t avif_plays(ByteView file) try {
   return FrameTiming::for_ever;
 }
 
+// In ticks, from the time-to-sample box. libavif's own look-up takes linear time for each frame.
+double shortest_avif_delay(ByteView file) {
+  const std::vector<ByteView> tables = boxes_at(file, "moov/trak/mdia/minf/stbl/stts");
+  if (tables.empty()) return 0;
+  ByteReader reader(tables[0]);
+  reader.take(4);  // Version and flags.
+  double shortest = 0;
+  for (auto runs = reader.read<std::uint32_t>(); runs > 0; --runs) {
+    reader.take(4);  // How many frames have this delay.
+    shortest = shorter_delay(shortest, reader.read<std::uint32_t>());
+  }
+  return shortest;
+}
+
 // From RGB, whose three colours are the same.
 Array as_grey(const Array& colours, const DecodeOptions& options) {
   PixelLayout layout = layout_of(colours);
@@ -67,6 +81,8 @@ class AvifReader final : public FrameReader {
     check(AVIF(DecoderSetIOMemory)(decoder_.get(), file.data(), file.size()));
     check(AVIF(DecoderParse)(decoder_.get()));
     options_.check_size(decoder_->image->width, decoder_->image->height);
+    if (count() > 1 && decoder_->timescale > 0)
+      shortest_delay_ms_ = 1000 * shortest_avif_delay(file) / static_cast<double>(decoder_->timescale);
   }
 
   std::size_t count() const override { return narrow<std::size_t>(decoder_->imageCount); }
@@ -79,7 +95,8 @@ class AvifReader final : public FrameReader {
     const PixelLayout layout{shown.width, shown.height, (is_grey ? 1U : 3U) + (decoder_->alphaPresent != 0 ? 1U : 0U),
                              decoder_->image->depth > 8 ? Depth::U16 : Depth::U8};
     image.pixels = options_.header_only ? options_.make_pixels(layout) : converted(layout, shown);
-    if (count() > 1) image.timing = {taken_++, count(), avif_plays(file_), 1000 * decoder_->imageTiming.duration};
+    if (count() > 1)
+      image.timing = {taken_++, count(), avif_plays(file_), 1000 * decoder_->imageTiming.duration, shortest_delay_ms_};
     return image;
   }
 
@@ -130,6 +147,7 @@ class AvifReader final : public FrameReader {
   DecodeOptions options_;
   Owned<avifDecoder> decoder_;
   Image common_{.format = ImageFormat::Avif};
+  double shortest_delay_ms_ = 0;
   std::size_t taken_ = 0;
 };
 

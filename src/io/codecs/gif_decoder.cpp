@@ -171,6 +171,7 @@ class GifFrames final : public FrameReader {
       // What a later frame restores was opaque if the first frame was.
       shows_background_later_ |= control->disposal == Canvas::Disposal::Clear ||
                                  (count_ == 0 && control->disposal == Canvas::Disposal::Restore);
+      shortest_delay_ms_ = shorter_delay(shortest_delay_ms_, control->delay_ms);
       ahead.skip_pixels();
     }
     if (count_ == 0) fail("damaged GIF: it holds no image");
@@ -220,7 +221,7 @@ class GifFrames final : public FrameReader {
     }
     if (taken_ == 0) has_alpha_ = needs_alpha_later || !alpha_is_all(canvas_->pixels(), 1);
     image.pixels = canvas_->snapshot(has_alpha_, options_);
-    if (count_ > 1) image.timing = {taken_, count_, plays_, control.delay_ms};
+    if (count_ > 1) image.timing = {taken_, count_, plays_, control.delay_ms, shortest_delay_ms_};
     ++taken_;
     return image;
   }
@@ -241,6 +242,7 @@ class GifFrames final : public FrameReader {
   Bytes icc_;
   std::size_t count_ = 0;
   std::size_t plays_ = 1;
+  double shortest_delay_ms_ = 0;
   bool may_start_transparent_ = false;
   bool shows_background_later_ = false;
   std::optional<Canvas> canvas_;

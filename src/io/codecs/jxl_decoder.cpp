@@ -88,6 +88,7 @@ struct JxlDescription {
   PixelLayout layout;
   JxlBasicInfo info{};
   std::vector<double> delays_ms;
+  double shortest_delay_ms = 0;
   Bytes decoded_profile;  // Set if libjxl gives the pixels in another space than the file declares.
 
  private:
@@ -134,6 +135,7 @@ struct JxlDescription {
     JxlPass::check(JXL(DecoderGetFrameHeader)(pass.get(), &frame));
     const double tick_ms = 1000.0 * info.animation.tps_denominator / std::max(info.animation.tps_numerator, 1U);
     delays_ms.push_back(frame.duration * tick_ms);
+    shortest_delay_ms = shorter_delay(shortest_delay_ms, delays_ms.back());
   }
 
   void start_box(const JxlPass& pass) {
@@ -197,8 +199,10 @@ class JxlReader final : public FrameReader {
   Image next() override {
     Image image = description_.image;
     image.pixels = options_.make_pixels(description_.layout);
-    if (count() > 1)
-      image.timing = {taken_, count(), description_.info.animation.num_loops, description_.delays_ms.at(taken_)};
+    if (count() > 1) {
+      image.timing = {taken_, count(), description_.info.animation.num_loops, description_.delays_ms.at(taken_),
+                      description_.shortest_delay_ms};
+    }
     ++taken_;
     if (options_.header_only) return image;
     if (description_.decoded_profile.empty()) {

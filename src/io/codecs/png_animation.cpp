@@ -67,7 +67,10 @@ class PngFrames final : public FrameReader {
         declared = reader.read<std::uint32_t>();
         plays_ = reader.read<std::uint32_t>();
       }
-      if (type == "fcTL") frames_.emplace_back(data);
+      if (type == "fcTL") {
+        frames_.emplace_back(data);
+        shortest_delay_ms_ = shorter_delay(shortest_delay_ms_, frames_.back().delay_ms);
+      }
       has_poster |= type == "IDAT" && frames_.empty();
       if (type == "fdAT") reader.take(sequence_number_bytes);
       if ((type == "IDAT" || type == "fdAT") && !frames_.empty()) frames_.back().data.push_back(reader.rest());
@@ -91,7 +94,7 @@ class PngFrames final : public FrameReader {
     canvas_->draw(patch, left, top, frame.blend, frame.disposal);
     Image image = common_;
     image.pixels = canvas_->snapshot(has_alpha, options_);
-    image.timing = {taken_++, count(), plays_, frame.delay_ms};
+    image.timing = {taken_++, count(), plays_, frame.delay_ms, shortest_delay_ms_};
     return image;
   }
 
@@ -123,6 +126,7 @@ class PngFrames final : public FrameReader {
   Bytes palette_;
   std::vector<PngFrame> frames_;
   std::size_t plays_ = FrameTiming::for_ever;
+  double shortest_delay_ms_ = 0;
   std::optional<Canvas> canvas_;
   std::size_t taken_ = 0;
 };

@@ -55,6 +55,15 @@ struct WebpFile {
     return own.format == lossless_format;
   }
 
+  double shortest_delay_ms() const {
+    double shortest = 0;
+    WebPIterator frame;
+    for (int found = WebPDemuxGetFrame(demuxer.get(), 1, &frame); found != 0; found = WebPDemuxNextFrame(&frame))
+      shortest = shorter_delay(shortest, frame.duration);
+    WebPDemuxReleaseIterator(&frame);
+    return shortest;
+  }
+
   WebPData data;
   Owned<WebPDemuxer> demuxer{nullptr, WebPDemuxDelete};
   WebPBitstreamFeatures features{};
@@ -80,7 +89,7 @@ class WebpFrames final : public FrameReader {
     image.pixels = options_.make_pixels(file_.layout);
     std::copy_n(canvas, image.pixels.size_bytes(), image.pixels.bytes().begin());
     image.timing = {taken_++, count(), WebPDemuxGetI(file_.demuxer.get(), WEBP_FF_LOOP_COUNT),
-                    static_cast<double>(end_ms_) - start_ms};
+                    static_cast<double>(end_ms_) - start_ms, shortest_delay_ms_};
     return image;
   }
 
@@ -88,6 +97,7 @@ class WebpFrames final : public FrameReader {
   WebpFile file_;
   DecodeOptions options_;
   Owned<WebPAnimDecoder> decoder_;
+  double shortest_delay_ms_ = file_.shortest_delay_ms();
   std::size_t taken_ = 0;
   int end_ms_ = 0;
 };

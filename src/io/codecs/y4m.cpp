@@ -84,7 +84,8 @@ std::string ratio_of(std::uint64_t a, std::uint64_t b) {
 // For a stream that starts with this frame, unless its source had a frame rate.
 double frame_period_ms(const Image& first) {
   constexpr double usual_ms = 40;
-  return first.timing && first.timing->delay_ms >= 1 ? first.timing->delay_ms : usual_ms;
+  return first.timing && first.timing->shortest_delay_ms > 0 ? std::max(first.timing->shortest_delay_ms, 1.0)
+                                                             : usual_ms;
 }
 
 // It keeps the source's tags, in their order, where they still hold.
@@ -139,7 +140,7 @@ class Y4mWriter final : public FrameWriter {
     unwritten_ms_ += frame.timing->delay_ms;
     const double copies = std::max(1.0, std::round(unwritten_ms_ / period_ms_));
     if (copies > most_copies)
-      fail("Y4M has one frame rate, and a frame lasts over the limit of {} times as long as the first", most_copies);
+      fail("Y4M has one frame rate, and a frame lasts over the limit of {} times as long as the shortest", most_copies);
     unwritten_ms_ -= copies * period_ms_;
     return static_cast<std::size_t>(copies);
   }
