@@ -212,6 +212,8 @@ Work list_work(const ImgprocOptions& options, Paths paths, std::vector<Look> loo
 
 Work inspection_work(const ImgprocOptions& options, std::vector<Look> looks, const Invocation& call) {
   const std::vector<Pattern> unused_output{{NameTemplate("-"), true}};
+  // Nothing is written, so there is no georeferencing to keep or to warn of.
+  for (const Look& look : looks) look.recipe->output.metadata.set("no-gps");
   return {.destinations =
               std::make_unique<const Destinations>(options, call, SinkKind::Files, std::move(looks), unused_output),
           .is_batch = true};

@@ -61,6 +61,13 @@ def test_samples_that_would_not_all_be_compared_are_refused():
         assert cause in run_compare(name, name, status=1).stderr
 
 
+def test_georeferencing_brings_no_notice():
+    pixel_scale, tie_point = 33550, 33922
+    write("map.tif", tiff((noise(), {pixel_scale: [1.0, 1.0, 0.0], tie_point: [0.0] * 6})))
+    assert "georeferencing is left out" in ok("map.tif", "map.png")
+    assert run_compare("map.tif", "map.png").stderr == b""
+
+
 def test_folders_pair_by_name_and_a_limit_gives_exit_1():
     for folder in "a/sub", "b/sub":
         os.makedirs(folder)
