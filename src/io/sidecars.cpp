@@ -4,6 +4,9 @@
 #include <cctype>
 #include <string>
 
+#include <pugixml.hpp>
+
+#include "base/names.hpp"
 #include "base/text.hpp"
 
 namespace gpuc {
@@ -23,6 +26,19 @@ std::vector<std::filesystem::path> sidecars_of(const std::filesystem::path& rast
   std::error_code ignored;
   std::erase_if(found, [&](const auto& path) { return !std::filesystem::is_regular_file(path, ignored); });
   return found;
+}
+
+bool sidecar_reorders_colours(const std::filesystem::path& raster) {
+  const std::string sidecar = raster.string() + ".aux.xml";
+  std::error_code ignored;
+  pugi::xml_document document;
+  if (!std::filesystem::is_regular_file(sidecar, ignored) || !document.load_file(sidecar.c_str())) return false;
+  constexpr std::array<Named<int>, 3> usual_bands{{{"red", 1}, {"green", 2}, {"blue", 3}}};
+  for (const pugi::xml_node band : document.document_element().children("PAMRasterBand")) {
+    const std::optional<int> usual = value_named(usual_bands, lower_case(band.child_value("ColorInterp")));
+    if (usual && usual != band.attribute("band").as_int()) return true;
+  }
+  return false;
 }
 
 void remove_stale_sidecars(const std::filesystem::path& raster) {

@@ -1,5 +1,6 @@
 #include "pipeline/georeferencing.hpp"
 
+#include "base/fail.hpp"
 #include "io/codecs/no_data.hpp"
 #include "io/gdal/reader.hpp"
 #include "io/metadata/gdal_tags.hpp"
@@ -45,6 +46,12 @@ void read_georeferencing(Image& image, const std::string& path, const Invocation
     metadata.geo = gdal::Dataset(gdal::Location::holding(metadata.geotiff)).georeferencing();
   }
   metadata.geotiff.clear();
+}
+
+void refuse_reordering_sidecar(const Image& image, const std::string& path, const Invocation& call) {
+  if (path == "-" || image.format != ImageFormat::Tiff || !image.layout().has_colour()) return;
+  if (sidecar_reorders_colours(call.resolve(path)))
+    fail("its .aux.xml puts its colours in another order; a copy by gdal_translate holds that order in the TIFF");
 }
 
 std::optional<std::string> georeferencing_sidecar(const std::string& picture, const Invocation& call) {

@@ -238,8 +238,9 @@ class PicturePlanner {
     const image::OutputSettings& settings = target.recipe().output;
     if (!target.format && !context_.is_batch) settings.require_honoured_by({format});
     const MetadataPolicy policy = settings.metadata.chosen().value_or(MetadataPolicy::All);
-    if (format == ImageFormat::Tiff && policy == MetadataPolicy::All)
-      read_georeferencing(image, conversion_.item.member ? "-" : conversion_.item.name, job_.call);
+    const std::string path = conversion_.item.member ? "-" : conversion_.item.name;
+    refuse_reordering_sidecar(image, path, job_.call);
+    if (format == ImageFormat::Tiff && policy == MetadataPolicy::All) read_georeferencing(image, path, job_.call);
     if (!image.metadata.geotiff.empty() && policy == MetadataPolicy::All) {
       image.warnings.emplace_back("its georeferencing is left out");
       image.omissions.emplace_back("its georeferencing");

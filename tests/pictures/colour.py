@@ -6,8 +6,8 @@ import time
 import numpy as np
 from PIL import Image, ImageCms
 
-from files import (as_seen, assert_close, bmp, noise, ok, png, random, read, samples_of, saved, srgb_levels,
-                   srgb_light, tag, tags, tiff, write)
+from files import (as_seen, assert_close, bmp, noise, ok, png, random, read, refused, samples_of, saved,
+                   srgb_levels, srgb_light, tag, tags, tiff, write)
 
 ADOBE = [0.64, 0.33, 0.21, 0.71, 0.15, 0.06]
 D65 = [0.3127, 0.3290]
@@ -239,3 +239,18 @@ def test_bands_that_gdal_labels_are_taken_in_that_order():
         write("in.tif", tiff((stored, own)))
         ok("in.tif", "-o", "out.tif")
         assert (samples_of("out.tif") == stored[..., ::-1]).all()
+
+
+def test_a_sidecar_that_reorders_the_colours_is_refused():
+    def label(*colours):
+        bands = "".join(f'<PAMRasterBand band="{band}"><ColorInterp>{colour}</ColorInterp></PAMRasterBand>'
+                        for band, colour in enumerate(colours, 1))
+        write("in.tif.aux.xml", f"<PAMDataset>{bands}</PAMDataset>".encode())
+
+    stored = noise()
+    write("in.tif", tiff((stored, {})))
+    label("Red", "Green", "Blue")
+    ok("in.tif", "-o", "out.png")
+    assert (samples_of("out.png") == stored).all()
+    label("Blue", "Green", "Red")
+    refused("another order", "in.tif", "-o", "other.png")
