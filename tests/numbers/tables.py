@@ -7,10 +7,10 @@ NUMBERS = [[1.5, 2.5, 3.5], [4.5, 5.5, 6.5]]
 BODY = "1.5,2.5,3.5\n4.5,5.5,6.5\n"
 
 
-def read(text, *options):
+def read(text, *options, columns=3, selection=""):
     """The numbers, or None, and what was said."""
-    np.save("identity.npy", np.eye(3))
-    outcome = run("matmul", write("a.csv", text), "identity.npy", "-o", "c.npy", *options)
+    np.save("identity.npy", np.eye(columns))
+    outcome = run("matmul", write("a.csv", text) + selection, "identity.npy", "-o", "c.npy", *options)
     return np.load("c.npy").tolist() if outcome.returncode == 0 else None, outcome.stderr
 
 
@@ -58,7 +58,35 @@ def test_a_row_of_totals_is_not_data():
     rows = "shop,a,b,c\nnorth,1.5,2.5,3.5\nsouth,4.5,5.5,6.5\n"
     numbers, said = read(rows + "Total,6,8,10\n")
     assert numbers == NUMBERS and "row of totals" in said
-    assert read(rows + "Total,6,8,11\n")[0] == [*NUMBERS, [6, 8, 11]]
+    for ending in "Total,6.1,7.9,10.1", "Total,6,4,5", "Total,6,8,", "Total,6,8,10\n,,,\nSource: a survey,,,\n# end":
+        assert read(rows + ending, "--missing", 0)[0] == NUMBERS, ending
+    numbers, said = read(rows + "Total,3,4,5\n")
+    assert numbers == [*NUMBERS, [3, 4, 5]] and "took this total for data" in said
+
+
+def test_named_columns_end_where_the_whole_table_does():
+    for ending, options in (",", []), ("Total,6.01\n,", []), ("Total,6.00\nSource: a survey,", ["--missing", "nan"]):
+        table = f"item,a\nx,1.25\ny,3.25\nz,1.5\n{ending}\n"
+        assert read(table, *options, columns=1, selection=":a,")[0] == [[1.25], [3.25], [1.5]], ending
+
+
+def test_empty_cells_between_tabs_keep_their_columns():
+    assert read("\ta\tb\tc\n0\t1.5\t\t3.5\n1\t4.5\t5.5\t\n", "--missing", 0)[0] == [[1.5, 0, 3.5], [4.5, 5.5, 0]]
+    assert read("1.5\t\t3.5\n\t5.5\t6.5\n", "--missing", 0)[0] == [[1.5, 0, 3.5], [0, 5.5, 6.5]]
+    assert read(BODY.replace(",", "\t\t")) == (NUMBERS, "")
+    assert read(f"Report 2020\n,,\na,b,c\n{BODY}".replace(",", "\t")) == (NUMBERS, "")
+
+
+def test_no_labelled_row_is_taken_for_a_title():
+    generator = np.random.default_rng(5)
+    for columns in 1, 2, 3:
+        for _ in range(12):
+            cells = generator.integers(1, 99, (4, columns)) * (generator.random((4, columns)) > 0.4)
+            cells[generator.integers(4)] = 7
+            rows = [",".join([f"shop{i}", *(str(cell or "") for cell in row)]) for i, row in enumerate(cells)]
+            table = "\n".join(["Sales", ",".join(["shop", *"abc"[:columns]]), *rows])
+            assert read(table, "--missing", 0, columns=columns)[0] == cells.tolist(), table
+    assert "expected 3 columns" in read("item,a,b\napple,1,2\npear,3,4\nfig,5\n")[1]
 
 
 def test_a_missing_cell_at_the_start_of_a_row_is_not_a_comment():

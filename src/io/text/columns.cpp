@@ -162,6 +162,8 @@ Array parse_named_columns(const File& file, std::string_view selection, const Ta
   if (options.header == false) fail("columns are chosen by their headings, but --header says that there are none");
   if (!options.header && !header.names.empty() && std::ranges::all_of(header.names, is_numeral))
     file.fail_at(header.record, "this row could be data or the headings; add --header yes if it names the columns");
+  const std::size_t tail = file.text.size() - without_empty_tail(file, options, warnings).size();
+  header.body.remove_suffix(std::min(tail, header.body.size()));
   const std::string text = extract(file, header, places_of(wanted, header, file));
   const File columns{file.name, text};
   Layout layout{.body = text,

@@ -98,6 +98,28 @@ bool is_heading(Rows rows, std::size_t columns) {
          (counts_from(0, names) || are_years(names) || is_word(rows[1][0]) || is_date(rows[1][0]));
 }
 
+bool is_labelled_row(const Row& row) {
+  const auto is_value = [](const Cell& cell) { return cell.text.empty() || is_numeric(cell) || is_placeholder(cell); };
+  return !row.empty() && is_word(row[0]) && std::all_of(row.begin() + 1, row.end(), is_value);
+}
+
+// A labelled row looks like a title if it is longer or shorter than the last row, as when either ends in empty cells.
+// This counts such rows at the end of the first `lines`.
+std::size_t count_rows_taken_for_titles(Rows table, std::size_t lines, std::size_t columns, bool needs_header) {
+  std::size_t first = lines;
+  while (first > 0 && (table[first - 1].empty() || is_labelled_row(table[first - 1]))) --first;
+  if (first == 0 && needs_header) return 0;
+  const std::size_t header_cells = first > 0 ? table[first - 1].size() : 0;
+  while (first < lines && table[first].empty()) ++first;
+  const Rows rows = table.subspan(first, lines - first);
+  const auto has_values = [](const Row& row) { return row.size() > 1; };
+  const auto fills_header = [&](const Row& row) { return has_values(row) && row.size() == header_cells; };
+  const bool labels_go_on = lines < table.size() && is_labelled_row(table[lines]);
+  const bool are_data = std::ranges::any_of(rows, fills_header) ||
+                        (labels_go_on && (header_cells >= columns || std::ranges::any_of(rows, has_values)));
+  return are_data ? rows.size() : 0;
+}
+
 // The lines above the numbers.
 std::size_t count_heading_lines(Rows table, std::size_t columns, std::optional<bool> has_header) {
   const bool names_separator = !table[0].empty() && table[0][0].text.starts_with("sep=");
@@ -108,6 +130,8 @@ std::size_t count_heading_lines(Rows table, std::size_t columns, std::optional<b
     found_header |= table[lines].size() + 1 >= columns && table[lines].size() > (columns > 1 ? 1U : 0U) &&
                     (!names_separator || lines > 0);
   }
+  if (const std::size_t rows = count_rows_taken_for_titles(table, lines, columns, has_header.has_value()); rows > 0)
+    return lines - rows;
   return has_header && !found_header && lines < table.size() ? lines + 1 : lines;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <span>
 
 #include "base/fail.hpp"
@@ -29,21 +30,45 @@ std::vector<std::string_view> sample_of(std::string_view text) {
   return lines;
 }
 
-// Spreadsheets pad a table with rows of empty cells.
-std::string_view without_empty_tail(std::string_view text) {
-  const std::size_t last = text.find_last_not_of("\t;|, \"\r\n\x1a");
-  if (last == std::string_view::npos) return text.substr(0, 0);
-  return text.substr(0, text.find_first_of("\n\x1a", last));
+// Tabs in a row may pad columns, or enclose empty cells. They enclose cells if each line that has tabs has as many,
+// and the lines differ in which cells are empty.
+bool tabs_enclose_empty_cells(std::span<const std::string_view> sample) {
+  std::set<std::vector<bool>> patterns;
+  for (const std::string_view line : sample) {
+    std::vector<bool> is_empty;
+    for (const std::string_view cell : split(line, '\t')) is_empty.push_back(trim(cell).empty());
+    if (is_empty.size() < 2) continue;
+    if (!patterns.empty() && patterns.begin()->size() != is_empty.size()) return false;
+    patterns.insert(std::move(is_empty));
+  }
+  return patterns.size() > 1;
+}
+
+// A title such as "Report 2020" would pass for a row. So this starts at the first line that could be the header: one
+// with no digit, above one that has some.
+std::span<const std::string_view> without_titles(std::span<const std::string_view> sample) {
+  const auto is_header = [](std::string_view line, std::string_view next) {
+    return line.find_first_of("0123456789") == std::string_view::npos &&
+           next.find_first_of("0123456789") != std::string_view::npos;
+  };
+  const auto header = std::ranges::adjacent_find(sample, is_header);
+  return header == sample.end() ? sample : std::span(header, sample.end());
 }
 
 // The one that turns the most lines into rows of numbers; or failing that, that finds the most cells.
 char choose_separator(std::span<const std::string_view> sample) {
   if (sample[0].starts_with("sep=") && sample[0].size() > 4) return sample[0][4];  // Excel's convention
+  sample = without_titles(sample);
   const auto rows_under = [&](char separator) {
     const auto is_numeric = [&](const Cell& cell) { return is_number(cell, spaces_group(separator)); };
+    const bool allows_empty = separator != '\t' || tabs_enclose_empty_cells(sample);
+    const auto is_value = [&](const Cell& cell) {
+      return cell.text.empty() ? allows_empty : is_numeric(cell) || stands_for_missing(cell);
+    };
     return std::ranges::count_if(sample, [&](std::string_view line) {
       const std::vector<Cell> cells = cells_of(line, separator);
-      return cells.size() > 1 && std::all_of(cells.begin() + 1, cells.end(), is_numeric);
+      return cells.size() > 1 && std::all_of(cells.begin() + 1, cells.end(), is_value) &&
+             std::ranges::any_of(cells, is_numeric);
     });
   };
   const char best = *std::ranges::max_element(separators, {}, rows_under);
@@ -105,6 +130,18 @@ void report_blank_line(const File& file, const Layout& layout, std::vector<std::
 
 }  // namespace
 
+std::string_view without_empty_tail(const File& file, const TableOptions& options, std::vector<std::string>& warnings) {
+  const std::string_view text = file.text;
+  // If cells may be missing, so may all of a row's.
+  if (options.missing) return text.substr(0, text.find('\x1a'));
+  const std::size_t last = text.find_last_not_of("\t;|, \"\r\n\x1a");
+  if (last == std::string_view::npos) return text.substr(0, 0);
+  const std::string_view kept = text.substr(0, text.find_first_of("\n\x1a", last));
+  if (const std::size_t at = text.find_first_of(",;|\"", kept.size()); at != std::string_view::npos)
+    warnings.push_back(fmt::format("{}: left out the empty cells from here on", file.place_of(text.substr(at))));
+  return kept;
+}
+
 char choose_decimal_mark(const File& file, const Layout& layout, char separator) {
   if (layout.body.find(layout.separator == ',' ? '"' : ',') == std::string_view::npos) return '.';
   std::optional<std::string_view> ambiguous;
@@ -126,9 +163,7 @@ char choose_decimal_mark(const File& file, const Layout& layout, char separator)
 }
 
 Layout detect_layout(const File& file, const TableOptions& options, std::vector<std::string>& warnings) {
-  // If cells may be missing, so may all of a row's.
-  const std::string_view text =
-      options.missing ? file.text.substr(0, file.text.find('\x1a')) : without_empty_tail(file.text);
+  const std::string_view text = without_empty_tail(file, options, warnings);
   const std::vector<std::string_view> sample = sample_of(text);
   if (sample.empty()) fail("{}: the file holds no numbers", file.name);
 
@@ -143,11 +178,6 @@ Layout detect_layout(const File& file, const TableOptions& options, std::vector<
   layout.missing = options.missing;
   check_comments(file, layout);
   report_blank_line(file, layout, warnings);
-
-  const std::string_view tail = file.text.substr(text.size());
-  if (const std::size_t at = tail.find_first_of(",;|\""); at != std::string_view::npos) {
-    warnings.push_back(fmt::format("{}: left out the empty cells from here on", file.place_of(tail.substr(at))));
-  }
   return layout;
 }
 

@@ -10,6 +10,9 @@ namespace gpuc::text {
 /// Where the text is ambiguous, it throws with the line, or takes the likely reading and adds a warning.
 Layout detect_layout(const File& file, const TableOptions& options, std::vector<std::string>& warnings);
 
+/// The file's text without the rows of empty cells that spreadsheets pad a table with. It adds a warning if it had any.
+std::string_view without_empty_tail(const File& file, const TableOptions& options, std::vector<std::string>& warnings);
+
 /// Detects the decimal mark from the cells of `layout.body`. `separator` is the original file's, which differs from the
 /// layout's if columns were extracted.
 char choose_decimal_mark(const File& file, const Layout& layout, char separator);

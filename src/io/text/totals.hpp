@@ -5,8 +5,8 @@
 
 namespace gpuc::text {
 
-/// A spreadsheet may end with a row that is labelled Total, and holds the sum of each column.
-/// If `body` does, this takes that row off `matrix`, which holds its numbers, and adds a warning.
+/// A spreadsheet may end with a row that is labelled Total, and holds the sums of its columns. Notes may follow it.
+/// If `body` does, this takes those rows off `matrix`, which holds its numbers, and adds a warning.
 void drop_total_row(const File& file, std::string_view body, char separator, Array& matrix,
                     std::vector<std::string>& warnings);
 
