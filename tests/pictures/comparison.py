@@ -61,11 +61,23 @@ def test_samples_that_would_not_all_be_compared_are_refused():
         assert cause in run_compare(name, name, status=1).stderr
 
 
-def test_georeferencing_brings_no_notice():
+def test_samples_that_mean_different_things_are_refused():
+    levels = np.full((12, 12), 500)
+    write("floats.tif", tiff((levels.astype("f4"), {42113: "-9999"})))
+    write("other.tif", tiff((levels.astype("f4"), {42113: "-1"})))
+    write("words.tif", tiff((levels.astype("u2"), {})))
+    assert b"only one holds floats" in run_compare("floats.tif", "words.tif", status=1).stderr
+    assert b"different no-data" in run_compare("floats.tif", "other.tif", status=1).stderr
+    assert b"identical" in run_compare("floats.tif", "floats.tif").stdout
+
+
+def test_georeferencing_brings_a_notice_only_if_it_differs():
     pixel_scale, tie_point = 33550, 33922
     write("map.tif", tiff((noise(), {pixel_scale: [1.0, 1.0, 0.0], tie_point: [0.0] * 6})))
     assert "georeferencing is left out" in ok("map.tif", "map.png")
     assert run_compare("map.tif", "map.png").stderr == b""
+    write("moved.tif", tiff((noise(), {pixel_scale: [1.0, 1.0, 0.0], tie_point: [0.0] * 3 + [9.0] * 3})))
+    assert b"different GeoTIFF tags" in run_compare("map.tif", "moved.tif").stderr
 
 
 def test_folders_pair_by_name_and_a_limit_gives_exit_1():

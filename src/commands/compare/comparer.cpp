@@ -70,6 +70,10 @@ void Comparer::complete(std::size_t input) {
   Verdict verdict{.failure = sides[0].failure.empty() ? sides[1].failure : sides[0].failure};
   for (const Side& side : sides)
     verdict.notices.insert(verdict.notices.end(), side.notices.begin(), side.notices.end());
+  if (pair.may_lie_apart) {
+    verdict.notices.push_back(fmt::format("{} and {} have different GeoTIFF tags; they are compared by row and column",
+                                          pair.items[0].name, pair.items[1].name));
+  }
   if (verdict.failure.empty()) {
     if (const std::exception_ptr failure = failure_of([&] { verdict.similarity = measure(pair, sides); }))
       verdict.failure = message_of(failure, pair.items[0]);

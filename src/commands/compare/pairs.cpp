@@ -1,10 +1,12 @@
 #include "commands/compare/pairs.hpp"
 
+#include <cmath>
 #include <map>
 
 #include "base/parallel.hpp"
 #include "image/similarity.hpp"
 #include "io/input_list.hpp"
+#include "io/metadata/gdal_tags.hpp"
 #include "pipeline/collisions.hpp"
 #include "pipeline/picture.hpp"
 #include "runtime/replacement.hpp"
@@ -97,6 +99,20 @@ Image header_of(const Item& item, const CompareOptions& options, const Job& job)
   return header;
 }
 
+std::optional<double> no_data_of(const Image& header) {
+  return gdal_no_data(Exif::parse(header.metadata.exif).value_or(Exif()));
+}
+
+// Throws if the same sample would mean different things in the two.
+void require_same_meaning(const Pair& pair, const Image& a, const Image& b) {
+  const std::string names = fmt::format("{} and {}", pair.items[0].name, pair.items[1].name);
+  if ((a.layout().depth == Depth::F32) != (b.layout().depth == Depth::F32))
+    fail("of {}, only one holds floats; convert it with imgproc --depth, or subtract the two with calc", names);
+  const std::array markers{no_data_of(a), no_data_of(b)};
+  if (markers[0] && markers[1] && std::islessgreater(*markers[0], *markers[1]))
+    fail("{} have different no-data values; subtract the two with calc", names);
+}
+
 void choose_form(Pair& pair, const CompareOptions& options, const Job& job) {
   const std::array headers{header_of(pair.items[0], options, job), header_of(pair.items[1], options, job)};
   const auto [width, height] = upright_size(headers[0]);
@@ -104,6 +120,9 @@ void choose_form(Pair& pair, const CompareOptions& options, const Job& job) {
     fail("{} is {}x{}, and {} is {}x{}", pair.items[0].name, width, height, pair.items[1].name, other[0], other[1]);
   if (options.min_ssim && std::min(width, height) < image::similarity_window)
     fail("{} is {}x{}, and SSIM needs {} pixels each way", pair.items[0].name, width, height, image::similarity_window);
+  require_same_meaning(pair, headers[0], headers[1]);
+  const std::array places{ByteView(headers[0].metadata.geotiff), ByteView(headers[1].metadata.geotiff)};
+  pair.may_lie_apart = !places[0].empty() && !places[1].empty() && !std::ranges::equal(places[0], places[1]);
 
   const PixelLayout a = image::layout_without_ink(headers[0]);
   const PixelLayout b = image::layout_without_ink(headers[1]);

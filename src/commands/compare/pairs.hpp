@@ -25,6 +25,7 @@ struct Pair {
   CommonForm form = {};
   std::size_t pixels = 0;
   std::size_t jpegs = 0;
+  bool may_lie_apart = false;  ///< Both have GeoTIFF tags, and those differ.
 };
 
 /// In the order of their names. It reads their headers.
