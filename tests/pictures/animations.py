@@ -80,6 +80,9 @@ def test_video_runs_at_the_pace_of_the_shortest_frame():
     for kind in "png", "gif", "webp", "avif", "jxl":
         ok("in." + kind, "-o", "out.y4m")
         assert b" F25:1 " in read("out.y4m")[:60] and read("out.y4m").count(b"FRAME\n") == 22, kind
+    for name in "zeros.png", "zeros.webp":
+        ok(save_frames(name, moving_square(), duration=[0, 0, 0, 0, 2000]), "-o", "out.y4m")
+        assert b" F25:1 " in read("out.y4m")[:60] and read("out.y4m").count(b"FRAME\n") == 50, name
 
 
 def test_a_gifs_partial_frames_are_composed_as_a_browser_does():

@@ -38,8 +38,14 @@ std::unique_ptr<FrameWriter> png_writer(const EncodeOptions& options, ByteSink s
 std::unique_ptr<FrameWriter> webp_writer(const EncodeOptions& options, ByteSink sink);
 std::unique_ptr<FrameWriter> avif_writer(const EncodeOptions& options, ByteSink sink);
 
-/// The shorter of two delays, where 0 does not count.
-constexpr double shorter_delay(double a, double b) { return a == 0 || (b > 0 && b < a) ? b : a; }
+/// For how long video shows a frame that has no delay.
+constexpr double usual_frame_ms = 40;
+
+/// Takes one more frame into FrameTiming::shortest_delay_ms, which starts at 0.
+constexpr double shorter_delay(double shortest_ms, double delay_ms) {
+  const double shown_ms = delay_ms > 0 ? delay_ms : usual_frame_ms;
+  return shortest_ms > 0 && shortest_ms < shown_ms ? shortest_ms : shown_ms;
+}
 
 /// Browsers show a frame with a shorter delay for 100 ms.
 constexpr std::size_t least_gif_delay_ms = 20;

@@ -43,8 +43,8 @@ std::size_t avif_plays(ByteView file) try {
   return FrameTiming::for_ever;
 }
 
-// In ticks, from the time-to-sample box. libavif's own look-up takes linear time for each frame.
-double shortest_avif_delay(ByteView file) {
+// From the time-to-sample box. libavif's own look-up takes linear time for each frame.
+double shortest_avif_delay_ms(ByteView file, double tick_ms) {
   const std::vector<ByteView> tables = boxes_at(file, "moov/trak/mdia/minf/stbl/stts");
   if (tables.empty()) return 0;
   ByteReader reader(tables[0]);
@@ -52,7 +52,7 @@ double shortest_avif_delay(ByteView file) {
   double shortest = 0;
   for (auto runs = reader.read<std::uint32_t>(); runs > 0; --runs) {
     reader.take(4);  // How many frames have this delay.
-    shortest = shorter_delay(shortest, reader.read<std::uint32_t>());
+    shortest = shorter_delay(shortest, tick_ms * reader.read<std::uint32_t>());
   }
   return shortest;
 }
@@ -82,7 +82,7 @@ class AvifReader final : public FrameReader {
     check(AVIF(DecoderParse)(decoder_.get()));
     options_.check_size(decoder_->image->width, decoder_->image->height);
     if (count() > 1 && decoder_->timescale > 0)
-      shortest_delay_ms_ = 1000 * shortest_avif_delay(file) / static_cast<double>(decoder_->timescale);
+      shortest_delay_ms_ = shortest_avif_delay_ms(file, 1000 / static_cast<double>(decoder_->timescale));
   }
 
   std::size_t count() const override { return narrow<std::size_t>(decoder_->imageCount); }

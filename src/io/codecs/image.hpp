@@ -124,7 +124,7 @@ struct FrameTiming {
   std::size_t count = 1;
   std::size_t plays = for_ever;
   double delay_ms = 0;           ///< For how long it is shown.
-  double shortest_delay_ms = 0;  ///< Of all the frames that are shown for any time.
+  double shortest_delay_ms = 0;  ///< Of all the frames; see shorter_delay().
 
   bool is_last() const { return index + 1 == count; }
 };

@@ -83,9 +83,8 @@ std::string ratio_of(std::uint64_t a, std::uint64_t b) {
 
 // For a stream that starts with this frame, unless its source had a frame rate.
 double frame_period_ms(const Image& first) {
-  constexpr double usual_ms = 40;
   return first.timing && first.timing->shortest_delay_ms > 0 ? std::max(first.timing->shortest_delay_ms, 1.0)
-                                                             : usual_ms;
+                                                             : usual_frame_ms;
 }
 
 // It keeps the source's tags, in their order, where they still hold.
