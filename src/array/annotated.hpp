@@ -18,9 +18,10 @@ struct Scaling {
 /// How a raster's bands are labelled for viewers.
 enum class BandColours {
   Unknown,
-  Rgb,   ///< Its first three bands are red, green and blue, and no other has a label.
-  Rgba,  ///< Its four bands are red, green, blue and alpha.
-  Other  ///< Some are labelled as colours or alpha in another way, such as blue, green, red.
+  Rgb,        ///< Its first three bands are red, green and blue, and no other has a label.
+  Rgba,       ///< Its four bands are red, green, blue and alpha.
+  Reordered,  ///< It has red, green and blue, but not as its first three bands in that order.
+  Other       ///< Some are labelled as colours or alpha in another way.
 };
 
 /// Everything about an array except its elements. A raster's shape is height x width, or height x width x bands.
@@ -37,7 +38,8 @@ struct ArrayInfo {
   std::size_t bands() const { return shape.size() == 3 ? shape[2] : 1; }
   /// Whether viewers are to take its first three bands for red, green and blue.
   bool is_rgb() const {
-    return colours == BandColours::Unknown ? dtype == DType::U8 && bands() == 3 : colours != BandColours::Other;
+    if (colours == BandColours::Unknown) return dtype == DType::U8 && bands() == 3;
+    return colours == BandColours::Rgb || colours == BandColours::Rgba;
   }
 };
 

@@ -216,6 +216,8 @@ std::unique_ptr<ArraySink> picture_sink(Output& output, ImageFormat format, cons
   const Shape& shape = info.shape;
   if ((shape.size() != 2 && (shape.size() != 3 || shape[2] > 4)) || element_count(shape) == 0)
     fail("a picture is height x width, or that x 1 to 4 channels, and the result is {}", format_shape(shape));
+  if (info.colours == BandColours::Reordered)
+    fail("a picture is red, green and blue, and the input has them in another order; choose them, as in FILE:3,2,1");
   const bool holds_floats = format == ImageFormat::Hdr || format == ImageFormat::Pfm;
   const Depth integer_depth = fit.is_deep || info.dtype == DType::U16 ? Depth::U16 : Depth::U8;
   const Depth depth = holds_floats ? Depth::F32 : integer_depth;

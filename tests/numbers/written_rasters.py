@@ -118,3 +118,5 @@ def test_bands_keep_their_colours_and_are_never_given_others():
             assert gdal.GCI_RedBand not in labels_of("out.tif"), (grid, labels)
         ok("calc", "a", "a=a.tif:3,2,1", "--dtype", "u8", "-o", "out.tif")
         assert labels_of("out.tif") == rgb
+        refused("another order", "calc", "a", "a=a.tif", "-o", "out.png")
+        ok("calc", "a", "a=a.tif:3,2,1", "-o", "out.png")

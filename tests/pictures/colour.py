@@ -241,6 +241,17 @@ def test_bands_that_gdal_labels_are_taken_in_that_order():
         assert (samples_of("out.tif") == stored[..., ::-1]).all()
 
 
+def test_a_band_that_gdal_labels_otherwise_is_not_alpha():
+    stored = noise(channels=4)
+    for labels, bands in ("Undefined Red Green Blue", [1, 2, 3]), ("Blue Green Red Undefined", [2, 1, 0]):
+        items = "".join(f'<Item name="COLORINTERP" sample="{band}" role="colorinterp">{label}</Item>'
+                        for band, label in enumerate(labels.split()))
+        write("in.tif", tiff((stored, {338: 2, 42112: f"<GDALMetadata>{items}</GDALMetadata>"})))
+        ok("in.tif", "-o", "out.png")
+        assert np.array_equal(samples_of("out.png"), stored[..., bands])
+        refused("bands", "--flip", "h", "in.tif", "-o", "in.tif")
+
+
 def test_a_sidecar_that_reorders_the_colours_is_refused():
     def label(*colours):
         bands = "".join(f'<PAMRasterBand band="{band}"><ColorInterp>{colour}</ColorInterp></PAMRasterBand>'

@@ -56,8 +56,9 @@ BandColours colours_of_result(const Problem& problem) {
     if (!is_alike || input.colours == BandColours::Unknown) continue;
     colours = colours == BandColours::Unknown || colours == input.colours ? input.colours : BandColours::Other;
   }
+  if (problem.expression.is_cell_by_cell || colours == BandColours::Unknown) return colours;
   // A slice may have moved the bands.
-  return colours == BandColours::Rgb && !problem.expression.is_cell_by_cell ? BandColours::Unknown : colours;
+  return colours == BandColours::Rgb ? BandColours::Unknown : BandColours::Other;
 }
 
 // A raster of zones has only rows and columns, and serves every band or date of the result.

@@ -238,6 +238,10 @@ TiffBands::TiffBands(const TiffFile& tiff, const Exif& tags) : TiffLayout(tiff) 
     alpha_band = band;
     premultiplied = extras[i] == EXTRASAMPLE_ASSOCALPHA && model != ColourModel::Lab;
   }
+  if (alpha_band && gdal_denies_alpha(tags, *alpha_band)) {
+    alpha_band.reset();
+    premultiplied = false;
+  }
 }
 
 Image read_tiff_samples(const TiffFile& tiff, const TiffBands& bands, const DecodeOptions& options) {

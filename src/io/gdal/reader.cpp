@@ -145,7 +145,10 @@ BandColours colours_of(const Dataset& dataset, const std::vector<int>& bands) {
   const auto colours = std::ranges::count_if(labels, [](int label) { return label >= c::red_band; });
   if (colours == 0 || labels.size() == 1) return BandColours::Unknown;
   constexpr std::array rgb{c::red_band, c::green_band, c::blue_band};
-  return colours == 3 && std::ranges::equal(rgb, std::span(labels).first(3)) ? BandColours::Rgb : BandColours::Other;
+  if (!std::ranges::all_of(rgb, [&](int colour) { return std::ranges::count(labels, colour) > 0; }))
+    return BandColours::Other;
+  if (!std::ranges::equal(rgb, std::span(labels).first(3))) return BandColours::Reordered;
+  return colours == 3 ? BandColours::Rgb : BandColours::Other;
 }
 
 // Finds damage that GDAL would not report: it ignores a .aux.xml that it cannot parse, and reads zeros past the end of

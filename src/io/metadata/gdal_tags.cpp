@@ -83,6 +83,16 @@ std::optional<std::array<std::size_t, 3>> gdal_colour_bands(const Exif& tags) {
   return std::array{*red, *green, *blue};
 }
 
+bool gdal_denies_alpha(const Exif& tags, std::size_t band) {
+  pugi::xml_document document;
+  load_items(tags, document);
+  for (const pugi::xml_node item : document.document_element().children("Item")) {
+    if (is_colour_label(item) && item.attribute("sample").as_uint() == band)
+      return lower_case(item.text().get()) != "alpha";
+  }
+  return false;
+}
+
 void drop_stale_gdal_items(Exif& tags) {
   pugi::xml_document document;
   if (!load_items(tags, document)) return;
