@@ -65,7 +65,8 @@ def test_a_row_of_totals_is_not_data():
 
 
 def test_named_columns_end_where_the_whole_table_does():
-    for ending, options in (",", []), ("Total,6.01\n,", []), ("Total,6.00\nSource: a survey,", ["--missing", "nan"]):
+    for ending in ",", "Total,6.01\n,", "Total,6.00\nSource: a survey,":
+        options = ["--missing", "nan"] if "Source" in ending else []
         table = f"item,a\nx,1.25\ny,3.25\nz,1.5\n{ending}\n"
         assert read(table, *options, columns=1, selection=":a,")[0] == [[1.25], [3.25], [1.5]], ending
 
