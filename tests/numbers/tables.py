@@ -71,6 +71,11 @@ def test_named_columns_end_where_the_whole_table_does():
         assert read(table, *options, columns=1, selection=":a,")[0] == [[1.25], [3.25], [1.5]], ending
 
 
+def test_ctrl_z_ends_a_table_only_at_the_end_of_the_file():
+    table = "a,note\n1,x\n2,y\x1ay\n3,z\n\x1a"
+    assert read(table, "--missing", 0, columns=1, selection=":a,")[0] == [[1], [2], [3]]
+
+
 def test_empty_cells_between_tabs_keep_their_columns():
     assert read("\ta\tb\tc\n0\t1.5\t\t3.5\n1\t4.5\t5.5\t\n", "--missing", 0)[0] == [[1.5, 0, 3.5], [4.5, 5.5, 0]]
     assert read("1.5\t\t3.5\n\t5.5\t6.5\n", "--missing", 0)[0] == [[1.5, 0, 3.5], [0, 5.5, 6.5]]

@@ -132,10 +132,10 @@ void report_blank_line(const File& file, const Layout& layout, std::vector<std::
 
 std::string_view without_empty_tail(const File& file, const TableOptions& options, std::vector<std::string>& warnings) {
   const std::string_view text = file.text;
-  // If cells may be missing, so may all of a row's.
-  if (options.missing) return text.substr(0, text.find('\x1a'));
   const std::size_t last = text.find_last_not_of("\t;|, \"\r\n\x1a");
   if (last == std::string_view::npos) return text.substr(0, 0);
+  // If cells may be missing, so may all of a row's.
+  if (options.missing) return text.substr(0, text.find('\x1a', last));
   const std::string_view kept = text.substr(0, text.find_first_of("\n\x1a", last));
   if (const std::size_t at = text.find_first_of(",;|\"", kept.size()); at != std::string_view::npos)
     warnings.push_back(fmt::format("{}: left out the empty cells from here on", file.place_of(text.substr(at))));
