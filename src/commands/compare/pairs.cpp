@@ -131,9 +131,9 @@ void choose_form(Pair& pair, const CompareOptions& options, const Job& job) {
   };
   pair.form = {.channels = (a.has_colour() || b.has_colour() ? 3U : 1U) + (a.has_alpha() && b.has_alpha() ? 1U : 0U),
                .depth = a.depth == b.depth ? a.depth : Depth::U16};
-  // A picture loses its profile if it gains colour or changes its kind of sample, so then both must.
+  // A picture loses its profile if it gains colour, so then both must.
   pair.form.needs_srgb = headers[0].colour.icc != headers[1].colour.icc || !std::ranges::all_of(headers, is_plain) ||
-                         a.channels != b.channels || std::max(a.depth, b.depth) != pair.form.depth;
+                         a.channels != b.channels;
   pair.pixels = width * height;
   pair.jpegs = narrow<std::size_t>(std::ranges::count(headers, ImageFormat::Jpeg, &Image::format));
 }
